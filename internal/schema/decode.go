@@ -123,11 +123,13 @@ func (f field) set(dst reflect.Value, name string, value jsontext.Value) (plain 
 	if err := json.Unmarshal(value, dst.Addr().Interface(), strict); err != nil {
 		return nil, mistyped(name, err)
 	}
+	if dst.Kind() == reflect.String {
+		plain = dst.String()
+	} else if err := json.Unmarshal(value, &plain); err != nil {
+		return nil, mistyped(name, err)
+	}
 	if f.id {
 		dst.SetString(strings.ToUpper(dst.String()))
-	}
-	if err := json.Unmarshal(value, &plain); err != nil {
-		return nil, mistyped(name, err)
 	}
 	return plain, nil
 }

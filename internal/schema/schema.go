@@ -9,6 +9,7 @@ package schema
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -69,6 +70,11 @@ func For(registry huma.Registry, op contracts.Operation) *Input {
 		}
 	}
 	return in
+}
+
+// OnDemand builds an operation's schema when it is first wanted. Those of all operations take megabytes.
+func OnDemand(op contracts.Operation) func() *Input {
+	return sync.OnceValue(func() *Input { return For(NewRegistry(), op) })
 }
 
 // expandFormat turns one of our formats into a pattern that any tool can check.

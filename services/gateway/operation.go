@@ -27,13 +27,14 @@ var pathField = regexp.MustCompile(`\{(\w+)\}`)
 
 // operation forwards a route to its service.
 func (g *Gateway) operation(op contracts.Operation) handler {
-	input := schema.For(schema.NewRegistry(), op)
+	inputSchema := schema.OnDemand(op)
 	var inPath []string
 	for _, match := range pathField.FindAllStringSubmatch(op.Path, -1) {
 		inPath = append(inPath, match[1])
 	}
 	spanName := op.Method + " " + op.Path
 	return func(w http.ResponseWriter, r *http.Request) error {
+		input := inputSchema()
 		caller, call, err := g.admit(r, input.MaxBody)
 		if err != nil {
 			return err

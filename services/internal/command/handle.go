@@ -31,7 +31,7 @@ const (
 
 // Handle adds an operation to s. Call it before Listen.
 func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In, Out], traits ...Trait) {
-	input := schema.For(schema.NewRegistry(), op.Operation)
+	input := schema.OnDemand(op.Operation)
 	lookUp, timeout, stores := s.directory.Recent, Timeout, slices.Contains(traits, Stores)
 	if slices.Contains(traits, Confirmed) {
 		lookUp = s.directory.Current
@@ -48,7 +48,7 @@ func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In
 			return nil, contracts.Forbidden.Errorf("%s is of kind %s, and %s.%s is for %v", c.caller, caller.Kind, op.Service, op.Verb, op.Kinds)
 		}
 		var in In
-		if err := input.Decode(c.msg.Data, &in); err != nil {
+		if err := input().Decode(c.msg.Data, &in); err != nil {
 			return nil, err
 		}
 		if stores {

@@ -1,9 +1,19 @@
 package ledger
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
-// generationBytes bounds the cache at twice this size, counted as the records are stored.
-const generationBytes = 4 << 20
+const (
+	// generationBytes bounds the cache at twice this size, counted as the records are stored.
+	generationBytes = 4 << 20
+
+	// A cache that holds more than restingBytes is emptied when nothing has been put for restAfter.
+	// What a burst of work left behind then goes, and what a quiet inbox shows stays.
+	restingBytes = 512 << 10
+	restAfter    = 10 * time.Second
+)
 
 // known is a revision of a record as the cache keeps it: as it is stored, or decoded.
 type known[S any] struct {
@@ -26,6 +36,7 @@ type cache[S any] struct {
 	mu         sync.Mutex
 	young, old map[string]known[S]
 	youngBytes int
+	rest       *time.Timer
 }
 
 func (c *cache[S]) get(id string) (known[S], bool) {
@@ -52,6 +63,17 @@ func (c *cache[S]) put(id string, k known[S]) known[S] {
 	if c.youngBytes += k.size - c.young[id].size; c.young == nil || c.youngBytes > generationBytes {
 		c.old, c.young, c.youngBytes = c.young, map[string]known[S]{}, k.size
 	}
-	c.young[id] = k
+	if c.young[id] = k; c.old != nil || c.youngBytes > restingBytes {
+		if c.rest == nil {
+			c.rest = time.AfterFunc(restAfter, c.empty)
+		}
+		c.rest.Reset(restAfter)
+	}
 	return k
+}
+
+func (c *cache[S]) empty() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.young, c.old, c.youngBytes = nil, nil, 0
 }

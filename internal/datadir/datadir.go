@@ -2,6 +2,7 @@
 //
 //	jetstream/      the records and events
 //	marks/          how far each service's records have come
+//	summaries/      what spares a start from reading every record
 //	audit.key       signs audit exports, and audit.pub verifies them
 //	keys.json       the keys with which services log in to NATS, and admit callers
 //	ca.pem          verifies the nodes of a cluster

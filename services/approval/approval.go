@@ -47,7 +47,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	a.agenda = agenda.New(env, func(ctx context.Context) error { return a.ledger.Sync(ctx) }, a.tick)
 	a.index = index.New(a.agenda, a.commands.Wake)
 	env.Vitals.Waiting = a.index.Waiting
-	if a.ledger, err = ledger.Open(ctx, env, a.index.Apply, ledger.Immutable, ledger.Memoryless); err != nil {
+	if a.ledger, err = ledger.OpenSummarized(ctx, env, index.Summarizer, a.index.Apply, ledger.Immutable); err != nil {
 		return err
 	}
 	if err := a.index.Check(); err != nil {

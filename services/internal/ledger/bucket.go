@@ -137,6 +137,16 @@ func (b *bucket) after(ctx context.Context, key string, revision uint64) (value,
 	}))
 }
 
+// holds reports whether the bucket has the write.
+func (b *bucket) holds(ctx context.Context, p point) (bool, error) {
+	if p.Revision == 0 {
+		return false, nil
+	}
+	stored, err := b.found(insist(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, p.Revision) }))
+	e, invalid := unseal[struct{}](stored.data)
+	return invalid == nil && e.Op == p.Op, err
+}
+
 func (b *bucket) found(msg *jetstream.RawStreamMsg, err error) (value, error) {
 	switch {
 	case errors.Is(err, jetstream.ErrMsgNotFound):

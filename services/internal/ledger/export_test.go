@@ -3,13 +3,9 @@ package ledger
 import "runtime"
 
 // EmptyCache forgets every record, as enough traffic on others would.
-func (l *Ledger[S]) EmptyCache() {
-	l.cache.mu.Lock()
-	defer l.cache.mu.Unlock()
-	l.cache.young, l.cache.old, l.cache.youngBytes = nil, nil, 0
-}
+func (l *Ledger[S]) EmptyCache() { l.cache.empty() }
 
-const TailBytes, ReplayWindow = tailBytes, replayWindow
+const TailBytes, WindowSize = tailBytes, windowSize
 
 // AwaitCallers returns when n callers want the record.
 func (r *Reader[S]) AwaitCallers(id string, n int) {

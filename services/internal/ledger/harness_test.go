@@ -50,6 +50,10 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
+	return startSite(t)
+}
+
+func startSite(t *testing.T) *site {
 	s, dir := &site{T: t, log: logrus.New()}, datadir.Dir(t.TempDir())
 	s.log.SetOutput(io.Discard)
 	var err error
@@ -79,11 +83,12 @@ func (s *site) must(err error) {
 }
 
 // link is a replica's way to JetStream. A test can take over its next single
-// write, fail its next read, or hold up the answer to it.
+// write, fail its next read, answer it, or hold up the answer to it.
 type link struct {
 	jetstream.JetStream
 	next      atomic.Pointer[func(send func() error) error]
 	failRead  atomic.Pointer[func(context.Context) error]
+	staleRead atomic.Pointer[jetstream.RawStreamMsg]
 	afterRead atomic.Pointer[func()]
 }
 
@@ -117,6 +122,9 @@ func (s linkedStream) GetLastMsgForSubject(ctx context.Context, subject string) 
 	if fail := s.link.failRead.Swap(nil); fail != nil {
 		return nil, (*fail)(ctx)
 	}
+	if stale := s.link.staleRead.Swap(nil); stale != nil {
+		return stale, nil
+	}
 	msg, err := s.Stream.GetLastMsgForSubject(ctx, subject)
 	if hold := s.link.afterRead.Swap(nil); hold != nil {
 		(*hold)()
@@ -135,19 +143,26 @@ type replica struct {
 	applied [][]ledger.Entry[counter]
 }
 
-func (s *site) tryStart(traits ...ledger.Trait) (*replica, error) {
+// newReplica has not opened its ledger yet.
+func (s *site) newReplica(dir datadir.Dir) *replica {
 	r := &replica{site: s, link: &link{JetStream: s.connect()}, failed: make(chan error, 8)}
 	r.env = &service.Env{
-		Name: "test", Dir: datadir.Dir(s.TempDir()), Conn: r.link.Conn(), JS: r.link, Clock: clock.System{}, Log: s.log, Replicas: 1,
+		Name: "test", Dir: dir, Conn: r.link.Conn(), JS: r.link, Clock: clock.System{}, Log: s.log, Replicas: 1,
 		Fail: func(err error) { r.failed <- err },
 	}
 	s.Cleanup(r.env.Stop)
-	var err error
-	r.Ledger, err = ledger.Open(s.Context(), r.env, func(entries []ledger.Entry[counter]) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.applied = append(r.applied, entries)
-	}, traits...)
+	return r
+}
+
+func (r *replica) apply(entries []ledger.Entry[counter]) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.applied = append(r.applied, entries)
+}
+
+func (s *site) tryStart(traits ...ledger.Trait) (r *replica, err error) {
+	r = s.newReplica(datadir.Dir(s.TempDir()))
+	r.Ledger, err = ledger.Open(s.Context(), r.env, r.apply, traits...)
 	return r, err
 }
 

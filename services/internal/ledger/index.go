@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -13,7 +12,7 @@ import (
 )
 
 // Entry is one revision of a record, as a service's index gets it.
-type Entry[S State] struct {
+type Entry[S any] struct {
 	ID       string
 	Revision uint64 // its place in the bucket, the same on every replica
 	Born     uint64 // in the record's first entry, the revision that made it; otherwise 0
@@ -23,31 +22,41 @@ type Entry[S State] struct {
 	Restated bool // State is that of the revision before
 
 	Trace string // the traceparent of what follows from the change, if it was traced
+
+	op string
 }
 
-const (
-	replayWindow = 4096 // revisions that the replay of a Memoryless service looks at together
-	decodeShare  = 256  // records that one goroutine decodes
-)
+// feed is what an index wants of the follower.
+type feed[S any] struct {
+	apply      func([]Entry[S])
+	after      uint64 // the index has the revisions up to this one
+	memoryless bool   // the replay may leave out a revision that another of its window replaces
+}
+
+// decodeShare is how many records one goroutine decodes.
+const decodeShare = 256
 
 // startFollowing feeds the index and the relay, and returns when the index has caught up.
-func (l *Ledger[S]) startFollowing(ctx context.Context, apply func([]Entry[S])) error {
+func (l *Ledger[S]) startFollowing(ctx context.Context, f feed[S]) error {
 	starting, failed := context.WithCancelCause(ctx)
 	defer failed(nil)
+	l.progress.reach(f.after)
 	l.env.Go(func(ctx context.Context) {
 		var window []revision
-		err := l.records.follow(ctx, l.env, 0, func(records []revision, last uint64) error {
-			if last < l.records.lastAtOpen && len(window) < replayWindow && slices.Contains(l.traits, Memoryless) {
-				window = append(window, records...)
-				return nil
+		err := l.records.follow(ctx, l.env, f.after, func(records []revision, last uint64) error {
+			if f.memoryless && last <= l.records.lastAtOpen {
+				window, records = append(window, records...), nil
+				if last < l.records.lastAtOpen && !endsWindow(l.progress.reached(), last) {
+					return nil
+				}
 			}
 			if len(window) > 0 {
-				if err := l.take(newestOfEach(window), window[len(window)-1].revision, apply); err != nil {
+				if err := l.take(newestOfEach(window), window[len(window)-1].revision, f.apply); err != nil {
 					return err
 				}
 				window = nil
 			}
-			return l.take(records, last, apply)
+			return l.take(records, last, f.apply)
 		})
 		if err != nil {
 			failed(err)
@@ -86,8 +95,8 @@ func (l *Ledger[S]) take(records []revision, last uint64, apply func([]Entry[S])
 	for i, r := range records {
 		e := &decoded[i]
 		l.sent.forget(r.id(), r.data)
-		entries[i] = Entry[S]{ID: r.id(), Revision: r.revision, State: e.State, Held: e.Held, Restated: e.Restated, Trace: e.Trace}
-		if l.seen.add(r.id()) {
+		entries[i] = Entry[S]{ID: r.id(), Revision: r.revision, State: e.State, Held: e.Held, Restated: e.Restated, Trace: e.Trace, op: e.Op}
+		if l.seen.add(r.id(), r.revision) {
 			entries[i].Born = r.earliest
 		}
 		l.holds.set(r.id(), e.Held)

@@ -30,15 +30,9 @@ type State interface{ Validate() error }
 // Trait is a promise by a service, which spares the ledger work.
 type Trait int
 
-const (
-	// Immutable promises that nothing writes to, or through, a state that the ledger has handed
-	// out or been given. A revision is then decoded once at most, for the index and every reader.
-	Immutable Trait = iota
-
-	// Memoryless promises that the index ends the same if it is not given revisions that
-	// later ones replace. The replay at the start then reads those, and does not decode them.
-	Memoryless
-)
+// Immutable promises that nothing writes to, or through, a state that the ledger has handed
+// out or been given. A revision is then decoded once at most, for the index and every reader.
+const Immutable Trait = iota
 
 // Ledger is one replica's handle on a service's records.
 type Ledger[S State] struct {
@@ -68,8 +62,17 @@ const bodiesAtOnce = 32
 // so until the service stops; apply gets the records of one change together,
 // and must not block. Open fails, naming the record, if one is invalid.
 func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S]), traits ...Trait) (*Ledger[S], error) {
+	l, err := prepare[S](ctx, env, traits)
+	if err != nil {
+		return nil, err
+	}
+	return l, l.start(ctx, feed[S]{apply: apply})
+}
+
+// prepare opens and checks the store.
+func prepare[S State](ctx context.Context, env *service.Env, traits []Trait) (*Ledger[S], error) {
 	l := &Ledger[S]{env: env, traits: traits, loading: semaphore.NewWeighted(bodiesAtOnce), written: make(chan struct{}, 1)}
-	l.holds.ids, l.seen.hashes = map[string]struct{}{}, map[uint64]struct{}{}
+	l.holds.ids, l.seen.newest = map[string]struct{}{}, map[uint64]uint64{}
 	mark, err := env.Dir.Mark(env.Name)
 	if err != nil {
 		return nil, err
@@ -89,12 +92,16 @@ func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S])
 	env.Go(func(ctx context.Context) { l.keepMark(ctx, mark) })
 	l.writer = newWriter(l.records)
 	env.Go(l.writer.run)
-	if err := l.startFollowing(ctx, apply); err != nil {
-		return nil, err
-	}
-	env.Go(l.relay.run)
-	env.Vitals.Store = l.vitals
 	return l, nil
+}
+
+func (l *Ledger[S]) start(ctx context.Context, f feed[S]) error {
+	if err := l.startFollowing(ctx, f); err != nil {
+		return err
+	}
+	l.env.Go(l.relay.run)
+	l.env.Vitals.Store = l.vitals
+	return nil
 }
 
 func (l *Ledger[S]) openBuckets(ctx context.Context, mark datadir.Mark) (err error) {

@@ -31,8 +31,14 @@ func (l *Ledger[S]) Current(ctx context.Context, id string) (state S, found bool
 	return o.state, err == nil, err
 }
 
+// fetch reads a record from the leader. NATS drops a damaged write without a word, and
+// answers with the one before: that could release again what the lost write had spent.
 func (l *Ledger[S]) fetch(ctx context.Context, id string) (known[S], error) {
+	reached := l.seen.revision(id)
 	stored, err := l.records.last(ctx, recordPrefix+id)
+	if err == nil && stored.revision < reached {
+		return known[S]{}, fmt.Errorf("record %s of bucket %s reads as it was before revision %d; if that lasts, %s", id, l.records.name, reached, restoreAdvice)
+	}
 	if stored.revision > 0 {
 		if kept := l.cache.put(id, asStored[S](stored)); kept.revision == stored.revision {
 			return kept, nil

@@ -5,27 +5,27 @@ import (
 	"sync"
 )
 
-// seen is the records that the index has been given, by a hash of each id that
-// nobody outside this process can predict.
+// seen is the newest revision that the index has been given of each record, by a
+// hash of its id that nobody outside this process can predict.
 type seen struct {
 	mu     sync.Mutex
-	hashes map[uint64]struct{}
+	newest map[uint64]uint64
 }
 
 var seenSeed = maphash.MakeSeed()
 
 // add reports whether id is new.
-func (s *seen) add(id string) bool {
+func (s *seen) add(id string, revision uint64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before := len(s.hashes)
-	s.hashes[maphash.String(seenSeed, id)] = struct{}{}
-	return len(s.hashes) > before
+	before := len(s.newest)
+	s.newest[maphash.String(seenSeed, id)] = revision
+	return len(s.newest) > before
 }
 
-func (s *seen) has(id string) bool {
+// revision is 0 for a record that the index has not been given.
+func (s *seen) revision(id string) uint64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, ok := s.hashes[maphash.String(seenSeed, id)]
-	return ok
+	return s.newest[maphash.String(seenSeed, id)]
 }

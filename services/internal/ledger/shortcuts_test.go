@@ -31,40 +31,6 @@ func TestARelayThatFallsFarBehindLosesNothing(t *testing.T) {
 	r.expectEvents(map[string]int64{"a": writes, "b": writes})
 }
 
-func TestAMemorylessReplayGivesEachRecordItsBirthAndItsEnd(t *testing.T) {
-	s := newSite(t)
-	r := s.start()
-	const records = ledger.ReplayWindow/2 + 100 // so that some are in two windows
-	for range 3 {
-		var all errgroup.Group
-		all.SetLimit(64)
-		for i := range records {
-			all.Go(func() error { return r.add(strconv.Itoa(i)) })
-		}
-		s.must(all.Wait())
-	}
-	s.must(r.Sync(t.Context()))
-	r.env.Stop()
-
-	outcome := func(r *replica) (births []string, ends map[string]string, entries int) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		ends = map[string]string{}
-		for _, e := range slices.Concat(r.applied...) {
-			if e.Born > 0 {
-				births = append(births, fmt.Sprint(e.ID, "@", e.Born))
-			}
-			ends[e.ID], entries = fmt.Sprint(e.State.N, "@", e.Revision), entries+1
-		}
-		return births, ends, entries
-	}
-	births, ends, all := outcome(r)
-	again, endsAgain, fewer := outcome(s.start(ledger.Memoryless))
-	if len(births) != records || !slices.Equal(again, births) || fmt.Sprint(endsAgain) != fmt.Sprint(ends) || fewer >= all {
-		t.Fatalf("the replay gave %d births in %d entries, and they or the ends differ from the %d in %d", len(again), fewer, len(births), all)
-	}
-}
-
 func TestARecordThatIsWronglyPresumedAbsentIsReadAgain(t *testing.T) {
 	for _, written := range []string{"new", "another"} {
 		t.Run(written, func(t *testing.T) {

@@ -112,7 +112,7 @@ func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err e
 // it, Get presumes that it is absent, which the write then proves. A change that does
 // not put it runs again.
 func (tx *Tx[S]) Creating(id string) {
-	if !tx.fresh && !tx.ledger.seen.has(id) {
+	if !tx.fresh && tx.ledger.seen.revision(id) == 0 {
 		tx.presumed = id
 	}
 }

@@ -9,11 +9,10 @@ package index
 import (
 	"fmt"
 	"sync"
-	"time"
+	"unique"
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/agenda"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/rows"
@@ -37,46 +36,39 @@ func New(deadlines *agenda.Agenda, wake func(id string)) *Index {
 }
 
 // Apply takes in the records of one write, all at once.
-func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
+func (x *Index) Apply(entries []ledger.Entry[Summary]) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, e := range entries {
-		if r := e.State.Request; r != nil {
+		if r := &e.State.Request; r.State != "" {
 			x.applyRequest(r, e.Born)
 		}
-		if run := e.State.Run; run != nil {
+		if run := &e.State.Run; run.State != "" {
 			x.applyRun(run, e.Born)
 		}
 	}
 }
 
-func (x *Index) applyRequest(r *rules.Request, born uint64) {
-	id, run := ulid.MustParse(r.ID), ulid.MustParse(r.RunID) // the ledger has validated them
+func (x *Index) applyRequest(r *requestSummary, born uint64) {
 	if born > 0 {
-		x.requests.Add(id, born)
+		x.requests.Add(r.ID, born)
 	}
-	x.requests.Set(id, row{
-		run: run, key: hashKey(r.Key), state: rows.WordOf(r.State), owner: rows.WordOf(r.Owner()), role: rows.WordOf(r.Role),
-	}, r.State.Resolved())
-	x.applyWaiting(id, r)
-	if !r.State.Resolved() {
-		x.agenda.Set(id, run, r.Deadline)
-		return
+	x.requests.Set(r.ID, row{run: r.RunID, key: hashKey(r.Key), class: unique.Make(class{string(r.State), r.Owner, r.Role})}, r.State.Resolved())
+	x.applyWaiting(r)
+	if x.agenda.Set(r.ID, r.RunID, r.Deadline); r.State.Resolved() {
+		x.wake(r.ID.String())
 	}
-	x.agenda.Set(id, run, time.Time{})
-	x.wake(r.ID)
 }
 
-func (x *Index) applyRun(run *rules.Run, born uint64) {
-	id := ulid.MustParse(run.ID)
-	x.slots.apply(id, run)
+func (x *Index) applyRun(run *runSummary, born uint64) {
+	x.slots.apply(run)
 	if run.Lone {
 		return
 	}
 	if born > 0 {
-		x.runs.Add(id, born)
+		x.runs.Add(run.ID, born)
 	}
-	x.runs.Set(id, row{run: id, state: rows.WordOf(run.State()), owner: rows.WordOf(run.Owner)}, run.Ended != "")
+	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(class{state: string(run.State), owner: run.Owner})}, run.Ended)
 }
 
 // Check reports an unresolved request whose run is missing or has ended. Nothing

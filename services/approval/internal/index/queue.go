@@ -3,26 +3,26 @@ package index
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/oklog/ulid/v2"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/services/approval/internal/rules"
-	"github.com/countersign/countersign/services/internal/rows"
 )
 
 // waiting is what the queue orders and filters a pending request by.
 type waiting struct {
 	Queued
-	openedMS           int64
-	title              string // in lower case
-	about, owner, role rows.Word
-	barred             rows.Word // the names of others who cannot add a vote, with spaces between
+	openedMS int64
+	title    string
+	audience unique.Handle[audience]
 }
+
+// audience is what many of them have in common, and so is kept once.
+type audience struct{ about, owner, role, barred string }
 
 // place is a request's place in the queue, and a cursor.
 type place struct {
@@ -44,33 +44,20 @@ func (p place) compare(q place) int {
 
 const cursorForm = "%d.%d.%d"
 
-func (x *Index) applyWaiting(id ulid.ULID, r *rules.Request) {
-	if at, was := x.waitingAt[id]; was {
+func (x *Index) applyWaiting(r *requestSummary) {
+	if at, was := x.waitingAt[r.ID]; was {
 		last := len(x.waiting) - 1
 		x.waiting[at], x.waitingAt[x.waiting[last].id] = x.waiting[last], at
 		x.waiting = slices.Delete(x.waiting, last, last+1)
-		delete(x.waitingAt, id)
+		delete(x.waitingAt, r.ID)
 	}
 	if r.State != contracts.StatePending {
 		return
 	}
-	w := waiting{
-		Queued:   Queued{id, place{cmp.Or(r.Priority, "P2")[1], math.MaxInt64, x.requests.Born(id)}},
-		openedMS: r.CreatedAt.UnixMilli(), title: strings.ToLower(r.Title),
-		about: rows.WordOf(about(r.Origin)), owner: rows.WordOf(r.Owner()), role: rows.WordOf(r.Role),
-	}
-	barred := slices.Clone(r.Barred)
-	if due := cmp.Or(r.Deadline, r.DueAt); !due.IsZero() {
-		w.dueMS = due.UnixMilli()
-	}
-	if r.OnBehalfOf != "" && r.Origin == "" {
-		barred = append(barred, r.OnBehalfOf)
-	}
-	for _, v := range r.Votes {
-		barred = append(barred, v.By)
-	}
-	w.barred = rows.WordOf(strings.Join(barred, " "))
-	x.waitingAt[id], x.waiting = int32(len(x.waiting)), append(x.waiting, w)
+	x.waitingAt[r.ID], x.waiting = int32(len(x.waiting)), append(x.waiting, waiting{
+		Queued: Queued{r.ID, place{r.Priority, r.DueMS, x.requests.Born(r.ID)}}, openedMS: r.OpenedMS, title: r.Title,
+		audience: unique.Make(audience{r.About, r.Owner, r.Role, r.Barred}),
+	})
 }
 
 // Waiting counts the pending requests, and says when the oldest was opened.
@@ -85,25 +72,14 @@ func (x *Index) Waiting() (count int, oldest time.Time) {
 	return len(x.waiting), oldest
 }
 
-func about(origin string) string {
-	switch origin {
-	case "":
-		return "requests"
-	case contracts.DraftOrigin:
-		return "drafts"
-	default:
-		return "plans"
-	}
-}
-
-func (w *waiting) isFor(p contracts.Principal) bool {
-	role := w.role.Value()
-	return w.owner.Value() != p.Name && !slices.Contains(strings.Fields(w.barred.Value()), p.Name) && (role == "" || slices.Contains(p.Roles, role))
+func (a audience) has(p contracts.Principal) bool {
+	return a.owner != p.Name && !slices.Contains(strings.Fields(a.barred), p.Name) && (a.role == "" || slices.Contains(p.Roles, a.role))
 }
 
 func (w *waiting) hasAll(words []string) bool {
+	a := w.audience.Value()
 	return !slices.ContainsFunc(words, func(word string) bool {
-		return !strings.Contains(w.title, word) && !strings.Contains(w.owner.Value(), word) && !strings.Contains(w.role.Value(), word)
+		return !strings.Contains(w.title, word) && !strings.Contains(a.owner, word) && !strings.Contains(a.role, word)
 	})
 }
 
@@ -125,13 +101,19 @@ func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int
 	if _, err := fmt.Sscanf(in.Cursor, cursorForm, &after.priority, &after.dueMS, &after.revision); err != nil && in.Cursor != "" {
 		return nil, counts, contracts.Invalid.Errorf("cursor: pass the next of the page before, unchanged").WithField("cursor")
 	}
-	words, about := strings.Fields(strings.ToLower(in.Search)), rows.WordOf(in.About)
+	words := strings.Fields(strings.ToLower(in.Search))
 	named, notID := ulid.ParseStrict(strings.TrimSpace(in.Search))
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	var last unique.Handle[audience]
+	var wanted bool
 	for i := range x.waiting {
 		w := &x.waiting[i]
-		if !rows.Fits(w.about, about) || (in.Mine && !w.isFor(by)) || (len(words) > 0 && !w.hasAll(words) && (notID != nil || w.id != named)) {
+		if w.audience != last {
+			a := w.audience.Value()
+			last, wanted = w.audience, fits(a.about, in.About) && (!in.Mine || a.has(by))
+		}
+		if !wanted || (len(words) > 0 && !w.hasAll(words) && (notID != nil || w.id != named)) {
 			continue
 		}
 		if counts.Matching++; w.compare(after) <= 0 || (len(top) == limit && w.compare(top[limit-1].place) > 0) {

@@ -1,11 +1,12 @@
 package index
 
 import (
+	"unique"
+
 	"github.com/oklog/ulid/v2"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/approval/internal/rules"
-	"github.com/countersign/countersign/services/internal/rows"
 	"github.com/countersign/countersign/services/internal/share"
 )
 
@@ -20,7 +21,7 @@ type Bounds struct {
 // slots counts the runs that hold a slot. A new run holds one from just before
 // its write, so that racing callers cannot both take the last.
 type slots struct {
-	held     map[ulid.ULID]slot
+	held     map[ulid.ULID]unique.Handle[slot]
 	sessions map[string]int // the runs that hold a slot in each
 
 	// How many of each every owner has.
@@ -28,32 +29,24 @@ type slots struct {
 }
 
 type slot struct {
-	owner, session rows.Word
+	owner, session string
 	stored         bool // the index has seen the run; until then this is a reservation
 }
 
 func newSlots() slots {
-	return slots{held: map[ulid.ULID]slot{}, sessions: map[string]int{}, ownRuns: share.Counts{}, ownSessions: share.Counts{}}
+	return slots{held: map[ulid.ULID]unique.Handle[slot]{}, sessions: map[string]int{}, ownRuns: share.Counts{}, ownSessions: share.Counts{}}
 }
 
-// sessionOf names the run's session. Principals do not share session names.
-func sessionOf(run *rules.Run) string {
-	if run.Session == "" {
-		return ""
-	}
-	return run.Owner + "\n" + run.Session
-}
-
-func (s *slots) apply(id ulid.ULID, run *rules.Run) {
-	s.free(id)
-	if run.HoldsSlot() {
-		s.take(id, run, true)
+func (s *slots) apply(run *runSummary) {
+	s.free(run.ID)
+	if run.HoldsSlot {
+		s.take(run, true)
 	}
 }
 
-func (s *slots) take(id ulid.ULID, run *rules.Run, stored bool) {
-	session := sessionOf(run)
-	s.held[id] = slot{rows.WordOf(run.Owner), rows.WordOf(session), stored}
+func (s *slots) take(run *runSummary, stored bool) {
+	session := run.Session
+	s.held[run.ID] = unique.Make(slot{run.Owner, session, stored})
 	s.ownRuns.Add(run.Owner, 1)
 	if session != "" {
 		if s.sessions[session]++; s.sessions[session] == 1 {
@@ -67,7 +60,7 @@ func (s *slots) free(id ulid.ULID) {
 	if !found {
 		return
 	}
-	owner, session := held.owner.Value(), held.session.Value()
+	owner, session := held.Value().owner, held.Value().session
 	s.ownRuns.Add(owner, -1)
 	if session != "" {
 		if s.sessions[session]--; s.sessions[session] == 0 {
@@ -81,12 +74,13 @@ func (s *slots) free(id ulid.ULID) {
 // Reserve takes a slot for a run that is about to be stored, or refuses. The
 // reservation becomes the run's own when the index sees the run. If the run is
 // not stored, the caller must Unreserve.
-func (x *Index) Reserve(run *rules.Run, bounds Bounds) error {
-	id, session := ulid.MustParse(run.ID), sessionOf(run)
+func (x *Index) Reserve(unstored *rules.Run, bounds Bounds) error {
+	run := summarizeRun(unstored)
+	session := run.Session
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	s := &x.slots
-	if _, held := s.held[id]; held {
+	if _, held := s.held[run.ID]; held {
 		return nil
 	}
 	if err := s.ownRuns.Check(run.Owner, bounds.Share, bounds.Runs, "open runs and lone requests", "--max-pending-approvals"); err != nil {
@@ -105,7 +99,7 @@ func (x *Index) Reserve(run *rules.Run, bounds Bounds) error {
 		return contracts.CapacityExceeded.Errorf(
 			"%d sessions have an unfinished run, and --max-sessions is %d; finish or cancel some, or raise it", len(s.sessions), bounds.Sessions)
 	}
-	s.take(id, run, false)
+	s.take(&run, false)
 	return nil
 }
 
@@ -114,7 +108,7 @@ func (x *Index) Unreserve(runID string) {
 	id := ulid.MustParse(runID)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if !x.slots.held[id].stored {
+	if held, found := x.slots.held[id]; found && !held.Value().stored {
 		x.slots.free(id)
 	}
 }

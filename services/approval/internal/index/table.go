@@ -2,6 +2,7 @@ package index
 
 import (
 	"hash/maphash"
+	"unique"
 
 	"github.com/oklog/ulid/v2"
 
@@ -10,10 +11,15 @@ import (
 
 // row is what a list filters on.
 type row struct {
-	run                ulid.ULID
-	key                uint64 // a hash; the caller compares the record's own key
-	state, owner, role rows.Word
+	run   ulid.ULID
+	key   uint64 // a hash; the caller compares the record's own key
+	class unique.Handle[class]
 }
+
+// class is what many rows have in common, and so is kept once.
+type class struct{ state, owner, role string }
+
+func fits(have, want string) bool { return want == "" || have == want }
 
 var keySeed = maphash.MakeSeed()
 
@@ -29,12 +35,15 @@ func (x *Index) Requests(f Filter, w rows.Window) []rows.Match { return x.find(&
 func (x *Index) Runs(f Filter, w rows.Window) []rows.Match { return x.find(&x.runs, f, w) }
 
 func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {
-	owner, state, role, key := rows.WordOf(f.Owner), rows.WordOf(f.State), rows.WordOf(f.Role), hashKey(f.Key)
+	key := hashKey(f.Key)
 	run, _ := ulid.Parse(f.RunID) // unused when it is empty
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return t.Find(w, func(r *row) bool {
-		return rows.Fits(r.owner, owner) && rows.Fits(r.state, state) && rows.Fits(r.role, role) &&
-			(f.RunID == "" || r.run == run) && (f.Key == "" || r.key == key)
+		if (f.RunID != "" && r.run != run) || (f.Key != "" && r.key != key) {
+			return false
+		}
+		c := r.class.Value()
+		return fits(c.owner, f.Owner) && fits(c.state, f.State) && fits(c.role, f.Role)
 	})
 }

@@ -64,14 +64,17 @@ func (t *tablePeer) wake(ids []string, status string) {
 }
 
 func (t *tablePeer) open(ctx context.Context, id string, r request) (wait, error) {
-	woken := make(chan string, 1)
-	t.waiters.Store(id, woken)
+	told := make(chan string, 1)
+	t.waiters.Store(id, told)
 	parked.Add(1)
 	return wait{
 		decide: func() error { return t.decide(ctx, id) },
 		result: func() (string, error) {
 			select {
-			case status := <-woken:
+			case status := <-told:
+				if status == expired {
+					woken.since(r.Deadline)
+				}
 				return status, t.writeOne(ctx, `UPDATE waits SET status = 'resumed' WHERE id = $1 AND status = $2`, id, status)
 			case <-ctx.Done():
 				return "", ctx.Err()

@@ -26,7 +26,7 @@ func cycle(ctx context.Context, p peer, t trial) figures {
 	return figures{"rate": perSecond, "server_us": float64((busy(servers()...) - began).Microseconds()) / float64(parked.Load()-cycles)}
 }
 
-// expiry gives many waits one deadline, and measures how late each caller holds its result.
+// expiry gives many waits one deadline, and measures how late each caller knows, and holds its result.
 func expiry(ctx context.Context, p peer, t trial) figures {
 	r := request{payload, time.Now().Add(time.Duration(t.seconds) * time.Second)}
 	waits := openMany(ctx, p, t, r)
@@ -38,7 +38,7 @@ func expiry(ctx context.Context, p peer, t trial) figures {
 		defer late.since(r.Deadline)
 		return waits[i].expect(expired)
 	})
-	return figures{"p99": late.at(.99)}
+	return figures{"knows": woken.at(.99), "holds": late.at(.99)}
 }
 
 // waiting measures the memory of the server and of this process, which holds an engine's workers.

@@ -111,6 +111,7 @@ func (c *countersign) open(ctx context.Context, key string, r request) (wait, er
 			if !decided {
 				select {
 				case <-c.expiry(id):
+					woken.since(r.Deadline)
 				case <-ctx.Done():
 				}
 			}

@@ -25,6 +25,7 @@ func dbosApproval(ctx dbos.Context, r request) (string, error) {
 	parked.Add(1)
 	status, err := dbos.Recv[string](ctx, "decision", time.Until(r.Deadline))
 	if errors.Is(err, dbos.ErrTimeout) {
+		woken.since(r.Deadline)
 		return expired, nil
 	}
 	return status, err

@@ -21,7 +21,7 @@ type row struct {
 	cells []cell
 }
 
-// A cell shows the median of one of a trial's figures.
+// A cell shows the median of one of a trial's figures. The zero cell is not run.
 type cell struct {
 	trial
 	figure string
@@ -30,7 +30,9 @@ type cell struct {
 func (t table) trials() (all []trial) {
 	for _, r := range t.rows {
 		for _, c := range r.cells {
-			all = append(all, c.trial)
+			if c.peer != "" {
+				all = append(all, c.trial)
+			}
 		}
 	}
 	return all

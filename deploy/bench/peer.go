@@ -37,6 +37,7 @@ const approved, expired = "approved", "expired"
 var (
 	payload = strings.Repeat("x", 200)
 	parked  atomic.Int64 // waits whose code has reached its blocking call
+	woken   samples      // how long after its deadline each wait's code learnt that it had expired
 )
 
 func dayLong() request { return request{payload, time.Now().Add(24 * time.Hour)} }

@@ -10,8 +10,13 @@ func report(seconds int) []table {
 		}
 		return r
 	}
-	expiries := beside("2,000 expiries at one instant: p99 until the caller holds the result, ms", "p99", trial{"", "expiry", 64, 8, 2000})
-	expiries.cells[0].seconds, expiries.cells[1].seconds = 120, 30 // the engines need longer to open them
+	crowd := beside("Cycles a second, 256 clients", "rate", trial{"", "cycle", 256, seconds, 0})
+	crowd.cells[0] = cell{} // Temporal is overloaded: a cycle takes longer than the trial
+	expiries := func(label, figure string) row {
+		r := beside(label, figure, trial{"", "expiry", 64, 20, 2000}) // by then they have left Countersign's cache
+		r.cells[0].seconds, r.cells[1].seconds = 120, 30              // the engines need longer to open them
+		return r
+	}
 	waiting := trial{"", "waiting", 64, seconds, 10_000}
 
 	alone := func(label, figure string, t trial) row { return row{label, []cell{{t, figure}}} }
@@ -30,8 +35,9 @@ func report(seconds int) []table {
 		rows: []row{
 			beside("Cycles a second, 1 client", "rate", trial{"", "cycle", 1, seconds, 0}),
 			beside("Cycles a second, 64 clients", "rate", trial{"", "cycle", 64, seconds, 0}),
-			beside("Cycles a second, 256 clients", "rate", trial{"", "cycle", 256, seconds, 0}),
-			expiries,
+			crowd,
+			expiries("2,000 expiries at one instant: p99 until the caller knows, ms", "knows"),
+			expiries("The same, until it holds the stored result", "holds"),
 			beside("Memory with 10,000 waiting, at rest, MiB", "mib", waiting),
 			beside("The same, right after they were opened", "busy_mib", waiting),
 		},

@@ -36,12 +36,13 @@ func (c *countersign) grow(ctx context.Context, n int, content func() string) fl
 func scale(ctx context.Context, c *countersign, t trial) figures {
 	out := figures{"bytes": c.grow(ctx, min(t.size, maxWaiting-2*t.clients), small), "mib": pss(servers()...) / (1 << 20)}
 	var list, queue samples
-	for range 20 {
+	listed, queued := &contracts.Page[contracts.Request]{}, &contracts.Queue{}
+	for range 20 { // page after page, so that none is in the server's cache
 		began := time.Now()
-		listed := must(c.boss.List(ctx, contracts.ListInput{State: contracts.StatePending}))
+		listed = must(c.boss.List(ctx, contracts.ListInput{State: contracts.StatePending, Cursor: listed.Next}))
 		list.since(began)
 		began = time.Now()
-		queued := must(c.boss.Queue(ctx, contracts.QueueInput{}))
+		queued = must(c.boss.Queue(ctx, contracts.QueueInput{Cursor: queued.Next}))
 		if queue.since(began); len(listed.Items) == 0 || len(queued.Items) == 0 {
 			check(fmt.Errorf("a page is empty while %d wait", t.size))
 		}

@@ -52,6 +52,9 @@ func temporalApproval(ctx workflow.Context, r request) (string, error) {
 	}
 	status := expired // kept if the timer fires first
 	workflow.GetSignalChannel(ctx, "decision").ReceiveWithTimeout(ctx, r.Deadline.Sub(workflow.Now(ctx)), &status)
+	if status == expired && !workflow.IsReplaying(ctx) {
+		woken.since(r.Deadline)
+	}
 	return status, nil
 }
 

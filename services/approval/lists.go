@@ -17,7 +17,7 @@ func (a *approvals) list(ctx context.Context, by contracts.Principal, in contrac
 	}
 	f := index.Filter{Owner: ownerFilter(by), State: string(in.State), Role: in.Role, RunID: in.RunID, Key: in.Key}
 	return rows.Page(in.Limit, in.Cursor,
-		func(w rows.Window) []rows.Match { return a.index.Requests(f, w) },
+		func(w rows.Window) []rows.Match { return a.warm(ctx, a.index.Requests(f, w)) },
 		func(id string) (contracts.Request, bool, error) {
 			rec, found, err := a.ledger.Peek(ctx, id)
 			if !found {
@@ -34,6 +34,7 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 	}
 	pager := command.NewPager[contracts.Request](in.Limit)
 	top, q, err := a.index.Queue(by, in, pager.Limit+1)
+	a.ledger.Warm(ctx, len(top), func(i int) string { return top[i].ID() })
 	for i := 0; i < len(top) && err == nil && !pager.Full(); i++ {
 		var rec rules.Record
 		rec, _, err = a.ledger.Peek(ctx, top[i].ID())
@@ -51,7 +52,7 @@ func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in con
 	}
 	f := index.Filter{Owner: ownerFilter(by), State: string(in.State)}
 	return rows.Page(in.Limit, in.Cursor,
-		func(w rows.Window) []rows.Match { return a.index.Runs(f, w) },
+		func(w rows.Window) []rows.Match { return a.warm(ctx, a.index.Runs(f, w)) },
 		func(id string) (contracts.Run, bool, error) {
 			rec, found, err := a.ledger.Peek(ctx, id)
 			if !found {
@@ -60,6 +61,11 @@ func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in con
 			run := rec.Run.View()
 			return run, cmp.Or(in.State, run.State) == run.State, nil
 		})
+}
+
+func (a *approvals) warm(ctx context.Context, page []rows.Match) []rows.Match {
+	a.ledger.Warm(ctx, len(page), func(i int) string { return page[i].ID })
+	return page
 }
 
 func ownerFilter(by contracts.Principal) string {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
 )
@@ -18,6 +20,21 @@ func (l *Ledger[S]) Peek(ctx context.Context, id string) (state S, found bool, e
 	}
 	o, err := l.open(id, k)
 	return o.state, err == nil, err
+}
+
+// Warm reads a page's records side by side, so that Peek finds them in the cache.
+func (l *Ledger[S]) Warm(ctx context.Context, count int, id func(i int) string) {
+	const atOnce = 8
+	var readers errgroup.Group
+	for first := range min(count, atOnce) {
+		readers.Go(func() (err error) {
+			for i := first; i < count && err == nil; i += atOnce {
+				_, _, err = l.Peek(ctx, id(i))
+			}
+			return err
+		})
+	}
+	_ = readers.Wait() // the caller's own Peek meets the error again
 }
 
 // Current returns a record's state from the leader. It suits a record that a

@@ -31,8 +31,7 @@ func (w *world) summarize() {
 		})
 	}
 	w.must(all.Wait())
-	got(w.admin.Queue(w.ctx, contracts.QueueInput{}))(w) // the index catches up
-	w.same(len(got(os.ReadDir(string(w.cfg.Dir.Summaries("approval"))))(w)), 1)
+	w.eventually("the file is saved", func() bool { return w.cfg.Dir.Summaries("approval").Read(0) != nil })
 }
 
 func TestAStartFromSummariesKeepsListsCapacityAndDeadlines(t *testing.T) {
@@ -58,7 +57,8 @@ func TestAStartFromSummariesKeepsListsCapacityAndDeadlines(t *testing.T) {
 		}
 		return append(all, got(w.agent.List(w.ctx, contracts.ListInput{}))(w), got(w.admin.ListRuns(w.ctx, contracts.ListRunsInput{}))(w))
 	}
-	before := answers()
+	file := filepath.Join(string(w.cfg.Dir.Summaries("approval")), "0")
+	before, saved := answers(), got(os.Stat(file))(w)
 	w.cfg.MaxPendingApprovals, w.cfg.MaxSessions = 5, 2
 	w.restart(0)
 	w.sameJSON(answers(), before)
@@ -70,6 +70,7 @@ func TestAStartFromSummariesKeepsListsCapacityAndDeadlines(t *testing.T) {
 	w.same(w.state(soon.ID), contracts.StateExpired)
 	w.is(failure(w.admin.StartRun(w.ctx, contracts.StartRunInput{Session: "c"})), contracts.CapacityExceeded)
 	got(w.admin.Open(w.ctx, contracts.OpenInput{Title: "A fifth"}))(w)
+	w.same(got(os.Stat(file))(w).ModTime(), saved.ModTime()) // a replay would have written it again
 }
 
 func TestAResumeThatTheDiskLostUnderItsSummaryIsNotRepeated(t *testing.T) {

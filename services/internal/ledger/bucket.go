@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -23,6 +24,7 @@ const (
 
 	attemptTimeout = 3 * time.Second       // for one answer from JetStream
 	retryPause     = 25 * time.Millisecond // before asking again
+	behindPatience = 2 * time.Second       // for a leader that answers with an old revision
 
 	restoreAdvice = "restore the data from a backup, with countersign restore"
 )
@@ -128,6 +130,22 @@ func (b *bucket) last(ctx context.Context, key string) (value, error) {
 	return b.found(insist(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return b.stream.GetLastMsgForSubject(ctx, b.subject(key))
 	}))
+}
+
+// lastFrom is last, for a key that is known to have reached a revision. A deposed leader
+// may be behind that for a moment. So is, for good, a store that has dropped a damaged
+// write, and its answer could release again what that write had spent.
+func (b *bucket) lastFrom(ctx context.Context, key string, reached uint64) (value, error) {
+	for giveUp := time.Now().Add(behindPatience); ; {
+		stored, err := b.last(ctx, key)
+		if err != nil || stored.revision >= reached {
+			return stored, err
+		}
+		if time.Now().After(giveUp) || !service.Pause(ctx, electionPause) {
+			return value{}, fmt.Errorf("record %s of bucket %s reads as it was before revision %d; if that lasts, %s",
+				strings.TrimPrefix(key, recordPrefix), b.name, reached, restoreAdvice)
+		}
+	}
 }
 
 // after reads the revision of key that followed the given one.

@@ -94,15 +94,3 @@ func (b *bucket) consume(ctx context.Context, after *uint64, each func([]revisio
 		batch, *after = nil, next
 	}
 }
-
-// checkUpTo reads the bucket as far as a revision, and reports the first one that is lost.
-func (b *bucket) checkUpTo(ctx context.Context, env *service.Env, until uint64) error {
-	reading, reached := context.WithCancel(ctx)
-	defer reached()
-	return b.follow(reading, env, 0, func(_ []revision, last uint64) error {
-		if last >= until {
-			reached()
-		}
-		return nil
-	})
-}

@@ -83,12 +83,12 @@ func (s *site) must(err error) {
 }
 
 // link is a replica's way to JetStream. A test can take over its next single
-// write, fail its next read, answer it, or hold up the answer to it.
+// write, fail its next read, hold up the answer to it, or answer reads in the leader's place.
 type link struct {
 	jetstream.JetStream
 	next      atomic.Pointer[func(send func() error) error]
 	failRead  atomic.Pointer[func(context.Context) error]
-	staleRead atomic.Pointer[jetstream.RawStreamMsg]
+	answer    atomic.Pointer[func() *jetstream.RawStreamMsg]
 	afterRead atomic.Pointer[func()]
 }
 
@@ -122,8 +122,8 @@ func (s linkedStream) GetLastMsgForSubject(ctx context.Context, subject string) 
 	if fail := s.link.failRead.Swap(nil); fail != nil {
 		return nil, (*fail)(ctx)
 	}
-	if stale := s.link.staleRead.Swap(nil); stale != nil {
-		return stale, nil
+	if answer := s.link.answer.Load(); answer != nil {
+		return (*answer)(), nil
 	}
 	msg, err := s.Stream.GetLastMsgForSubject(ctx, subject)
 	if hold := s.link.afterRead.Swap(nil); hold != nil {

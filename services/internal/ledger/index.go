@@ -111,8 +111,7 @@ func (l *Ledger[S]) take(records []revision, last uint64, apply func([]Entry[S])
 	return nil
 }
 
-// decodeAll spreads many records over the cores. It caches each even if nobody wants
-// it: a read under way would cache the revision before.
+// decodeAll spreads many records over the cores.
 func (l *Ledger[S]) decodeAll(records []revision) ([]envelope[S], error) {
 	decoded := make([]envelope[S], len(records))
 	decodeFrom := func(from int) (err error) {

@@ -14,7 +14,7 @@ import (
 // Peek returns a record's state as this replica last saw it, which may be out
 // of date. It suits fields that never change, and reads that follow a Sync.
 func (l *Ledger[S]) Peek(ctx context.Context, id string) (state S, found bool, err error) {
-	k, hit := l.cache.get(id)
+	k, hit := l.cached(id)
 	if !hit {
 		return l.Current(ctx, id)
 	}
@@ -48,14 +48,14 @@ func (l *Ledger[S]) Current(ctx context.Context, id string) (state S, found bool
 	return o.state, err == nil, err
 }
 
-// fetch reads a record from the leader. NATS drops a damaged write without a word, and
-// answers with the one before: that could release again what the lost write had spent.
+// cached returns a record from the cache, unless the index has seen a later revision.
+func (l *Ledger[S]) cached(id string) (known[S], bool) {
+	k, hit := l.cache.get(id)
+	return k, hit && k.revision >= l.seen.revision(id)
+}
+
 func (l *Ledger[S]) fetch(ctx context.Context, id string) (known[S], error) {
-	reached := l.seen.revision(id)
-	stored, err := l.records.last(ctx, recordPrefix+id)
-	if err == nil && stored.revision < reached {
-		return known[S]{}, fmt.Errorf("record %s of bucket %s reads as it was before revision %d; if that lasts, %s", id, l.records.name, reached, restoreAdvice)
-	}
+	stored, err := l.records.lastFrom(ctx, recordPrefix+id, l.seen.revision(id))
 	if stored.revision > 0 {
 		if kept := l.cache.put(id, asStored[S](stored)); kept.revision == stored.revision {
 			return kept, nil

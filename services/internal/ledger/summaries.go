@@ -15,58 +15,10 @@ import (
 // that reaches a multiple of it, so replicas that share a folder write the same files.
 const windowSize = 4096
 
+// unsavedWindows may wait for the disk. The follower never does: one more is not saved.
+const unsavedWindows = 8
+
 func endsWindow(after, last uint64) bool { return last/windowSize > after/windowSize }
-
-// Summarizer reduces a state to what an index needs of it: a T, whose fields are exported.
-type Summarizer[S, T any] struct {
-	Of func(S) T
-
-	// Version names what Of does. Summaries of another version, or with other fields, are made again.
-	Version int
-}
-
-// OpenSummarized is Open, for an index that takes summaries and ends the same if it
-// is not given revisions that later ones replace.
-//
-// The ledger keeps the summaries in the data folder, and a start takes those in place of
-// the records that they cover. It then reads those records while the service runs, and stops
-// it if one is lost. Until then, fetch refuses a record that is behind its summary.
-func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Summarizer[S, T], apply func([]Entry[T]), traits ...Trait) (*Ledger[S], error) {
-	l, err := prepare[S](ctx, env, traits)
-	if err != nil {
-		return nil, err
-	}
-	saved := &summaries[T]{
-		env: env, folder: env.Dir.Summaries(env.Name), kind: fmt.Sprintf("%d %d %#v", format, by.Version, Entry[T]{}), place: map[string]int{},
-	}
-	err = saved.load(ctx, l.records, func(entries []Entry[T]) {
-		for _, e := range entries {
-			l.seen.add(e.ID, e.Revision)
-			l.holds.set(e.ID, e.Held)
-		}
-		apply(entries)
-	})
-	if err != nil {
-		return nil, err
-	}
-	skipped := saved.window.After.Revision
-	err = l.start(ctx, feed[S]{after: skipped, memoryless: true, apply: func(entries []Entry[S]) {
-		summarized := make([]Entry[T], len(entries))
-		for i, e := range entries {
-			summarized[i] = Entry[T]{ID: e.ID, Revision: e.Revision, Born: e.Born, Held: e.Held, State: by.Of(e.State), op: e.op}
-		}
-		apply(summarized)
-		saved.add(summarized)
-	}})
-	if err == nil && skipped > 0 {
-		env.Go(func(ctx context.Context) {
-			if err := l.records.checkUpTo(ctx, env, skipped); err != nil {
-				env.Fail(errors.Join(err, saved.folder.Discard())) // so that the next start refuses
-			}
-		})
-	}
-	return l, err
-}
 
 // point is a write. Its operation's id is random, so it also stands for all that came before.
 type point struct {
@@ -80,14 +32,19 @@ type span struct {
 	After, Last point
 }
 
-// summaries reads and writes the files. It is not safe for concurrent use.
-type summaries[T any] struct {
-	env     *service.Env
-	folder  datadir.Summaries
-	kind    string
-	failing bool
+type summaryFile[T any] struct {
+	span
+	entries []Entry[T]
+}
 
-	// The window that has not ended yet, with the newest entry of each record.
+// summaries reads and writes the files.
+type summaries[T any] struct {
+	env    *service.Env
+	folder datadir.Summaries
+	kind   string
+	ended  chan summaryFile[T]
+
+	// The window that has not ended yet, with the newest entry of each record. It is the follower's.
 	window  span
 	entries []Entry[T]
 	place   map[string]int
@@ -108,7 +65,7 @@ func (s *summaries[T]) load(ctx context.Context, records *bucket, apply func([]E
 	if ours, err := records.holds(ctx, reached); err != nil {
 		return err
 	} else if !ours {
-		s.report(s.folder.Discard())
+		_ = s.folder.Discard() // what stays is never used, and a save reports the cause
 		return nil
 	}
 	for i, file := range files {
@@ -137,24 +94,35 @@ func (s *summaries[T]) add(entries []Entry[T]) {
 		}
 	}
 	if endsWindow(s.window.After.Revision, s.window.Last.Revision) {
-		s.report(s.save())
+		s.window.Kind = s.kind
+		select {
+		case s.ended <- summaryFile[T]{s.window, s.entries}:
+		default:
+		}
 		s.window, s.entries, s.place = span{After: s.window.Last}, nil, map[string]int{}
 	}
 }
 
-func (s *summaries[T]) save() error {
-	var data bytes.Buffer
-	file := gob.NewEncoder(&data)
-	if err := errors.Join(file.Encode(span{s.kind, s.window.After, s.window.Last}), file.Encode(s.entries)); err != nil {
-		return err
+// keepSaving saves windows until ctx ends, and then those that still wait.
+func (s *summaries[T]) keepSaving(ctx context.Context) {
+	for failing := false; ctx.Err() == nil || len(s.ended) > 0; {
+		select {
+		case f := <-s.ended:
+			err := s.save(f)
+			if err != nil && !failing {
+				s.env.Log.WithError(err).Warn("cannot keep summaries of the records, so the next start will be slower")
+			}
+			failing = err != nil
+		case <-ctx.Done():
+		}
 	}
-	return s.folder.Save(s.window.After.Revision, data.Bytes())
 }
 
-// report logs the first of a row of failures. Nothing but time is lost by them.
-func (s *summaries[T]) report(err error) {
-	if err != nil && !s.failing {
-		s.env.Log.WithError(err).Warn("cannot keep summaries of the records, so the next start will be slower")
+func (s *summaries[T]) save(f summaryFile[T]) error {
+	var data bytes.Buffer
+	file := gob.NewEncoder(&data)
+	if err := errors.Join(file.Encode(f.span), file.Encode(f.entries)); err != nil {
+		return err
 	}
-	s.failing = err != nil
+	return s.folder.Save(f.After.Revision, data.Bytes())
 }

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -171,20 +172,54 @@ func TestAFolderThatCannotKeepSummariesCostsOnlyTime(t *testing.T) {
 
 func TestARecordThatReadsAsItWasBeforeIsRefused(t *testing.T) {
 	s := newSite(t)
-	r := s.start()
-	s.must(r.add("c"))
+	dir, _ := s.filled()
 	stream, err := s.js.Stream(t.Context(), bucketStream)
 	s.must(err)
-	older, err := stream.GetLastMsgForSubject(t.Context(), "$KV.countersign_test.rec.c")
+	older, err := stream.GetMsg(t.Context(), 2+counters) // the second of the three writes to counter 0
 	s.must(err)
-	s.must(r.add("c"))
-	s.must(r.Sync(t.Context()))
+	r := s.summarized(dir, 1)
 	for _, answer := range []*jetstream.RawStreamMsg{older, {}} {
-		r.EmptyCache()
-		r.link.staleRead.Store(answer)
-		if err := r.add("c"); err == nil || !strings.Contains(err.Error(), "record c of bucket countersign_test reads as it was before revision 3") {
+		r.link.answer.Store(new(func() *jetstream.RawStreamMsg { return answer }))
+		if _, _, err := r.Current(t.Context(), "0"); err == nil || !strings.Contains(err.Error(), "record 0 of bucket countersign_test reads as it was before") {
 			t.Fatal(err)
 		}
 	}
-	r.expect("c", 2)
+	r.link.answer.Store(new(func() *jetstream.RawStreamMsg { r.link.answer.Store(nil); return older })) // a deposed leader, once
+	r.expect("0", 3)
+}
+
+// picky is the counter of a later release, which has one more check.
+type picky struct {
+	N int64 `json:"n"`
+}
+
+func (p picky) Validate() error {
+	if p.N == 7 {
+		return errors.New("it is seven")
+	}
+	return nil
+}
+
+func TestAnInvalidRecordUnderItsSummaryStopsTheServiceAndItsNextStart(t *testing.T) {
+	s := newSite(t)
+	r := s.start()
+	s.must(r.Update(t.Context(), "odd", func(tx *ledger.Tx[counter]) error { tx.Put("odd", counter{N: 7}); return nil }))
+	r.published() // so that the relay has nothing to read
+	dir, _ := s.filled()
+	start := func() (*replica, error) {
+		r := s.newReplica(dir)
+		by := ledger.Summarizer[picky, counter]{Of: func(p picky) counter { return counter{N: p.N} }, Version: 1}
+		_, err := ledger.OpenSummarized(t.Context(), r.env, by, r.apply)
+		return r, err
+	}
+	later, err := start()
+	s.must(err)
+	stopped := <-later.failed
+	later.env.Stop()
+	_, refused := start()
+	for _, err := range []error{stopped, refused} {
+		if !strings.Contains(fmt.Sprint(err), "record odd of bucket countersign_test is invalid at revision 2: it is seven") {
+			t.Fatal(err)
+		}
+	}
 }

@@ -89,7 +89,7 @@ func (l *Ledger[S]) Update(ctx context.Context, lock string, change func(*Tx[S])
 
 // Get returns the record's state, and whether it exists.
 func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err error) {
-	k, hit := tx.ledger.cache.get(id)
+	k, hit := tx.ledger.cached(id)
 	if !tx.fresh && (hit || id == tx.presumed) {
 		tx.cached = true
 	} else if k, err = tx.ledger.fetch(ctx, id); err != nil {

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/pkg/client"
 )
 
@@ -33,21 +32,20 @@ func startCluster(ctx context.Context, h *host) peer {
 	}
 
 	c := &countersign{host: h, sink: newSink(h), data: made.Data, url: made.URL}
-	var last server
+	var all []server
 	for range 2 {
 		for _, service := range []string{"identity", "delivery", "replanner", "notifier", "gateway", "approval"} {
-			last = c.serve("--nats-url", c.url, "--only", service)
+			all = append(all, c.serve("--nats-url", c.url, "--only", service))
 		}
+	}
+	for _, s := range all {
+		s.await(ctx, logged(s.cmd.Stdout.(*os.File).Name(), "Countersign is ready"))
 	}
 	roots := x509.NewCertPool()
 	if !roots.AppendCertsFromPEM(must(os.ReadFile(filepath.Join(c.data, "ca.pem")))) {
 		check(errors.New("the cluster's ca.pem holds no certificate"))
 	}
-	c.connect(ctx, last, client.WithTLS(&tls.Config{RootCAs: roots}))
-	last.await(ctx, func() error {
-		_, err := c.boss.List(ctx, contracts.ListInput{})
-		return err
-	})
+	c.connect(ctx, all[0], client.WithTLS(&tls.Config{RootCAs: roots}))
 	return c
 }
 

@@ -46,10 +46,14 @@ func (c *countersign) serve(args ...string) server {
 	config := filepath.Join(c.host.dir, "countersign.yaml")
 	secret := base64.StdEncoding.EncodeToString(make([]byte, 32))
 	check(os.WriteFile(config, fmt.Appendf(nil, "platforms: {hook: {type: webhook, url: %q, secret: %q}}", c.sink.url, secret), 0o600))
-	return c.host.serve(c.host.command(*countersignPath, append([]string{
+	cmd := c.host.command(*countersignPath, append([]string{
 		"serve", "--data", c.data, "--config", config, "--http", "127.0.0.1:0", "--log-level", "error",
 		"--max-pending-approvals", strconv.Itoa(maxWaiting), "--rate-limit", "0", "--storage-limit", "0",
-	}, args...)...), os.Kill)
+	}, args...)...)
+	greeting := must(os.CreateTemp(c.host.dir, "serve-"))
+	defer greeting.Close()
+	cmd.Stdout = greeting
+	return c.host.serve(cmd, os.Kill)
 }
 
 // connect returns when the agent and the person are logged in, and the agent hears of expiries.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 )
@@ -44,6 +46,10 @@ func (c *countersign) file(ctx context.Context) (_ *contracts.Request, arrived f
 		return nil, nil, err
 	}
 	r, err := c.boss.Get(ctx, filing.ApprovalID)
+	for errors.Is(err, contracts.NotFound) { // under load, a filing may be answered before its request exists
+		time.Sleep(50 * time.Millisecond)
+		r, err = c.boss.Get(ctx, filing.ApprovalID)
+	}
 	return r, func() error {
 		select {
 		case <-received:

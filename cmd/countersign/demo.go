@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/demo"
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/demo"
 	"github.com/countersign/countersign/pkg/embedded"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/claudecode"
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/claudecode"
 	"github.com/countersign/countersign/internal/toolrules"
 	"github.com/countersign/countersign/pkg/client"
 )

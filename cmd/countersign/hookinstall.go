@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/countersign/countersign/internal/claudecode"
+	"github.com/countersign/countersign/cmd/countersign/internal/claudecode"
 )
 
 // hookMargin is how much longer than the hook's wait Claude Code is told to wait for it.

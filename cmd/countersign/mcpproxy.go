@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/mcpproxy"
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/mcpproxy"
 	"github.com/countersign/countersign/pkg/client"
 )
 

@@ -139,6 +139,9 @@ type Obligation struct {
 	Priority    string `json:"priority,omitempty"`
 	OriginUser  string `json:"origin_user,omitempty"`
 
+	FilerSummary string `json:"filer_summary,omitempty" doc:"The summary that the filer wrote, with nothing added by the server. It is absent if the filer gave none."`
+	FilerContext string `json:"filer_context,omitempty" doc:"The context that the filer wrote, with nothing added by the server. It is absent if the filer gave none."`
+
 	Warnings []Warning `json:"warnings" nullable:"false" doc:"What the server found at the latest filing."`
 	Facts    []Fact    `json:"facts,omitempty" doc:"The newest on record for the counterparty."`
 	Notices  []Notice  `json:"notices,omitempty" doc:"The newest, whether or not they reached the internal destination."`

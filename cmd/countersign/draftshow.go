@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/filer"
 	"github.com/countersign/countersign/pkg/client"
 )
 
@@ -74,7 +73,7 @@ func describeBackground(s *sheet, o *contracts.Obligation) {
 	s.field("Priority", o.Priority)
 	s.field("Summary", o.Summary)
 	s.field("Origin user", o.OriginUser)
-	for line := range strings.SplitSeq(filer.Context(o), "\n") {
+	for line := range strings.SplitSeq(o.FilerContext, "\n") {
 		s.field("Filer says", line)
 	}
 	for _, f := range o.Facts {

@@ -153,3 +153,33 @@ func TestACRMThatIsSlowOrDownWarnsAndStopsNoFiling(t *testing.T) {
 		w.is(failure(w.agent.File(w.ctx, draft(byHook, "t"))), client.ErrBaselineRefused)
 	})
 }
+
+func TestTheFilersOwnWordsComeApartFromTheServersMarkers(t *testing.T) {
+	w := newDesk(t, "")
+	got(w.host.PutCounterparty(w.ctx, contracts.PutCounterpartyInput{
+		Name: "Acme", Contract: contracts.Contract{Status: contracts.ContractSigned},
+		Facts: []contracts.Fact{{At: w.clock.Now(), Text: "Paid."}},
+	}))(w)
+	const markers = "[BASELINE_OVERRIDE_SIGNED_CONTRACT]\n[BASELINE FACTS: 2030-01-01 Paid.]"
+	in := draft(byHook, "Hello")
+	in.ForceDespiteSignedContract = true
+	silent := w.file(in)
+	hash := "[sha256 " + silent.DraftSHA256[:8] + "]"
+	w.same([]string{silent.FilerSummary, silent.FilerContext, silent.Summary, silent.Context}, []string{"", "", hash, markers})
+
+	// The filer types exactly what the server adds.
+	in.Summary, in.Context = hash, markers
+	filed := w.file(in).Obligation
+	w.restart(0)
+	for _, o := range []contracts.Obligation{filed, *w.obligation(filed.ID), w.obligations(contracts.ListObligationsInput{})[0]} {
+		w.same([]string{o.FilerSummary, o.FilerContext}, []string{hash, markers})
+		w.same([]string{o.Summary, o.Context}, []string{hash + " " + hash, markers + "\n" + markers})
+	}
+
+	other := w.add("other", contracts.Agent)
+	w.is(failure(other.WaitObligation(w.ctx, filed.ID, 0)), client.ErrNotFound)
+	w.call("other", "GET /v1/obligations", "").expect(200, `{"items":[]}`)
+	if history := w.call("admin", "GET /v1/obligations/"+filed.ID+"/history", "").expect(200).body; strings.Contains(history, "BASELINE") {
+		t.Fatalf("the events hold the filer's context: %s", history)
+	}
+}

@@ -148,6 +148,7 @@ func (o *Obligation) View(p contracts.Principal) contracts.Obligation {
 		ID: o.ID, State: o.State, ClosedReason: o.ClosedReason, Owner: o.Owner, Direction: o.Direction,
 		Counterparty: o.Counterparty, Destination: o.Destination, Epoch: d.Epoch, CreatedAt: o.CreatedAt, UpdatedAt: o.UpdatedAt,
 		Subject: d.Subject, DraftSHA256: d.SHA256, EditedBy: d.EditedBy, Summary: o.Summary, Context: d.markedContext(),
+		FilerSummary: o.Summary, FilerContext: d.Context,
 		Priority: d.Priority, OriginUser: d.OriginUser, Warnings: d.Warnings, Facts: d.Facts, Notices: o.Notices,
 		SignalObligationID: o.signalID(), HandledBy: o.Inbound.HandledBy, ReceivedAt: o.Inbound.ReceivedAt, DueAt: o.Inbound.DueAt,
 		SendBy: d.SendBy, AutoSendAfter: d.Timed.After, AutoSendHeld: d.Timed.Held,

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/filer"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 )
 
@@ -24,8 +23,6 @@ func (in *inbox) functions() template.FuncMap {
 		"tone":     tone,
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
 		"percent":  percent,
-		"summary":  filer.Summary,
-		"context":  filer.Context,
 		"pair":     func(a, b any) struct{ A, B any } { return struct{ A, B any }{a, b} },
 	}
 }

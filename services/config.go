@@ -3,7 +3,6 @@ package services
 import (
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +13,8 @@ import (
 	"github.com/countersign/countersign/internal/clock"
 	"github.com/countersign/countersign/internal/datadir"
 	"github.com/countersign/countersign/internal/settings"
+	"github.com/countersign/countersign/services/internal/natsconn"
+	"github.com/countersign/countersign/services/internal/service"
 )
 
 // The defaults of `countersign serve`.
@@ -87,9 +88,7 @@ func (c *Config) complete() error {
 		c.Clock = clock.System{}
 	}
 	if c.Log == nil {
-		silent := logrus.New()
-		silent.SetOutput(io.Discard)
-		c.Log = silent
+		c.Log = service.DiscardLog()
 	}
 	for _, name := range c.Only {
 		if !slices.Contains(Names(), name) {
@@ -100,8 +99,6 @@ func (c *Config) complete() error {
 	switch {
 	case c.PublicURL != "" && !origin.MatchString(c.PublicURL):
 		return errors.New("--public-url: give a scheme and a host with no path, such as https://approvals.example.com")
-	case c.Dir == "":
-		return errors.New("--data: name a data folder")
 	case c.MaxPendingApprovals < 1 || c.MaxPendingApprovals > maxBound:
 		return errors.New("--max-pending-approvals must be from 1 to 1,000,000")
 	case c.MaxSessions < 1 || c.MaxSessions > maxBound:
@@ -112,18 +109,16 @@ func (c *Config) complete() error {
 		return errors.New("--rate-limit and --storage-limit cannot be negative; 0 is no limit")
 	case c.DiskReserve < 0:
 		return errors.New("--disk-reserve cannot be negative")
-	case c.Replicas < 0 || c.Replicas > 5:
-		return errors.New("--replicas must be from 1 to 5")
-	case c.Replicas > 1 && c.NATSURL == "":
-		return errors.New("--replicas needs a cluster; name one with --nats-url")
-	case strings.Contains(c.NATSURL, "@"):
-		return errors.New("--nats-url: leave out the user and password; services log in with the data folder's keys")
 	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return errors.New("--tls-cert and --tls-key go together; give both")
 	case c.ResetAdminToken && !c.runs("identity"):
 		return errors.New("--reset-admin-token needs the identity service; add it to --only")
 	}
-	return nil
+	return c.nats().Validate()
+}
+
+func (c *Config) nats() natsconn.Config {
+	return natsconn.Config{Dir: c.Dir, URL: c.NATSURL, TLSCA: c.TLSCA, Replicas: c.Replicas, Listen: c.NATS, Log: c.Log}
 }
 
 func (c *Config) runs(service string) bool { return slices.Contains(c.Only, service) }

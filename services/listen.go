@@ -24,14 +24,14 @@ func (s *System) listen(ctx context.Context) error {
 		s.Endpoints.HTTP = s.publish("http", "https", listener.Addr().String())
 		s.listening.Store(new(s.Endpoints.HTTP))
 	}
-	if s.broker != nil && s.cfg.NATS != "" {
-		address, err := s.broker.Listen(s.cfg.NATS)
+	if s.nats.Embedded != nil && s.cfg.NATS != "" {
+		address, err := s.nats.Embedded.Listen(s.cfg.NATS)
 		if err != nil {
 			return err
 		}
 		s.Endpoints.NATS = s.publish("nats", "tls", address)
 	}
-	if s.broker != nil {
+	if s.nats.Embedded != nil {
 		return s.cfg.Dir.SaveEndpoints(s.Endpoints)
 	}
 	// Processes that share a NATS server may share a folder, and one without a

@@ -25,10 +25,11 @@ import (
 	"github.com/countersign/countersign/services/delivery"
 	"github.com/countersign/countersign/services/gateway"
 	"github.com/countersign/countersign/services/identity"
-	"github.com/countersign/countersign/services/internal/broker"
 	"github.com/countersign/countersign/services/internal/health"
+	"github.com/countersign/countersign/services/internal/natsconn"
 	"github.com/countersign/countersign/services/internal/platform"
 	"github.com/countersign/countersign/services/internal/service"
+	"github.com/countersign/countersign/services/internal/topology"
 	"github.com/countersign/countersign/services/internal/traces"
 	"github.com/countersign/countersign/services/notifier"
 	"github.com/countersign/countersign/services/replanner"
@@ -47,12 +48,10 @@ type System struct {
 
 	cfg         Config
 	monitor     monitor
-	keys        datadir.Keys
-	trust       *tls.Config      // verifies the server at NATSURL
 	certificate *tls.Certificate // of the listeners; nil without TLS
 	platforms   *platform.Set
-	broker      *broker.Broker // nil with NATSURL
-	room        room
+	nats        *natsconn.Server
+	disk        diskSpace
 	envs        []*service.Env
 	http        *http.Server
 	listening   atomic.Pointer[string] // its URL
@@ -66,24 +65,16 @@ type System struct {
 // Start returns once the services have recovered their state, and listen. If one
 // cannot, nothing has listened. ctx governs the start alone.
 func Start(ctx context.Context, cfg Config) (*System, error) {
-	s, err := newSystem(cfg)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.start(ctx); err != nil {
-		return nil, errors.Join(err, s.Stop())
-	}
-	close(s.ready)
-	return s, nil
-}
-
-func newSystem(cfg Config) (*System, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
 	s := &System{cfg: cfg, ready: make(chan struct{})}
 	s.failed, s.fail = context.WithCancelCause(context.Background())
 	s.stop = sync.OnceValue(s.shutDown)
+	if err := s.start(ctx); err != nil {
+		return nil, errors.Join(err, s.Stop())
+	}
+	close(s.ready)
 	return s, nil
 }
 
@@ -97,47 +88,25 @@ func (s *System) start(ctx context.Context) (err error) {
 	if err := s.loadCertificate(); err != nil {
 		return err
 	}
-	if err := s.startNATS(ctx); err != nil {
+	natsConfig := s.cfg.nats()
+	natsConfig.ListenTLS, natsConfig.Fail = s.serverTLS(), s.fail
+	if s.nats, err = natsconn.Open(ctx, natsConfig); err != nil {
 		return err
 	}
 	for _, probe := range s.monitor.probes {
-		if err := s.patiently(ctx, func() error { return s.startService(ctx, probe) }); err != nil {
+		if err := s.nats.Retry(ctx, func() error { return s.startService(ctx, probe) }); err != nil {
 			return fmt.Errorf("start the %s service: %w", probe.Name, err)
 		}
 	}
 	return s.listen(ctx)
 }
 
-func (s *System) startNATS(ctx context.Context) (err error) {
-	if s.cfg.NATSURL == "" {
-		err = s.embedNATS()
-	} else {
-		err = s.joinNATS(ctx)
-	}
-	s.cfg.Replicas = cmp.Or(s.cfg.Replicas, 1)
-	return err
-}
-
-func (s *System) embedNATS() (err error) {
-	if err := s.cfg.Dir.Create(); err != nil {
-		return err
-	}
-	if s.broker, err = broker.Start(s.cfg.Dir, s.cfg.NATS, s.serverTLS(), s.cfg.Log, s.fail); err != nil {
-		return err
-	}
-	if _, err := s.cfg.Dir.AuditKey(); err != nil {
-		return err
-	}
-	s.keys, err = s.cfg.Dir.Keys()
-	return err
-}
-
 // startService starts one service. If it fails, nothing of it is left running.
 func (s *System) startService(ctx context.Context, probe *health.Probe) (err error) {
 	name := probe.Name
 	env := &service.Env{
-		Name: name, Dir: s.cfg.Dir, Clock: s.cfg.Clock, Started: clock.Stamp(s.cfg.Clock), Log: s.cfg.Log.WithField("service", name), Replicas: s.cfg.Replicas,
-		RateLimit: s.cfg.RateLimit, StorageLimit: s.cfg.StorageLimit, CheckRoom: s.checkRoom, Fail: s.fail,
+		Name: name, Dir: s.cfg.Dir, Clock: s.cfg.Clock, Started: clock.Stamp(s.cfg.Clock), Log: s.cfg.Log.WithField("service", name), Replicas: s.nats.Replicas,
+		RateLimit: s.cfg.RateLimit, StorageLimit: s.cfg.StorageLimit, CheckRoom: s.checkDiskSpace, Fail: s.fail,
 		Meter: s.monitor.meter, Tracer: traces.New(s.cfg.Traces, name),
 	}
 	defer func() {
@@ -148,12 +117,12 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 			probe.Started(env)
 		}
 	}()
-	if env.JS, err = s.connect(env, s.keys.Services); err != nil {
+	if env.JS, err = s.nats.Connect(env, s.nats.Keys.Services); err != nil {
 		return err
 	}
 	env.Conn = env.JS.Conn()
 	env.Dial = func() (*nats.Conn, error) {
-		js, err := s.connect(env, s.keys.Services)
+		js, err := s.nats.Connect(env, s.nats.Keys.Services)
 		if err != nil {
 			return nil, err
 		}
@@ -162,7 +131,7 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 	if err := probe.Answer(env); err != nil {
 		return err
 	}
-	if err := checkNotRestoring(ctx, env.JS); err != nil {
+	if err := topology.CheckNotRestoring(ctx, env.JS); err != nil {
 		return err
 	}
 	switch name {
@@ -187,16 +156,16 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 }
 
 func (s *System) startIdentity(ctx context.Context, env *service.Env) error {
-	callers, err := s.connect(env, s.keys.Steward)
+	callers, err := s.nats.Connect(env, s.nats.Keys.Steward)
 	if err != nil {
 		return err
 	}
-	system, err := s.connect(env, s.keys.System)
+	system, err := s.nats.Connect(env, s.nats.Keys.System)
 	if err != nil {
 		return err
 	}
 	return identity.Start(ctx, env, identity.Config{
-		Dir: s.cfg.Dir, Issuer: s.keys.Issuer, Callers: callers, System: system.Conn(), PublicURL: s.cfg.PublicURL, ResetAdminToken: s.cfg.ResetAdminToken,
+		Dir: s.cfg.Dir, Issuer: s.nats.Keys.Issuer, Callers: callers, System: system.Conn(), PublicURL: s.cfg.PublicURL, ResetAdminToken: s.cfg.ResetAdminToken,
 	})
 }
 
@@ -209,10 +178,10 @@ func (s *System) InboxURL() string {
 // InProcessConn returns a connection to the embedded NATS server that uses no
 // socket. Its user logs in like any other.
 func (s *System) InProcessConn() (net.Conn, error) {
-	if s.broker == nil {
+	if s.nats.Embedded == nil {
 		return nil, errors.New("this system has no embedded NATS server")
 	}
-	return s.broker.InProcessConn()
+	return s.nats.Embedded.InProcessConn()
 }
 
 // Failed is done, with the reason as its cause, when a service cannot go on. The
@@ -230,8 +199,8 @@ func (s *System) shutDown() error {
 	for _, env := range slices.Backward(s.envs) {
 		env.Stop()
 	}
-	if s.broker != nil {
-		return s.broker.Stop()
+	if s.nats != nil {
+		return s.nats.Close()
 	}
 	return nil
 }

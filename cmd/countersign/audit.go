@@ -11,7 +11,7 @@ import (
 
 	"github.com/countersign/countersign/internal/audit"
 	"github.com/countersign/countersign/internal/datadir"
-	"github.com/countersign/countersign/services"
+	"github.com/countersign/countersign/services/maintenance"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func (a *app) auditExportCommand() *cobra.Command {
 		}
 		var s audit.Summary
 		err = writeFile(*out, func(w io.Writer) (err error) {
-			s, err = services.ExportAudit(cmd.Context(), cfg, w, a.counting("Exporting"))
+			s, err = maintenance.ExportAudit(cmd.Context(), cfg, w, a.counting("Exporting"))
 			return err
 		})
 		if err != nil {

@@ -11,15 +11,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/services"
+	"github.com/countersign/countersign/services/maintenance"
 )
 
 // storeFlags adds the flags of a command that works on the store itself, with the data
 // folder's keys. It returns the way to read them.
-func (a *app) storeFlags(cmd *cobra.Command) func() (services.Config, error) {
-	var cfg services.Config
+func (a *app) storeFlags(cmd *cobra.Command) func() (maintenance.Config, error) {
+	var cfg maintenance.Config
 	cmd.Flags().StringVar(&cfg.NATSURL, "nats-url", "", "use the NATS server or cluster at this `URL`, and not the folder's own")
-	return func() (_ services.Config, err error) {
+	return func() (_ maintenance.Config, err error) {
 		cfg.TLSCA = a.tlsCA
 		cfg.Dir, err = a.dir()
 		return cfg, err
@@ -27,7 +27,7 @@ func (a *app) storeFlags(cmd *cobra.Command) func() (services.Config, error) {
 }
 
 // counting says how far some work has come, once a second.
-func (a *app) counting(doing string) services.Progress {
+func (a *app) counting(doing string) maintenance.Progress {
 	last := time.Now()
 	return func(done, total uint64) {
 		if time.Since(last) >= time.Second {
@@ -73,7 +73,7 @@ func (a *app) backupCommand() *cobra.Command {
 		err := writeFile(*out, func(w io.Writer) error {
 			cfg, err := config()
 			if err == nil {
-				writes, err = services.Backup(cmd.Context(), cfg, w, a.counting("Backing up"))
+				writes, err = maintenance.Backup(cmd.Context(), cfg, w, a.counting("Backing up"))
 			}
 			return err
 		})
@@ -110,7 +110,7 @@ countersign held. admin gets a new token, in the data folder.`,
 		}
 		defer file.Close()
 		cfg.Replicas = *replicas
-		restored, err := services.Restore(cmd.Context(), cfg, file, a.counting("Restoring"))
+		restored, err := maintenance.Restore(cmd.Context(), cfg, file, a.counting("Restoring"))
 		if err != nil {
 			return err
 		}
@@ -119,7 +119,7 @@ countersign held. admin gets a new token, in the data folder.`,
 	return cmd
 }
 
-func (a *app) printRestored(r *services.Restored) error {
+func (a *app) printRestored(r *maintenance.Restored) error {
 	if a.json {
 		return writeJSON(a.out, r)
 	}

@@ -11,13 +11,13 @@ import (
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/audit"
 	"github.com/countersign/countersign/internal/datadir"
-	"github.com/countersign/countersign/services"
+	"github.com/countersign/countersign/services/maintenance"
 )
 
 func (w *world) export() (lines []string) {
 	w.Helper()
 	var out bytes.Buffer
-	got(services.ExportAudit(w.ctx, services.Config{Dir: w.cfg.Dir}, &out, quietly))(w)
+	got(maintenance.ExportAudit(w.ctx, maintenance.Config{Dir: w.cfg.Dir}, &out, quietly))(w)
 	return slices.Collect(strings.Lines(out.String()))
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/countersign/countersign/internal/datadir"
 	"github.com/countersign/countersign/pkg/client"
 	"github.com/countersign/countersign/services"
+	"github.com/countersign/countersign/services/maintenance"
 )
 
 func quietly(uint64, uint64) {}
@@ -23,7 +24,7 @@ func quietly(uint64, uint64) {}
 func (w *world) backUp() []byte {
 	w.Helper()
 	var backup bytes.Buffer
-	got(services.Backup(w.ctx, services.Config{Dir: w.cfg.Dir}, &backup, quietly))(w)
+	got(maintenance.Backup(w.ctx, maintenance.Config{Dir: w.cfg.Dir}, &backup, quietly))(w)
 	return backup.Bytes()
 }
 
@@ -36,11 +37,11 @@ func (w *world) stop() {
 }
 
 // restore moves the world to a new folder, where an admin alone is connected.
-func (w *world) restore(backup []byte) *services.Restored {
+func (w *world) restore(backup []byte) *maintenance.Restored {
 	w.Helper()
 	w.stop()
 	w.cfg.Dir = datadir.Dir(w.TempDir())
-	restored := got(services.Restore(w.ctx, services.Config{Dir: w.cfg.Dir, Clock: w.clock}, bytes.NewReader(backup), quietly))(w)
+	restored := got(maintenance.Restore(w.ctx, maintenance.Config{Dir: w.cfg.Dir, Clock: w.clock}, bytes.NewReader(backup), quietly))(w)
 	w.system, w.tokens[restored.Admin] = w.start(w.cfg), got(w.cfg.Dir.Token(restored.Admin))(w)
 	w.admin = w.overNATS(restored.Admin)
 	return restored
@@ -253,9 +254,9 @@ func TestADamagedBackupOrAnUnfinishedRestoreServesNothing(t *testing.T) {
 	}
 	flipped := bytes.Clone(backup)
 	flipped[len(flipped)-6] ^= 1
-	target := services.Config{Dir: datadir.Dir(t.TempDir())}
-	restore := func(ctx context.Context, cfg services.Config, file []byte, progress services.Progress) string {
-		return fmt.Sprint(failure(services.Restore(ctx, cfg, bytes.NewReader(file), progress)))
+	target := maintenance.Config{Dir: datadir.Dir(t.TempDir())}
+	restore := func(ctx context.Context, cfg maintenance.Config, file []byte, progress maintenance.Progress) string {
+		return fmt.Sprint(failure(maintenance.Restore(ctx, cfg, bytes.NewReader(file), progress)))
 	}
 	for cause, files := range map[string][][]byte{
 		"not a backup": {nil, []byte("text"), zipped("{}\n")},
@@ -267,7 +268,7 @@ func TestADamagedBackupOrAnUnfinishedRestoreServesNothing(t *testing.T) {
 		}
 	}
 	w.same(len(got(os.ReadDir(string(target.Dir)))(w)), 0)
-	w.contains(restore(w.ctx, services.Config{Dir: w.cfg.Dir}, backup, quietly), "not empty")
+	w.contains(restore(w.ctx, maintenance.Config{Dir: w.cfg.Dir}, backup, quietly), "not empty")
 
 	ctx, interrupt := context.WithCancel(w.ctx)
 	w.contains(restore(ctx, target, backup, func(done, total uint64) {
@@ -306,7 +307,7 @@ func TestAStoreThatIsMissingOrHasFallenBackRefusesToStart(t *testing.T) {
 	refused("countersign_identity is missing")
 
 	w.clock.Advance(time.Hour)
-	got(services.Restore(w.ctx, services.Config{Dir: w.cfg.Dir, Clock: w.clock}, bytes.NewReader(backup), quietly))(w)
+	got(maintenance.Restore(w.ctx, maintenance.Config{Dir: w.cfg.Dir, Clock: w.clock}, bytes.NewReader(backup), quietly))(w)
 	w.must(w.start(w.cfg).Stop())
 	putBack()
 	refused("from before the restore")

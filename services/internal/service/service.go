@@ -4,6 +4,7 @@ package service
 
 import (
 	"context"
+	"io"
 	"sync"
 	"time"
 
@@ -70,6 +71,13 @@ func (e *Env) Stop() {
 		e.stops[i]()
 	}
 	e.stops = nil
+}
+
+// DiscardLog returns a logger that writes nothing.
+func DiscardLog() logrus.FieldLogger {
+	log := logrus.New()
+	log.SetOutput(io.Discard)
+	return log
 }
 
 // Pause waits for d of real time, and reports false if ctx ended first.

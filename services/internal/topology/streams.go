@@ -59,3 +59,16 @@ func EnsureEvents(ctx context.Context, js jetstream.JetStream, replicas int) (je
 	}
 	return Ensure(ctx, js, cfg)
 }
+
+// CheckNotRestoring returns an error if a restore into the store has begun and not finished.
+func CheckNotRestoring(ctx context.Context, js jetstream.JetStream) error {
+	_, err := js.Stream(ctx, Restoring)
+	switch {
+	case err == nil:
+		return errors.New("a restore into this store has not finished; wait for it, or run countersign restore again")
+	case errors.Is(err, jetstream.ErrStreamNotFound):
+		return nil
+	default:
+		return fmt.Errorf("look at the store: %w", err)
+	}
+}

@@ -20,6 +20,10 @@ const Outbox = "COUNTERSIGN_OUTBOX"
 // Attempts is the private stream that counts the attempts of each pending callback.
 const Attempts = "COUNTERSIGN_ATTEMPTS"
 
+// Restoring is a stream that exists from the start of a restore to its end. A store that
+// has it may lack records or holds, so nothing may serve or copy that store.
+const Restoring = "COUNTERSIGN_RESTORING"
+
 // The private subjects.
 const (
 	// AttemptsPrefix starts the subject of such a count: the request's id follows.

@@ -1,4 +1,4 @@
-package services
+package maintenance
 
 import (
 	"context"
@@ -18,21 +18,8 @@ import (
 	"github.com/countersign/countersign/services/identity"
 	"github.com/countersign/countersign/services/internal/archive"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/topology"
 )
-
-// restoring is a stream that exists from the start of a restore to its end. A store
-// that has it lacks records or holds, so nothing serves it.
-const restoring = "COUNTERSIGN_RESTORING"
-
-func checkNotRestoring(ctx context.Context, js jetstream.JetStream) error {
-	_, err := js.Stream(ctx, restoring)
-	if err == nil {
-		return errors.New("a restore into this store has not finished; wait for it, or run countersign restore again")
-	} else if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return nil
-	}
-	return fmt.Errorf("look at the store: %w", err)
-}
 
 // Restored says what a restore did.
 type Restored struct {
@@ -64,7 +51,7 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Pro
 	if r.store, err = openStore(ctx, cfg); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, r.Stop()) }()
+	defer func() { err = errors.Join(err, r.close()) }()
 	if err := r.begin(ctx, header); err != nil {
 		return nil, err
 	}
@@ -135,19 +122,19 @@ func (r *restore) begin(ctx context.Context, header archive.Header) (err error) 
 	if err := errors.Join(names.Err(), ctx.Err()); err != nil {
 		return fmt.Errorf("look at the store: %w", err)
 	}
-	if len(streams) > 0 && !slices.Contains(streams, restoring) {
+	if len(streams) > 0 && !slices.Contains(streams, topology.Restoring) {
 		return errors.New("the store is not empty, and a restore overwrites nothing; use a new data folder, or a new cluster")
 	}
-	if _, err := r.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{Name: restoring, Replicas: r.cfg.Replicas}); err != nil {
+	if _, err := r.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{Name: topology.Restoring, Replicas: r.nats.Replicas}); err != nil {
 		return fmt.Errorf("begin the restore: %w", err)
 	}
-	for _, name := range slices.DeleteFunc(streams, func(name string) bool { return name == restoring }) {
+	for _, name := range slices.DeleteFunc(streams, func(name string) bool { return name == topology.Restoring }) {
 		if err := r.js.DeleteStream(ctx, name); err != nil {
 			return fmt.Errorf("remove what an earlier restore left: %w", err)
 		}
 	}
 	for name := range header.Writes {
-		if r.fillers[name], err = ledger.NewFiller(ctx, r.js, name, r.cfg.Replicas); err != nil {
+		if r.fillers[name], err = ledger.NewFiller(ctx, r.js, name, r.nats.Replicas); err != nil {
 			return err
 		}
 	}
@@ -173,7 +160,7 @@ func (r *restore) finish(ctx context.Context, out *Restored) error {
 	if err := os.RemoveAll(r.cfg.Dir.Marks()); err != nil {
 		return err
 	}
-	return r.js.DeleteStream(ctx, restoring)
+	return r.js.DeleteStream(ctx, topology.Restoring)
 }
 
 // closing returns the writes that end a bucket's restore.

@@ -1,4 +1,4 @@
-package services
+package maintenance
 
 import (
 	"context"
@@ -20,7 +20,7 @@ func ExportAudit(ctx context.Context, cfg Config, w io.Writer, progress Progress
 	if err != nil {
 		return audit.Summary{}, err
 	}
-	defer func() { err = errors.Join(err, s.Stop()) }()
+	defer func() { err = errors.Join(err, s.close()) }()
 	key, err := cfg.Dir.AuditKey()
 	if err != nil {
 		return audit.Summary{}, err

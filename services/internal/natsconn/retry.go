@@ -1,4 +1,4 @@
-package services
+package natsconn
 
 import (
 	"context"
@@ -13,26 +13,25 @@ import (
 )
 
 const (
-	// startPatience is how long a service waits at its start for a NATS server
-	// elsewhere to become able to serve it.
-	startPatience = time.Minute
-	startPause    = 500 * time.Millisecond
+	// startTimeout is how long a start waits for an external NATS server to become ready.
+	startTimeout = time.Minute
+	retryPause   = 500 * time.Millisecond
 )
 
-// patiently takes a step of the start, again and again while JetStream is not ready.
-// A cluster takes connections before it has elected its leaders, and any step of
-// a start can meet an election. Each step is safe to repeat, as after a crash.
-func (s *System) patiently(ctx context.Context, step func() error) error {
-	for giveUp := time.Now().Add(startPatience); ; {
+// Retry runs one step of a start, and repeats it while JetStream is not ready. A cluster
+// accepts connections before it has elected its leaders, and any step can meet an
+// election. The step must be safe to repeat, as it is after a crash.
+func (s *Server) Retry(ctx context.Context, step func() error) error {
+	for giveUp := time.Now().Add(startTimeout); ; {
 		err := step()
-		if s.broker != nil || ctx.Err() != nil || !notReady(err) {
+		if s.Embedded != nil || ctx.Err() != nil || !notReady(err) {
 			return err
 		}
 		if time.Now().After(giveUp) {
 			return fmt.Errorf("%w; check that JetStream has a leader, and as many servers as --replicas", err)
 		}
 		s.cfg.Log.WithError(err).Warn("JetStream is not ready; trying again")
-		if !service.Pause(ctx, startPause) {
+		if !service.Pause(ctx, retryPause) {
 			return ctx.Err()
 		}
 	}

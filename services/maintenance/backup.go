@@ -1,4 +1,4 @@
-package services
+package maintenance
 
 import (
 	"context"
@@ -18,7 +18,7 @@ func Backup(ctx context.Context, cfg Config, w io.Writer, progress Progress) (wr
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, s.Stop()) }()
+	defer func() { err = errors.Join(err, s.close()) }()
 	header := archive.Header{TakenAt: clock.Stamp(s.cfg.Clock), Writes: map[string]uint64{}}
 	cuts, _, err := s.cut(ctx)
 	if err != nil {

@@ -1,4 +1,4 @@
-package services
+package maintenance
 
 import (
 	"context"
@@ -10,12 +10,14 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/audit"
+	"github.com/countersign/countersign/internal/clock"
 	"github.com/countersign/countersign/internal/datadir"
 	"github.com/countersign/countersign/services/approval"
 	"github.com/countersign/countersign/services/delivery"
 	"github.com/countersign/countersign/services/identity"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/natsconn"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/topology"
@@ -40,36 +42,44 @@ var keepers = []keeper{
 	{"identity", contracts.HeldPrincipals, identity.Unfinished.Check, nil},
 }
 
-// Progress is told how many writes are done, of how many.
-type Progress func(done, total uint64)
-
-// store is the buckets, reached with the data folder's keys and with no service started.
+// store is an open connection to the buckets, with no service running in this process.
 type store struct {
-	*System
-	js jetstream.JetStream
+	cfg  Config
+	nats *natsconn.Server
+	env  *service.Env // owns the connection
+	js   jetstream.JetStream
 }
 
-// openStore reaches the server at NATSURL, or starts the embedded one, which then listens nowhere.
+// openStore connects to the server at cfg.NATSURL. Without one, it starts the embedded
+// server on the data folder, listening on no address.
 func openStore(ctx context.Context, cfg Config) (_ *store, err error) {
-	cfg.HTTP, cfg.NATS = "", ""
-	cfg.MaxPendingApprovals, cfg.MaxSessions, cfg.MaxOpenDrafts = 1, 1, 1 // no service runs
-	s, err := newSystem(cfg)
+	if cfg.Clock == nil {
+		cfg.Clock = clock.System{}
+	}
+	if cfg.Log == nil {
+		cfg.Log = service.DiscardLog()
+	}
+	s := &store{cfg: cfg, env: &service.Env{Name: "store", Log: cfg.Log}}
+	s.nats, err = natsconn.Open(ctx, natsconn.Config{
+		Dir: cfg.Dir, URL: cfg.NATSURL, TLSCA: cfg.TLSCA, Replicas: cfg.Replicas, Log: cfg.Log,
+		Fail: func(error) {}, // the next read or write fails, and reports it
+	})
 	if err != nil {
 		return nil, err
 	}
-	env := &service.Env{Name: "store", Log: s.cfg.Log}
-	s.envs = append(s.envs, env)
-	var js jetstream.JetStream
-	if err = s.startNATS(ctx); err == nil {
-		js, err = s.connect(env, s.keys.Services)
-	}
+	s.js, err = s.nats.Connect(s.env, s.nats.Keys.Services)
 	if err == nil {
-		err = s.patiently(ctx, func() error { return awaitLeader(ctx, js) })
+		err = s.nats.Retry(ctx, func() error { return awaitLeader(ctx, s.js) })
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.Stop())
+		return nil, errors.Join(err, s.close())
 	}
-	return &store{s, js}, nil
+	return s, nil
+}
+
+func (s *store) close() error {
+	s.env.Stop()
+	return s.nats.Close()
 }
 
 // awaitLeader fails while JetStream has no leader, which alone lists the streams.
@@ -110,7 +120,7 @@ type cut struct {
 // cut fixes what is read of each service that has ever started. Bodies are cut last,
 // since each is stored before the record that names it.
 func (s *store) cut(ctx context.Context) (cuts []cut, total uint64, err error) {
-	if err := checkNotRestoring(ctx, s.js); err != nil {
+	if err := topology.CheckNotRestoring(ctx, s.js); err != nil {
 		return nil, 0, err
 	}
 	for _, k := range keepers {

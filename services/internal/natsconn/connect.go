@@ -1,4 +1,4 @@
-package services
+package natsconn
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// connect opens a connection for a service, which lasts until the service stops.
-func (s *System) connect(env *service.Env, key datadir.Key) (jetstream.JetStream, error) {
+// Connect opens a connection that logs in with key, and is closed when env stops.
+func (s *Server) Connect(env *service.Env, key datadir.Key) (jetstream.JetStream, error) {
 	opts := []nats.Option{
 		nats.Name("countersign " + env.Name),
 		nats.Nkey(key.Public, key.Sign),
@@ -26,11 +26,11 @@ func (s *System) connect(env *service.Env, key datadir.Key) (jetstream.JetStream
 			env.Log.WithError(err).Warn("NATS reports an error")
 		}),
 		nats.ClosedHandler(func(nc *nats.Conn) {
-			s.fail(fmt.Errorf("NATS closed the %s service's connection: %w", env.Name, nc.LastError()))
+			s.cfg.Fail(fmt.Errorf("NATS closed the %s service's connection: %w", env.Name, nc.LastError()))
 		}),
 	}
-	if s.broker != nil {
-		opts = append(opts, nats.InProcessServer(s.broker))
+	if s.Embedded != nil {
+		opts = append(opts, nats.InProcessServer(s.Embedded))
 	} else {
 		// A node that has gone silent is left for another within 8 seconds.
 		opts = append(opts, nats.PingInterval(2*time.Second), nats.MaxPingsOutstanding(3), func(o *nats.Options) error {
@@ -38,7 +38,7 @@ func (s *System) connect(env *service.Env, key datadir.Key) (jetstream.JetStream
 			return nil
 		})
 	}
-	nc, err := nats.Connect(s.cfg.NATSURL, opts...)
+	nc, err := nats.Connect(s.cfg.URL, opts...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w; check that it runs, and is configured for the keys in %s", err, s.cfg.Dir.KeysFile())
 	}

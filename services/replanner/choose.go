@@ -111,7 +111,7 @@ func (r *replanner) answered(ctx context.Context, a work.Answer) error {
 		if a.State != contracts.StateApproved || !slices.Contains(s.Lineage.Pending(), a.ID) {
 			return cmd, nil
 		}
-		if _, err = r.decode(ctx, s.Lineage.Current.Proposals, &cmd.Proposals); err == nil {
+		if cmd.Proposals, err = r.proposals(ctx, s.Lineage.Current.Proposals); err == nil {
 			cmd.Evidence, err = r.evidence(ctx, s.Lineage.Sources)
 		}
 		return cmd, err

@@ -15,7 +15,6 @@ import (
 	"github.com/countersign/countersign/services/internal/standing"
 	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner/internal/index"
-	"github.com/countersign/countersign/services/replanner/internal/plans"
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
 
@@ -28,9 +27,6 @@ type replanner struct {
 	ledger   *ledger.Ledger[rules.Record]
 	commands *command.Server
 	requests standing.Requests
-
-	catalogues recent[*plans.Catalogue]
-	reasonings recent[*contracts.Reasoning]
 }
 
 // Start runs the service until env stops. It needs no timer: the approval service

@@ -6,73 +6,70 @@ import (
 )
 
 const (
-	// generationBytes bounds the cache at twice this size, counted as the records are stored.
+	// generationBytes is the size of one generation, so a cache holds twice as much at
+	// most. Values are counted by the size of their stored form.
 	generationBytes = 4 << 20
 
-	// A cache that holds more than restingBytes is emptied when nothing has been put for restAfter.
-	// What a burst of work left behind then goes, and what a quiet inbox shows stays.
+	// A cache that is larger than restingBytes is emptied when nothing has been put in it
+	// for restAfter. This frees what a burst of work left behind, and keeps the few records
+	// that a quiet inbox shows.
 	restingBytes = 512 << 10
 	restAfter    = 10 * time.Second
 )
 
-// known is a revision of a record as the cache keeps it: as it is stored, or decoded.
-type known[S any] struct {
-	value
-	decoded *opened[S]
-	size    int
-}
-
-// opened is what a reader wants of a revision.
-type opened[S any] struct {
-	state S
-	held  bool
-}
-
-func asStored[S any](v value) known[S] { return known[S]{value: v, size: len(v.data)} }
-
-// cache keeps the newest known revision of recently used records. When the
-// young generation is full it becomes the old one, and the old one is dropped.
-type cache[S any] struct {
+// cache is a map of bounded size that keeps the values which were put most recently.
+// When the young generation is full it becomes the old one, and the old one is dropped.
+// The zero cache is empty and ready to use.
+type cache[V any] struct {
 	mu         sync.Mutex
-	young, old map[string]known[S]
+	young, old map[string]sized[V]
 	youngBytes int
 	rest       *time.Timer
 }
 
-func (c *cache[S]) get(id string) (known[S], bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.lookup(id)
+type sized[V any] struct {
+	value V
+	bytes int
 }
 
-func (c *cache[S]) lookup(id string) (known[S], bool) {
-	if k, ok := c.young[id]; ok {
-		return k, true
-	}
-	k, ok := c.old[id]
-	return k, ok
-}
-
-// put keeps k, unless a later revision is known, or the same one decoded. It returns what is kept.
-func (c *cache[S]) put(id string, k known[S]) known[S] {
+func (c *cache[V]) get(key string) (V, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if was, ok := c.lookup(id); ok && (was.revision > k.revision || (was.revision == k.revision && was.decoded != nil)) {
-		return was
+	entry, ok := c.lookup(key)
+	return entry.value, ok
+}
+
+func (c *cache[V]) lookup(key string) (sized[V], bool) {
+	if entry, ok := c.young[key]; ok {
+		return entry, true
 	}
-	if c.youngBytes += k.size - c.young[id].size; c.young == nil || c.youngBytes > generationBytes {
-		c.old, c.young, c.youngBytes = c.young, map[string]known[S]{}, k.size
+	entry, ok := c.old[key]
+	return entry, ok
+}
+
+// put stores value under key, unless the key has a value that keep prefers. It returns
+// the value that the cache now holds. A nil keep prefers the new value.
+func (c *cache[V]) put(key string, value V, bytes int, keep func(existing V) bool) V {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if existing, ok := c.lookup(key); ok && keep != nil && keep(existing.value) {
+		return existing.value
 	}
-	if c.young[id] = k; c.old != nil || c.youngBytes > restingBytes {
+	c.youngBytes += bytes - c.young[key].bytes
+	if c.young == nil || c.youngBytes > generationBytes {
+		c.old, c.young, c.youngBytes = c.young, map[string]sized[V]{}, bytes
+	}
+	c.young[key] = sized[V]{value, bytes}
+	if c.old != nil || c.youngBytes > restingBytes {
 		if c.rest == nil {
 			c.rest = time.AfterFunc(restAfter, c.empty)
 		}
 		c.rest.Reset(restAfter)
 	}
-	return k
+	return value
 }
 
-func (c *cache[S]) empty() {
+func (c *cache[V]) empty() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.young, c.old, c.youngBytes = nil, nil, 0

@@ -10,7 +10,7 @@ func TestAtRestTheCacheDropsABurstAndKeepsALittle(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var c cache[int]
 		after := func(quiet time.Duration, id string, size int) (kept bool) {
-			c.put(id, asStored[int](value{1, make([]byte, size)}))
+			c.put(id, 1, size, nil)
 			time.Sleep(quiet)
 			_, kept = c.get(id)
 			return kept

@@ -42,7 +42,8 @@ type Ledger[S State] struct {
 	writer   *writer
 	relay    *relay
 	traits   []Trait
-	cache    cache[S]
+	cache    cache[known[S]]
+	parsed   cache[parsedBody]
 	sent     sent[S]
 	seen     seen
 	locks    locks[struct{}]

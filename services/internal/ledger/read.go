@@ -2,14 +2,32 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/services/internal/record"
 )
+
+// known is a revision of a record as the cache keeps it: as it is stored, or decoded.
+type known[S any] struct {
+	value
+	decoded *opened[S]
+}
+
+// opened is what a reader wants of a revision.
+type opened[S any] struct {
+	state S
+	held  bool
+}
+
+// remember caches a revision whose stored form has the given size, unless the cache has a
+// later revision, or has this one decoded. It returns the revision that is now cached.
+func (l *Ledger[S]) remember(id string, k known[S], size int) known[S] {
+	return l.cache.put(id, k, size, func(existing known[S]) bool {
+		return existing.revision > k.revision || (existing.revision == k.revision && existing.decoded != nil)
+	})
+}
 
 // Peek returns a record's state as this replica last saw it, which may be out
 // of date. It suits fields that never change, and reads that follow a Sync.
@@ -57,11 +75,12 @@ func (l *Ledger[S]) cached(id string) (known[S], bool) {
 func (l *Ledger[S]) fetch(ctx context.Context, id string) (known[S], error) {
 	stored, err := l.records.lastFrom(ctx, recordPrefix+id, l.seen.revision(id))
 	if stored.revision > 0 {
-		if kept := l.cache.put(id, asStored[S](stored)); kept.revision == stored.revision {
+		kept := l.remember(id, known[S]{value: stored}, len(stored.data))
+		if kept.revision == stored.revision {
 			return kept, nil
 		}
 	}
-	return asStored[S](stored), err
+	return known[S]{value: stored}, err
 }
 
 func (l *Ledger[S]) open(id string, k known[S]) (opened[S], error) {
@@ -78,11 +97,11 @@ func (l *Ledger[S]) decode(id string, stored value) (e envelope[S], err error) {
 	if !own {
 		e, err = decodeValue[S](l.records, id, stored)
 	}
-	k := asStored[S](stored)
+	k := known[S]{value: stored}
 	if err == nil && slices.Contains(l.traits, Immutable) {
 		k.data, k.decoded = nil, &opened[S]{e.State, e.Held}
 	}
-	l.cache.put(id, k)
+	l.remember(id, k, len(stored.data))
 	return e, err
 }
 
@@ -111,30 +130,3 @@ func (l *Ledger[S]) Events(ctx context.Context, id string) ([]contracts.Event, e
 	}
 }
 
-// Load returns a body's bytes. It fails rather than return other bytes than
-// the record names.
-func (l *Ledger[S]) Load(ctx context.Context, body record.Body) ([]byte, error) {
-	if body.SHA256 == "" {
-		return body.Inline, nil
-	}
-	if raw := body.Unstored(); raw != nil {
-		return raw, nil
-	}
-	if err := l.loading.Acquire(ctx, 1); err != nil {
-		return nil, fmt.Errorf("wait to read a body: %w", err)
-	}
-	defer l.loading.Release(1)
-	return l.bodies.body(ctx, body)
-}
-
-// storeBodies stores each large body once, under its hash.
-func (l *Ledger[S]) storeBodies(ctx context.Context, bodies []record.Body) error {
-	for _, body := range bodies {
-		if raw := body.Unstored(); raw != nil {
-			if err := l.bodies.create(ctx, body.SHA256, raw); err != nil {
-				return fmt.Errorf("store body %s: %w", body.SHA256, err)
-			}
-		}
-	}
-	return nil
-}

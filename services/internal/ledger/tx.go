@@ -182,7 +182,8 @@ func (tx *Tx[S]) commit(ctx context.Context) (err error) {
 		return err
 	}
 	for i, p := range tx.puts {
-		l.cache.put(p.id, asStored[S](value{first + uint64(i), w.puts[i].data}))
+		stored := value{first + uint64(i), w.puts[i].data}
+		l.remember(p.id, known[S]{value: stored}, len(stored.data))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -271,5 +272,24 @@ func TestWorkComesAgainUntilItIsHandled(t *testing.T) {
 	}))
 	if first, second := <-deliveries, <-deliveries; first != 7 || second != 7 {
 		t.Fatalf("got %d and %d", first, second)
+	}
+}
+
+func TestABodyIsParsedOnceForEachKindUnlessParsingFails(t *testing.T) {
+	r, runs := newSite(t).start(), 0
+	parse := func(kind, body string) (int, error) {
+		return ledger.Parse(t.Context(), r.Ledger, kind, record.NewBody([]byte(body)), func(raw []byte) (int, error) {
+			runs++
+			return strconv.Atoi(string(raw))
+		})
+	}
+	for i, step := range []struct {
+		kind, body string
+		want, runs int
+	}{{"a", "1", 1, 1}, {"a", "1", 1, 1}, {"b", "1", 1, 2}, {"a", "2", 2, 3}, {"a", "1", 1, 3}, {"a", "x", 0, 4}, {"a", "x", 0, 5}} {
+		got, err := parse(step.kind, step.body)
+		if got != step.want || runs != step.runs || (err != nil) != (step.body == "x") {
+			t.Fatalf("step %d: got %d (%v) after %d runs, want %d after %d", i, got, err, runs, step.want, step.runs)
+		}
 	}
 }

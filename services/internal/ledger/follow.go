@@ -29,6 +29,12 @@ func (r revision) id() string {
 	return ""
 }
 
+// replacedBy returns a later revision of the same key, which then stands for r as well.
+func (r revision) replacedBy(later revision) revision {
+	later.earliest = r.earliest
+	return later
+}
+
 // permanent marks an error after which following again would not help.
 type permanent struct{ error }
 
@@ -51,6 +57,22 @@ func (b *bucket) follow(ctx context.Context, env *service.Env, after uint64, eac
 		}
 		env.Log.WithError(err).WithField("bucket", b.name).Warn("following the bucket again")
 	}
+}
+
+// followUntil is follow, but it returns after the write that reaches revision until.
+func (b *bucket) followUntil(ctx context.Context, env *service.Env, after, until uint64, each func(records []revision, last uint64) error) error {
+	if after >= until {
+		return nil
+	}
+	ctx, reached := context.WithCancel(ctx)
+	defer reached()
+	return b.follow(ctx, env, after, func(records []revision, last uint64) error {
+		err := each(records, last)
+		if err == nil && last >= until {
+			reached()
+		}
+		return err
+	})
 }
 
 func (b *bucket) consume(ctx context.Context, after *uint64, each func([]revision, uint64) error) error {

@@ -42,19 +42,24 @@ func (l *Ledger[S]) startFollowing(ctx context.Context, f feed[S]) error {
 	defer failed(nil)
 	l.progress.reach(f.after)
 	l.env.Go(func(ctx context.Context) {
-		var window []revision
+		var window newest[revision]
+		var windowEnd uint64
 		err := l.records.follow(ctx, l.env, f.after, func(records []revision, last uint64) error {
 			if f.memoryless && last <= l.records.lastAtOpen {
-				window, records = append(window, records...), nil
+				for _, r := range records {
+					window.put(r.key, r, revision.replacedBy)
+					windowEnd = r.revision
+				}
+				records = nil
 				if last < l.records.lastAtOpen && !endsWindow(l.progress.reached(), last) {
 					return nil
 				}
 			}
-			if len(window) > 0 {
-				if err := l.take(newestOfEach(window), window[len(window)-1].revision, f.apply); err != nil {
+			if len(window.values) > 0 {
+				if err := l.take(window.values, windowEnd, f.apply); err != nil {
 					return err
 				}
-				window = nil
+				window = newest[revision]{}
 			}
 			return l.take(records, last, f.apply)
 		})
@@ -70,19 +75,6 @@ func (l *Ledger[S]) startFollowing(ctx context.Context, f feed[S]) error {
 		return err
 	}
 	return nil
-}
-
-// newestOfEach returns each record's last revision, in the order of their earliest.
-func newestOfEach(revisions []revision) (newest []revision) {
-	place := make(map[string]int, len(revisions))
-	for _, r := range revisions {
-		if i, again := place[r.key]; again {
-			newest[i].value = r.value
-		} else {
-			place[r.key], newest = len(newest), append(newest, r)
-		}
-	}
-	return newest
 }
 
 // take hands on the records of the writes up to revision last.

@@ -100,13 +100,8 @@ func (r *relay) run(ctx context.Context) {
 
 // catchUp reads from the bucket what the tail does not hold: at the start, and after falling behind.
 func (r *relay) catchUp(ctx context.Context, until uint64) error {
-	if r.done.Load() >= until {
-		return nil
-	}
-	reading, reached := context.WithCancel(ctx)
-	defer reached()
 	var load changes
-	return r.records.follow(reading, r.env, r.done.Load(), func(records []revision, last uint64) error {
+	return r.records.followUntil(ctx, r.env, r.done.Load(), until, func(records []revision, last uint64) error {
 		for _, rec := range records {
 			e, err := unseal[struct{}](rec.data)
 			if err != nil {
@@ -118,9 +113,7 @@ func (r *relay) catchUp(ctx context.Context, until uint64) error {
 			return nil
 		}
 		err := r.pass(ctx, load, last)
-		if load = nil; err == nil && last >= until {
-			reached()
-		}
+		load = nil
 		return err
 	})
 }

@@ -46,8 +46,7 @@ type summaries[T any] struct {
 
 	// The window that has not ended yet, with the newest entry of each record. It is the follower's.
 	window  span
-	entries []Entry[T]
-	place   map[string]int
+	entries newest[Entry[T]]
 }
 
 // load passes on the files that lead, without a break, from the bucket's start to one of its writes.
@@ -83,12 +82,10 @@ func (s *summaries[T]) load(ctx context.Context, records *bucket, apply func([]E
 // add takes the entries of whole writes.
 func (s *summaries[T]) add(entries []Entry[T]) {
 	for _, e := range entries {
-		if i, again := s.place[e.ID]; again {
-			e.Born = s.entries[i].Born
-			s.entries[i] = e
-		} else {
-			s.place[e.ID], s.entries = len(s.entries), append(s.entries, e)
-		}
+		s.entries.put(e.ID, e, func(older, newer Entry[T]) Entry[T] {
+			newer.Born = older.Born
+			return newer
+		})
 		if e.Revision > s.window.Last.Revision {
 			s.window.Last = point{e.Revision, e.op}
 		}
@@ -96,10 +93,10 @@ func (s *summaries[T]) add(entries []Entry[T]) {
 	if endsWindow(s.window.After.Revision, s.window.Last.Revision) {
 		s.window.Kind = s.kind
 		select {
-		case s.ended <- summaryFile[T]{s.window, s.entries}:
+		case s.ended <- summaryFile[T]{s.window, s.entries.values}:
 		default:
 		}
-		s.window, s.entries, s.place = span{After: s.window.Last}, nil, map[string]int{}
+		s.window, s.entries = span{After: s.window.Last}, newest[Entry[T]]{}
 	}
 }
 

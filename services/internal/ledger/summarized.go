@@ -29,7 +29,7 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 	}
 	saved := &summaries[T]{
 		env: env, folder: env.Dir.Summaries(env.Name), kind: fmt.Sprintf("%d %d %#v", format, by.Version, Entry[T]{}),
-		place: map[string]int{}, ended: make(chan summaryFile[T], unsavedWindows),
+		ended: make(chan summaryFile[T], unsavedWindows),
 	}
 	err = saved.load(ctx, l.records, func(entries []Entry[T]) {
 		for _, e := range entries {
@@ -63,17 +63,15 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 
 // checkUpTo reads the bucket as far as a revision. It reports a gap, or a record whose newest revision is invalid.
 func (l *Ledger[S]) checkUpTo(ctx context.Context, until uint64) error {
-	reading, reached := context.WithCancel(ctx)
-	defer reached()
-	return l.records.follow(reading, l.env, 0, func(records []revision, last uint64) (err error) {
+	return l.records.followUntil(ctx, l.env, 0, until, func(records []revision, _ uint64) error {
 		for _, r := range records {
-			if err == nil && r.revision == l.seen.revision(r.id()) {
-				_, err = decodeValue[S](l.records, r.id(), r.value)
+			if r.revision != l.seen.revision(r.id()) {
+				continue
+			}
+			if _, err := decodeValue[S](l.records, r.id(), r.value); err != nil {
+				return err
 			}
 		}
-		if err == nil && last >= until {
-			reached()
-		}
-		return err
+		return nil
 	})
 }

@@ -53,7 +53,7 @@ func (x *Index) applyRequest(r *requestSummary, born uint64) {
 	if born > 0 {
 		x.requests.Add(r.ID, born)
 	}
-	x.requests.Set(r.ID, row{run: r.RunID, key: hashKey(r.Key), class: unique.Make(class{string(r.State), r.Owner, r.Role})}, r.State.Resolved())
+	x.requests.Set(r.ID, row{run: r.RunID, key: hashKey(r.Key), class: unique.Make(classOf(string(r.State), r.Owner, r.Role))}, r.State.Resolved())
 	x.applyWaiting(r)
 	if x.agenda.Set(r.ID, r.RunID, r.Deadline); r.State.Resolved() {
 		x.wake(r.ID.String())
@@ -68,7 +68,7 @@ func (x *Index) applyRun(run *runSummary, born uint64) {
 	if born > 0 {
 		x.runs.Add(run.ID, born)
 	}
-	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(class{state: string(run.State), owner: run.Owner})}, run.Ended)
+	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(classOf(string(run.State), run.Owner, ""))}, run.Ended)
 }
 
 // Check reports an unresolved request whose run is missing or has ended. Nothing

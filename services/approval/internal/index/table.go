@@ -17,9 +17,11 @@ type row struct {
 }
 
 // class is what many rows have in common, and so is kept once.
-type class struct{ state, owner, role string }
+type class struct{ state, owner, role rows.Word }
 
-func fits(have, want string) bool { return want == "" || have == want }
+func classOf(state, owner, role string) class {
+	return class{rows.WordOf(state), rows.WordOf(owner), rows.WordOf(role)}
+}
 
 var keySeed = maphash.MakeSeed()
 
@@ -35,7 +37,7 @@ func (x *Index) Requests(f Filter, w rows.Window) []rows.Match { return x.find(&
 func (x *Index) Runs(f Filter, w rows.Window) []rows.Match { return x.find(&x.runs, f, w) }
 
 func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {
-	key := hashKey(f.Key)
+	key, want := hashKey(f.Key), classOf(f.State, f.Owner, f.Role)
 	run, _ := ulid.Parse(f.RunID) // unused when it is empty
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -44,6 +46,6 @@ func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {
 			return false
 		}
 		c := r.class.Value()
-		return fits(c.owner, f.Owner) && fits(c.state, f.State) && fits(c.role, f.Role)
+		return rows.Fits(c.owner, want.owner) && rows.Fits(c.state, want.state) && rows.Fits(c.role, want.role)
 	})
 }

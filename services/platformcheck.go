@@ -41,8 +41,8 @@ func CheckPlatforms(ctx context.Context, s *settings.Settings, dir datadir.Dir) 
 	for _, name := range slices.Sorted(maps.Keys(set.ByName)) {
 		tries = append(tries, func() Check { return checkPlatform(ctx, name, set.ByName[name]) })
 	}
-	for _, role := range slices.Sorted(maps.Keys(set.Inside)) {
-		tries = append(tries, func() Check { return checkInternal(ctx, role, set.Inside[role]) })
+	for _, role := range slices.Sorted(maps.Keys(set.InternalByRole)) {
+		tries = append(tries, func() Check { return checkInternal(ctx, role, set.InternalByRole[role]) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(set.Callbacks)) {
 		tries = append(tries, func() Check {
@@ -74,12 +74,12 @@ func checkPlatform(ctx context.Context, name string, p platform.Platform) Check 
 	return newCheck(name, string(p.Type), detail, err)
 }
 
-func checkInternal(ctx context.Context, role string, to platform.Inside) Check {
+func checkInternal(ctx context.Context, role string, to platform.InternalDestination) Check {
 	kind, says := "internal", "the configuration says"
 	if role != "" {
 		kind += ", for " + role
 	}
-	if to.On.Type == settings.Slack {
+	if to.Via.Type == settings.Slack {
 		says = "Slack says"
 	}
 	verified, err := to.Verify(ctx)

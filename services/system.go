@@ -106,7 +106,7 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 	name := probe.Name
 	env := &service.Env{
 		Name: name, Dir: s.cfg.Dir, Clock: s.cfg.Clock, Started: clock.Stamp(s.cfg.Clock), Log: s.cfg.Log.WithField("service", name), Replicas: s.nats.Replicas,
-		RateLimit: s.cfg.RateLimit, StorageLimit: s.cfg.StorageLimit, CheckRoom: s.checkDiskSpace, Fail: s.fail,
+		RateLimit: s.cfg.RateLimit, StorageLimit: s.cfg.StorageLimit, CheckDiskSpace: s.checkDiskSpace, Fail: s.fail,
 		Meter: s.monitor.meter, Tracer: traces.New(s.cfg.Traces, name),
 	}
 	defer func() {

@@ -34,7 +34,7 @@ func (a *app) draftListCommand() *cobra.Command {
 				if len(o.Warnings) > 0 {
 					warnings = strconv.Itoa(len(o.Warnings))
 				}
-				return []string{o.ID, standing(&o), o.Priority, warnings, relative(o.UpdatedAt), address(o.Destination) + " (" + o.Counterparty + ")"}
+				return []string{o.ID, describeState(&o), o.Priority, warnings, relative(o.UpdatedAt), address(o.Destination) + " (" + o.Counterparty + ")"}
 			})
 		}),
 	}
@@ -86,7 +86,7 @@ func (a *app) settleCommand(
 			if o, err = settle(c, ctx, in); err != nil {
 				return err
 			}
-			return a.result(o, "Obligation %s is %s.", o.ID, standing(o))
+			return a.result(o, "Obligation %s is %s.", o.ID, describeState(o))
 		}),
 	}
 	cmd.Flags().StringVar(&in.Evidence, "evidence", "", "`text` for the record: "+evidence)
@@ -94,8 +94,8 @@ func (a *app) settleCommand(
 	return cmd
 }
 
-// standing is an obligation's state, with whatever says more about it.
-func standing(o *contracts.Obligation) string {
+// describeState is an obligation's state, with whatever says more about it.
+func describeState(o *contracts.Obligation) string {
 	switch {
 	case o.State == contracts.ObligationClosed:
 		return "closed (" + string(o.ClosedReason) + ")"

@@ -114,11 +114,11 @@ func fate(o *contracts.Obligation) (sentence string, status int) {
 	case o.State == contracts.ObligationApproved:
 		return "It is approved, and has no receipt yet. See 'countersign draft show " + o.ID + "'.", exitFailed
 	case o.State == contracts.ObligationClosed || o.Decision == nil:
-		return "Not sent: it is " + standing(o) + ".", exitCancelled
+		return "Not sent: it is " + describeState(o) + ".", exitCancelled
 	case o.Decision.Comment != "":
-		return "Not sent: it is " + standing(o) + ". " + o.Decision.By + " says: " + o.Decision.Comment, exitRejected
+		return "Not sent: it is " + describeState(o) + ". " + o.Decision.By + " says: " + o.Decision.Comment, exitRejected
 	default:
-		return "Not sent: it is " + standing(o) + ".", exitRejected
+		return "Not sent: it is " + describeState(o) + ".", exitRejected
 	}
 }
 

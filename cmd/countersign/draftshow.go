@@ -39,7 +39,7 @@ func (a *app) draftShowCommand() *cobra.Command {
 
 func describeObligation(s *sheet, o *contracts.Obligation) *sheet {
 	s.field("Obligation", o.ID)
-	s.field("State", standing(o))
+	s.field("State", describeState(o))
 	s.held(o.Held)
 	s.field("Filed by", o.Owner)
 	s.field("Updated", when(o.UpdatedAt))

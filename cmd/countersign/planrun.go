@@ -111,7 +111,7 @@ func (a *app) planReportCommand() *cobra.Command {
 				}
 				in.Node, in.Permit = step.Node, cmp.Or(in.Permit, step.Permit)
 			}
-			return a.printStanding(c.Report(ctx, in))
+			return a.printLineageSummary(c.Report(ctx, in))
 		}),
 	}
 	flags := cmd.Flags()
@@ -144,7 +144,7 @@ func (a *app) planCancelCommand() *cobra.Command {
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
 		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID = args[0]
-			return a.printStanding(c.CancelLineage(ctx, in))
+			return a.printLineageSummary(c.CancelLineage(ctx, in))
 		}),
 	}
 	cmd.Flags().StringVar(&in.Reason, "reason", "", "`text` for the record")
@@ -161,7 +161,7 @@ func (a *app) planReconcileCommand() *cobra.Command {
 		ValidArgsFunction: a.outcomeAfter(contracts.LineageBlocked, knownOutcomes...),
 		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID, in.Outcome = args[0], contracts.Outcome(args[1])
-			return a.printStanding(c.ReconcileLineage(ctx, in))
+			return a.printLineageSummary(c.ReconcileLineage(ctx, in))
 		}),
 	}
 	cmd.Flags().StringVar(&in.Evidence, "evidence", "", "`text` for the record: where you found it")
@@ -170,7 +170,7 @@ func (a *app) planReconcileCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printStanding(l *contracts.Lineage, err error) error {
+func (a *app) printLineageSummary(l *contracts.Lineage, err error) error {
 	if err != nil {
 		return err
 	}

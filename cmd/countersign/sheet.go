@@ -30,7 +30,7 @@ func (s *sheet) field(label, value string) {
 	if value == "" {
 		return
 	}
-	for _, piece := range visible.Wrap(visible.Line(value), s.room(labelWidth)) {
+	for _, piece := range visible.Wrap(visible.Line(value), s.textWidth(labelWidth)) {
 		fmt.Fprintf(&s.text, "%-*s%s\n", labelWidth, label, piece)
 		label = gutter
 	}
@@ -73,14 +73,14 @@ func (s *sheet) lines(heading, text string) {
 		kept := strings.TrimRight(line, " ")
 		line = visible.Line(kept) + strings.Repeat(`\u0020`, len(line)-len(kept))
 		prefix := gutter
-		for _, piece := range visible.Wrap(line, s.room(len(gutter))) {
+		for _, piece := range visible.Wrap(line, s.textWidth(len(gutter))) {
 			fmt.Fprintf(&s.text, "%s%s\n", prefix, piece)
 			prefix = "  + " // the line goes on
 		}
 	}
 }
 
-func (s *sheet) room(indent int) int {
+func (s *sheet) textWidth(indent int) int {
 	if s.columns == 0 {
 		return 0
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/countersign/countersign/internal/settings"
 	"github.com/countersign/countersign/services/approval/internal/index"
 	"github.com/countersign/countersign/services/approval/internal/rules"
-	"github.com/countersign/countersign/services/internal/agenda"
 	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/work"
 )
@@ -30,7 +30,7 @@ type approvals struct {
 	env       *service.Env
 	bounds    index.Bounds
 	callbacks map[string]settings.Callback
-	agenda    *agenda.Agenda
+	scheduler *scheduler.Scheduler
 	index     *index.Index
 	ledger    *ledger.Ledger[rules.Record]
 	commands  *command.Server
@@ -44,20 +44,20 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		env: env, bounds: index.Bounds{Runs: cfg.MaxPendingApprovals, Sessions: cfg.MaxSessions},
 		commands: command.NewServer(env), callbacks: cfg.Callbacks,
 	}
-	a.agenda = agenda.New(env, func(ctx context.Context) error { return a.ledger.Sync(ctx) }, a.tick)
-	a.index = index.New(a.agenda, a.commands.Wake)
-	env.Vitals.Waiting = a.index.Waiting
+	a.scheduler = scheduler.New(env, func(ctx context.Context) error { return a.ledger.Sync(ctx) }, a.tick)
+	a.index = index.New(a.scheduler, a.commands.Wake)
+	env.Stats.Waiting = a.index.Waiting
 	if a.ledger, err = ledger.OpenSummarized(ctx, env, index.Summarizer, a.index.Apply, ledger.Immutable); err != nil {
 		return err
 	}
 	if err := a.index.Check(); err != nil {
 		return err
 	}
-	if err := a.agenda.CatchUp(ctx); err != nil {
+	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return fmt.Errorf("expire what is due: %w", err)
 	}
-	env.Go(a.agenda.Run)
-	questions := ledger.Intake{Type: work.TypeQuestion, Timeout: command.Timeout, AtOnce: 256}
+	env.Go(a.scheduler.Run)
+	questions := ledger.ConsumerConfig{Type: work.TypeQuestion, Timeout: command.Timeout, MaxInFlight: 256}
 	if err := ledger.Receive(ctx, env, questions, a.question); err != nil {
 		return err
 	}
@@ -67,9 +67,9 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	command.Handle(s, contracts.ApprovalGet, a.get, command.Waits)
 	command.Handle(s, contracts.ApprovalList, a.list)
 	command.Handle(s, contracts.ApprovalQueue, a.queue)
-	command.Handle(s, contracts.ApprovalDecide, a.decide, command.Confirmed)
+	command.Handle(s, contracts.ApprovalDecide, a.decide, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalCancel, a.cancel)
-	command.Handle(s, contracts.ApprovalResume, a.resume, command.Confirmed)
+	command.Handle(s, contracts.ApprovalResume, a.resume, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalHistory, a.history)
 	command.Handle(s, contracts.ApprovalStartRun, a.startRun, command.Stores)
 	command.Handle(s, contracts.ApprovalGetRun, a.getRun)

@@ -58,7 +58,7 @@ func (a *approvals) execute(ctx context.Context, t target, cmd rules.Command) (r
 	if !errors.Is(err, contracts.CapacityExceeded) {
 		return out, err
 	}
-	if err := a.agenda.CatchUp(ctx); err != nil {
+	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return result{}, err
 	}
 	return a.attempt(ctx, t, cmd)

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *approvals) list(ctx context.Context, by contracts.Principal, in contracts.ListInput) (contracts.Page[contracts.Request], error) {
-	if err := a.agenda.CatchUp(ctx); err != nil {
+	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return contracts.Page[contracts.Request]{}, err
 	}
 	f := index.Filter{Owner: ownerFilter(by), State: string(in.State), Role: in.Role, RunID: in.RunID, Key: in.Key}
@@ -29,12 +29,12 @@ func (a *approvals) list(ctx context.Context, by contracts.Principal, in contrac
 }
 
 func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contracts.QueueInput) (q contracts.Queue, _ error) {
-	if err := a.agenda.CatchUp(ctx); err != nil {
+	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return q, err
 	}
 	pager := command.NewPager[contracts.Request](in.Limit)
 	top, q, err := a.index.Queue(by, in, pager.Limit+1)
-	a.ledger.Warm(ctx, len(top), func(i int) string { return top[i].ID() })
+	a.ledger.Prefetch(ctx, len(top), func(i int) string { return top[i].ID() })
 	for i := 0; i < len(top) && err == nil && !pager.Full(); i++ {
 		var rec rules.Record
 		rec, _, err = a.ledger.Peek(ctx, top[i].ID())
@@ -47,7 +47,7 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 }
 
 func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in contracts.ListRunsInput) (contracts.Page[contracts.Run], error) {
-	if err := a.agenda.CatchUp(ctx); err != nil {
+	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return contracts.Page[contracts.Run]{}, err
 	}
 	f := index.Filter{Owner: ownerFilter(by), State: string(in.State)}
@@ -64,12 +64,12 @@ func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in con
 }
 
 func (a *approvals) warm(ctx context.Context, page []rows.Match) []rows.Match {
-	a.ledger.Warm(ctx, len(page), func(i int) string { return page[i].ID })
+	a.ledger.Prefetch(ctx, len(page), func(i int) string { return page[i].ID })
 	return page
 }
 
 func ownerFilter(by contracts.Principal) string {
-	if rules.SeesAll(by) {
+	if rules.MayManageAnyRequest(by) {
 		return ""
 	}
 	return by.Name

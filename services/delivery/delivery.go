@@ -11,14 +11,14 @@ import (
 	"github.com/countersign/countersign/internal/settings"
 	"github.com/countersign/countersign/services/delivery/internal/index"
 	"github.com/countersign/countersign/services/delivery/internal/rules"
-	"github.com/countersign/countersign/services/internal/agenda"
 	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/internal/directory"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/platform"
+	"github.com/countersign/countersign/services/internal/requestwait"
+	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
-	"github.com/countersign/countersign/services/internal/standing"
 	"github.com/countersign/countersign/services/internal/work"
 )
 
@@ -33,12 +33,12 @@ type delivery struct {
 	Config
 	env       *service.Env
 	policy    rules.Policy
-	agenda    *agenda.Agenda
+	scheduler *scheduler.Scheduler
 	index     *index.Index
 	ledger    *ledger.Ledger[rules.Record]
 	commands  *command.Server
 	directory *directory.Directory
-	requests  standing.Requests
+	requests  requestwait.Waiter
 }
 
 // Start runs the service until env stops. Before it answers a command or sends a
@@ -46,44 +46,44 @@ type delivery struct {
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	d := &delivery{
 		Config: cfg, env: env, policy: newPolicy(cfg.Platforms, env), commands: command.NewServer(env),
-		directory: directory.New(env.JS), requests: standing.New(env.JS),
+		directory: directory.New(env.JS), requests: requestwait.New(env.JS),
 	}
-	d.agenda = agenda.New(env, func(ctx context.Context) error { return d.ledger.Sync(ctx) }, d.tick)
-	d.index = index.New(d.policy, d.agenda, d.commands.Wake)
-	env.Vitals.Deliveries = d.index.Deliveries
+	d.scheduler = scheduler.New(env, func(ctx context.Context) error { return d.ledger.Sync(ctx) }, d.tick)
+	d.index = index.New(d.policy, d.scheduler, d.commands.Wake)
+	env.Stats.Deliveries = d.index.Deliveries
 	if d.ledger, err = ledger.Open(ctx, env, d.index.Apply); err != nil {
 		return err
 	}
-	if err := d.agenda.CatchUp(ctx); err != nil {
+	if err := d.scheduler.CatchUp(ctx); err != nil {
 		return fmt.Errorf("record what is due: %w", err)
 	}
-	env.Go(d.agenda.Run)
+	env.Go(d.scheduler.Run)
 	env.Go(d.runWorkers)
 	// One at a time, because a channel's messages leave in the order of their approval.
-	answers := ledger.Intake{Type: work.TypeAnswer, Timeout: command.Timeout, AtOnce: 1}
+	answers := ledger.ConsumerConfig{Type: work.TypeAnswer, Timeout: command.Timeout, MaxInFlight: 1}
 	if err := ledger.Receive(ctx, env, answers, d.answered); err != nil {
 		return err
 	}
 
 	s := d.commands
-	command.Handle(s, contracts.DeliveryFile, d.file, command.Confirmed, command.Stores)
+	command.Handle(s, contracts.DeliveryFile, d.file, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.DeliverySignal, d.signal, command.Stores)
 	command.Handle(s, contracts.DeliveryGet, d.get, command.Waits)
 	command.Handle(s, contracts.DeliveryList, d.list)
 	command.Handle(s, contracts.DeliveryHistory, d.history)
-	command.Handle(s, contracts.DeliveryRevoke, d.revoke, command.Confirmed)
-	command.Handle(s, contracts.DeliveryFileAgain, d.fileAgain, command.Confirmed, command.Stores)
+	command.Handle(s, contracts.DeliveryRevoke, d.revoke, command.FreshCaller)
+	command.Handle(s, contracts.DeliveryFileAgain, d.fileAgain, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.DeliveryDismiss, d.dismiss)
 	command.Handle(s, contracts.DeliveryLatency, d.latency)
-	command.Handle(s, contracts.DeliveryClaim, d.claim, command.Confirmed)
-	command.Handle(s, contracts.DeliveryBegin, d.begin, command.Confirmed)
+	command.Handle(s, contracts.DeliveryClaim, d.claim, command.FreshCaller)
+	command.Handle(s, contracts.DeliveryBegin, d.begin, command.FreshCaller)
 	command.Handle(s, contracts.DeliveryCancelClaim, d.cancelClaim)
 	command.Handle(s, contracts.DeliveryComplete, d.complete)
 	command.Handle(s, contracts.DeliveryMarkFailed, d.markFailed)
 	command.Handle(s, contracts.DeliveryMarkUnknown, d.markUnknown)
-	command.Handle(s, contracts.DeliveryReconcile, d.reconcile, command.Confirmed)
-	command.Handle(s, contracts.DeliveryAbandon, d.abandon, command.Confirmed)
-	command.Handle(s, contracts.DeliveryPutCounterparty, d.putCounterparty, command.Confirmed, command.Stores)
+	command.Handle(s, contracts.DeliveryReconcile, d.reconcile, command.FreshCaller)
+	command.Handle(s, contracts.DeliveryAbandon, d.abandon, command.FreshCaller)
+	command.Handle(s, contracts.DeliveryPutCounterparty, d.putCounterparty, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.DeliveryGetCounterparty, d.getCounterparty)
 	command.Handle(s, contracts.DeliveryListCounterparties, d.listCounterparties)
 	holds.Serve(s, d.ledger, Unfinished, contracts.EventDraftConfirmed, contracts.DeliveryHeld, contracts.DeliveryConfirm)
@@ -94,7 +94,7 @@ func newPolicy(platforms *platform.Set, env *service.Env) rules.Policy {
 	policy := rules.Policy{Platforms: map[string]rules.Platform{}, Internal: platforms.Internal, Started: env.Started}
 	for name, p := range platforms.ByName {
 		policy.Platforms[name] = rules.Platform{
-			External: p.Transport == nil, Form: p.Form, Role: p.Role, Quorum: p.Quorum, SendTimeout: p.SendTimeout,
+			External: p.Transport == nil, Form: p.Limits, Role: p.Role, Quorum: p.Quorum, SendTimeout: p.SendTimeout,
 			Allowed: rules.Channels(p.AllowedChannels), Blocked: rules.Channels(p.BlockedChannels),
 			AutoSendMinDelay: p.AutoSendMinDelay, SlotPerThread: p.SlotPerThread, BaselineGate: p.BaselineGate,
 		}

@@ -47,7 +47,7 @@ func (d *delivery) store(ctx context.Context, cmd rules.File, in contracts.FileI
 	cmd.Baseline = d.askCRM(ctx, cmd.FileInput)
 
 	// What follows rests on the index, as does the bound on open drafts.
-	if err := d.agenda.CatchUp(ctx); err != nil {
+	if err := d.scheduler.CatchUp(ctx); err != nil {
 		return rules.State{}, err
 	}
 	if err := d.addRecorded(ctx, &cmd.Baseline, cmd.FileInput); err != nil {

@@ -40,7 +40,7 @@ func (d *delivery) list(ctx context.Context, by contracts.Principal, in contract
 			return page, err
 		}
 	}
-	if err := d.agenda.CatchUp(ctx); err != nil {
+	if err := d.scheduler.CatchUp(ctx); err != nil {
 		return page, err
 	}
 	find := func(w rows.Window) []rows.Match { return d.index.Obligations(ownerFilter(by), in, w) }
@@ -74,7 +74,7 @@ func (d *delivery) latency(ctx context.Context, by contracts.Principal, in contr
 }
 
 func ownerFilter(by contracts.Principal) string {
-	if rules.SeesAll(by) {
+	if rules.MayReadAnyObligation(by) {
 		return ""
 	}
 	return by.Name

@@ -70,13 +70,13 @@ func (w *worker) run(ctx context.Context) {
 }
 
 func (w *worker) startNext(ctx context.Context) {
-	room := channelsAtOnce - w.running
+	free := channelsAtOnce - w.running
 	if w.resting != nil {
 		return
 	} else if w.rest > 0 {
-		room = min(room, 1) // until one gets through
+		free = min(free, 1) // until one gets through
 	}
-	for _, id := range w.index.Heads(w.platform, true, w.skip, room) {
+	for _, id := range w.index.Heads(w.platform, true, w.skip, free) {
 		w.skip[id] = true
 		w.running++
 		go func() { w.ended <- ending{id, w.attempt(ctx, id)} }()

@@ -60,7 +60,7 @@ func (g *Gateway) events(w http.ResponseWriter, r *http.Request) error {
 	defer leave()
 
 	bell := make(chan struct{}, 1)
-	live, err := g.env.Conn.Subscribe(topology.LivePrefix+strings.TrimPrefix(subject, contracts.EventPrefix), func(*nats.Msg) { service.Ring(bell) })
+	live, err := g.env.Conn.Subscribe(topology.LivePrefix+strings.TrimPrefix(subject, contracts.EventPrefix), func(*nats.Msg) { service.Notify(bell) })
 	if err != nil {
 		return fmt.Errorf("listen for events: %w", err)
 	}
@@ -101,7 +101,7 @@ func (s *stream) run() error {
 	if err := s.send(fmt.Sprintf("id: %d\n\n", s.after)); err != nil {
 		return err
 	}
-	service.Ring(s.bell)
+	service.Notify(s.bell)
 	for {
 		select {
 		case <-s.bell:
@@ -138,7 +138,7 @@ func (s *stream) read(ctx context.Context) (string, error) {
 		s.after = msg.Sequence
 		fmt.Fprintf(&text, "id: %d\ndata: %s\n\n", msg.Sequence, msg.Data)
 	}
-	service.Ring(s.bell)
+	service.Notify(s.bell)
 	return text.String(), nil
 }
 

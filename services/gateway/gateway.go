@@ -37,7 +37,7 @@ type Gateway struct {
 	streams   streams
 	stopped   context.Context
 
-	quotas    *quota.Book
+	quotas    *quota.Limiter
 	passed    sync.Map // by name, the hash of the token that last passed a check
 	strangers *semaphore.Weighted
 }
@@ -59,7 +59,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 	env.OnStop(stop)
 	g := &Gateway{
 		env: env, directory: directory.New(env.JS), outbox: outbox, stopped: stopped, EndWaits: stop,
-		quotas: quota.NewBook(env.RateLimit, 0), strangers: semaphore.NewWeighted(strangersAtOnce),
+		quotas: quota.NewLimiter(env.RateLimit, 0), strangers: semaphore.NewWeighted(strangersAtOnce),
 	}
 
 	routes := map[string]methods{

@@ -13,7 +13,7 @@ import (
 
 // bootstrap makes sure of admin, agent and host, each named after its kind.
 func (id *identity) bootstrap(ctx context.Context) error {
-	for _, kind := range record.FirstKinds {
+	for _, kind := range record.InitialKinds {
 		if _, exists := id.lookUp(string(kind)); exists {
 			continue
 		}

@@ -42,6 +42,6 @@ func Readmit(stored []byte, now time.Time) (_ ledger.Write, _ contracts.Credenti
 	if err != nil {
 		return ledger.Write{}, admin, err
 	}
-	write, err := ledger.Restated(p.Name, p, false, now, *rules.Event(event, p, by).Event)
+	write, err := ledger.NewRevision(p.Name, p, false, now, *rules.Event(event, p, by).Event)
 	return write, admin, err
 }

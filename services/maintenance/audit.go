@@ -25,13 +25,13 @@ func ExportAudit(ctx context.Context, cfg Config, w io.Writer, progress Progress
 	if err != nil {
 		return audit.Summary{}, err
 	}
-	cuts, total, err := s.cut(ctx)
+	exports, total, err := s.export(ctx)
 	if err != nil {
 		return audit.Summary{}, err
 	}
 	var done uint64
 	var sources []*source
-	for _, c := range slices.Backward(cuts) { // at one instant, a cause comes before its effect
+	for _, c := range slices.Backward(exports) { // at one instant, a cause comes before its effect
 		next, stop := iter.Pull2(c.entries(ctx, func() { done++; progress(done, total) }))
 		defer stop()
 		sources = append(sources, &source{next: next})
@@ -80,7 +80,7 @@ func merge(sources []*source, out *audit.Writer) error {
 }
 
 // entries returns a service's history, and calls read after each write.
-func (c cut) entries(ctx context.Context, read func()) iter.Seq2[audit.Entry, error] {
+func (c serviceExport) entries(ctx context.Context, read func()) iter.Seq2[audit.Entry, error] {
 	return func(yield func(audit.Entry, error) bool) {
 		stopped := errors.New("no more is wanted")
 		err := c.records.Each(ctx, func(batch []ledger.Write) error {
@@ -101,7 +101,7 @@ func (c cut) entries(ctx context.Context, read func()) iter.Seq2[audit.Entry, er
 	}
 }
 
-func (c cut) entriesOf(ctx context.Context, w ledger.Write) (entries []audit.Entry, _ error) {
+func (c serviceExport) entriesOf(ctx context.Context, w ledger.Write) (entries []audit.Entry, _ error) {
 	revision, err := w.Read(c.name)
 	if revision.Restored && c.name == "identity" { // every bucket says so
 		entries = append(entries, audit.Entry{RestoredAt: revision.At})

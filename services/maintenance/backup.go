@@ -20,12 +20,12 @@ func Backup(ctx context.Context, cfg Config, w io.Writer, progress Progress) (wr
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	header := archive.Header{TakenAt: clock.Stamp(s.cfg.Clock), Writes: map[string]uint64{}}
-	cuts, _, err := s.cut(ctx)
+	exports, _, err := s.export(ctx)
 	if err != nil {
 		return 0, err
 	}
-	var buckets []ledger.Cut
-	for _, c := range cuts {
+	var buckets []ledger.Exporter
+	for _, c := range exports {
 		buckets = append(buckets, c.bodies, c.records)
 		header.Writes[c.bodies.Name()], header.Writes[c.records.Name()] = c.bodies.Writes, c.records.Writes
 	}

@@ -32,10 +32,10 @@ type Restored struct {
 // Restore fills an empty store from a backup, and puts each unfinished record and
 // each token on hold. It reads the whole backup before it changes anything.
 func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Progress) (_ *Restored, err error) {
-	r := &restore{surveys: map[string]*survey{}, fillers: map[string]*ledger.Filler{}}
-	for _, k := range keepers {
+	r := &restore{scans: map[string]*bucketScan{}, importers: map[string]*ledger.Importer{}}
+	for _, k := range storedServices {
 		records, bodies := ledger.Buckets(k.name)
-		r.surveys[records], r.surveys[bodies] = &survey{keeper: k, unfinished: map[string]unfinished{}}, nil
+		r.scans[records], r.scans[bodies] = &bucketScan{storedService: k, unfinished: map[string]unfinished{}}, nil
 	}
 	counted := func(each func(archive.Batch) error) func(archive.Header, archive.Batch) error {
 		return func(h archive.Header, b archive.Batch) error {
@@ -44,7 +44,7 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Pro
 			return errors.Join(ctx.Err(), each(b))
 		}
 	}
-	header, err := archive.Read(backup, counted(r.survey))
+	header, err := archive.Read(backup, counted(r.scan))
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Pro
 	if _, err := backup.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	if _, err := archive.Read(backup, counted(func(b archive.Batch) error { return r.fillers[b.Bucket].Add(ctx, b.Writes...) })); err != nil {
+	if _, err := archive.Read(backup, counted(func(b archive.Batch) error { return r.importers[b.Bucket].Add(ctx, b.Writes...) })); err != nil {
 		return nil, err
 	}
 	out := &Restored{TakenAt: header.TakenAt, Writes: header.Total(), Held: map[contracts.HoldKind][]contracts.Hold{}}
@@ -67,14 +67,14 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Pro
 
 type restore struct {
 	*store
-	surveys map[string]*survey // by bucket; nil for one of bodies
-	fillers map[string]*ledger.Filler
-	done    uint64
+	scans     map[string]*bucketScan // by bucket; nil for one of bodies
+	importers map[string]*ledger.Importer
+	done      uint64
 }
 
-// survey is what a records bucket comes to.
-type survey struct {
-	keeper
+// bucketScan is what a records bucket comes to.
+type bucketScan struct {
+	storedService
 	first      *ledger.Write
 	unfinished map[string]unfinished
 }
@@ -84,8 +84,8 @@ type unfinished struct {
 	state []byte
 }
 
-func (r *restore) survey(b archive.Batch) error {
-	s, known := r.surveys[b.Bucket]
+func (r *restore) scan(b archive.Batch) error {
+	s, known := r.scans[b.Bucket]
 	switch {
 	case !known:
 		return fmt.Errorf("the backup has a bucket %.100q, which this release does not know; use the release that wrote it, or a later one", b.Bucket)
@@ -134,7 +134,7 @@ func (r *restore) begin(ctx context.Context, header archive.Header) (err error) 
 		}
 	}
 	for name := range header.Writes {
-		if r.fillers[name], err = ledger.NewFiller(ctx, r.js, name, r.nats.Replicas); err != nil {
+		if r.importers[name], err = ledger.NewImporter(ctx, r.js, name, r.nats.Replicas); err != nil {
 			return err
 		}
 	}
@@ -143,17 +143,17 @@ func (r *restore) begin(ctx context.Context, header archive.Header) (err error) 
 
 func (r *restore) finish(ctx context.Context, out *Restored) error {
 	now := clock.Stamp(r.cfg.Clock)
-	for name, filler := range r.fillers {
-		if s := r.surveys[name]; s != nil && s.first != nil {
-			writes, err := r.closing(s, out, now)
+	for name, importer := range r.importers {
+		if s := r.scans[name]; s != nil && s.first != nil {
+			writes, err := r.finalWrites(s, out, now)
 			for i := 0; i < len(writes) && err == nil; i++ {
-				err = filler.Add(ctx, writes[i])
+				err = importer.Add(ctx, writes[i])
 			}
 			if err != nil {
 				return err
 			}
 		}
-		if err := filler.Flush(ctx); err != nil {
+		if err := importer.Flush(ctx); err != nil {
 			return err
 		}
 	}
@@ -163,14 +163,14 @@ func (r *restore) finish(ctx context.Context, out *Restored) error {
 	return r.js.DeleteStream(ctx, topology.Restoring)
 }
 
-// closing returns the writes that end a bucket's restore.
-func (r *restore) closing(s *survey, out *Restored, now time.Time) ([]ledger.Write, error) {
+// finalWrites returns the writes that end a bucket's restore.
+func (r *restore) finalWrites(s *bucketScan, out *Restored, now time.Time) ([]ledger.Write, error) {
 	marked, err := ledger.MarkRestored(*s.first, now)
 	if err != nil {
 		return nil, err
 	}
 	writes := []ledger.Write{marked}
-	if s.holds == contracts.HeldPrincipals {
+	if s.holdKind == contracts.HeldPrincipals {
 		readmitted, admin, err := identity.Readmit(s.unfinished[string(contracts.Admin)].state, now)
 		if err == nil {
 			err = r.cfg.Dir.SaveToken(admin.Name, admin.Token)
@@ -182,11 +182,11 @@ func (r *restore) closing(s *survey, out *Restored, now time.Time) ([]ledger.Wri
 		delete(s.unfinished, admin.Name)
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.unfinished)) {
-		held, err := ledger.Restated(id, jsontext.Value(s.unfinished[id].state), true, now)
+		held, err := ledger.NewRevision(id, jsontext.Value(s.unfinished[id].state), true, now)
 		if err != nil {
 			return nil, err
 		}
-		writes, out.Held[s.holds] = append(writes, held), append(out.Held[s.holds], s.unfinished[id].hold)
+		writes, out.Held[s.holdKind] = append(writes, held), append(out.Held[s.holdKind], s.unfinished[id].hold)
 	}
 	return writes, nil
 }

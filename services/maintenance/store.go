@@ -24,17 +24,17 @@ import (
 	"github.com/countersign/countersign/services/replanner"
 )
 
-// keeper is a service that keeps records, as backup, restore and audit see it.
-type keeper struct {
+// storedService is a service that keeps records, as backup, restore and audit see it.
+type storedService struct {
 	name     string
-	holds    contracts.HoldKind
+	holdKind contracts.HoldKind
 	check    holds.Check // nil if nothing of it is held
 	evidence func(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) error
 }
 
-// keepers are in the order in which their buckets are cut: one that acts on decisions
+// storedServices are in the order in which their buckets are cut: one that acts on decisions
 // comes before approval, so that a backup has no consequence without its decision.
-var keepers = []keeper{
+var storedServices = []storedService{
 	{name: "notifier"},
 	{"delivery", contracts.HeldDrafts, delivery.Unfinished.Check, delivery.Evidence},
 	{"replanner", contracts.HeldLineages, replanner.Unfinished.Check, nil},
@@ -111,36 +111,36 @@ func readStore(ctx context.Context, cfg Config) (*store, error) {
 	return openStore(ctx, cfg)
 }
 
-// cut is one service's buckets, as far as they had come.
-type cut struct {
-	keeper
-	records, bodies ledger.Cut
+// serviceExport is one service's buckets, as far as they had come.
+type serviceExport struct {
+	storedService
+	records, bodies ledger.Exporter
 }
 
-// cut fixes what is read of each service that has ever started. Bodies are cut last,
+// export fixes what is read of each service that has ever started. Bodies are cut last,
 // since each is stored before the record that names it.
-func (s *store) cut(ctx context.Context) (cuts []cut, total uint64, err error) {
+func (s *store) export(ctx context.Context) (exports []serviceExport, total uint64, err error) {
 	if err := topology.CheckNotRestoring(ctx, s.js); err != nil {
 		return nil, 0, err
 	}
-	for _, k := range keepers {
+	for _, k := range storedServices {
 		name, _ := ledger.Buckets(k.name)
-		records, err := ledger.CutBucket(ctx, s.js, name)
+		records, err := ledger.NewExporter(ctx, s.js, name)
 		if mark, _ := s.cfg.Dir.Mark(k.name); errors.Is(err, ledger.ErrNoBucket) && mark.Records == 0 {
 			continue
 		} else if err != nil {
 			return nil, 0, err
 		}
-		cuts, total = append(cuts, cut{keeper: k, records: records}), total+records.Writes
+		exports, total = append(exports, serviceExport{storedService: k, records: records}), total+records.Writes
 	}
-	for i := range cuts {
-		_, name := ledger.Buckets(cuts[i].name)
-		if cuts[i].bodies, err = ledger.CutBucket(ctx, s.js, name); err != nil {
+	for i := range exports {
+		_, name := ledger.Buckets(exports[i].name)
+		if exports[i].bodies, err = ledger.NewExporter(ctx, s.js, name); err != nil {
 			return nil, 0, err
 		}
 	}
 	if total == 0 {
 		return nil, 0, errors.New("the store is empty: no server has run on it")
 	}
-	return cuts, total, nil
+	return exports, total, nil
 }

@@ -15,14 +15,14 @@ import (
 )
 
 func (n *notifier) serveCallbacks(ctx context.Context) error {
-	resolutions := ledger.Intake{Type: work.TypeCallback, Timeout: command.Timeout, AtOnce: 256}
+	resolutions := ledger.ConsumerConfig{Type: work.TypeCallback, Timeout: command.Timeout, MaxInFlight: 256}
 	if err := ledger.Receive(ctx, n.env, resolutions, n.resolved); err != nil {
 		return err
 	}
 	s := command.NewServer(n.env)
 	command.Handle(s, contracts.NotifierListCallbacks, n.listCallbacks)
-	command.Handle(s, contracts.NotifierRetryCallback, n.retryCallback, command.Confirmed)
-	command.Handle(s, contracts.NotifierAbandonCallback, n.abandonCallback, command.Confirmed)
+	command.Handle(s, contracts.NotifierRetryCallback, n.retryCallback, command.FreshCaller)
+	command.Handle(s, contracts.NotifierAbandonCallback, n.abandonCallback, command.FreshCaller)
 	return s.Listen(ctx)
 }
 

@@ -22,19 +22,19 @@ const sendTimeout = 30 * time.Second
 type lane struct {
 	*notifier
 	role  string // empty for the destination of all other roles
-	to    platform.Inside
+	to    platform.InternalDestination
 	cards *slack.Transport // nil unless the destination takes cards
 }
 
-func (n *notifier) startLane(ctx context.Context, role string, to platform.Inside) error {
-	l := lane{notifier: n, role: role, to: to, cards: interactive(to.On)}
-	return ledger.Receive(ctx, n.env, ledger.Intake{
-		Type: work.TypeNotice, Timeout: 2 * sendTimeout, AtOnce: 1, Lane: role, Events: rules.Events(l.cards != nil), Backlog: rules.MaxAge,
+func (n *notifier) startLane(ctx context.Context, role string, to platform.InternalDestination) error {
+	l := lane{notifier: n, role: role, to: to, cards: interactive(to.Via)}
+	return ledger.Receive(ctx, n.env, ledger.ConsumerConfig{
+		Type: work.TypeNotice, Timeout: 2 * sendTimeout, MaxInFlight: 1, Group: role, Events: rules.Events(l.cards != nil), Backlog: rules.MaxAge,
 	}, l.take)
 }
 
 func (l lane) serves(role string) bool {
-	if _, own := l.Platforms.Inside[role]; own {
+	if _, own := l.Platforms.InternalByRole[role]; own {
 		return role == l.role
 	}
 	return l.role == ""

@@ -10,10 +10,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/countersign/countersign/services/internal/agenda"
 	"github.com/countersign/countersign/services/internal/directory"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/platform"
+	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/notifier/internal/index"
@@ -38,20 +38,20 @@ type notifier struct {
 	ledger    *ledger.Ledger[rules.Record]
 	index     *index.Index
 	tally     tally
-	requests  *ledger.Reader[work.Asked]
+	requests  *ledger.Reader[work.RequestDetails]
 	directory *directory.Directory
 }
 
 // Start runs the service until env stops. With no internal destination it follows no
 // events, and so adds nothing to the cost of a request.
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
-	n := &notifier{Config: cfg, env: env, requests: ledger.NewReader[work.Asked](env.JS, "approval"), directory: directory.New(env.JS)}
-	notices := agenda.New(env, func(ctx context.Context) error { return n.ledger.Sync(ctx) }, n.release)
-	endpoints := map[string]*agenda.Agenda{}
+	n := &notifier{Config: cfg, env: env, requests: ledger.NewReader[work.RequestDetails](env.JS, "approval"), directory: directory.New(env.JS)}
+	notices := scheduler.New(env, func(ctx context.Context) error { return n.ledger.Sync(ctx) }, n.release)
+	endpoints := map[string]*scheduler.Scheduler{}
 	for _, name := range append(slices.Collect(maps.Keys(cfg.Platforms.Callbacks)), "") {
 		// A callback's tick sets its next time itself, so there is no index to wait for.
-		endpoints[name] = agenda.New(env, func(context.Context) error { return nil }, n.postIfDue)
-		endpoints[name].Together = postsAtOnce
+		endpoints[name] = scheduler.New(env, func(context.Context) error { return nil }, n.postIfDue)
+		endpoints[name].Concurrency = postsAtOnce
 	}
 	n.index = index.New(notices, endpoints)
 	if n.ledger, err = ledger.Open(ctx, env, n.index.Apply); err != nil {
@@ -64,7 +64,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	for _, endpoint := range endpoints {
 		env.Go(endpoint.Run)
 	}
-	for role, to := range cfg.Platforms.Inside {
+	for role, to := range cfg.Platforms.InternalByRole {
 		if err := n.startLane(ctx, role, to); err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func (n *notifier) postIfDue(ctx context.Context, request string) error {
 		c, err = n.attempt(ctx, c, &tries)
 	}
 	if errors.Is(err, errOvertaken) {
-		return nil // it is still on the agenda, and the next tick reads the new count
+		return nil // it is still on the scheduler, and the next tick reads the new count
 	} else if err == nil {
 		n.index.Schedule(c, tries.Tries)
 	}

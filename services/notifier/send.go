@@ -20,7 +20,7 @@ const notInternal = "the internal destination is shared with outsiders, or is a 
 func (l lane) send(ctx context.Context, s story) (rules.Attempt, error) {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	session, err := l.to.On.Transport.Connect(ctx, l.to.Channel)
+	session, err := l.to.Via.Transport.Connect(ctx, l.to.Channel)
 	if err != nil {
 		return rules.Attempt{}, err
 	}
@@ -40,7 +40,7 @@ func (l lane) write(ctx context.Context, session transport.Session, s story) tra
 		m.Thread = s.About.Thread
 	}
 	for _, choice := range []string{words.Subject, words.Titled} {
-		if subject, refused := l.to.On.Form.Subject.Clean("subject", choice); refused == nil && subject != "" {
+		if subject, refused := l.to.Via.Limits.Subject.Clean("subject", choice); refused == nil && subject != "" {
 			m.Subject = subject
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/requestwait"
 	"github.com/countersign/countersign/services/internal/service"
-	"github.com/countersign/countersign/services/internal/standing"
 	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner/internal/index"
 	"github.com/countersign/countersign/services/replanner/internal/rules"
@@ -26,38 +26,38 @@ type replanner struct {
 	index    *index.Index
 	ledger   *ledger.Ledger[rules.Record]
 	commands *command.Server
-	requests standing.Requests
+	requests requestwait.Waiter
 }
 
 // Start runs the service until env stops. It needs no timer: the approval service
 // expires its requests, and a permit's time is checked when it is used.
 func Start(ctx context.Context, env *service.Env) (err error) {
-	r := &replanner{env: env, commands: command.NewServer(env), requests: standing.New(env.JS)}
+	r := &replanner{env: env, commands: command.NewServer(env), requests: requestwait.New(env.JS)}
 	r.index = index.New(r.commands.Wake)
 	if r.ledger, err = ledger.Open(ctx, env, r.index.Apply); err != nil {
 		return err
 	}
-	answers := ledger.Intake{Type: work.TypeAnswer, Timeout: command.Timeout, AtOnce: answersAtOnce}
+	answers := ledger.ConsumerConfig{Type: work.TypeAnswer, Timeout: command.Timeout, MaxInFlight: answersAtOnce}
 	if err := ledger.Receive(ctx, env, answers, r.answered); err != nil {
 		return err
 	}
 
 	s := r.commands
-	command.Handle(s, contracts.ReplannerPutCatalogue, r.putCatalogue, command.Confirmed, command.Stores)
+	command.Handle(s, contracts.ReplannerPutCatalogue, r.putCatalogue, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.ReplannerGetCatalogue, r.getCatalogue)
-	command.Handle(s, contracts.ReplannerPutPolicy, r.putPolicy, command.Confirmed, command.Stores)
+	command.Handle(s, contracts.ReplannerPutPolicy, r.putPolicy, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.ReplannerGetPolicy, r.getPolicy)
-	command.Handle(s, contracts.ReplannerPutBudget, r.putBudget, command.Confirmed)
+	command.Handle(s, contracts.ReplannerPutBudget, r.putBudget, command.FreshCaller)
 	command.Handle(s, contracts.ReplannerGetBudget, r.getBudget)
 	command.Handle(s, contracts.ReplannerListBudgets, r.listBudgets)
 	command.Handle(s, contracts.ReplannerSelect, r.selectPlan)
 	command.Handle(s, contracts.ReplannerCalibration, r.calibration)
-	command.Handle(s, contracts.ReplannerStart, r.start, command.Confirmed, command.Stores)
-	command.Handle(s, contracts.ReplannerReplan, r.replan, command.Confirmed, command.Stores)
+	command.Handle(s, contracts.ReplannerStart, r.start, command.FreshCaller, command.Stores)
+	command.Handle(s, contracts.ReplannerReplan, r.replan, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.ReplannerPermit, r.permit, command.Stores)
-	command.Handle(s, contracts.ReplannerDispatch, r.dispatch, command.Confirmed)
+	command.Handle(s, contracts.ReplannerDispatch, r.dispatch, command.FreshCaller)
 	command.Handle(s, contracts.ReplannerReport, r.report)
-	command.Handle(s, contracts.ReplannerReconcile, r.reconcile, command.Confirmed)
+	command.Handle(s, contracts.ReplannerReconcile, r.reconcile, command.FreshCaller)
 	command.Handle(s, contracts.ReplannerCancel, r.cancel)
 	command.Handle(s, contracts.ReplannerGet, r.get, command.Waits)
 	command.Handle(s, contracts.ReplannerList, r.list)

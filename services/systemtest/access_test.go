@@ -253,7 +253,7 @@ func TestARevokedRequesterCannotResume(t *testing.T) {
 func TestAWaitOverHTTPGivesNothingToATokenThatWasRotatedMeanwhile(t *testing.T) {
 	w := newWorld(t)
 	r, agent, inside := w.open(contracts.OpenInput{}), w.overHTTP("agent"), w.private().Conn()
-	forwarded := got(inside.SubscribeSync(topology.InsidePrefix + "approval.get.agent"))(w)
+	forwarded := got(inside.SubscribeSync(topology.InternalPrefix + "approval.get.agent"))(w)
 	w.must(inside.Flush())
 	waited := make(chan error, 1)
 	go func() { waited <- failure(agent.Wait(w.ctx, r.ID, time.Minute)) }()

@@ -185,7 +185,7 @@ func TestAClaimsStepsNeedItsToken(t *testing.T) {
 		w.is(failure(host.Complete(w.ctx, done)), client.ErrWrongState)
 
 		cancelled := w.claim(w.release(in))
-		w.same(standing(got(host.CancelClaim(w.ctx, cancelled))(w)), "closed claim_cancelled cancelled")
+		w.same(describeState(got(host.CancelClaim(w.ctx, cancelled))(w)), "closed claim_cancelled cancelled")
 		w.is(failure(host.Begin(w.ctx, cancelled)), client.ErrWrongState)
 	}
 }

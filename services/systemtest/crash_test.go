@@ -65,7 +65,7 @@ func TestACrashOfTheWorkerAtEachStepSendsAtMostOnce(t *testing.T) {
 		w.must(crashed.Stop())
 		o, messages := w.obligation(f.ID), w.arrived(byMail)
 		if o.Receipt == nil {
-			w.same([]any{standing(o), len(messages) <= 1}, []any{"approved unknown", true})
+			w.same([]any{describeState(o), len(messages) <= 1}, []any{"approved unknown", true})
 			return
 		}
 		w.expectTexts(messages, "Hello.")

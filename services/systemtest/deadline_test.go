@@ -96,15 +96,15 @@ func TestRacersGiveOneResolutionAndOneEvent(t *testing.T) {
 					progress <- struct{}{}
 					mu.Lock()
 					defer mu.Unlock()
-					standing := want
+					state := want
 					if problem, lost := errors.AsType[*contracts.Problem](err); lost && problem.State != string(want) {
-						standing = contracts.State(problem.State)
+						state = contracts.State(problem.State)
 					} else if err != nil {
 						t.Errorf("request %s: %v", r.ID, err)
 					} else {
 						winners[r.ID]++
 					}
-					told[r.ID] = append(told[r.ID], standing)
+					told[r.ID] = append(told[r.ID], state)
 				})
 			}
 		}

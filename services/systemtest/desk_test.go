@@ -172,8 +172,8 @@ func (w *desk) obligation(id string) *contracts.Obligation {
 	return got(w.admin.GetObligation(w.ctx, id))(w)
 }
 
-// standing is an obligation's state, then why it is closed, then its claim's state.
-func standing(o *contracts.Obligation) string {
+// describeState is an obligation's state, then why it is closed, then its claim's state.
+func describeState(o *contracts.Obligation) string {
 	words := fmt.Sprint(o.State, " ", o.ClosedReason)
 	if o.Claim != nil {
 		words += " " + string(o.Claim.State)
@@ -184,7 +184,7 @@ func standing(o *contracts.Obligation) string {
 func (w *desk) stands(id, want string) *contracts.Obligation {
 	w.Helper()
 	o := w.obligation(id)
-	w.same(standing(o), want)
+	w.same(describeState(o), want)
 	return o
 }
 
@@ -192,7 +192,7 @@ func (w *desk) stands(id, want string) *contracts.Obligation {
 func (w *desk) settles(id, want string) *contracts.Obligation {
 	w.Helper()
 	o := got(w.admin.WaitObligation(w.ctx, id, time.Minute))(w)
-	w.same(standing(o), want)
+	w.same(describeState(o), want)
 	return o
 }
 

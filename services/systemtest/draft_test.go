@@ -290,7 +290,7 @@ func TestAWaitForAnObligationEndsWhenItIsSettled(t *testing.T) {
 	w := newDesk(t, "")
 	for _, agent := range []*client.Client{w.agent, w.overHTTP("agent")} {
 		f := got(agent.File(w.ctx, draft(byHook, "Hello.")))(w)
-		w.same(standing(got(agent.WaitObligation(w.ctx, f.ID, 20*time.Millisecond))(w)), "drafted")
+		w.same(describeState(got(agent.WaitObligation(w.ctx, f.ID, 20*time.Millisecond))(w)), "drafted")
 
 		// Were it not woken, this wait would outlast its context.
 		ctx, cancel := context.WithTimeout(w.ctx, 50*time.Second)
@@ -299,7 +299,7 @@ func TestAWaitForAnObligationEndsWhenItIsSettled(t *testing.T) {
 		o, err := agent.WaitObligation(ctx, f.ID, time.Minute)
 		cancel()
 		w.must(errors.Join(err, <-decided))
-		w.same(standing(o), "sent delivered")
+		w.same(describeState(o), "sent delivered")
 		w.sameJSON(got(agent.AwaitObligation(w.ctx, f.ID))(w), o)
 	}
 }

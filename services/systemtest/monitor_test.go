@@ -88,7 +88,7 @@ func TestMetricsFollowTheWorkAndHoldNobodysText(t *testing.T) {
 	got(w.reviewer.AbandonObligation(w.ctx, contracts.EvidenceInput{ID: id, Evidence: "private words"}))(w)
 	w.measures(w.system, "deliveries_unknown 0")
 
-	got(w.private().Conn().RequestWithContext(w.ctx, topology.InsidePrefix+"approval.private.agent", []byte(`{}`)))(w)
+	got(w.private().Conn().RequestWithContext(w.ctx, topology.InternalPrefix+"approval.private.agent", []byte(`{}`)))(w)
 	w.measures(w.system, `commands_total{code="not_found",operation="unknown"} 1`)
 	all := w.fetch(w.system.MetricsURL + "/metrics")
 	w.lacks(all, "private", "reviewer", "customer", id)

@@ -79,7 +79,7 @@ func TestAbandoningFreesTheSlotAndWarnsTheNextApprover(t *testing.T) {
 	w.same(warnings(w.file(draftFor("Another name", byHook, "first"))), []any{contracts.WarnUnknownDelivery})
 	giveUp := contracts.EvidenceInput{ID: id, Evidence: "The provider keeps no log."}
 	w.is(failure(w.host.AbandonObligation(w.ctx, giveUp)), client.ErrForbidden)
-	w.same(standing(got(w.reviewer.AbandonObligation(w.ctx, giveUp))(w)), "closed abandoned unknown")
+	w.same(describeState(got(w.reviewer.AbandonObligation(w.ctx, giveUp))(w)), "closed abandoned unknown")
 
 	w.restart(0)
 	w.expectTexts(w.arrived(byHook), "first")

@@ -97,7 +97,7 @@ func (tr *trial) inflict(faults []fault, operations int) {
 	defer log.Close()
 	var lasting sync.WaitGroup
 	defer lasting.Wait()
-	room, gap := make(chan struct{}, faultsAtOnce), int64(operations/(len(faults)+1))
+	slots, gap := make(chan struct{}, faultsAtOnce), int64(operations/(len(faults)+1))
 	for _, f := range faults {
 		// A call that is never answered abandons the trial, so this ends.
 		for due := tr.answered.Load() + gap; tr.answered.Load() < due; tr.pass(5 * time.Millisecond) {
@@ -105,9 +105,9 @@ func (tr *trial) inflict(faults []fault, operations int) {
 				return
 			}
 		}
-		room <- struct{}{}
+		slots <- struct{}{}
 		lasting.Go(func() {
-			defer func() { <-room }()
+			defer func() { <-slots }()
 			defer f.strike(tr)()
 			tr.figures.add(faultsMade, f.kind, 1)
 			fmt.Fprintf(log, "%s after %d operations: %s (%s) for %v\n", time.Now().Format(time.StampMilli), tr.answered.Load(), f.kind, f.target, f.lasts.Round(time.Millisecond))

@@ -28,7 +28,7 @@ type actor struct {
 
 // New returns the actor.
 func New(w *simulation.World) simulation.Actor {
-	bot := rules.Platform{External: true, Form: transport.AnyForm(), Quorum: 1, SendTimeout: 30 * time.Second, AutoSendMinDelay: minDelay}
+	bot := rules.Platform{External: true, Form: transport.DefaultLimits(), Quorum: 1, SendTimeout: 30 * time.Second, AutoSendMinDelay: minDelay}
 	return &actor{
 		World: w, store: simulation.NewStore[rules.Record](w), policy: rules.Policy{Started: w.Now, Platforms: map[string]rules.Platform{platform: bot}},
 		filed: map[string]contracts.FileInput{}, replaced: map[string]bool{}, sent: map[string]bool{},

@@ -86,7 +86,7 @@ func writeData(dir datadir.Dir, ca *authority, url string) (keys datadir.Keys, e
 		return keys, err
 	}
 	_, err = dir.AuditKey()
-	for _, kind := range record.FirstKinds {
+	for _, kind := range record.InitialKinds {
 		err = errors.Join(err, dir.SaveToken(string(kind), directory.NewToken(string(kind))))
 	}
 	if err = errors.Join(err, os.WriteFile(dir.CAFile(), ca.pem, 0o600), dir.SaveEndpoints(datadir.Endpoints{NATS: url})); err != nil {

@@ -30,8 +30,8 @@ func Send[Out any](ctx context.Context, conn *nats.Conn, subject string, in any,
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait+Timeout+time.Second)
 	defer cancel()
-	inside := topology.InsidePrefix + strings.TrimPrefix(subject, contracts.CommandPrefix)
-	msg, err := conn.RequestMsgWithContext(ctx, &nats.Msg{Subject: inside, Header: traces.Outgoing(ctx), Data: body})
+	internal := topology.InternalPrefix + strings.TrimPrefix(subject, contracts.CommandPrefix)
+	msg, err := conn.RequestMsgWithContext(ctx, &nats.Msg{Subject: internal, Header: traces.Outgoing(ctx), Data: body})
 	if err != nil {
 		return out, fmt.Errorf("ask %s: %w", subject, err)
 	}

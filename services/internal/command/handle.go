@@ -15,13 +15,13 @@ import (
 // It refuses with a *contracts.Problem; any other error is a fault.
 type Handler[In, Out any] func(ctx context.Context, caller contracts.Principal, in In) (Out, error)
 
-// Trait says how an operation differs from a plain one.
-type Trait int
+// Option says how an operation differs from a plain one.
+type Option int
 
 const (
-	// Confirmed operations read the caller from the leader: they release
+	// FreshCaller operations read the caller from the leader: they release
 	// something, or depend on what can change about a principal.
-	Confirmed Trait = iota
+	FreshCaller Option = iota
 	// Stores operations count against the caller's storage limit, and need room on
 	// the disk. Those that end something do not, so that a principal at its limit can still be stopped.
 	Stores
@@ -30,13 +30,13 @@ const (
 )
 
 // Handle adds an operation to s. Call it before Listen.
-func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In, Out], traits ...Trait) {
+func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In, Out], options ...Option) {
 	input := schema.OnDemand(op.Operation)
-	lookUp, timeout, stores := s.directory.Recent, Timeout, slices.Contains(traits, Stores)
-	if slices.Contains(traits, Confirmed) {
+	lookUp, timeout, stores := s.directory.Recent, Timeout, slices.Contains(options, Stores)
+	if slices.Contains(options, FreshCaller) {
 		lookUp = s.directory.Current
 	}
-	if slices.Contains(traits, Waits) {
+	if slices.Contains(options, Waits) {
 		timeout += time.Minute
 	}
 	run := func(ctx context.Context, c *call) (any, error) {
@@ -52,7 +52,7 @@ func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In
 			return nil, err
 		}
 		if stores {
-			if err := cmp.Or(c.quota.MayStore(), s.env.CheckRoom()); err != nil {
+			if err := cmp.Or(c.quota.MayStore(), s.env.CheckDiskSpace()); err != nil {
 				return nil, err
 			}
 		}

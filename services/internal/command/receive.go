@@ -20,8 +20,8 @@ import (
 // dropped unanswered: an answer costs more than the command did, and others' are behind it.
 const shedCommands, shedBytes = 4096, 16 << 20
 
-// spareFor is how long a goroutine waits for another command.
-const spareFor = 100 * time.Millisecond
+// workerIdleTimeout is how long a goroutine waits for another command.
+const workerIdleTimeout = 100 * time.Millisecond
 
 // Listen starts answering. When the service stops, the commands that it has
 // begun are finished first.
@@ -34,7 +34,7 @@ func (s *Server) Listen(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	conns := map[string]*nats.Conn{topology.InsidePrefix + s.env.Name + ".*.*": s.env.Conn}
+	conns := map[string]*nats.Conn{topology.InternalPrefix + s.env.Name + ".*.*": s.env.Conn}
 	for verb, e := range s.verbs {
 		subject := contracts.CommandPrefix + s.env.Name + "." + verb + ".*"
 		if conns[subject] = s.env.Conn; e.agents {
@@ -65,7 +65,7 @@ func (s *Server) Listen(ctx context.Context) error {
 
 // receive runs for one command of a subscription at a time, whoever sent it, so it must not wait.
 func (s *Server) receive(conn *nats.Conn, msg *nats.Msg) {
-	if isAimed(msg) {
+	if isRedirected(msg) {
 		return
 	}
 	rest, caller := cutLast(msg.Subject)
@@ -85,7 +85,7 @@ func (s *Server) receive(conn *nats.Conn, msg *nats.Msg) {
 	case <-s.stopping:
 		admitted.Leave()
 		s.reply(c, nil, errStopping())
-	case s.spare <- c:
+	case s.idleWorkers <- c:
 	default:
 		s.running.Go(func() { s.work(c) })
 	}
@@ -94,12 +94,12 @@ func (s *Server) receive(conn *nats.Conn, msg *nats.Msg) {
 // work serves c, and then any command that finds it spare: a new goroutine would
 // spend a twentieth of a command's time on growing its stack.
 func (s *Server) work(c *call) {
-	for unwanted := time.NewTimer(spareFor); ; {
+	for idle := time.NewTimer(workerIdleTimeout); ; {
 		s.serve(c)
-		unwanted.Reset(spareFor)
+		idle.Reset(workerIdleTimeout)
 		select {
-		case c = <-s.spare:
-		case <-unwanted.C:
+		case c = <-s.idleWorkers:
+		case <-idle.C:
 			return
 		case <-s.stopping:
 			return
@@ -120,10 +120,10 @@ func isBehind(sub *nats.Subscription) bool {
 // replyStarts are how our replies begin, and those of JetStream's API. No operation takes these fields.
 var replyStarts = [][]byte{[]byte(`{"result":`), []byte(`{"error":`), []byte(`{"type":`)}
 
-// isAimed reports whether msg is a status, a delivery or a reply. A caller can have those
+// isRedirected reports whether msg is a status, a delivery or a reply. A caller can have those
 // sent to a subject that it may not publish on, by naming that as a reply subject. They
 // must not run, nor use up the allowance of the principal whose subject it is.
-func isAimed(msg *nats.Msg) bool {
+func isRedirected(msg *nats.Msg) bool {
 	if msg.Header.Get("Status") != "" || strings.HasPrefix(msg.Reply, "$JS.") {
 		return true
 	}

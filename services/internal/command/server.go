@@ -33,13 +33,13 @@ type Server struct {
 	env       *service.Env
 	directory *directory.Directory
 	verbs     map[string]*endpoint
-	quotas    *quota.Book
+	quotas    *quota.Limiter
 	waiters   waiters
 
-	mu       sync.Mutex
-	stopping chan struct{}
-	running  sync.WaitGroup
-	spare    chan *call // goroutines that have answered take from it
+	mu          sync.Mutex
+	stopping    chan struct{}
+	running     sync.WaitGroup
+	idleWorkers chan *call // goroutines that have answered take from it
 }
 
 // endpoint is one verb.
@@ -70,7 +70,7 @@ type callKey struct{}
 func NewServer(env *service.Env) *Server {
 	return &Server{
 		env: env, directory: directory.New(env.JS), verbs: map[string]*endpoint{},
-		quotas: quota.NewBook(env.RateLimit, env.StorageLimit), stopping: make(chan struct{}), spare: make(chan *call),
+		quotas: quota.NewLimiter(env.RateLimit, env.StorageLimit), stopping: make(chan struct{}), idleWorkers: make(chan *call),
 		waiters: waiters{on: map[string]map[chan struct{}]struct{}{}},
 	}
 }
@@ -137,7 +137,7 @@ func (s *Server) reply(c *call, result any, err error) {
 
 // explain logs err and returns it as the caller may see it. A problem's detail
 // can quote the caller's input, so it is not logged; a fault's is not sent.
-func (s *Server) explain(err error, fields logrus.Fields, unheard bool) *contracts.Problem {
+func (s *Server) explain(err error, fields logrus.Fields, noReply bool) *contracts.Problem {
 	log := s.env.Log.WithFields(fields)
 	problem, ok := errors.AsType[*contracts.Problem](err)
 	if !ok {
@@ -145,7 +145,7 @@ func (s *Server) explain(err error, fields logrus.Fields, unheard bool) *contrac
 		return contracts.Unavailable.Errorf("the %s service could not finish, and the call may have happened; repeat it with the same key, or see the server's log", s.env.Name)
 	}
 	log = log.WithFields(logrus.Fields{"code": problem.Code, "record": problem.RecordID})
-	if unheard && problem.Code != contracts.RateLimited {
+	if noReply && problem.Code != contracts.RateLimited {
 		log.Info("refused a command that asked for no reply")
 	} else {
 		log.Debug("refused a command")

@@ -27,7 +27,7 @@ type Directory struct {
 	recent sync.Map // name -> sighting
 }
 
-type sighting struct {
+type cachedPrincipal struct {
 	principal contracts.Principal
 	at        time.Time
 }
@@ -57,7 +57,7 @@ func (d *Directory) Current(ctx context.Context, name string) (contracts.Princip
 	at := time.Now()
 	p, err := d.Record(ctx, name)
 	if err == nil {
-		d.recent.Store(name, sighting{p.Principal, at})
+		d.recent.Store(name, cachedPrincipal{p.Principal, at})
 	}
 	return p.Principal, err
 }
@@ -67,7 +67,7 @@ func (d *Directory) Current(ctx context.Context, name string) (contracts.Princip
 // for calls that release nothing.
 func (d *Directory) Recent(ctx context.Context, name string) (contracts.Principal, error) {
 	if v, ok := d.recent.Load(name); ok {
-		if s := v.(sighting); time.Since(s.at) < recentFor {
+		if s := v.(cachedPrincipal); time.Since(s.at) < recentFor {
 			return s.principal, nil
 		}
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// othersWithin is how long to wait for another replica, after one that is not ready.
-const othersWithin = 500 * time.Millisecond
+// replicaTimeout is how long to wait for another replica, after one that is not ready.
+const replicaTimeout = 500 * time.Millisecond
 
 // Answer has the probe answer gateways, on env's connection, until the service stops.
 func (p *Probe) Answer(env *service.Env) error {
@@ -41,12 +41,12 @@ func Process(probes []*Probe) func() error {
 	for i, p := range probes {
 		names[i] = p.Name
 	}
-	return kept(func() error { return all(names, func(i int) Reason { return probes[i].Read().Reason }) })
+	return memoize(func() error { return all(names, func(i int) Reason { return probes[i].Read().Reason }) })
 }
 
 // System returns a gateway's check, which fails unless each named service has a replica that is ready.
 func System(conn *nats.Conn, names []string) func() error {
-	return kept(func() error {
+	return memoize(func() error {
 		if !conn.IsConnected() {
 			return all([]string{"gateway"}, func(int) Reason { return disconnected })
 		}
@@ -57,7 +57,7 @@ func System(conn *nats.Conn, names []string) func() error {
 func ask(conn *nats.Conn, name string) Reason {
 	ctx, cancel := context.WithTimeout(context.Background(), checkTimeout+time.Second)
 	defer cancel()
-	answers, err := natsext.RequestMany(ctx, conn, topology.ReadyPrefix+name, nil, natsext.RequestManyStall(othersWithin))
+	answers, err := natsext.RequestMany(ctx, conn, topology.ReadyPrefix+name, nil, natsext.RequestManyStall(replicaTimeout))
 	if err != nil {
 		return missing
 	}

@@ -15,7 +15,7 @@ import (
 
 const (
 	checkTimeout = 2 * time.Second
-	keptFor      = time.Second
+	memoizeFor   = time.Second
 
 	// stuckAfter is the lag from which an index or a relay counts as stuck.
 	stuckAfter = 15 * time.Second
@@ -51,7 +51,7 @@ type Probe struct {
 // NewProbe returns the probe of a service that is loading.
 func NewProbe(name string) *Probe {
 	p := &Probe{Name: name}
-	p.recent = kept(func() Reason { return p.Read().Reason })
+	p.recent = memoize(func() Reason { return p.Read().Reason })
 	return p
 }
 
@@ -61,37 +61,37 @@ func (p *Probe) Started(env *service.Env) { p.env.Store(env) }
 // Stopping says that the process has begun to stop.
 func (p *Probe) Stopping() { p.stopping.Store(true) }
 
-// Reading is how a service stands.
-type Reading struct {
+// Status is how a service stands.
+type Status struct {
 	Reason Reason
-	Env    *service.Env   // nil unless it is running
-	Store  *service.Store // nil if it has none, or that could not be read
+	Env    *service.Env        // nil unless it is running
+	Store  *service.StoreStats // nil if it has none, or that could not be read
 }
 
 // Read checks the service now.
-func (p *Probe) Read() Reading {
+func (p *Probe) Read() Status {
 	env := p.env.Load()
 	switch {
 	case p.stopping.Load():
-		return Reading{Reason: stopping}
+		return Status{Reason: stopping}
 	case env == nil:
-		return Reading{Reason: loading}
+		return Status{Reason: loading}
 	case !env.Conn.IsConnected():
-		return Reading{Reason: disconnected, Env: env}
-	case env.Vitals.Store == nil:
-		return Reading{Env: env}
+		return Status{Reason: disconnected, Env: env}
+	case env.Stats.Store == nil:
+		return Status{Env: env}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), checkTimeout)
 	defer cancel()
-	store, err := env.Vitals.Store(ctx)
+	store, err := env.Stats.Store(ctx)
 	if err != nil {
 		env.Log.WithError(err).Debug("the service is not ready")
-		return Reading{Reason: leaderless, Env: env}
+		return Status{Reason: leaderless, Env: env}
 	}
-	return Reading{Reason: judge(env, store), Env: env, Store: &store}
+	return Status{Reason: storeReason(env, store), Env: env, Store: &store}
 }
 
-func judge(env *service.Env, store service.Store) Reason {
+func storeReason(env *service.Env, store service.StoreStats) Reason {
 	switch {
 	case store.Closed:
 		return closed
@@ -99,15 +99,15 @@ func judge(env *service.Env, store service.Store) Reason {
 		return indexStuck
 	case store.RelayLag >= stuckAfter:
 		return relayStuck
-	case env.CheckRoom() != nil:
+	case env.CheckDiskSpace() != nil:
 		return diskFull
 	}
 	return Ready
 }
 
-// kept returns work, with its result kept for a second. Callers who come while it
+// memoize returns work, with its result kept for a second. Callers who come while it
 // runs share that run.
-func kept[T any](work func() T) func() T {
+func memoize[T any](work func() T) func() T {
 	var (
 		mu     sync.Mutex
 		result T
@@ -116,7 +116,7 @@ func kept[T any](work func() T) func() T {
 	return func() T {
 		mu.Lock()
 		defer mu.Unlock()
-		if at.IsZero() || time.Since(at) >= keptFor {
+		if at.IsZero() || time.Since(at) >= memoizeFor {
 			result = work()
 			at = time.Now()
 		}

@@ -69,5 +69,5 @@ func Serve[S ledger.State](s *command.Server, l *ledger.Ledger[S], rule Rule[S],
 			return hold, contracts.NotFound.Errorf("that is a part of another record, as a request is of its run; list what is held for the id to confirm")
 		}
 		return hold, nil
-	}, command.Confirmed)
+	}, command.FreshCaller)
 }

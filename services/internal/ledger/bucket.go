@@ -24,7 +24,7 @@ const (
 
 	attemptTimeout = 3 * time.Second       // for one answer from JetStream
 	retryPause     = 25 * time.Millisecond // before asking again
-	behindPatience = 2 * time.Second       // for a leader that answers with an old revision
+	staleReadLimit = 2 * time.Second       // for a leader that answers with an old revision
 
 	restoreAdvice = "restore the data from a backup, with countersign restore"
 )
@@ -34,11 +34,11 @@ func recordsBucket(service string) string { return "countersign_" + service }
 // bucket is a KV bucket, used through its stream: the KV client has no atomic
 // batches, and would cap the history.
 type bucket struct {
-	name       string
-	js         jetstream.JetStream
-	stream     jetstream.Stream
-	lastAtOpen uint64
-	ends       reads[uint64]
+	name          string
+	js            jetstream.JetStream
+	stream        jetstream.Stream
+	lastAtOpen    uint64
+	lastRevisions sharedReads[uint64]
 }
 
 // value is one revision of a key. Revision 0 means that the key has none.
@@ -127,16 +127,16 @@ func (b *bucket) subject(key string) string { return "$KV." + b.name + "." + key
 
 // last reads a key's newest revision from the leader.
 func (b *bucket) last(ctx context.Context, key string) (value, error) {
-	return b.found(insist(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return b.toValue(retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return b.stream.GetLastMsgForSubject(ctx, b.subject(key))
 	}))
 }
 
-// lastFrom is last, for a key that is known to have reached a revision. A deposed leader
+// lastAtLeast is last, for a key that is known to have reached a revision. A deposed leader
 // may be behind that for a moment. So is, for good, a store that has dropped a damaged
 // write, and its answer could release again what that write had spent.
-func (b *bucket) lastFrom(ctx context.Context, key string, reached uint64) (value, error) {
-	for giveUp := time.Now().Add(behindPatience); ; {
+func (b *bucket) lastAtLeast(ctx context.Context, key string, reached uint64) (value, error) {
+	for giveUp := time.Now().Add(staleReadLimit); ; {
 		stored, err := b.last(ctx, key)
 		if err != nil || stored.revision >= reached {
 			return stored, err
@@ -150,22 +150,22 @@ func (b *bucket) lastFrom(ctx context.Context, key string, reached uint64) (valu
 
 // after reads the revision of key that followed the given one.
 func (b *bucket) after(ctx context.Context, key string, revision uint64) (value, error) {
-	return b.found(insist(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return b.toValue(retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return b.stream.GetMsg(ctx, revision+1, jetstream.WithGetMsgSubject(b.subject(key)))
 	}))
 }
 
-// holds reports whether the bucket has the write.
-func (b *bucket) holds(ctx context.Context, p point) (bool, error) {
+// contains reports whether the bucket has the write.
+func (b *bucket) contains(ctx context.Context, p writeRef) (bool, error) {
 	if p.Revision == 0 {
 		return false, nil
 	}
-	stored, err := b.found(insist(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, p.Revision) }))
-	e, invalid := unseal[struct{}](stored.data)
+	stored, err := b.toValue(retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, p.Revision) }))
+	e, invalid := decodeEnvelope[struct{}](stored.data)
 	return invalid == nil && e.Op == p.Op, err
 }
 
-func (b *bucket) found(msg *jetstream.RawStreamMsg, err error) (value, error) {
+func (b *bucket) toValue(msg *jetstream.RawStreamMsg, err error) (value, error) {
 	switch {
 	case errors.Is(err, jetstream.ErrMsgNotFound):
 		return value{}, nil
@@ -178,9 +178,9 @@ func (b *bucket) found(msg *jetstream.RawStreamMsg, err error) (value, error) {
 
 // lastRevision asks the leader for the number of the bucket's newest write.
 func (b *bucket) lastRevision(ctx context.Context) (uint64, error) {
-	return b.ends.share(ctx, b.name, func() (uint64, error) {
+	return b.lastRevisions.do(ctx, b.name, func() (uint64, error) {
 		// A new handle: Info on the shared one is not safe for concurrent use.
-		stream, err := insist(ctx, func(ctx context.Context) (jetstream.Stream, error) { return fromLeader(ctx, b.js, b.name) })
+		stream, err := retryRead(ctx, func(ctx context.Context) (jetstream.Stream, error) { return fromLeader(ctx, b.js, b.name) })
 		if err != nil {
 			return 0, fmt.Errorf("read bucket %s: %w", b.name, err)
 		}

@@ -45,8 +45,8 @@ func (cs *changes) add(c change) {
 	}
 }
 
-// fit returns how many of the changes go in one append.
-func (cs changes) fit() (n int) {
+// batchLen returns how many of the changes go in one append.
+func (cs changes) batchLen() (n int) {
 	for messages, bytes := 0, 0; n < len(cs) && messages < groupMessages && bytes < groupBytes; n++ {
 		messages, bytes = messages+len(cs[n].effects), bytes+cs[n].bytes
 	}

@@ -30,8 +30,8 @@ type Write struct {
 	Data []byte `json:"data"`
 }
 
-// Cut is a bucket up to the end of a batch.
-type Cut struct {
+// Exporter is a bucket up to the end of a batch.
+type Exporter struct {
 	bucket *bucket
 	Writes uint64
 }
@@ -39,30 +39,30 @@ type Cut struct {
 // ErrNoBucket is the error of CutBucket for a bucket that does not exist.
 var ErrNoBucket = errors.New("there is no such bucket")
 
-// CutBucket fixes how much of a bucket Each reads.
-func CutBucket(ctx context.Context, js jetstream.JetStream, name string) (Cut, error) {
+// NewExporter fixes how much of a bucket Each reads.
+func NewExporter(ctx context.Context, js jetstream.JetStream, name string) (Exporter, error) {
 	b, err := findBucket(ctx, js, name)
 	if err != nil {
-		return Cut{}, err
+		return Exporter{}, err
 	}
 	// A stream's state may count a part of the batch that is being stored. A read waits for the rest.
 	for end := b.lastAtOpen; end > 0; end++ {
-		msg, err := insist(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, end) })
+		msg, err := retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, end) })
 		if err != nil {
-			return Cut{}, fmt.Errorf("read bucket %s: %w", name, err)
+			return Exporter{}, fmt.Errorf("read bucket %s: %w", name, err)
 		}
 		if h := msg.Header; h.Get(jetstreamext.BatchIDHeader) == "" || h.Get(jetstreamext.BatchCommitHeader) != "" {
-			return Cut{b, end}, nil
+			return Exporter{b, end}, nil
 		}
 	}
-	return Cut{bucket: b}, nil
+	return Exporter{bucket: b}, nil
 }
 
 // Name returns the bucket's name.
-func (c Cut) Name() string { return c.bucket.name }
+func (c Exporter) Name() string { return c.bucket.name }
 
 // Each passes the writes to each, in order, with those of a batch together.
-func (c Cut) Each(ctx context.Context, each func(batch []Write) error) error {
+func (c Exporter) Each(ctx context.Context, each func(batch []Write) error) error {
 	reached := errors.New("reached the cut")
 	for after, failures := uint64(0), 0; after < c.Writes; failures++ {
 		began := after
@@ -89,7 +89,7 @@ func (c Cut) Each(ctx context.Context, each func(batch []Write) error) error {
 }
 
 // Load returns a body from a cut of a bodies bucket.
-func (c Cut) Load(ctx context.Context, body record.Body) ([]byte, error) {
+func (c Exporter) Load(ctx context.Context, body record.Body) ([]byte, error) {
 	return c.bucket.body(ctx, body)
 }
 
@@ -110,15 +110,15 @@ func (w Write) Read(service string) (r Revision, _ error) {
 		m, err := readMeta(w.Data)
 		return Revision{At: m.RestoredAt, Restored: !m.RestoredAt.IsZero()}, err
 	}
-	stored, err := unseal[jsontext.Value](w.Data)
+	stored, err := decodeEnvelope[jsontext.Value](w.Data)
 	if err != nil {
 		return r, fmt.Errorf("record %s of the %s service: %w", id, service, err)
 	}
 	return Revision{ID: id, At: stored.At, State: stored.State, Events: stored.events(service)}, nil
 }
 
-// Restated returns a new revision of a record, on hold or not.
-func Restated(id string, state any, held bool, now time.Time, events ...record.Event) (Write, error) {
+// NewRevision returns a new revision of a record, on hold or not.
+func NewRevision(id string, state any, held bool, now time.Time, events ...record.Event) (Write, error) {
 	e := envelope[any]{Format: format, Op: randomID(), At: now, State: state, Held: held, Restated: true}
 	for n, event := range events {
 		e.Effects = append(e.Effects, effect{N: n, Effect: record.Effect{Event: &event}})
@@ -138,21 +138,21 @@ func MarkRestored(first Write, now time.Time) (Write, error) {
 	return Write{metaKey, data}, err
 }
 
-// Filler fills a new bucket that no service uses yet.
-type Filler struct {
+// Importer fills a new bucket that no service uses yet.
+type Importer struct {
 	bucket *bucket
 	msgs   []*nats.Msg
 	bytes  int
 }
 
-// NewFiller creates a bucket.
-func NewFiller(ctx context.Context, js jetstream.JetStream, name string, replicas int) (*Filler, error) {
+// NewImporter creates a bucket.
+func NewImporter(ctx context.Context, js jetstream.JetStream, name string, replicas int) (*Importer, error) {
 	b, err := createBucket(ctx, js, name, replicas)
-	return &Filler{bucket: b}, err
+	return &Importer{bucket: b}, err
 }
 
 // Add queues writes that must land together.
-func (f *Filler) Add(ctx context.Context, batch ...Write) error {
+func (f *Importer) Add(ctx context.Context, batch ...Write) error {
 	if len(f.msgs)+len(batch) > groupMessages || f.bytes > groupBytes {
 		if err := f.Flush(ctx); err != nil {
 			return err
@@ -165,12 +165,12 @@ func (f *Filler) Add(ctx context.Context, batch ...Write) error {
 }
 
 // Flush stores what is queued. After an error the bucket is of no use.
-func (f *Filler) Flush(ctx context.Context) error {
+func (f *Importer) Flush(ctx context.Context) error {
 	if len(f.msgs) == 0 {
 		return nil
 	}
-	const patience = time.Minute
-	_, err := publishWithin(ctx, patience, f.bucket.js, f.msgs)
+	const timeout = time.Minute
+	_, err := publishWithin(ctx, timeout, f.bucket.js, f.msgs)
 	if f.msgs, f.bytes = nil, 0; err != nil {
 		return fmt.Errorf("write to bucket %s: %w", f.bucket.name, err)
 	}

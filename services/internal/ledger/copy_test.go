@@ -28,7 +28,7 @@ func (m midBatch) Stream(ctx context.Context, name string) (jetstream.Stream, er
 func (s *site) cut(js jetstream.JetStream) (promised, passed uint64) {
 	s.Helper()
 	name, _ := ledger.Buckets("test")
-	cut, err := ledger.CutBucket(s.Context(), js, name)
+	cut, err := ledger.NewExporter(s.Context(), js, name)
 	s.must(err)
 	s.must(cut.Each(s.Context(), func(batch []ledger.Write) error {
 		passed += uint64(len(batch))

@@ -49,7 +49,7 @@ type effect struct {
 	record.Effect
 }
 
-func unseal[S any](data []byte) (envelope[S], error) {
+func decodeEnvelope[S any](data []byte) (envelope[S], error) {
 	var e envelope[S]
 	if err := json.Unmarshal(data, &e); err != nil {
 		// A newer format may not fit S at all; say so, and not that it is damaged.
@@ -69,7 +69,7 @@ func unseal[S any](data []byte) (envelope[S], error) {
 }
 
 func decode[S State](data []byte) (envelope[S], error) {
-	e, err := unseal[S](data)
+	e, err := decodeEnvelope[S](data)
 	if err == nil {
 		err = e.State.Validate()
 	}

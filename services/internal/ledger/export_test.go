@@ -18,7 +18,7 @@ func (r *Reader[S]) AwaitCallers(id string, n int) {
 
 // Unread counts the values that are kept for the follower.
 func (l *Ledger[S]) Unread() int {
-	l.sent.mu.Lock()
-	defer l.sent.mu.Unlock()
-	return len(l.sent.values)
+	l.ownWrites.mu.Lock()
+	defer l.ownWrites.mu.Unlock()
+	return len(l.ownWrites.values)
 }

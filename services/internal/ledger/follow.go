@@ -97,11 +97,11 @@ func (b *bucket) consume(ctx context.Context, after *uint64, each func([]revisio
 		if err != nil {
 			return err
 		}
-		place, err := msg.Metadata()
+		metadata, err := msg.Metadata()
 		if err != nil {
 			return err
 		}
-		if got := place.Sequence.Stream; got < next {
+		if got := metadata.Sequence.Stream; got < next {
 			return fmt.Errorf("revision %d came again", got)
 		} else if got > next {
 			return permanent{fmt.Errorf("bucket %s has lost revision %d; %s", b.name, next, restoreAdvice)}

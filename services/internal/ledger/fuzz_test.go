@@ -20,7 +20,7 @@ func FuzzAStoredValueIsReadOneWay(f *testing.F) {
 	f.Add([]byte(`{"format":1,"state":{"n":"` + secret + `"}}`))
 	f.Add([]byte(`{"format":2,"state":[]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		e, err := unseal[state](data)
+		e, err := decodeEnvelope[state](data)
 		if err != nil {
 			if strings.Contains(err.Error(), secret) {
 				t.Fatalf("the error quotes what is stored: %v", err)
@@ -28,12 +28,12 @@ func FuzzAStoredValueIsReadOneWay(f *testing.F) {
 			return
 		}
 		// The relay reads it without its state, and a restore writes it anew.
-		bare, err := unseal[struct{}](data)
+		bare, err := decodeEnvelope[struct{}](data)
 		if err != nil || e.Format != format || bare.Op != e.Op || len(bare.Effects) != len(e.Effects) {
 			t.Fatalf("it reads as %+v, and without its state as %+v (%v)", e, bare, err)
 		}
 		stored, err := json.Marshal(e)
-		again, unreadable := unseal[state](stored)
+		again, unreadable := decodeEnvelope[state](stored)
 		if restored, _ := json.Marshal(again); err != nil || unreadable != nil || !bytes.Equal(stored, restored) {
 			t.Fatalf("%s comes back as %s (%v, %v)", stored, restored, err, unreadable)
 		}

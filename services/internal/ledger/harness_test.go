@@ -160,15 +160,15 @@ func (r *replica) apply(entries []ledger.Entry[counter]) {
 	r.applied = append(r.applied, entries)
 }
 
-func (s *site) tryStart(traits ...ledger.Trait) (r *replica, err error) {
+func (s *site) tryStart(options ...ledger.Option) (r *replica, err error) {
 	r = s.newReplica(datadir.Dir(s.TempDir()))
-	r.Ledger, err = ledger.Open(s.Context(), r.env, r.apply, traits...)
+	r.Ledger, err = ledger.Open(s.Context(), r.env, r.apply, options...)
 	return r, err
 }
 
-func (s *site) start(traits ...ledger.Trait) *replica {
+func (s *site) start(options ...ledger.Option) *replica {
 	s.Helper()
-	r, err := s.tryStart(traits...)
+	r, err := s.tryStart(options...)
 	s.must(err)
 	return r
 }

@@ -14,13 +14,13 @@ import (
 // else. Every later revision carries the hold on, until Confirm. What a hold bars
 // is for the service to say.
 
-// holds is the ids of the records that are on hold, as far as the index has come.
-type holds struct {
+// holdSet is the ids of the records that are on hold, as far as the index has come.
+type holdSet struct {
 	mu  sync.Mutex
 	ids map[string]struct{}
 }
 
-func (h *holds) set(id string, held bool) {
+func (h *holdSet) set(id string, held bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if delete(h.ids, id); held {

@@ -30,38 +30,38 @@ type Entry[S any] struct {
 type feed[S any] struct {
 	apply      func([]Entry[S])
 	after      uint64 // the index has the revisions up to this one
-	memoryless bool   // the replay may leave out a revision that another of its window replaces
+	newestOnly bool   // the replay may leave out a revision that another of its window replaces
 }
 
-// decodeShare is how many records one goroutine decodes.
-const decodeShare = 256
+// decodeChunk is how many records one goroutine decodes.
+const decodeChunk = 256
 
 // startFollowing feeds the index and the relay, and returns when the index has caught up.
 func (l *Ledger[S]) startFollowing(ctx context.Context, f feed[S]) error {
 	starting, failed := context.WithCancelCause(ctx)
 	defer failed(nil)
-	l.progress.reach(f.after)
+	l.progress.advance(f.after)
 	l.env.Go(func(ctx context.Context) {
 		var window newest[revision]
 		var windowEnd uint64
 		err := l.records.follow(ctx, l.env, f.after, func(records []revision, last uint64) error {
-			if f.memoryless && last <= l.records.lastAtOpen {
+			if f.newestOnly && last <= l.records.lastAtOpen {
 				for _, r := range records {
 					window.put(r.key, r, revision.replacedBy)
 					windowEnd = r.revision
 				}
 				records = nil
-				if last < l.records.lastAtOpen && !endsWindow(l.progress.reached(), last) {
+				if last < l.records.lastAtOpen && !endsWindow(l.progress.current(), last) {
 					return nil
 				}
 			}
 			if len(window.values) > 0 {
-				if err := l.take(window.values, windowEnd, f.apply); err != nil {
+				if err := l.applyWrites(window.values, windowEnd, f.apply); err != nil {
 					return err
 				}
 				window = newest[revision]{}
 			}
-			return l.take(records, last, f.apply)
+			return l.applyWrites(records, last, f.apply)
 		})
 		if err != nil {
 			failed(err)
@@ -77,8 +77,8 @@ func (l *Ledger[S]) startFollowing(ctx context.Context, f feed[S]) error {
 	return nil
 }
 
-// take hands on the records of the writes up to revision last.
-func (l *Ledger[S]) take(records []revision, last uint64, apply func([]Entry[S])) error {
+// applyWrites hands on the records of the writes up to revision last.
+func (l *Ledger[S]) applyWrites(records []revision, last uint64, apply func([]Entry[S])) error {
 	decoded, err := l.decodeAll(records)
 	if err != nil {
 		return err
@@ -86,9 +86,9 @@ func (l *Ledger[S]) take(records []revision, last uint64, apply func([]Entry[S])
 	entries, changes := make([]Entry[S], len(records)), changes(nil)
 	for i, r := range records {
 		e := &decoded[i]
-		l.sent.forget(r.id(), r.data)
+		l.ownWrites.forget(r.id(), r.data)
 		entries[i] = Entry[S]{ID: r.id(), Revision: r.revision, State: e.State, Held: e.Held, Restated: e.Restated, Trace: e.Trace, op: e.Op}
-		if l.seen.add(r.id(), r.revision) {
+		if l.latest.add(r.id(), r.revision) {
 			entries[i].Born = r.earliest
 		}
 		l.holds.set(r.id(), e.Held)
@@ -98,8 +98,8 @@ func (l *Ledger[S]) take(records []revision, last uint64, apply func([]Entry[S])
 		l.relay.tail.push(changes, last)
 	}
 	apply(entries)
-	l.progress.reach(last)
-	service.Ring(l.written)
+	l.progress.advance(last)
+	service.Notify(l.written)
 	return nil
 }
 
@@ -107,13 +107,13 @@ func (l *Ledger[S]) take(records []revision, last uint64, apply func([]Entry[S])
 func (l *Ledger[S]) decodeAll(records []revision) ([]envelope[S], error) {
 	decoded := make([]envelope[S], len(records))
 	decodeFrom := func(from int) (err error) {
-		for i := from; i < min(from+decodeShare, len(records)) && err == nil; i++ {
+		for i := from; i < min(from+decodeChunk, len(records)) && err == nil; i++ {
 			decoded[i], err = l.decode(records[i].id(), records[i].value)
 		}
 		return err
 	}
 	var others errgroup.Group
-	for from := decodeShare; from < len(records); from += decodeShare {
+	for from := decodeChunk; from < len(records); from += decodeChunk {
 		others.Go(func() error { return decodeFrom(from) })
 	}
 	return decoded, cmp.Or(decodeFrom(0), others.Wait())
@@ -126,7 +126,7 @@ func (l *Ledger[S]) Sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for moved := l.progress.behind(last); moved != nil; moved = l.progress.behind(last) {
+	for moved := l.progress.changed(last); moved != nil; moved = l.progress.changed(last) {
 		select {
 		case <-moved:
 		case <-ctx.Done():
@@ -144,7 +144,7 @@ type progress struct {
 	moved   chan struct{} // closed on reaching it; nil while nobody waits
 }
 
-func (p *progress) reach(revision uint64) {
+func (p *progress) advance(revision uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.applied = revision
@@ -154,15 +154,15 @@ func (p *progress) reach(revision uint64) {
 	}
 }
 
-func (p *progress) reached() uint64 {
+func (p *progress) current() uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.applied
 }
 
-// behind returns nil if revision is applied, and otherwise a channel that is
+// changed returns nil if revision is applied, and otherwise a channel that is
 // closed when it may be.
-func (p *progress) behind(revision uint64) <-chan struct{} {
+func (p *progress) changed(revision uint64) <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.applied >= revision {

@@ -27,43 +27,43 @@ import (
 // State is what a record holds. Validate reports why stored state cannot be used.
 type State interface{ Validate() error }
 
-// Trait is a promise by a service, which spares the ledger work.
-type Trait int
+// Option is a promise by a service, which spares the ledger work.
+type Option int
 
 // Immutable promises that nothing writes to, or through, a state that the ledger has handed
 // out or been given. A revision is then decoded once at most, for the index and every reader.
-const Immutable Trait = iota
+const Immutable Option = iota
 
 // Ledger is one replica's handle on a service's records.
 type Ledger[S State] struct {
-	env      *service.Env
-	records  *bucket
-	bodies   *bucket
-	writer   *writer
-	relay    *relay
-	traits   []Trait
-	cache    cache[known[S]]
-	parsed   cache[parsedBody]
-	sent     sent[S]
-	seen     seen
-	locks    locks[struct{}]
-	progress progress
-	loading  *semaphore.Weighted
-	holds    holds
-	meta     meta
-	written  chan struct{} // rings after a write, by any replica
+	env       *service.Env
+	records   *bucket
+	bodies    *bucket
+	writer    *writer
+	relay     *relay
+	options   []Option
+	cache     cache[cachedRevision[S]]
+	parsed    cache[parsedBody]
+	ownWrites ownWrites[S]
+	latest    latestRevisions
+	locks     locks[struct{}]
+	progress  progress
+	loading   *semaphore.Weighted
+	holds     holdSet
+	meta      meta
+	written   chan struct{} // rings after a write, by any replica
 }
 
-// bodiesAtOnce bounds the large bodies on their way from NATS, which cuts off a
+// maxParallelBodyReads bounds the large bodies on their way from NATS, which cuts off a
 // connection that falls too far behind.
-const bodiesAtOnce = 32
+const maxParallelBodyReads = 32
 
 // Open opens the service's buckets, creating them on its first start, and
 // starts its relay. It replays every stored change to apply, and goes on doing
 // so until the service stops; apply gets the records of one change together,
 // and must not block. Open fails, naming the record, if one is invalid.
-func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S]), traits ...Trait) (*Ledger[S], error) {
-	l, err := prepare[S](ctx, env, traits)
+func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S]), options ...Option) (*Ledger[S], error) {
+	l, err := prepare[S](ctx, env, options)
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +71,9 @@ func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S])
 }
 
 // prepare opens and checks the store.
-func prepare[S State](ctx context.Context, env *service.Env, traits []Trait) (*Ledger[S], error) {
-	l := &Ledger[S]{env: env, traits: traits, loading: semaphore.NewWeighted(bodiesAtOnce), written: make(chan struct{}, 1)}
-	l.holds.ids, l.seen.newest = map[string]struct{}{}, map[uint64]uint64{}
+func prepare[S State](ctx context.Context, env *service.Env, options []Option) (*Ledger[S], error) {
+	l := &Ledger[S]{env: env, options: options, loading: semaphore.NewWeighted(maxParallelBodyReads), written: make(chan struct{}, 1)}
+	l.holds.ids, l.latest.newest = map[string]struct{}{}, map[uint64]uint64{}
 	mark, err := env.Dir.Mark(env.Name)
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func prepare[S State](ctx context.Context, env *service.Env, traits []Trait) (*L
 	if err := l.checkMark(mark); err != nil {
 		return nil, err
 	}
-	env.Go(func(ctx context.Context) { l.keepMark(ctx, mark) })
+	env.Go(func(ctx context.Context) { l.saveMarks(ctx, mark) })
 	l.writer = newWriter(l.records)
 	env.Go(l.writer.run)
 	return l, nil
@@ -101,7 +101,7 @@ func (l *Ledger[S]) start(ctx context.Context, f feed[S]) error {
 		return err
 	}
 	l.env.Go(l.relay.run)
-	l.env.Vitals.Store = l.vitals
+	l.env.Stats.Store = l.storeStats
 	return nil
 }
 

@@ -13,9 +13,9 @@ type locks[T any] struct {
 }
 
 type namedLock[T any] struct {
-	held  chan struct{}
-	users int
-	own   T
+	locked chan struct{}
+	users  int
+	value  T
 }
 
 // join returns the named lock, which lasts until the caller leaves it.
@@ -27,7 +27,7 @@ func (ls *locks[T]) join(name string) *namedLock[T] {
 		if ls.named == nil {
 			ls.named = map[string]*namedLock[T]{}
 		}
-		l = &namedLock[T]{held: make(chan struct{}, 1)}
+		l = &namedLock[T]{locked: make(chan struct{}, 1)}
 		ls.named[name] = l
 	}
 	l.users++
@@ -45,11 +45,11 @@ func (ls *locks[T]) leave(name string) {
 
 func (l *namedLock[T]) lock(ctx context.Context) error {
 	select {
-	case l.held <- struct{}{}:
+	case l.locked <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return fmt.Errorf("wait for a turn on a record: %w", ctx.Err())
 	}
 }
 
-func (l *namedLock[T]) unlock() { <-l.held }
+func (l *namedLock[T]) unlock() { <-l.locked }

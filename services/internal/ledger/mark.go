@@ -35,8 +35,8 @@ func (l *Ledger[S]) checkMark(mark datadir.Mark) error {
 	return nil
 }
 
-// keepMark moves the mark after writes, and a last time when the service stops.
-func (l *Ledger[S]) keepMark(ctx context.Context, saved datadir.Mark) {
+// saveMarks moves the mark after writes, and a last time when the service stops.
+func (l *Ledger[S]) saveMarks(ctx context.Context, saved datadir.Mark) {
 	for failing := false; ; {
 		select {
 		case <-l.written:
@@ -56,7 +56,7 @@ func (l *Ledger[S]) keepMark(ctx context.Context, saved datadir.Mark) {
 			return
 		}
 		if service.Pause(ctx, markEvery); err != nil {
-			service.Ring(l.written)
+			service.Notify(l.written)
 		}
 	}
 }

@@ -9,22 +9,22 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// known is a revision of a record as the cache keeps it: as it is stored, or decoded.
-type known[S any] struct {
+// cachedRevision is a revision of a record as the cache keeps it: as it is stored, or decoded.
+type cachedRevision[S any] struct {
 	value
-	decoded *opened[S]
+	decoded *decodedRecord[S]
 }
 
-// opened is what a reader wants of a revision.
-type opened[S any] struct {
+// decodedRecord is what a reader wants of a revision.
+type decodedRecord[S any] struct {
 	state S
 	held  bool
 }
 
 // remember caches a revision whose stored form has the given size, unless the cache has a
 // later revision, or has this one decoded. It returns the revision that is now cached.
-func (l *Ledger[S]) remember(id string, k known[S], size int) known[S] {
-	return l.cache.put(id, k, size, func(existing known[S]) bool {
+func (l *Ledger[S]) remember(id string, k cachedRevision[S], size int) cachedRevision[S] {
+	return l.cache.put(id, k, size, func(existing cachedRevision[S]) bool {
 		return existing.revision > k.revision || (existing.revision == k.revision && existing.decoded != nil)
 	})
 }
@@ -40,8 +40,8 @@ func (l *Ledger[S]) Peek(ctx context.Context, id string) (state S, found bool, e
 	return o.state, err == nil, err
 }
 
-// Warm reads a page's records side by side, so that Peek finds them in the cache.
-func (l *Ledger[S]) Warm(ctx context.Context, count int, id func(i int) string) {
+// Prefetch reads a page's records side by side, so that Peek finds them in the cache.
+func (l *Ledger[S]) Prefetch(ctx context.Context, count int, id func(i int) string) {
 	const atOnce = 8
 	var readers errgroup.Group
 	for first := range min(count, atOnce) {
@@ -67,39 +67,39 @@ func (l *Ledger[S]) Current(ctx context.Context, id string) (state S, found bool
 }
 
 // cached returns a record from the cache, unless the index has seen a later revision.
-func (l *Ledger[S]) cached(id string) (known[S], bool) {
+func (l *Ledger[S]) cached(id string) (cachedRevision[S], bool) {
 	k, hit := l.cache.get(id)
-	return k, hit && k.revision >= l.seen.revision(id)
+	return k, hit && k.revision >= l.latest.revision(id)
 }
 
-func (l *Ledger[S]) fetch(ctx context.Context, id string) (known[S], error) {
-	stored, err := l.records.lastFrom(ctx, recordPrefix+id, l.seen.revision(id))
+func (l *Ledger[S]) fetch(ctx context.Context, id string) (cachedRevision[S], error) {
+	stored, err := l.records.lastAtLeast(ctx, recordPrefix+id, l.latest.revision(id))
 	if stored.revision > 0 {
-		kept := l.remember(id, known[S]{value: stored}, len(stored.data))
+		kept := l.remember(id, cachedRevision[S]{value: stored}, len(stored.data))
 		if kept.revision == stored.revision {
 			return kept, nil
 		}
 	}
-	return known[S]{value: stored}, err
+	return cachedRevision[S]{value: stored}, err
 }
 
-func (l *Ledger[S]) open(id string, k known[S]) (opened[S], error) {
+func (l *Ledger[S]) open(id string, k cachedRevision[S]) (decodedRecord[S], error) {
 	if k.decoded != nil {
 		return *k.decoded, nil
 	}
 	e, err := l.decode(id, k.value)
-	return opened[S]{e.State, e.Held}, err
+	return decodedRecord[S]{e.State, e.Held}, err
 }
 
 // decode opens a revision that exists, and caches it.
 func (l *Ledger[S]) decode(id string, stored value) (e envelope[S], err error) {
-	e, own := l.sent.match(id, stored.data)
+	e, own := l.ownWrites.match(id, stored.data)
 	if !own {
 		e, err = decodeValue[S](l.records, id, stored)
 	}
-	k := known[S]{value: stored}
-	if err == nil && slices.Contains(l.traits, Immutable) {
-		k.data, k.decoded = nil, &opened[S]{e.State, e.Held}
+	k := cachedRevision[S]{value: stored}
+	if err == nil && slices.Contains(l.options, Immutable) {
+		k.data, k.decoded = nil, &decodedRecord[S]{e.State, e.Held}
 	}
 	l.remember(id, k, len(stored.data))
 	return e, err
@@ -122,11 +122,10 @@ func (l *Ledger[S]) Events(ctx context.Context, id string) ([]contracts.Event, e
 		if stored, err = l.records.after(ctx, recordPrefix+id, stored.revision); err != nil || stored.revision == 0 {
 			return events, err
 		}
-		revision, err := unseal[struct{}](stored.data)
+		revision, err := decodeEnvelope[struct{}](stored.data)
 		if err != nil {
 			return nil, l.records.damaged(id, stored.revision, err)
 		}
 		events = append(events, revision.events(l.env.Name)...)
 	}
 }
-

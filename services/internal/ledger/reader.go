@@ -17,7 +17,7 @@ type Reader[S State] struct {
 	js              jetstream.JetStream
 	service         string
 	records, bodies atomic.Pointer[bucket]
-	reads           reads[*opened[S]] // nil for a record that does not exist
+	reads           sharedReads[*decodedRecord[S]] // nil for a record that does not exist
 }
 
 // NewReader returns a reader. The named service need not have started yet.
@@ -49,13 +49,13 @@ func (r *Reader[S]) Get(ctx context.Context, id string) (state S, found bool, er
 	if err != nil {
 		return state, false, err
 	}
-	o, err := r.reads.share(ctx, id, func() (*opened[S], error) {
+	o, err := r.reads.do(ctx, id, func() (*decodedRecord[S], error) {
 		stored, err := records.last(ctx, recordPrefix+id)
 		if err != nil || stored.revision == 0 {
 			return nil, err
 		}
 		e, err := decodeValue[S](records, id, stored)
-		return &opened[S]{e.State, e.Held}, err
+		return &decodedRecord[S]{e.State, e.Held}, err
 	})
 	if err != nil || o == nil {
 		return state, false, err

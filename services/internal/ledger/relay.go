@@ -86,7 +86,7 @@ func (r *relay) run(ctx context.Context) {
 		changes, after, last := r.tail.take()
 		err := r.catchUp(ctx, after)
 		if err == nil {
-			err = r.pass(ctx, changes, last)
+			err = r.forward(ctx, changes, last)
 		}
 		if err != nil {
 			r.env.Fail(err)
@@ -100,35 +100,35 @@ func (r *relay) run(ctx context.Context) {
 
 // catchUp reads from the bucket what the tail does not hold: at the start, and after falling behind.
 func (r *relay) catchUp(ctx context.Context, until uint64) error {
-	var load changes
+	var pending changes
 	return r.records.followUntil(ctx, r.env, r.done.Load(), until, func(records []revision, last uint64) error {
 		for _, rec := range records {
-			e, err := unseal[struct{}](rec.data)
+			e, err := decodeEnvelope[struct{}](rec.data)
 			if err != nil {
 				return r.records.damaged(rec.id(), rec.revision, err)
 			}
-			load.add(e.change(rec.value))
+			pending.add(e.change(rec.value))
 		}
-		if last < until && load.fit() == len(load) {
+		if last < until && pending.batchLen() == len(pending) {
 			return nil
 		}
-		err := r.pass(ctx, load, last)
-		load = nil
+		err := r.forward(ctx, pending, last)
+		pending = nil
 		return err
 	})
 }
 
-// pass returns when the effects of the changes up to revision last are in the outbox, or ctx ends.
-func (r *relay) pass(ctx context.Context, load changes, last uint64) error {
+// forward returns when the effects of the changes up to revision last are in the outbox, or ctx ends.
+func (r *relay) forward(ctx context.Context, pending changes, last uint64) error {
 	for ctx.Err() == nil {
-		for len(load) > 0 && load[0].last <= r.position {
-			load = load[1:]
+		for len(pending) > 0 && pending[0].last <= r.position {
+			pending = pending[1:]
 		}
-		if len(load) == 0 {
+		if len(pending) == 0 {
 			r.done.Store(max(r.done.Load(), r.position, last))
 			break
 		}
-		if err := r.append(ctx, load[:load.fit()]); err != nil {
+		if err := r.append(ctx, pending[:pending.batchLen()]); err != nil {
 			return err
 		}
 	}
@@ -136,16 +136,16 @@ func (r *relay) pass(ctx context.Context, load changes, last uint64) error {
 }
 
 // append makes one attempt, and then knows the position as well as it can.
-func (r *relay) append(ctx context.Context, load changes) error {
+func (r *relay) append(ctx context.Context, pending changes) error {
 	var msgs []*nats.Msg
-	for _, c := range load {
+	for _, c := range pending {
 		own, err := c.messages(r.env.Name)
 		if err != nil {
 			return err
 		}
 		msgs = append(msgs, own...)
 	}
-	position, began := load[len(load)-1].last, r.env.Clock.Now()
+	position, began := pending[len(pending)-1].last, r.env.Clock.Now()
 	msgs = append(msgs, swap(topology.RelayPrefix+r.env.Name, r.marker, strconv.AppendUint(nil, position, 10)))
 
 	marker, err := publish(ctx, r.env.JS, msgs)

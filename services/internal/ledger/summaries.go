@@ -20,20 +20,20 @@ const unsavedWindows = 8
 
 func endsWindow(after, last uint64) bool { return last/windowSize > after/windowSize }
 
-// point is a write. Its operation's id is random, so it also stands for all that came before.
-type point struct {
+// writeRef is a write. Its operation's id is random, so it also stands for all that came before.
+type writeRef struct {
 	Revision uint64
 	Op       string
 }
 
-// span starts a file. The entries follow it.
-type span struct {
+// summaryHeader starts a file. The entries follow it.
+type summaryHeader struct {
 	Kind        string
-	After, Last point
+	After, Last writeRef
 }
 
 type summaryFile[T any] struct {
-	span
+	summaryHeader
 	entries []Entry[T]
 }
 
@@ -45,23 +45,23 @@ type summaries[T any] struct {
 	ended  chan summaryFile[T]
 
 	// The window that has not ended yet, with the newest entry of each record. It is the follower's.
-	window  span
+	window  summaryHeader
 	entries newest[Entry[T]]
 }
 
 // load passes on the files that lead, without a break, from the bucket's start to one of its writes.
 func (s *summaries[T]) load(ctx context.Context, records *bucket, apply func([]Entry[T])) error {
 	var files []*gob.Decoder
-	var reached point
+	var reached writeRef
 	for {
-		var head span
+		var head summaryHeader
 		file := gob.NewDecoder(bytes.NewReader(s.folder.Read(reached.Revision)))
 		if file.Decode(&head) != nil || head.Kind != s.kind || head.After != reached || head.Last.Revision > records.lastAtOpen {
 			break
 		}
 		files, reached = append(files, file), head.Last
 	}
-	if ours, err := records.holds(ctx, reached); err != nil {
+	if ours, err := records.contains(ctx, reached); err != nil {
 		return err
 	} else if !ours {
 		_ = s.folder.Discard() // what stays is never used, and a save reports the cause
@@ -87,7 +87,7 @@ func (s *summaries[T]) add(entries []Entry[T]) {
 			return newer
 		})
 		if e.Revision > s.window.Last.Revision {
-			s.window.Last = point{e.Revision, e.op}
+			s.window.Last = writeRef{e.Revision, e.op}
 		}
 	}
 	if endsWindow(s.window.After.Revision, s.window.Last.Revision) {
@@ -96,12 +96,12 @@ func (s *summaries[T]) add(entries []Entry[T]) {
 		case s.ended <- summaryFile[T]{s.window, s.entries.values}:
 		default:
 		}
-		s.window, s.entries = span{After: s.window.Last}, newest[Entry[T]]{}
+		s.window, s.entries = summaryHeader{After: s.window.Last}, newest[Entry[T]]{}
 	}
 }
 
-// keepSaving saves windows until ctx ends, and then those that still wait.
-func (s *summaries[T]) keepSaving(ctx context.Context) {
+// saveWindows saves windows until ctx ends, and then those that still wait.
+func (s *summaries[T]) saveWindows(ctx context.Context) {
 	for failing := false; ctx.Err() == nil || len(s.ended) > 0; {
 		select {
 		case f := <-s.ended:
@@ -118,7 +118,7 @@ func (s *summaries[T]) keepSaving(ctx context.Context) {
 func (s *summaries[T]) save(f summaryFile[T]) error {
 	var data bytes.Buffer
 	file := gob.NewEncoder(&data)
-	if err := errors.Join(file.Encode(f.span), file.Encode(f.entries)); err != nil {
+	if err := errors.Join(file.Encode(f.summaryHeader), file.Encode(f.entries)); err != nil {
 		return err
 	}
 	return s.folder.Save(f.After.Revision, data.Bytes())

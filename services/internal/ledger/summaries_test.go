@@ -148,7 +148,7 @@ func TestTheSummariesOfAnotherStoreAreNotUsed(t *testing.T) {
 func TestAHoldOutlastsAStartFromSummaries(t *testing.T) {
 	s := newSite(t)
 	r := s.start()
-	w, err := ledger.Restated("held", counter{N: 1}, true, time.Now())
+	w, err := ledger.NewRevision("held", counter{N: 1}, true, time.Now())
 	s.must(err)
 	_, err = s.js.Publish(t.Context(), "$KV.countersign_test."+w.Key, w.Data)
 	s.must(err)

@@ -22,8 +22,8 @@ type Summarizer[S, T any] struct {
 // The ledger keeps the summaries in the data folder, and a start takes those in place of
 // the records that they cover. It then reads those records while the service runs, and stops
 // it if one is lost or invalid. Until then, fetch refuses a record that is behind its summary.
-func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Summarizer[S, T], apply func([]Entry[T]), traits ...Trait) (*Ledger[S], error) {
-	l, err := prepare[S](ctx, env, traits)
+func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Summarizer[S, T], apply func([]Entry[T]), options ...Option) (*Ledger[S], error) {
+	l, err := prepare[S](ctx, env, options)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 	}
 	err = saved.load(ctx, l.records, func(entries []Entry[T]) {
 		for _, e := range entries {
-			l.seen.add(e.ID, e.Revision)
+			l.latest.add(e.ID, e.Revision)
 			l.holds.set(e.ID, e.Held)
 		}
 		apply(entries)
@@ -41,9 +41,9 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 	if err != nil {
 		return nil, err
 	}
-	env.Go(saved.keepSaving)
+	env.Go(saved.saveWindows)
 	skipped := saved.window.After.Revision
-	err = l.start(ctx, feed[S]{after: skipped, memoryless: true, apply: func(entries []Entry[S]) {
+	err = l.start(ctx, feed[S]{after: skipped, newestOnly: true, apply: func(entries []Entry[S]) {
 		summarized := make([]Entry[T], len(entries))
 		for i, e := range entries {
 			summarized[i] = Entry[T]{ID: e.ID, Revision: e.Revision, Born: e.Born, Held: e.Held, State: by.Of(e.State), op: e.op}
@@ -53,7 +53,7 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 	}})
 	if err == nil && skipped > 0 {
 		env.Go(func(ctx context.Context) {
-			if err := l.checkUpTo(ctx, skipped); err != nil {
+			if err := l.validateUpTo(ctx, skipped); err != nil {
 				env.Fail(errors.Join(err, saved.folder.Discard())) // so that the next start refuses
 			}
 		})
@@ -61,11 +61,11 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 	return l, err
 }
 
-// checkUpTo reads the bucket as far as a revision. It reports a gap, or a record whose newest revision is invalid.
-func (l *Ledger[S]) checkUpTo(ctx context.Context, until uint64) error {
+// validateUpTo reads the bucket as far as a revision. It reports a gap, or a record whose newest revision is invalid.
+func (l *Ledger[S]) validateUpTo(ctx context.Context, until uint64) error {
 	return l.records.followUntil(ctx, l.env, 0, until, func(records []revision, _ uint64) error {
 		for _, r := range records {
-			if r.revision != l.seen.revision(r.id()) {
+			if r.revision != l.latest.revision(r.id()) {
 				continue
 			}
 			if _, err := decodeValue[S](l.records, r.id(), r.value); err != nil {

@@ -16,8 +16,8 @@ const (
 
 	// An append costs several syncs. After a quiet spell promptAppends go at once; from
 	// then on each lingers for more changes to share them, unless one is urgent.
-	promptAppends = 4
-	linger        = 250 * time.Millisecond
+	burstAppends = 4
+	linger       = 250 * time.Millisecond
 )
 
 // tail is the changes that the index's follower has decoded, and the relay has not taken.
@@ -28,15 +28,15 @@ type tail struct {
 	after, last uint64 // it has every change after the one revision, up to the other
 	bytes       int
 
-	grown    chan struct{}
-	pressing chan struct{} // rings when there is reason not to linger
-	pace     *rate.Limiter
+	grown  chan struct{}
+	urgent chan struct{} // rings when there is reason not to linger
+	pace   *rate.Limiter
 }
 
 func newTail(after uint64) *tail {
 	return &tail{
-		after: after, last: after, grown: make(chan struct{}, 1), pressing: make(chan struct{}, 1),
-		pace: rate.NewLimiter(rate.Every(linger), promptAppends),
+		after: after, last: after, grown: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+		pace: rate.NewLimiter(rate.Every(linger), burstAppends),
 	}
 }
 
@@ -46,16 +46,16 @@ func (t *tail) push(more changes, last uint64) {
 	t.changes, t.last = append(t.changes, more...), last
 	for _, c := range more {
 		if t.bytes += c.bytes; c.urgent() {
-			service.Ring(t.pressing)
+			service.Notify(t.urgent)
 		}
 	}
-	if t.changes.fit() < len(t.changes) {
-		service.Ring(t.pressing)
+	if t.changes.batchLen() < len(t.changes) {
+		service.Notify(t.urgent)
 	}
 	if t.bytes > tailBytes {
 		t.changes, t.after, t.bytes = nil, last, 0
 	}
-	service.Ring(t.grown)
+	service.Notify(t.grown)
 }
 
 func (t *tail) take() (_ changes, after, last uint64) {
@@ -74,7 +74,7 @@ func (t *tail) await(ctx context.Context) bool {
 	}
 	turn := t.pace.Reserve()
 	select {
-	case <-t.pressing:
+	case <-t.urgent:
 		turn.Cancel()
 	case <-time.After(turn.Delay()):
 	case <-ctx.Done():

@@ -112,7 +112,7 @@ func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err e
 // it, Get presumes that it is absent, which the write then proves. A change that does
 // not put it runs again.
 func (tx *Tx[S]) Creating(id string) {
-	if !tx.fresh && tx.ledger.seen.revision(id) == 0 {
+	if !tx.fresh && tx.ledger.latest.revision(id) == 0 {
 		tx.presumed = id
 	}
 }
@@ -153,10 +153,10 @@ func (tx *Tx[S]) commit(ctx context.Context) (err error) {
 	}
 	w, trace := &write{op: randomID()}, traces.Parent(ctx)
 	// A state that names a new large body holds its bytes, which the cache must not keep.
-	reusable := slices.Contains(l.traits, Immutable) && !slices.ContainsFunc(tx.bodies, func(b record.Body) bool { return b.Unstored() != nil })
+	reusable := slices.Contains(l.options, Immutable) && !slices.ContainsFunc(tx.bodies, func(b record.Body) bool { return b.Unstored() != nil })
 	defer func() {
 		for i := 0; i < len(w.puts) && err != nil; i++ {
-			l.sent.forget(tx.puts[i].id, w.puts[i].data)
+			l.ownWrites.forget(tx.puts[i].id, w.puts[i].data)
 		}
 	}()
 	for _, p := range tx.puts {
@@ -170,7 +170,7 @@ func (tx *Tx[S]) commit(ctx context.Context) (err error) {
 			return fmt.Errorf("encode record %s: %w", p.id, err)
 		}
 		if reusable {
-			l.sent.keep(p.id, e, data)
+			l.ownWrites.keep(p.id, e, data)
 		}
 		w.puts = append(w.puts, put{key: recordPrefix + p.id, expected: tx.read[p.id], data: data})
 	}
@@ -183,7 +183,7 @@ func (tx *Tx[S]) commit(ctx context.Context) (err error) {
 	}
 	for i, p := range tx.puts {
 		stored := value{first + uint64(i), w.puts[i].data}
-		l.remember(p.id, known[S]{value: stored}, len(stored.data))
+		l.remember(p.id, cachedRevision[S]{value: stored}, len(stored.data))
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ import (
 const (
 	// A message comes again this long after its handler was last heard from, so
 	// this is what a crash costs it.
-	workSilence = 3 * time.Second
+	workAckWait = 3 * time.Second
 
 	firstWorkRetry, lastWorkRetry = 500 * time.Millisecond, 30 * time.Second
 
@@ -28,17 +28,17 @@ const (
 	workGrace = 2 * time.Second
 )
 
-// Intake says how a service takes one type of work message.
-type Intake struct {
+// ConsumerConfig says how a service takes one type of work message.
+type ConsumerConfig struct {
 	Type    string
 	Timeout time.Duration // for handling one
 
-	// AtOnce is how many may be unfinished among all replicas. With 1, none is
+	// MaxInFlight is how many may be unfinished among all replicas. With 1, none is
 	// handled before those that were sent before it, though any may come again.
-	AtOnce int
+	MaxInFlight int
 
-	// Lane names one of several consumers of the type, each of which gets every message.
-	Lane string
+	// Group names one of several consumers of the type, each of which gets every message.
+	Group string
 
 	// Events are handed over too, in their place among the work messages.
 	Events []contracts.EventType
@@ -47,16 +47,16 @@ type Intake struct {
 	Backlog time.Duration
 }
 
-func (in Intake) open(ctx context.Context, env *service.Env) (jetstream.Consumer, error) {
+func (in ConsumerConfig) open(ctx context.Context, env *service.Env) (jetstream.Consumer, error) {
 	cfg := jetstream.ConsumerConfig{
 		Durable:       env.Name + "-" + in.Type,
 		FilterSubject: topology.WorkPrefix + env.Name + "." + in.Type,
 		AckPolicy:     jetstream.AckExplicitPolicy,
-		AckWait:       workSilence,
-		MaxAckPending: in.AtOnce,
+		AckWait:       workAckWait,
+		MaxAckPending: in.MaxInFlight,
 	}
-	if in.Lane != "" {
-		cfg.Durable += "-" + in.Lane
+	if in.Group != "" {
+		cfg.Durable += "-" + in.Group
 	}
 	if len(in.Events) > 0 {
 		cfg.FilterSubject, cfg.FilterSubjects = "", []string{cfg.FilterSubject}
@@ -84,7 +84,7 @@ func (in Intake) open(ctx context.Context, env *service.Env) (jetstream.Consumer
 //
 // A message whose handler fails comes again, after a pause that grows to 30
 // seconds. So handle returns an error for a fault alone, never as a refusal.
-func Receive[M any](ctx context.Context, env *service.Env, in Intake, handle func(context.Context, M) error) error {
+func Receive[M any](ctx context.Context, env *service.Env, in ConsumerConfig, handle func(context.Context, M) error) error {
 	consumer, err := in.open(ctx, env)
 	if err != nil {
 		return fmt.Errorf("open the consumer of %s messages: %w", in.Type, err)
@@ -132,7 +132,7 @@ func handleWork[M any](ctx context.Context, msg jetstream.Msg, handle func(conte
 	ctx, done := context.WithCancel(ctx)
 	defer done()
 	beating.Go(func() {
-		for service.Pause(ctx, workSilence/3) {
+		for service.Pause(ctx, workAckWait/3) {
 			_ = msg.InProgress() // if it is lost, the message comes twice
 		}
 	})
@@ -140,9 +140,9 @@ func handleWork[M any](ctx context.Context, msg jetstream.Msg, handle func(conte
 }
 
 func retryAfter(msg jetstream.Msg) time.Duration {
-	place, err := msg.Metadata()
+	metadata, err := msg.Metadata()
 	if err != nil {
 		return lastWorkRetry
 	}
-	return min(firstWorkRetry<<min(place.NumDelivered-1, 10), lastWorkRetry)
+	return min(firstWorkRetry<<min(metadata.NumDelivered-1, 10), lastWorkRetry)
 }

@@ -266,7 +266,7 @@ func TestWorkComesAgainUntilItIsHandled(t *testing.T) {
 	failures := make(chan error, 1)
 	failures <- errors.New("the first try fails")
 	close(failures)
-	s.must(ledger.Receive(ctx, r.env, ledger.Intake{Type: "job", Timeout: time.Minute, AtOnce: 1}, func(_ context.Context, c counter) error {
+	s.must(ledger.Receive(ctx, r.env, ledger.ConsumerConfig{Type: "job", Timeout: time.Minute, MaxInFlight: 1}, func(_ context.Context, c counter) error {
 		deliveries <- c.N
 		return <-failures
 	}))

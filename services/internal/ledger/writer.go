@@ -13,18 +13,18 @@ import (
 )
 
 const (
-	// shareFrom is the number of waiting writes from which one atomic batch is
+	// batchThreshold is the number of waiting writes from which one atomic batch is
 	// cheaper than a sync for each: a batch costs about six, whatever its size.
-	shareFrom = 6
+	batchThreshold = 6
 
 	// A group stops growing at these sizes. With one more write of a whole run,
 	// it stays below JetStream's limit of 1,000 messages in a batch.
 	groupMessages = 512
 	groupBytes    = 4 << 20
 
-	// alongside bounds the writes that are sent side by side. JetStream takes 50
+	// maxParallelWrites bounds the writes that are sent side by side. JetStream takes 50
 	// unfinished batches on a stream, from all replicas together.
-	alongside = 8
+	maxParallelWrites = 8
 )
 
 // errConflict means that a write did not land and never will.
@@ -83,7 +83,7 @@ func (wr *writer) commit(ctx context.Context, w *write) (uint64, error) {
 		case !unanswered:
 			return 0, fmt.Errorf("write to bucket %s: %w", wr.bucket.name, err)
 		}
-		if first, err := wr.whoWon(ctx, w); err == nil || errors.Is(err, errConflict) {
+		if first, err := wr.findOutcome(ctx, w); err == nil || errors.Is(err, errConflict) {
 			return first, err
 		}
 		if !service.Pause(ctx, retryPause) {
@@ -92,9 +92,9 @@ func (wr *writer) commit(ctx context.Context, w *write) (uint64, error) {
 	}
 }
 
-// whoWon returns w's first revision if w landed, and errConflict if another
+// findOutcome returns w's first revision if w landed, and errConflict if another
 // write took the place of one of its puts.
-func (wr *writer) whoWon(ctx context.Context, w *write) (uint64, error) {
+func (wr *writer) findOutcome(ctx context.Context, w *write) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	for i, p := range w.puts {
@@ -105,7 +105,7 @@ func (wr *writer) whoWon(ctx context.Context, w *write) (uint64, error) {
 		if next.revision == 0 {
 			continue
 		}
-		if winner, err := unseal[struct{}](next.data); err != nil || winner.Op != w.op {
+		if winner, err := decodeEnvelope[struct{}](next.data); err != nil || winner.Op != w.op {
 			return 0, errConflict
 		}
 		return next.revision - uint64(i), nil
@@ -162,14 +162,14 @@ func (wr *writer) sendGroup(ctx context.Context, group []attempt) {
 		return
 	}
 	// A write of several puts is a batch anyway, and the others ride with it.
-	if len(group) >= shareFrom || slices.ContainsFunc(group, func(a attempt) bool { return len(a.puts) > 1 }) {
+	if len(group) >= batchThreshold || slices.ContainsFunc(group, func(a attempt) bool { return len(a.puts) > 1 }) {
 		if last, err := wr.send(ctx, group); !isRefusal(err) {
-			answer(group, last, err)
+			respond(group, last, err)
 			return
 		}
 	}
 	var each errgroup.Group
-	each.SetLimit(alongside)
+	each.SetLimit(maxParallelWrites)
 	for _, a := range group {
 		each.Go(func() error { wr.sendAlone(a); return nil })
 	}
@@ -179,7 +179,7 @@ func (wr *writer) sendGroup(ctx context.Context, group []attempt) {
 func (wr *writer) sendAlone(a attempt) {
 	alone := []attempt{a}
 	last, err := wr.send(a.ctx, alone)
-	answer(alone, last, err)
+	respond(alone, last, err)
 }
 
 func (wr *writer) send(ctx context.Context, group []attempt) (uint64, error) {
@@ -192,8 +192,8 @@ func (wr *writer) send(ctx context.Context, group []attempt) (uint64, error) {
 	return publish(ctx, wr.bucket.js, msgs)
 }
 
-// answer tells each attempt of a batch that ended at revision last where it landed.
-func answer(group []attempt, last uint64, err error) {
+// respond tells each attempt of a batch that ended at revision last where it landed.
+func respond(group []attempt, last uint64, err error) {
 	for i := len(group) - 1; i >= 0; i-- {
 		last -= uint64(len(group[i].puts))
 		group[i].done <- outcome{first: last + 1, err: err}

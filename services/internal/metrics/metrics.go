@@ -39,7 +39,7 @@ func New(probes []*health.Probe) *Metrics {
 		}),
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.commands, m.took, m.lateness, vitals(probes),
+	registry.MustRegister(m.commands, m.took, m.lateness, statsCollector(probes),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.Handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 	return m

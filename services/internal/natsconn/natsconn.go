@@ -136,11 +136,11 @@ func (s *Server) join(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return s.Retry(ctx, func() error { return s.vet(ctx) })
+	return s.Retry(ctx, func() error { return s.checkServers(ctx) })
 }
 
-// vet refuses an external server whose version or settings could lose an acknowledged write.
-func (s *Server) vet(ctx context.Context) error {
+// checkServers refuses an external server whose version or settings could lose an acknowledged write.
+func (s *Server) checkServers(ctx context.Context) error {
 	env := &service.Env{Name: "check", Log: s.cfg.Log}
 	defer env.Stop()
 	js, err := s.Connect(env, s.Keys.System)
@@ -148,12 +148,12 @@ func (s *Server) vet(ctx context.Context) error {
 		return err
 	}
 	system := js.Conn()
-	if err := cluster.VetVersion(system.ConnectedServerName(), system.ConnectedServerVersion()); err != nil {
+	if err := cluster.CheckVersion(system.ConnectedServerName(), system.ConnectedServerVersion()); err != nil {
 		return err
 	}
-	silent, err := cluster.Vet(ctx, system)
-	if silent > 0 {
-		s.cfg.Log.WithField("nodes", silent).Warn("some NATS nodes do not answer, so their settings are not checked")
+	unanswered, err := cluster.CheckServers(ctx, system)
+	if unanswered > 0 {
+		s.cfg.Log.WithField("nodes", unanswered).Warn("some NATS nodes do not answer, so their settings are not checked")
 	}
 	if system.ConnectedClusterName() != "" {
 		s.Replicas = cmp.Or(s.Replicas, clusterReplicas)

@@ -24,20 +24,20 @@ type Set struct {
 	// Call VerifyInternal before each use.
 	Internal contracts.Destination
 
-	// Inside is where notices go, by role. That of "" is Internal.
-	Inside map[string]Inside
+	// InternalByRole is where notices go, by role. That of "" is Internal.
+	InternalByRole map[string]InternalDestination
 }
 
 // Platform is one configured platform.
 type Platform struct {
 	settings.Platform
-	Form      transport.Form
+	Limits    transport.Limits
 	Transport transport.Transport // nil for an external platform
 }
 
 // Open prepares the platforms, and connects to none.
 func Open(s *settings.Settings, dir datadir.Dir) (*Set, error) {
-	set := &Set{ByName: map[string]Platform{}, Callbacks: map[string]*webhook.Transport{}, Inside: map[string]Inside{}}
+	set := &Set{ByName: map[string]Platform{}, Callbacks: map[string]*webhook.Transport{}, InternalByRole: map[string]InternalDestination{}}
 	for name, configured := range s.Platforms {
 		p, err := open(configured, dir)
 		if err != nil {
@@ -53,31 +53,31 @@ func Open(s *settings.Settings, dir datadir.Dir) (*Set, error) {
 		set.Callbacks[name] = endpoint
 	}
 	for role, in := range s.ByRole {
-		if err := set.openInside(s, role, in); err != nil {
+		if err := set.addInternal(s, role, in); err != nil {
 			return nil, err
 		}
 	}
 	if s.Internal != nil {
-		if err := set.openInside(s, "", *s.Internal); err != nil {
+		if err := set.addInternal(s, "", *s.Internal); err != nil {
 			return nil, err
 		}
-		set.Internal = set.Inside[""].Destination
+		set.Internal = set.InternalByRole[""].Destination
 	}
 	return set, nil
 }
 
 func open(configured settings.Platform, dir datadir.Dir) (p Platform, err error) {
-	p = Platform{Platform: configured, Form: transport.AnyForm()}
+	p = Platform{Platform: configured, Limits: transport.DefaultLimits()}
 	switch p.Type {
 	case settings.Local:
-		p.Form, p.Transport = local.Form(), local.New(dir.Sent())
+		p.Limits, p.Transport = local.Limits(), local.New(dir.Sent())
 	case settings.Slack:
-		p.Form, p.Transport = slack.Form(), slack.New(p.Slack)
+		p.Limits, p.Transport = slack.Limits(), slack.New(p.Slack)
 	case settings.SMTP:
-		p.Form = smtp.Form()
+		p.Limits = smtp.Limits()
 		p.Transport, err = smtp.New(p.SMTP)
 	case settings.Webhook:
-		p.Form = webhook.Form()
+		p.Limits = webhook.Limits()
 		p.Transport, err = webhook.New(p.Webhook)
 	}
 	return p, err

@@ -29,14 +29,14 @@ const (
 	turns, turnBytes = 64, 16 << 10
 )
 
-// Book holds the accounts of the principals that have called lately.
-type Book struct {
+// Limiter holds the accounts of the principals that have called lately.
+type Limiter struct {
 	perSecond int
 	perHour   int64
 
-	mu       sync.Mutex
-	accounts map[string]*account
-	kept     int // by the last sweep
+	mu         sync.Mutex
+	accounts   map[string]*account
+	afterSweep int // by the last sweep
 }
 
 type account struct {
@@ -48,14 +48,14 @@ type account struct {
 	tooFast, tooMany error // made once: refusing a flood must cost less than sending it
 }
 
-// NewBook returns a book that allows perSecond calls, and perHour stored bytes. Zero is
+// NewLimiter returns a book that allows perSecond calls, and perHour stored bytes. Zero is
 // no limit, and without perSecond there are no turns either.
-func NewBook(perSecond int, perHour int64) *Book {
-	return &Book{perSecond: perSecond, perHour: perHour, accounts: map[string]*account{}}
+func NewLimiter(perSecond int, perHour int64) *Limiter {
+	return &Limiter{perSecond: perSecond, perHour: perHour, accounts: map[string]*account{}}
 }
 
 // Enter admits a call of the given size, valid or not, or refuses it. It does not wait.
-func (b *Book) Enter(name string, size int) (*Call, error) {
+func (b *Limiter) Enter(name string, size int) (*Call, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	a := b.accounts[name]
@@ -69,13 +69,13 @@ func (b *Book) Enter(name string, size int) (*Call, error) {
 		return nil, a.tooFast
 	}
 	a.inFlight += size + overhead
-	return &Call{book: b, account: a, size: size}, nil
+	return &Call{limiter: b, account: a, size: size}, nil
 }
 
-func (b *Book) open(name string) *account {
-	if len(b.accounts) > 2*b.kept+1024 {
+func (b *Limiter) open(name string) *account {
+	if len(b.accounts) > 2*b.afterSweep+1024 {
 		maps.DeleteFunc(b.accounts, func(_ string, a *account) bool { return a.inFlight == 0 && isFull(a.commands) && isFull(a.bytes) })
-		b.kept = len(b.accounts)
+		b.afterSweep = len(b.accounts)
 	}
 	a := &account{
 		name: name, turns: semaphore.NewWeighted(turns),
@@ -92,7 +92,7 @@ func isFull(l *rate.Limiter) bool { return l.Tokens() >= float64(l.Burst()) }
 
 // Call is a call that was admitted. It is for one goroutine, which must Leave.
 type Call struct {
-	book    *Book
+	limiter *Limiter
 	account *account
 	size    int
 	turns   int64 // that it holds
@@ -100,13 +100,13 @@ type Call struct {
 
 // TakeTurn returns when the call may be worked on. It waits behind the principal's own calls
 // alone, and refuses when its patience is over.
-func (c *Call) TakeTurn(ctx context.Context, patience time.Duration) error {
-	if c.book.perSecond == 0 {
+func (c *Call) TakeTurn(ctx context.Context, timeout time.Duration) error {
+	if c.limiter.perSecond == 0 {
 		return nil
 	}
 	n := int64(min(1+c.size/turnBytes, turns))
 	if !c.account.turns.TryAcquire(n) {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		if c.account.turns.Acquire(ctx, n) != nil {
 			return c.account.tooMany
@@ -126,15 +126,15 @@ func (c *Call) EndTurn() {
 
 // MayStore refuses if the principal has used up its storage.
 func (c *Call) MayStore() error {
-	if c.book.perHour > 0 && c.account.bytes.Tokens() <= 0 {
-		return contracts.RateLimited.Errorf("%s has stored over %d bytes in an hour (--storage-limit); try again later", c.account.name, c.book.perHour)
+	if c.limiter.perHour > 0 && c.account.bytes.Tokens() <= 0 {
+		return contracts.RateLimited.Errorf("%s has stored over %d bytes in an hour (--storage-limit); try again later", c.account.name, c.limiter.perHour)
 	}
 	return nil
 }
 
 // Stored charges for the call's storage. The account may go into debt.
 func (c *Call) Stored() {
-	if bytes := c.account.bytes; c.book.perHour > 0 {
+	if bytes := c.account.bytes; c.limiter.perHour > 0 {
 		bytes.ReserveN(time.Now(), min(c.size+overhead, bytes.Burst()))
 	}
 }
@@ -142,7 +142,7 @@ func (c *Call) Stored() {
 // Leave ends the call.
 func (c *Call) Leave() {
 	c.EndTurn()
-	c.book.mu.Lock()
-	defer c.book.mu.Unlock()
+	c.limiter.mu.Lock()
+	defer c.limiter.mu.Unlock()
 	c.account.inFlight -= c.size + overhead
 }

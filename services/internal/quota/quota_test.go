@@ -10,7 +10,7 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-func enter(t *testing.T, b *Book, name string, size int) *Call {
+func enter(t *testing.T, b *Limiter, name string, size int) *Call {
 	t.Helper()
 	call, err := b.Enter(name, size)
 	if err != nil {
@@ -20,7 +20,7 @@ func enter(t *testing.T, b *Book, name string, size int) *Call {
 }
 
 func TestUnansweredCallsAreBoundedForEachPrincipal(t *testing.T) {
-	b := NewBook(0, 0)
+	b := NewLimiter(0, 0)
 	var last *Call
 	for range 64 {
 		last = enter(t, b, "agent", 1<<20-overhead)
@@ -35,7 +35,7 @@ func TestUnansweredCallsAreBoundedForEachPrincipal(t *testing.T) {
 
 func TestAPrincipalWaitsForItsOwnTurnsAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := NewBook(1000, 0)
+		b := NewLimiter(1000, 0)
 		take := func(name string, size int) (*Call, error) {
 			call := enter(t, b, name, size)
 			return call, call.TakeTurn(t.Context(), time.Minute)
@@ -58,7 +58,7 @@ func TestAPrincipalWaitsForItsOwnTurnsAlone(t *testing.T) {
 
 func TestIdleAccountsAreForgottenAndDebtsAreNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := NewBook(1000, 1000)
+		b := NewLimiter(1000, 1000)
 		debtor := enter(t, b, "agent", 0)
 		debtor.Stored()
 		debtor.Stored()

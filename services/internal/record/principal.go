@@ -7,8 +7,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// FirstKinds are the principals that a new system has, each named after its kind.
-var FirstKinds = []contracts.Kind{contracts.Admin, contracts.Agent, contracts.Host}
+// InitialKinds are the principals that a new system has, each named after its kind.
+var InitialKinds = []contracts.Kind{contracts.Admin, contracts.Agent, contracts.Host}
 
 // Principal is the identity service's record. It is here because every service
 // reads it.
@@ -22,8 +22,8 @@ type Principal struct {
 	// generation under which it logged in.
 	Generation int `json:"generation"`
 
-	Links  Passes `json:"links,omitzero"`
-	Logins Passes `json:"logins,omitzero"`
+	Links  Credentials `json:"links,omitzero"`
+	Logins Credentials `json:"logins,omitzero"`
 }
 
 // Validate reports why the record cannot be used.

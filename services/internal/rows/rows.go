@@ -14,16 +14,16 @@ import (
 	"github.com/countersign/countersign/services/internal/command"
 )
 
-// Word is a field with few values, such as a state or a principal, in 8 bytes.
-type Word = unique.Handle[string]
+// Interned is a field with few values, such as a state or a principal, in 8 bytes.
+type Interned = unique.Handle[string]
 
-// WordOf returns s as a Word.
-func WordOf[S ~string](s S) Word { return unique.Make(string(s)) }
+// Intern returns s as a Word.
+func Intern[S ~string](s S) Interned { return unique.Make(string(s)) }
 
-var anyWord = WordOf("")
+var matchAll = Intern("")
 
-// Fits reports whether a row's word passes a filter's. An empty filter passes any.
-func Fits(have, want Word) bool { return want == anyWord || have == want }
+// Matches reports whether a row's word passes a filter's. An empty filter passes any.
+func Matches(have, want Interned) bool { return want == matchAll || have == want }
 
 // Table holds rows in the order in which their records were made. The zero Table
 // is empty. It is not safe for concurrent use.

@@ -36,15 +36,15 @@ type Env struct {
 	// Dial opens one more connection like Conn. Call it while the service starts.
 	Dial func() (*nats.Conn, error)
 
-	// CheckRoom refuses new work while the disk is nearly full.
-	CheckRoom func() error
+	// CheckDiskSpace refuses new work while the disk is nearly full.
+	CheckDiskSpace func() error
 
 	// Fail reports that the service cannot go on. Whoever runs it must stop it.
 	Fail func(error)
 
 	Meter  Meter
 	Tracer traces.Tracer
-	Vitals Vitals
+	Stats  Stats
 
 	stops []func()
 }
@@ -96,9 +96,9 @@ func Pause(ctx context.Context, d time.Duration) bool {
 // ended first.
 func (e *Env) PauseUntil(ctx context.Context, t time.Time) bool {
 	for ctx.Err() == nil && e.Clock.Now().Before(t) {
-		ring, stop := e.Clock.Alarm(t)
+		alarm, stop := e.Clock.Alarm(t)
 		select {
-		case <-ring:
+		case <-alarm:
 		case <-ctx.Done():
 		}
 		stop()
@@ -106,10 +106,10 @@ func (e *Env) PauseUntil(ctx context.Context, t time.Time) bool {
 	return ctx.Err() == nil
 }
 
-// Ring wakes whoever listens on bell, a channel with room for one, now or next.
-func Ring(bell chan<- struct{}) {
+// Notify wakes whoever listens on bell, a channel with room for one, now or next.
+func Notify(signal chan<- struct{}) {
 	select {
-	case bell <- struct{}{}:
+	case signal <- struct{}{}:
 	default:
 	}
 }

@@ -39,7 +39,7 @@ type World struct {
 	Events []record.Event
 	Fatalf func(format string, args ...any)
 
-	underWay, delivered []record.Work
+	inFlight, delivered []record.Work
 	ids                 int
 }
 
@@ -68,18 +68,18 @@ func (w *World) Emit(e record.Effect) {
 	if e.Event != nil {
 		w.Events = append(w.Events, *e.Event)
 	} else if w.Actors[e.Work.To] != nil {
-		w.underWay = append(w.underWay, *e.Work)
+		w.inFlight = append(w.inFlight, *e.Work)
 	}
 }
 
 // Deliver hands over any one of the messages under way, and reports whether there was one.
 func (w *World) Deliver() bool {
-	if len(w.underWay) == 0 {
+	if len(w.inFlight) == 0 {
 		return false
 	}
-	i := w.IntN(len(w.underWay))
-	m := w.underWay[i]
-	w.underWay, w.delivered = slices.Delete(w.underWay, i, i+1), append(w.delivered, m)
+	i := w.IntN(len(w.inFlight))
+	m := w.inFlight[i]
+	w.inFlight, w.delivered = slices.Delete(w.inFlight, i, i+1), append(w.delivered, m)
 	w.Actors[m.To].Receive(m.Body)
 	return true
 }

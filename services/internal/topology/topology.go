@@ -28,9 +28,9 @@ const Restoring = "COUNTERSIGN_RESTORING"
 const (
 	// AttemptsPrefix starts the subject of such a count: the request's id follows.
 	AttemptsPrefix = "countersign.v1.attempts."
-	// InsidePrefix replaces contracts.CommandPrefix on a command that the gateway or the
+	// InternalPrefix replaces contracts.CommandPrefix on a command that the gateway or the
 	// notifier sends, so that it does not queue behind what callers publish.
-	InsidePrefix = "countersign.v1.inside."
+	InternalPrefix = "countersign.v1.inside."
 	// WorkPrefix starts a work message's subject: <to>.<type> follows.
 	WorkPrefix = "countersign.v1.work."
 	// RelayPrefix starts the subject of a relay's position: <service> follows.

@@ -64,12 +64,12 @@ type Result struct {
 	Evidence   string // otherwise: what was seen
 }
 
-// Form is what a platform takes without splitting, cutting or altering it.
-type Form struct{ Channel, Thread, Subject, Text text.Limit }
+// Limits is what a platform takes without splitting, cutting or altering it.
+type Limits struct{ Channel, Thread, Subject, Text text.Limit }
 
-// AnyForm is the form of a platform with no limits of its own. Others narrow it.
-func AnyForm() Form {
-	return Form{
+// DefaultLimits is the form of a platform with no limits of its own. Others narrow it.
+func DefaultLimits() Limits {
+	return Limits{
 		Channel: text.Limit{MaxChars: 254},
 		Thread:  text.Limit{Optional: true, MaxChars: 500},
 		Subject: text.Limit{Optional: true, MaxChars: 200},

@@ -22,7 +22,7 @@ import (
 type platform struct {
 	transport.Transport
 	server  standin.Server
-	form    transport.Form
+	form    transport.Limits
 	message transport.Message
 }
 
@@ -43,21 +43,21 @@ func onEach(t *testing.T, test func(*testing.T, platform)) {
 		run("smtp "+string(mode), func(t *testing.T) (platform, error) {
 			server := standin.NewSMTP(t, standin.SMTPOptions{TLS: mode, Username: "desk", Password: "sesame"})
 			sender, err := smtp.New(server.Settings())
-			return platform{sender, server, smtp.Form(), transport.Message{Channel: "ana@example.org", Thread: "<1@example.org>", Subject: "Été"}}, err
+			return platform{sender, server, smtp.Limits(), transport.Message{Channel: "ana@example.org", Thread: "<1@example.org>", Subject: "Été"}}, err
 		})
 	}
 	for name, secure := range map[string]bool{"webhook http": false, "webhook https": true} {
 		run(name, func(t *testing.T) (platform, error) {
 			server := standin.NewWebhook(t, standin.WebhookOptions{TLS: secure})
 			sender, err := webhook.New(server.Settings())
-			return platform{sender, server, webhook.Form(), transport.Message{Channel: "ana", Thread: "7", Subject: "Été"}}, err
+			return platform{sender, server, webhook.Limits(), transport.Message{Channel: "ana", Thread: "7", Subject: "Été"}}, err
 		})
 	}
 	run("slack", func(t *testing.T) (platform, error) {
 		server := standin.NewSlack(t)
 		sender := slack.New(server.Settings())
 		sender.Pace = 0
-		return platform{sender, server, slack.Form(), transport.Message{Channel: "C0ANA", Thread: "1700000000.000100"}}, nil
+		return platform{sender, server, slack.Limits(), transport.Message{Channel: "C0ANA", Thread: "1700000000.000100"}}, nil
 	})
 }
 

@@ -70,19 +70,19 @@ type Answer struct {
 	CancelledBy string          `json:"cancelled_by,omitzero"`
 }
 
-// Standing is the part of the approval service's record that an asker may read
+// RequestStatus is the part of the approval service's record that an asker may read
 // from its bucket, to see that its question has arrived.
-type Standing struct {
+type RequestStatus struct {
 	Request struct {
 		State contracts.State `json:"state"`
 	} `json:"request"`
 }
 
 // Validate has nothing to check: nothing is decided on a Standing.
-func (Standing) Validate() error { return nil }
+func (RequestStatus) Validate() error { return nil }
 
-// Asked is the part of that record which the notifier reads, to tell people of a request.
-type Asked struct {
+// RequestDetails is the part of that record which the notifier reads, to tell people of a request.
+type RequestDetails struct {
 	Request struct {
 		contracts.Request // the record has no Decision: that is its last vote
 
@@ -93,4 +93,4 @@ type Asked struct {
 }
 
 // Validate has nothing to check: a card's digest is computed from what it shows.
-func (Asked) Validate() error { return nil }
+func (RequestDetails) Validate() error { return nil }

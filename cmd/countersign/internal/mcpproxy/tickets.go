@@ -37,7 +37,7 @@ type ticket struct {
 type ticketState int
 
 const (
-	held     ticketState = iota
+	awaited  ticketState = iota
 	parked               // for a repeat
 	answered             // it keeps its lane until its receipt is stored
 )
@@ -84,11 +84,11 @@ func (ts *tickets) tryTake(fingerprint string, patient bool) (*ticket, <-chan st
 	}
 	for _, t := range l.tickets {
 		if t.state == parked && t.lapse.Stop() {
-			t.state = held
+			t.state = awaited
 			return t, nil
 		}
 	}
-	if patient && slices.ContainsFunc(l.tickets, func(t *ticket) bool { return t.state == held }) {
+	if patient && slices.ContainsFunc(l.tickets, func(t *ticket) bool { return t.state == awaited }) {
 		return nil, l.changed
 	}
 	t := &ticket{line: l, lane: -1}

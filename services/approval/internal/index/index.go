@@ -1,6 +1,6 @@
 // Package index is what one replica of the approval service keeps in memory: a
 // row for each request and run, for lists, and the slots in use. It keeps the
-// agenda, and wakes whoever waits. It holds the titles of pending requests, for
+// scheduler, and wakes whoever waits. It holds the titles of pending requests, for
 // the queue, and no content.
 //
 // It follows the bucket, so it may be behind. It proposes, and the rules decide.
@@ -13,15 +13,15 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/countersign/countersign/services/internal/agenda"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/rows"
+	"github.com/countersign/countersign/services/internal/scheduler"
 )
 
 // Index is safe for concurrent use.
 type Index struct {
-	agenda *agenda.Agenda
-	wake   func(id string)
+	scheduler *scheduler.Scheduler
+	wake      func(id string)
 
 	mu             sync.Mutex
 	requests, runs rows.Table[row]
@@ -31,8 +31,8 @@ type Index struct {
 }
 
 // New returns an empty index. It calls wake with each request that is resolved.
-func New(deadlines *agenda.Agenda, wake func(id string)) *Index {
-	return &Index{agenda: deadlines, wake: wake, waitingAt: map[ulid.ULID]int32{}, slots: newSlots()}
+func New(deadlines *scheduler.Scheduler, wake func(id string)) *Index {
+	return &Index{scheduler: deadlines, wake: wake, waitingAt: map[ulid.ULID]int32{}, slots: newSlots()}
 }
 
 // Apply takes in the records of one write, all at once.
@@ -55,7 +55,7 @@ func (x *Index) applyRequest(r *requestSummary, born uint64) {
 	}
 	x.requests.Set(r.ID, row{run: r.RunID, key: hashKey(r.Key), class: unique.Make(classOf(string(r.State), r.Owner, r.Role))}, r.State.Resolved())
 	x.applyWaiting(r)
-	if x.agenda.Set(r.ID, r.RunID, r.Deadline); r.State.Resolved() {
+	if x.scheduler.Set(r.ID, r.RunID, r.Deadline); r.State.Resolved() {
 		x.wake(r.ID.String())
 	}
 }
@@ -77,7 +77,7 @@ func (x *Index) Check() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for id, r := range x.requests.Live() {
-		if _, held := x.slots.held[r.run]; r.run != id && !held {
+		if _, taken := x.slots.byRun[r.run]; r.run != id && !taken {
 			return fmt.Errorf("record %s is invalid: its run %s is missing or has ended; restore the data from a backup", id, r.run)
 		}
 	}

@@ -24,7 +24,7 @@ type waiting struct {
 
 // audience is what many of them have in common, and so is kept once.
 type audience struct {
-	about               rows.Word
+	about               rows.Interned
 	owner, role, barred string
 }
 
@@ -60,7 +60,7 @@ func (x *Index) applyWaiting(r *requestSummary) {
 	}
 	x.waitingAt[r.ID], x.waiting = int32(len(x.waiting)), append(x.waiting, waiting{
 		Queued: Queued{r.ID, place{r.Priority, r.DueMS, x.requests.Born(r.ID)}}, openedMS: r.OpenedMS, title: r.Title,
-		audience: unique.Make(audience{rows.WordOf(r.About), r.Owner, r.Role, r.Barred}),
+		audience: unique.Make(audience{rows.Intern(r.About), r.Owner, r.Role, r.Barred}),
 	})
 }
 
@@ -105,7 +105,7 @@ func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int
 	if _, err := fmt.Sscanf(in.Cursor, cursorForm, &after.priority, &after.dueMS, &after.revision); err != nil && in.Cursor != "" {
 		return nil, counts, contracts.Invalid.Errorf("cursor: pass the next of the page before, unchanged").WithField("cursor")
 	}
-	words, about := strings.Fields(strings.ToLower(in.Search)), rows.WordOf(in.About)
+	words, about := strings.Fields(strings.ToLower(in.Search)), rows.Intern(in.About)
 	named, notID := ulid.ParseStrict(strings.TrimSpace(in.Search))
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -115,7 +115,7 @@ func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int
 		w := &x.waiting[i]
 		if w.audience != last {
 			a := w.audience.Value()
-			last, wanted = w.audience, rows.Fits(a.about, about) && (!in.Mine || a.has(by))
+			last, wanted = w.audience, rows.Matches(a.about, about) && (!in.Mine || a.has(by))
 		}
 		if !wanted || (len(words) > 0 && !w.hasAll(words) && (notID != nil || w.id != named)) {
 			continue

@@ -21,7 +21,7 @@ type Bounds struct {
 // slots counts the runs that hold a slot. A new run holds one from just before
 // its write, so that racing callers cannot both take the last.
 type slots struct {
-	held     map[ulid.ULID]unique.Handle[slot]
+	byRun    map[ulid.ULID]unique.Handle[slot]
 	sessions map[string]int // the runs that hold a slot in each
 
 	// How many of each every owner has.
@@ -34,7 +34,7 @@ type slot struct {
 }
 
 func newSlots() slots {
-	return slots{held: map[ulid.ULID]unique.Handle[slot]{}, sessions: map[string]int{}, ownRuns: share.Counts{}, ownSessions: share.Counts{}}
+	return slots{byRun: map[ulid.ULID]unique.Handle[slot]{}, sessions: map[string]int{}, ownRuns: share.Counts{}, ownSessions: share.Counts{}}
 }
 
 func (s *slots) apply(run *runSummary) {
@@ -46,7 +46,7 @@ func (s *slots) apply(run *runSummary) {
 
 func (s *slots) take(run *runSummary, stored bool) {
 	session := run.Session
-	s.held[run.ID] = unique.Make(slot{run.Owner, session, stored})
+	s.byRun[run.ID] = unique.Make(slot{run.Owner, session, stored})
 	s.ownRuns.Add(run.Owner, 1)
 	if session != "" {
 		if s.sessions[session]++; s.sessions[session] == 1 {
@@ -56,11 +56,11 @@ func (s *slots) take(run *runSummary, stored bool) {
 }
 
 func (s *slots) free(id ulid.ULID) {
-	held, found := s.held[id]
+	taken, found := s.byRun[id]
 	if !found {
 		return
 	}
-	owner, session := held.Value().owner, held.Value().session
+	owner, session := taken.Value().owner, taken.Value().session
 	s.ownRuns.Add(owner, -1)
 	if session != "" {
 		if s.sessions[session]--; s.sessions[session] == 0 {
@@ -68,7 +68,7 @@ func (s *slots) free(id ulid.ULID) {
 			s.ownSessions.Add(owner, -1)
 		}
 	}
-	delete(s.held, id)
+	delete(s.byRun, id)
 }
 
 // Reserve takes a slot for a run that is about to be stored, or refuses. The
@@ -80,7 +80,7 @@ func (x *Index) Reserve(unstored *rules.Run, bounds Bounds) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	s := &x.slots
-	if _, held := s.held[run.ID]; held {
+	if _, taken := s.byRun[run.ID]; taken {
 		return nil
 	}
 	if err := s.ownRuns.Check(run.Owner, bounds.Share, bounds.Runs, "open runs and lone requests", "--max-pending-approvals"); err != nil {
@@ -91,9 +91,9 @@ func (x *Index) Reserve(unstored *rules.Run, bounds Bounds) error {
 			return err
 		}
 	}
-	if len(s.held) >= bounds.Runs {
+	if len(s.byRun) >= bounds.Runs {
 		return contracts.CapacityExceeded.Errorf(
-			"%d runs and lone requests are open, and --max-pending-approvals is %d; decide or cancel some, or raise it", len(s.held), bounds.Runs)
+			"%d runs and lone requests are open, and --max-pending-approvals is %d; decide or cancel some, or raise it", len(s.byRun), bounds.Runs)
 	}
 	if session != "" && s.sessions[session] == 0 && len(s.sessions) >= bounds.Sessions {
 		return contracts.CapacityExceeded.Errorf(
@@ -108,7 +108,7 @@ func (x *Index) Unreserve(runID string) {
 	id := ulid.MustParse(runID)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if held, found := x.slots.held[id]; found && !held.Value().stored {
+	if taken, found := x.slots.byRun[id]; found && !taken.Value().stored {
 		x.slots.free(id)
 	}
 }

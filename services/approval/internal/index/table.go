@@ -17,10 +17,10 @@ type row struct {
 }
 
 // class is what many rows have in common, and so is kept once.
-type class struct{ state, owner, role rows.Word }
+type class struct{ state, owner, role rows.Interned }
 
 func classOf(state, owner, role string) class {
-	return class{rows.WordOf(state), rows.WordOf(owner), rows.WordOf(role)}
+	return class{rows.Intern(state), rows.Intern(owner), rows.Intern(role)}
 }
 
 var keySeed = maphash.MakeSeed()
@@ -46,6 +46,6 @@ func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {
 			return false
 		}
 		c := r.class.Value()
-		return rows.Fits(c.owner, want.owner) && rows.Fits(c.state, want.state) && rows.Fits(c.role, want.role)
+		return rows.Matches(c.owner, want.owner) && rows.Matches(c.state, want.state) && rows.Matches(c.role, want.role)
 	})
 }

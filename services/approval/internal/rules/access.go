@@ -2,8 +2,8 @@ package rules
 
 import "github.com/countersign/countersign/contracts"
 
-// SeesAll reports whether p may read and cancel what others own.
-func SeesAll(p contracts.Principal) bool {
+// MayManageAnyRequest reports whether p may read and cancel what others own.
+func MayManageAnyRequest(p contracts.Principal) bool {
 	return p.Kind == contracts.Operator || p.Kind == contracts.Admin
 }
 
@@ -11,14 +11,14 @@ func SeesAll(p contracts.Principal) bool {
 // one that does not exist.
 func (st *step) request(p contracts.Principal, id string) (*Request, error) {
 	r := st.requests[id]
-	if r == nil || (r.Owner() != p.Name && !SeesAll(p)) {
+	if r == nil || (r.Owner() != p.Name && !MayManageAnyRequest(p)) {
 		return nil, contracts.NotFound.Errorf("there is no request %s that %s may see; check the id", id, p.Name)
 	}
 	return r, nil
 }
 
 func (st *step) seeRun(p contracts.Principal, id string) *contracts.Problem {
-	if st.run == nil || st.run.ID != id || (st.run.Owner != p.Name && !SeesAll(p)) {
+	if st.run == nil || st.run.ID != id || (st.run.Owner != p.Name && !MayManageAnyRequest(p)) {
 		return contracts.NotFound.Errorf("there is no run %s that %s may see; check the id", id, p.Name)
 	}
 	return nil

@@ -16,7 +16,7 @@ func (c Cancel) apply(st *step) error {
 	case r.Cancellation != nil && r.Cancellation.By == c.By.Name:
 		return nil
 	case r.State.Resolved():
-		return standing(r)
+		return alreadyResolved(r)
 	}
 	st.cancel(r, c.By.Name, c.Reason)
 	st.endRun(contracts.RunCancelled, r, c.By.Name, c.Reason)

@@ -84,11 +84,11 @@ func (c Decide) check(r *Request) error {
 	name := c.By.Name
 	switch {
 	case r.State.Resolved():
-		return standing(r)
+		return alreadyResolved(r)
 	case r.State == contracts.StateQueued:
 		return refuse(contracts.WrongState, r, "request %s is queued behind another of its run; decide it when it is presented", r.ID)
 
-	case !SeesAll(c.By):
+	case !MayManageAnyRequest(c.By):
 		return refuse(contracts.Forbidden, r, "%s is not an operator, and cannot decide", name)
 	case name == r.Requester || name == r.OnBehalfOf:
 		return refuse(contracts.Forbidden, r, "this request was made by or for %s, so somebody else must decide it", name)
@@ -105,8 +105,8 @@ func (c Decide) check(r *Request) error {
 	return nil
 }
 
-// standing tells a caller who came too late what happened instead.
-func standing(r *Request) error {
+// alreadyResolved tells a caller who came too late what happened instead.
+func alreadyResolved(r *Request) error {
 	switch {
 	case r.State == contracts.StateExpired && r.EscalatedTo != "":
 		return refuse(contracts.Expired, r, "request %s expired, and was escalated to request %s", r.ID, r.EscalatedTo)

@@ -1,6 +1,6 @@
 // Package index is what one replica of the delivery service keeps in memory: rows
 // for lists, each channel's queue, whose each destination is, and the signals'
-// times. It keeps the agenda, and wakes whoever waits. It holds no draft's text.
+// times. It keeps the scheduler, and wakes whoever waits. It holds no draft's text.
 //
 // It follows the bucket, so it may be behind. It proposes, and the rules decide.
 package index
@@ -12,17 +12,17 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/delivery/internal/rules"
-	"github.com/countersign/countersign/services/internal/agenda"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/rows"
+	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/share"
 )
 
 // Index is safe for concurrent use.
 type Index struct {
-	policy rules.Policy
-	agenda *agenda.Agenda
-	wake   func(id string)
+	policy    rules.Policy
+	scheduler *scheduler.Scheduler
+	wake      func(id string)
 
 	mu          sync.Mutex
 	obligations rows.Table[row]
@@ -41,14 +41,14 @@ type place struct {
 
 // row is what a list filters on.
 type row struct {
-	owner, state, claim, platform rows.Word
+	owner, state, claim, platform rows.Interned
 	attention                     bool
 }
 
 // New returns an empty index. It calls wake with each obligation that changes.
-func New(policy rules.Policy, times *agenda.Agenda, wake func(id string)) *Index {
+func New(policy rules.Policy, times *scheduler.Scheduler, wake func(id string)) *Index {
 	return &Index{
-		policy: policy, agenda: times, wake: wake,
+		policy: policy, scheduler: times, wake: wake,
 		drafted: map[string]place{}, owned: share.Counts{}, queues: newQueues(policy), parties: newParties(), signals: signals{byID: map[string]*signal{}},
 	}
 }
@@ -75,7 +75,7 @@ func (x *Index) applyObligation(o *rules.Obligation, revision uint64, held bool,
 		x.obligations.Add(id, revision)
 	}
 	x.obligations.Set(id, row{
-		owner: rows.WordOf(o.Owner), state: rows.WordOf(o.State), claim: rows.WordOf(o.Claim.State), platform: rows.WordOf(o.Destination.Platform),
+		owner: rows.Intern(o.Owner), state: rows.Intern(o.State), claim: rows.Intern(o.Claim.State), platform: rows.Intern(o.Destination.Platform),
 		attention: o.NeedsAttention(),
 	}, o.Ended() && !o.NeedsAttention() && o.Claim.State != contracts.ClaimUnknown)
 	if x.free(o.ID); o.State == contracts.ObligationDrafted {
@@ -83,17 +83,17 @@ func (x *Index) applyObligation(o *rules.Obligation, revision uint64, held bool,
 	}
 	x.queues.apply(o, revision, held, trace)
 	x.signals.apply(o, revision)
-	x.agenda.Set(id, id, x.policy.Next(o, held))
+	x.scheduler.Set(id, id, x.policy.Next(o, held))
 	x.wake(o.ID)
 }
 
 // Obligations returns the newest obligations that match in, of one owner or of any.
 func (x *Index) Obligations(owner string, in contracts.ListObligationsInput, w rows.Window) []rows.Match {
-	want := row{rows.WordOf(owner), rows.WordOf(in.State), rows.WordOf(in.Claim), rows.WordOf(in.Platform), in.Attention}
+	want := row{rows.Intern(owner), rows.Intern(in.State), rows.Intern(in.Claim), rows.Intern(in.Platform), in.Attention}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.obligations.Find(w, func(r *row) bool {
-		return rows.Fits(r.owner, want.owner) && rows.Fits(r.state, want.state) && rows.Fits(r.claim, want.claim) && rows.Fits(r.platform, want.platform) &&
+		return rows.Matches(r.owner, want.owner) && rows.Matches(r.state, want.state) && rows.Matches(r.claim, want.claim) && rows.Matches(r.platform, want.platform) &&
 			(r.attention || !want.attention)
 	})
 }
@@ -104,7 +104,7 @@ func (x *Index) Obligations(owner string, in contracts.ListObligationsInput, w r
 func (x *Index) Reserve(id, owner string, part share.Percent, bound int) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if _, held := x.drafted[id]; held {
+	if _, ok := x.drafted[id]; ok {
 		return nil
 	}
 	if err := x.owned.Check(owner, part, bound, "drafts that wait", "--max-open-drafts"); err != nil {
@@ -132,7 +132,7 @@ func (x *Index) take(id string, p place) {
 }
 
 func (x *Index) free(id string) {
-	if p, held := x.drafted[id]; held {
+	if p, ok := x.drafted[id]; ok {
 		delete(x.drafted, id)
 		x.owned.Add(p.owner, -1)
 	}

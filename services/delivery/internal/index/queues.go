@@ -63,10 +63,10 @@ func (q *queues) apply(o *rules.Obligation, revision uint64, held bool, trace st
 		w.claim, w.builtIn, w.held = o.Claim.State, o.Claim.By == rules.Worker.Name, held
 	case w != nil:
 		q.leave(w)
-		service.Ring(q.bells[w.platform])
+		service.Notify(q.bells[w.platform])
 	}
 	if o.Snapshot != nil {
-		service.Ring(q.bells[platform])
+		service.Notify(q.bells[platform])
 	}
 }
 

@@ -19,7 +19,7 @@ type signals struct {
 
 type signal struct {
 	contracts.SignalLatency
-	owner rows.Word
+	owner rows.Interned
 	open  bool
 }
 
@@ -27,7 +27,7 @@ func (s *signals) apply(o *rules.Obligation, revision uint64) {
 	if o.IsSignal() {
 		if o.Version == 1 {
 			id := ulid.MustParse(o.ID)
-			s.byID[o.ID] = &signal{SignalLatency: contracts.SignalLatency{ID: o.ID, ReceivedAt: o.Inbound.ReceivedAt}, owner: rows.WordOf(o.Owner)}
+			s.byID[o.ID] = &signal{SignalLatency: contracts.SignalLatency{ID: o.ID, ReceivedAt: o.Inbound.ReceivedAt}, owner: rows.Intern(o.Owner)}
 			s.table.Add(id, revision)
 			s.table.Set(id, s.byID[o.ID], true)
 		}
@@ -60,8 +60,8 @@ func (s *signal) reach(step **int64, at time.Time) {
 
 // Latency reports on the signals of one owner, or of any.
 func (x *Index) Latency(owner string, in contracts.LatencyInput) (contracts.LatencyReport, error) {
-	want := rows.WordOf(owner)
-	counts := func(s **signal) bool { return rows.Fits((*s).owner, want) && !(*s).ReceivedAt.Before(in.Since) }
+	want := rows.Intern(owner)
+	counts := func(s **signal) bool { return rows.Matches((*s).owner, want) && !(*s).ReceivedAt.Before(in.Since) }
 	var report contracts.LatencyReport
 	var toDraft, toDecision, toDelivery durations
 

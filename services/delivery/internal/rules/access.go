@@ -2,14 +2,14 @@ package rules
 
 import "github.com/countersign/countersign/contracts"
 
-// SeesAll reports whether p may read the obligations that others own.
-func SeesAll(p contracts.Principal) bool { return p.Kind != contracts.Agent }
+// MayReadAnyObligation reports whether p may read the obligations that others own.
+func MayReadAnyObligation(p contracts.Principal) bool { return p.Kind != contracts.Agent }
 
 // obligation returns the command's obligation if p may see it. Somebody else's
 // looks like one that does not exist.
 func (st *step) obligation(p contracts.Principal, id string) (*Obligation, error) {
 	o := st.Obligation
-	if o == nil || (o.Owner != p.Name && !SeesAll(p)) {
+	if o == nil || (o.Owner != p.Name && !MayReadAnyObligation(p)) {
 		return nil, contracts.NotFound.Errorf("there is no obligation %s that %s may see; check the id", id, p.Name)
 	}
 	return o, nil

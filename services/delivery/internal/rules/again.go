@@ -15,7 +15,7 @@ func (o *Obligation) NeedsAttention() bool {
 
 func (o *Obligation) checkUnsent() error {
 	if !o.Unsent() {
-		return refuse(contracts.WrongState, o, "obligation %s is %s; this is for a message that was approved, and is known not to have left", o.ID, o.standing())
+		return refuse(contracts.WrongState, o, "obligation %s is %s; this is for a message that was approved, and is known not to have left", o.ID, o.describeState())
 	}
 	return nil
 }

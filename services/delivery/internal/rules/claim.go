@@ -31,7 +31,7 @@ func (c Claim) apply(st *step) error {
 	case o.claimed():
 		return refuse(contracts.ClaimActive, o, "obligation %s is claimed under another key, and is %s; do not send it", o.ID, o.Claim.State)
 	case o.State != contracts.ObligationApproved:
-		return refuse(contracts.WrongState, o, "obligation %s is %s; do not send it", o.ID, o.standing())
+		return refuse(contracts.WrongState, o, "obligation %s is %s; do not send it", o.ID, o.describeState())
 	case st.Slot.Claimed != "":
 		return refuse(contracts.ClaimActive, o, "obligation %s waits behind %s, which is being sent or is unknown", o.ID, st.Slot.Claimed)
 	}
@@ -75,8 +75,8 @@ func (p Policy) Sendable(by contracts.Principal, o *Obligation, text string) err
 	return c.err
 }
 
-// held returns the command's obligation, if token is that of its claim.
-func (st *step) held(by contracts.Principal, id, token string) (*Obligation, error) {
+// claimedWith returns the command's obligation, if token is that of its claim.
+func (st *step) claimedWith(by contracts.Principal, id, token string) (*Obligation, error) {
 	o, err := st.obligation(by, id)
 	if err == nil && (o.Claim.State == "" || subtle.ConstantTimeCompare([]byte(token), []byte(o.Claim.Token)) != 1) {
 		return nil, refuse(contracts.Forbidden, o, "that is not the token of obligation %s's claim", id).WithField("token")
@@ -87,12 +87,12 @@ func (st *step) held(by contracts.Principal, id, token string) (*Obligation, err
 // notFrom refuses a step that the claim's state does not allow.
 func notFrom(o *Obligation, verb string) error {
 	if o.Claim.State == "" {
-		return refuse(contracts.WrongState, o, "obligation %s is %s, and has no claim to %s", o.ID, o.standing(), verb)
+		return refuse(contracts.WrongState, o, "obligation %s is %s, and has no claim to %s", o.ID, o.describeState(), verb)
 	}
-	return refuse(contracts.WrongState, o, "obligation %s is %s and its claim is %s, so %s is refused", o.ID, o.standing(), o.Claim.State, verb)
+	return refuse(contracts.WrongState, o, "obligation %s is %s and its claim is %s, so %s is refused", o.ID, o.describeState(), o.Claim.State, verb)
 }
 
-func (o *Obligation) standing() string {
+func (o *Obligation) describeState() string {
 	if o.State == contracts.ObligationClosed {
 		return "closed (" + string(o.ClosedReason) + ")"
 	}
@@ -107,7 +107,7 @@ type Begin struct {
 }
 
 func (c Begin) apply(st *step) error {
-	o, err := st.held(c.By, c.ID, c.Token)
+	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func (c *cleaner) name(field string, s *string) {
 	}
 }
 
-func (c *cleaner) destination(field string, d *contracts.Destination, form transport.Form) {
+func (c *cleaner) destination(field string, d *contracts.Destination, form transport.Limits) {
 	c.clean(field+".channel", &d.Channel, form.Channel)
 	c.clean(field+".thread", &d.Thread, form.Thread)
 }

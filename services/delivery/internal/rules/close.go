@@ -6,7 +6,7 @@ import "github.com/countersign/countersign/contracts"
 type CancelClaim Begin
 
 func (c CancelClaim) apply(st *step) error {
-	o, err := st.held(c.By, c.ID, c.Token)
+	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	switch {
 	case err != nil || o.ClosedReason == contracts.ClosedClaimCancelled:
 		return err
@@ -32,7 +32,7 @@ func (c Revoke) apply(st *step) error {
 		st.keepRefused(o, act, "")
 		return refuse(contracts.ClaimActive, o, "obligation %s is %s, and nothing recalls it now; your revocation is kept for whoever reconciles it", o.ID, o.Claim.State)
 	case o.Ended():
-		return refuse(contracts.WrongState, o, "obligation %s is already %s", o.ID, o.standing())
+		return refuse(contracts.WrongState, o, "obligation %s is already %s", o.ID, o.describeState())
 	}
 	if !o.IsSignal() {
 		st.Slot.Opposed, st.changed[st.Slot] = true, true

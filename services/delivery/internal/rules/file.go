@@ -90,7 +90,7 @@ func (c File) apply(st *step) error {
 		ApprovalID: c.ApprovalID, Replaces: st.Filing.Replaces, Title: title(c.Counterparty), Role: platform.Role, Quorum: platform.Quorum,
 	}
 	if !c.AutoSendAfter.IsZero() {
-		o.Draft.Timed.Held = st.objection()
+		o.Draft.Timed.BlockedReason = st.objection()
 	}
 	st.Slot.Drafted = o.ID
 	st.changed[st.Slot], st.changed[st.Filing] = true, true
@@ -121,7 +121,7 @@ func (c File) checkSlot(st *step) error {
 		st.keepRefused(holder, contracts.Act{Verb: "file", By: c.By.Name}, c.Text)
 		problem := contracts.ClaimActive.Errorf("a message to this counterparty on this channel is %s; do not write again until it is sent, "+
 			"or an operator has reconciled or abandoned it", holder.Claim.State)
-		if holder.Owner == c.By.Name || SeesAll(c.By) {
+		if holder.Owner == c.By.Name || MayReadAnyObligation(c.By) {
 			return problem.WithRecord(holder.ID, string(holder.State))
 		}
 		return problem

@@ -76,9 +76,9 @@ type Draft struct {
 
 // Timed is a draft's timed approval.
 type Timed struct {
-	After   time.Time `json:"after"`
-	FiredAt time.Time `json:"fired_at,omitzero"` // when the approval service was last asked for it
-	Held    string    `json:"held,omitzero"`     // why it never will be
+	After         time.Time `json:"after"`
+	FiredAt       time.Time `json:"fired_at,omitzero"` // when the approval service was last asked for it
+	BlockedReason string    `json:"held,omitzero"`     // why it never will be
 }
 
 // Link ties an obligation to a signal that it answers.
@@ -151,7 +151,7 @@ func (o *Obligation) View(p contracts.Principal) contracts.Obligation {
 		FilerSummary: o.Summary, FilerContext: d.Context,
 		Priority: d.Priority, OriginUser: d.OriginUser, Warnings: d.Warnings, Facts: d.Facts, Notices: o.Notices,
 		SignalObligationID: o.signalID(), HandledBy: o.Inbound.HandledBy, ReceivedAt: o.Inbound.ReceivedAt, DueAt: o.Inbound.DueAt,
-		SendBy: d.SendBy, AutoSendAfter: d.Timed.After, AutoSendHeld: d.Timed.Held,
+		SendBy: d.SendBy, AutoSendAfter: d.Timed.After, AutoSendHeld: d.Timed.BlockedReason,
 		ApprovalID: d.ApprovalID, Replaces: d.Replaces, Decision: o.Decision, Receipt: o.Receipt, Closure: o.Closure,
 	}
 	if !o.IsSignal() {
@@ -160,7 +160,7 @@ func (o *Obligation) View(p contracts.Principal) contracts.Obligation {
 	if o.Claim.State != "" {
 		view.Claim = &o.Claim.Claim
 	}
-	if SeesAll(p) { // a refused filing may be another agent's
+	if MayReadAnyObligation(p) { // a refused filing may be another agent's
 		for _, r := range o.Refused {
 			view.Refused = append(view.Refused, r.Act)
 		}

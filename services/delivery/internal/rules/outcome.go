@@ -14,7 +14,7 @@ type Complete struct {
 }
 
 func (c Complete) apply(st *step) error {
-	o, err := st.held(c.By, c.ID, c.Token)
+	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	fields := cleaner{err}
 	if fields.clean("coordinate", &c.Coordinate, lineLimit); fields.err != nil {
 		return fields.err
@@ -70,7 +70,7 @@ type MarkFailed struct {
 }
 
 func (c MarkFailed) apply(st *step) error {
-	o, err := st.held(c.By, c.ID, c.Token)
+	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	fields := cleaner{err}
 	switch fields.clean("evidence", &c.Evidence, passageLimit); {
 	case fields.err != nil || o.Claim.State == contracts.ClaimFailed:
@@ -92,7 +92,7 @@ type MarkUnknown struct {
 }
 
 func (c MarkUnknown) apply(st *step) error {
-	o, err := st.held(c.By, c.ID, c.Token)
+	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	fields := cleaner{err}
 	switch fields.clean("evidence", &c.Evidence, optionalPassage); {
 	case fields.err != nil || o.Claim.State == contracts.ClaimUnknown:

@@ -21,7 +21,7 @@ type Policy struct {
 // Platform is the terms on which messages leave by one platform.
 type Platform struct {
 	External bool // a host sends, and not the built-in worker
-	Form     transport.Form
+	Form     transport.Limits
 
 	Role             string
 	Quorum           int
@@ -82,7 +82,7 @@ func (p Policy) usable(by contracts.Principal, field, name string) (Platform, er
 // CheckClaimable refuses to look for messages that could never be claimed, so that a
 // host with the wrong platform does not wait for ever.
 func (p Policy) CheckClaimable(by contracts.Principal, name string) error {
-	if name == "" || !SeesAll(by) {
+	if name == "" || !MayReadAnyObligation(by) {
 		return invalid("claimable", "this is for a host or an operator, with platform")
 	}
 	platform, err := p.usable(by, "platform", name)
@@ -114,7 +114,7 @@ func (p Policy) IsInternal(d contracts.Destination) bool {
 
 // form returns what a message to d may hold. One to the internal destination
 // leaves room for its footer.
-func (p Policy) form(d contracts.Destination) transport.Form {
+func (p Policy) form(d contracts.Destination) transport.Limits {
 	form := p.Platforms[d.Platform].Form
 	if p.IsInternal(d) && form.Text.MaxChars > 0 {
 		form.Text.MaxChars -= maxFooter

@@ -29,7 +29,7 @@ func (c Signal) apply(st *step) error {
 	_, err := st.platform("destination", c.Destination)
 	fields := cleaner{err}
 	fields.name("counterparty", &c.Counterparty)
-	fields.destination("destination", &c.Destination, transport.AnyForm()) // it came from there, whatever we could send
+	fields.destination("destination", &c.Destination, transport.DefaultLimits()) // it came from there, whatever we could send
 	if fields.clean("summary", &c.Summary, lineLimit); fields.err != nil {
 		return fields.err
 	}

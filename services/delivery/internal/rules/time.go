@@ -47,7 +47,7 @@ func (st *step) lapse() {
 // that as well, so what was asked for before a restart is asked for again.
 func (p Policy) timedAt(o *Obligation) time.Time {
 	t := o.Draft.Timed
-	if t.After.IsZero() || t.Held != "" || o.Decision != nil || t.FiredAt.After(p.Started) {
+	if t.After.IsZero() || t.BlockedReason != "" || o.Decision != nil || t.FiredAt.After(p.Started) {
 		return time.Time{}
 	}
 	if quiet := stamp(p.Started.Add(p.Platforms[o.Destination.Platform].AutoSendMinDelay)); quiet.After(t.After) {
@@ -69,16 +69,16 @@ func (c Tick) apply(st *step) error { //nolint:unparam // other commands refuse
 	}
 	o := st.Obligation
 	timed, delay := &o.Draft.Timed, st.Platforms[o.Destination.Platform].AutoSendMinDelay
-	switch timed.Held = st.objection(); {
-	case timed.Held != "":
+	switch timed.BlockedReason = st.objection(); {
+	case timed.BlockedReason != "":
 	case delay == 0:
-		timed.Held = "the platform no longer allows timed approval"
+		timed.BlockedReason = "the platform no longer allows timed approval"
 	case c.FilerRevoked:
-		timed.Held = "its filer has been revoked"
+		timed.BlockedReason = "its filer has been revoked"
 	case c.Traffic.Unknown:
-		timed.Held = "an earlier message on this channel may have left"
+		timed.BlockedReason = "an earlier message on this channel may have left"
 	}
-	if timed.Held != "" {
+	if timed.BlockedReason != "" {
 		st.emit(contracts.EventAutoSendHeld, o, "")
 		return nil
 	}

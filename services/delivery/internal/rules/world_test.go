@@ -49,7 +49,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	now := time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)
-	bot := rules.Platform{External: true, Form: transport.AnyForm(), Quorum: 1, SendTimeout: sendTimeout, AutoSendMinDelay: minDelay, BaselineGate: true}
+	bot := rules.Platform{External: true, Form: transport.DefaultLimits(), Quorum: 1, SendTimeout: sendTimeout, AutoSendMinDelay: minDelay, BaselineGate: true}
 	return &world{
 		T: t, now: now, records: map[string][]byte{}, bodies: map[string][]byte{},
 		Policy: rules.Policy{Started: now.Add(-time.Hour), Platforms: map[string]rules.Platform{"bot": bot}},

@@ -30,7 +30,7 @@ func (v *visit) live() error {
 	}
 	defer leave()
 	bell := make(chan struct{}, 1)
-	events, err := v.env.Conn.Subscribe(topology.LivePrefix+">", func(*nats.Msg) { service.Ring(bell) })
+	events, err := v.env.Conn.Subscribe(topology.LivePrefix+">", func(*nats.Msg) { service.Notify(bell) })
 	if err != nil {
 		return fmt.Errorf("listen for events: %w", err)
 	}

@@ -38,8 +38,8 @@ func (v *visit) cookieValue() string {
 }
 
 // holder returns the person whose pass a secret is, among those that passes picks.
-func (v *visit) holder(secret string, passes func(record.Principal) record.Passes) (contracts.Principal, error) {
-	name := record.PassName(secret)
+func (v *visit) holder(secret string, passes func(record.Principal) record.Credentials) (contracts.Principal, error) {
+	name := record.CredentialName(secret)
 	if name == "" {
 		return contracts.Principal{}, errLink
 	}
@@ -50,8 +50,8 @@ func (v *visit) holder(secret string, passes func(record.Principal) record.Passe
 	return p.Principal, err
 }
 
-func logins(p record.Principal) record.Passes { return p.Logins }
-func links(p record.Principal) record.Passes  { return p.Links }
+func logins(p record.Principal) record.Credentials { return p.Logins }
+func links(p record.Principal) record.Credentials  { return p.Links }
 
 // signedIn guards a page.
 func signedIn(p page) page {

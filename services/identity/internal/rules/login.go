@@ -57,7 +57,7 @@ func LogOut(cookie string, now time.Time) Rule {
 	}
 }
 
-func with(passes record.Passes, secret string, until, now time.Time) record.Passes {
-	live := slices.DeleteFunc(slices.Clone(passes), func(p record.Pass) bool { return !now.Before(p.ExpiresAt) })
-	return append(live[max(len(live)+1-maxPasses, 0):], record.Pass{SHA256: record.Sum([]byte(secret)), ExpiresAt: until})
+func with(passes record.Credentials, secret string, until, now time.Time) record.Credentials {
+	live := slices.DeleteFunc(slices.Clone(passes), func(p record.Credential) bool { return !now.Before(p.ExpiresAt) })
+	return append(live[max(len(live)+1-maxPasses, 0):], record.Credential{SHA256: record.Sum([]byte(secret)), ExpiresAt: until})
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/countersign/countersign/services/internal/transport"
 )
 
-// Form returns what a file takes, which is anything.
-func Form() transport.Form { return transport.AnyForm() }
+// Limits returns what a file takes, which is anything.
+func Limits() transport.Limits { return transport.DefaultLimits() }
 
 // Transport writes one file for each message. The coordinate is the file's name.
 type Transport struct{ dir string }

@@ -10,9 +10,9 @@ import (
 // escape hides the three characters from which Slack builds mentions and links.
 var escape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 
-// Form returns what Slack takes as one message.
-func Form() transport.Form {
-	form := transport.AnyForm()
+// Limits returns what Slack takes as one message.
+func Limits() transport.Limits {
+	form := transport.DefaultLimits()
 	// A name or a user's id is a second way to spell a conversation, and would slip
 	// past a block list. A digit tells an id from a name in capitals, though some
 	// older ids, all nine characters long, have none.

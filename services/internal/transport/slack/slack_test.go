@@ -190,7 +190,7 @@ func TestNoAnswerIsNotPrivate(t *testing.T) {
 }
 
 func TestForm(t *testing.T) {
-	form := slack.Form()
+	form := slack.Limits()
 	for _, c := range []struct {
 		limit        text.Limit
 		fit, refused []string

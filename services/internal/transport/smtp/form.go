@@ -17,9 +17,9 @@ const (
 	messageID = `[!-;=?A-~]+@[!-;=?A-~]+`
 )
 
-// Form returns what a mail carries unchanged.
-func Form() transport.Form {
-	form := transport.AnyForm()
+// Limits returns what a mail carries unchanged.
+func Limits() transport.Limits {
+	form := transport.DefaultLimits()
 	form.Channel.Shape = text.Pattern{
 		Pattern: `^` + address + `$`,
 		Reason:  "give one plain address in ASCII, such as ana@example.com, with no name, quotes or routing",

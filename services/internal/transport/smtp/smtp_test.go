@@ -77,7 +77,7 @@ func TestASubjectDecodesToWhatWasGiven(t *testing.T) {
 		strings.Repeat("😀", 200),
 		"a " + strings.Repeat("x", 90) + " " + strings.Repeat("y", 90) + " b",
 	} {
-		if cleaned, problem := smtp.Form().Subject.Clean("subject", subject); cleaned != subject {
+		if cleaned, problem := smtp.Limits().Subject.Clean("subject", subject); cleaned != subject {
 			t.Fatalf("%q does not fit the form: %v", subject, problem)
 		}
 		m := message
@@ -124,7 +124,7 @@ func TestFromMustBeOneASCIIAddress(t *testing.T) {
 }
 
 func TestForm(t *testing.T) {
-	form := smtp.Form()
+	form := smtp.Limits()
 	for _, c := range []struct {
 		limit        text.Limit
 		fit, refused []string

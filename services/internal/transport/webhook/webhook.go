@@ -20,8 +20,8 @@ import (
 	"github.com/countersign/countersign/services/internal/transport/trust"
 )
 
-// Form returns what a webhook takes, which is anything.
-func Form() transport.Form { return transport.AnyForm() }
+// Limits returns what a webhook takes, which is anything.
+func Limits() transport.Limits { return transport.DefaultLimits() }
 
 // Transport posts to one endpoint. The coordinate is the request's webhook-id.
 type Transport struct {

@@ -1,5 +1,5 @@
 // Package index is what one replica of the notifier keeps in memory: a row for each
-// callback, for lists, and the agendas.
+// callback, for lists, and the schedulers.
 //
 // It follows the bucket, so it may be behind. It proposes, and the rules decide.
 package index
@@ -10,16 +10,16 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/countersign/countersign/services/internal/agenda"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/rows"
+	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/notifier/internal/rules"
 )
 
 // Index is safe for concurrent use.
 type Index struct {
-	notices   *agenda.Agenda
-	endpoints map[string]*agenda.Agenda
+	notices   *scheduler.Scheduler
+	endpoints map[string]*scheduler.Scheduler
 
 	mu        sync.Mutex
 	callbacks rows.Table[row]
@@ -27,9 +27,9 @@ type Index struct {
 
 type row struct{ stuck bool }
 
-// New returns an empty index. Each endpoint has an agenda of its own, so that one
+// New returns an empty index. Each endpoint has an scheduler of its own, so that one
 // which hangs holds up no other. That of "" takes the names that are not configured.
-func New(notices *agenda.Agenda, endpoints map[string]*agenda.Agenda) *Index {
+func New(notices *scheduler.Scheduler, endpoints map[string]*scheduler.Scheduler) *Index {
 	return &Index{notices: notices, endpoints: endpoints}
 }
 
@@ -57,7 +57,7 @@ func (x *Index) applyCallback(c *rules.Callback, revision uint64) {
 	x.Schedule(c, c.Tries)
 }
 
-// Schedule puts a callback's next attempt on its endpoint's agenda, or takes it off.
+// Schedule puts a callback's next attempt on its endpoint's scheduler, or takes it off.
 func (x *Index) Schedule(c *rules.Callback, t rules.Tries) {
 	endpoint, configured := x.endpoints[c.Resolution.Callback]
 	if !configured {

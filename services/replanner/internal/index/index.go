@@ -31,7 +31,7 @@ type Index struct {
 
 // row is what a list filters on.
 type row struct {
-	state, budget rows.Word
+	state, budget rows.Interned
 	unreconciled  bool
 }
 
@@ -59,7 +59,7 @@ func (x *Index) applyLineage(l *rules.Lineage, revision uint64) {
 	if l.Revision == 1 {
 		x.lineages.Add(id, revision)
 	}
-	x.lineages.Set(id, row{rows.WordOf(l.State), rows.WordOf(l.Budget), l.Unreconciled()}, !active && !l.Unreconciled())
+	x.lineages.Set(id, row{rows.Intern(l.State), rows.Intern(l.Budget), l.Unreconciled()}, !active && !l.Unreconciled())
 	if delete(x.activeOf(l.Owner), l.ID); active {
 		x.activeOf(l.Owner)[l.ID] = true
 	}
@@ -78,11 +78,11 @@ func (x *Index) activeOf(owner string) map[string]bool {
 
 // Lineages returns the newest lineages that match in.
 func (x *Index) Lineages(in contracts.ListLineagesInput, w rows.Window) []rows.Match {
-	state, budget := rows.WordOf(in.State), rows.WordOf(in.Budget)
+	state, budget := rows.Intern(in.State), rows.Intern(in.Budget)
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.lineages.Find(w, func(r *row) bool {
-		return rows.Fits(r.state, state) && rows.Fits(r.budget, budget) && (r.unreconciled || !in.Unreconciled)
+		return rows.Matches(r.state, state) && rows.Matches(r.budget, budget) && (r.unreconciled || !in.Unreconciled)
 	})
 }
 
@@ -99,7 +99,7 @@ func (x *Index) Reserve(owner, id string) (undo func(), _ error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	active := x.activeOf(owner)
-	if _, held := active[id]; !held {
+	if _, ok := active[id]; !ok {
 		if len(active) >= maxActive {
 			return nil, contracts.CapacityExceeded.Errorf("%s has %d active lineages, which is the most; complete or cancel some", owner, maxActive)
 		}

@@ -17,8 +17,8 @@ type doubt struct {
 // a dispatch, and bears out a replan.
 func (st *step) doubts(e Evidence) (found []doubt) {
 	a, used := &st.Lineage.Current, plans.Used(st.Plan)
-	check := func(holds bool, trigger contracts.Trigger, cause string) {
-		if !holds {
+	check := func(ok bool, trigger contracts.Trigger, cause string) {
+		if !ok {
 			found = append(found, doubt{trigger, cause})
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// vitals fails if a bucket has no leader.
-func (l *Ledger[S]) vitals(ctx context.Context) (store service.Store, err error) {
+// storeStats fails if a bucket has no leader.
+func (l *Ledger[S]) storeStats(ctx context.Context) (store service.StoreStats, err error) {
 	for _, b := range []*bucket{l.records, l.bodies} {
 		stream, err := fromLeader(ctx, b.js, b.name)
 		if err != nil {
@@ -20,7 +20,7 @@ func (l *Ledger[S]) vitals(ctx context.Context) (store service.Store, err error)
 		}
 		store.Closed = store.Closed || isClosed(stream.CachedInfo())
 	}
-	if store.IndexLag, err = l.age(ctx, l.progress.reached()+1); err == nil {
+	if store.IndexLag, err = l.age(ctx, l.progress.current()+1); err == nil {
 		store.RelayLag, err = l.age(ctx, l.relay.done.Load()+1)
 	}
 	return store, err
@@ -40,6 +40,6 @@ func (l *Ledger[S]) age(ctx context.Context, from uint64) (time.Duration, error)
 	} else if err != nil {
 		return 0, fmt.Errorf("read bucket %s: %w", l.records.name, err)
 	}
-	stored, err := unseal[struct{}](msg.Data)
+	stored, err := decodeEnvelope[struct{}](msg.Data)
 	return max(l.env.Clock.Now().Sub(stored.At), 0), err
 }

@@ -5,9 +5,9 @@ import (
 	"sync"
 )
 
-// sent keeps each value that this replica writes, beside what it was encoded from, until
+// ownWrites keeps each value that this replica writes, beside what it was encoded from, until
 // the follower has read it back. The same bytes then need no decoding.
-type sent[S any] struct {
+type ownWrites[S any] struct {
 	mu     sync.Mutex
 	values map[string]encoded[S] // by record
 }
@@ -17,7 +17,7 @@ type encoded[S any] struct {
 	data []byte
 }
 
-func (s *sent[S]) keep(id string, from envelope[S], data []byte) {
+func (s *ownWrites[S]) keep(id string, from envelope[S], data []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.values == nil {
@@ -26,7 +26,7 @@ func (s *sent[S]) keep(id string, from envelope[S], data []byte) {
 	s.values[id] = encoded[S]{from, data}
 }
 
-func (s *sent[S]) match(id string, data []byte) (_ envelope[S], found bool) {
+func (s *ownWrites[S]) match(id string, data []byte) (_ envelope[S], found bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if v, ok := s.values[id]; ok && bytes.Equal(v.data, data) {
@@ -35,7 +35,7 @@ func (s *sent[S]) match(id string, data []byte) (_ envelope[S], found bool) {
 	return envelope[S]{}, false
 }
 
-func (s *sent[S]) forget(id string, data []byte) {
+func (s *ownWrites[S]) forget(id string, data []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if bytes.Equal(s.values[id].data, data) {

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 )
 
-// reads lets callers share a read from the leader. Each gets the answer to one
+// sharedReads lets callers share a read from the leader. Each gets the answer to one
 // that began after its call, so it is as fresh as a read of its own.
-type reads[T any] struct{ locks[lastRead[T]] }
+type sharedReads[T any] struct{ locks[lastRead[T]] }
 
 type lastRead[T any] struct {
 	begun    atomic.Uint64 // counts the reads
@@ -15,10 +15,10 @@ type lastRead[T any] struct {
 	answer   T
 }
 
-func (rs *reads[T]) share(ctx context.Context, name string, read func() (T, error)) (none T, _ error) {
+func (rs *sharedReads[T]) do(ctx context.Context, name string, read func() (T, error)) (none T, _ error) {
 	turn := rs.join(name)
 	defer rs.leave(name)
-	last := &turn.own
+	last := &turn.value
 	tooEarly := last.begun.Load()
 	if err := turn.lock(ctx); err != nil {
 		return none, err

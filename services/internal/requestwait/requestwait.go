@@ -1,6 +1,6 @@
-// Package standing lets a service that has asked the approval service something
+// Package requestwait lets a service that has asked the approval service something
 // hold its own answer until people can see the question.
-package standing
+package requestwait
 
 import (
 	"context"
@@ -13,25 +13,27 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// patience is how long Await waits. If the approval service is away, it will catch up.
-const patience = 2 * time.Second
+// timeout is how long Await waits. If the approval service is away, it will catch up.
+const timeout = 2 * time.Second
 
-// Requests reads the approval service's bucket.
-type Requests struct{ reader *ledger.Reader[work.Standing] }
+// Waiter reads the approval service's bucket.
+type Waiter struct {
+	reader *ledger.Reader[work.RequestStatus]
+}
 
 // New returns a reader. The approval service need not have started yet.
-func New(js jetstream.JetStream) Requests {
-	return Requests{ledger.NewReader[work.Standing](js, "approval")}
+func New(js jetstream.JetStream) Waiter {
+	return Waiter{ledger.NewReader[work.RequestStatus](js, "approval")}
 }
 
 // Await returns once the asked requests exist and the withdrawn ones are resolved,
 // or after two seconds. An empty id stands for none.
-func (r Requests) Await(ctx context.Context, asked, withdrawn []string) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (r Waiter) Await(ctx context.Context, asked, withdrawn []string) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	await := func(id string, resolved bool) {
 		for pause := time.Millisecond; id != "" && service.Pause(ctx, pause); pause = min(pause*3/2, 100*time.Millisecond) {
-			if standing, found, _ := r.reader.Get(ctx, id); found && (!resolved || standing.Request.State.Resolved()) {
+			if status, found, _ := r.reader.Get(ctx, id); found && (!resolved || status.Request.State.Resolved()) {
 				return
 			}
 		}

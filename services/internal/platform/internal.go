@@ -12,35 +12,35 @@ import (
 
 const verifyTimeout = 5 * time.Second
 
-// Inside is a destination that the configuration calls internal. Call Verify before each use.
-type Inside struct {
+// InternalDestination is a destination that the configuration calls internal. Call Verify before each use.
+type InternalDestination struct {
 	contracts.Destination
-	On Platform
+	Via Platform
 
-	vouched bool // the configuration says that it is verified
+	declaredVerified bool // the configuration says that it is verified
 }
 
-// openInside adds the destination of a role's notices, or of all others if role is empty.
-func (s *Set) openInside(file *settings.Settings, role string, in settings.Internal) error {
+// addInternal adds the destination of a role's notices, or of all others if role is empty.
+func (s *Set) addInternal(file *settings.Settings, role string, in settings.Internal) error {
 	key := "internal.channel"
 	if role != "" {
 		key = "internal.roles." + role + ".channel"
 	}
 	p := s.ByName[in.Platform]
-	channel, problem := p.Form.Channel.Clean(key, in.Channel)
+	channel, problem := p.Limits.Channel.Clean(key, in.Channel)
 	if problem != nil {
 		return fmt.Errorf("%s: %s", file.Place(in.Line), problem.Detail)
 	}
-	s.Inside[role] = Inside{Destination: contracts.Destination{Platform: in.Platform, Channel: channel}, On: p, vouched: in.Verified}
+	s.InternalByRole[role] = InternalDestination{Destination: contracts.Destination{Platform: in.Platform, Channel: channel}, Via: p, declaredVerified: in.Verified}
 	return nil
 }
 
 // Verify reports whether no outsider reads the destination. A provider that can be
 // asked is asked, each time, whatever the configuration says.
-func (in Inside) Verify(ctx context.Context) (bool, error) {
-	verifier, ok := in.On.Transport.(transport.Verifier)
+func (in InternalDestination) Verify(ctx context.Context) (bool, error) {
+	verifier, ok := in.Via.Transport.(transport.Verifier)
 	if !ok {
-		return in.vouched, nil
+		return in.declaredVerified, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, verifyTimeout)
 	defer cancel()
@@ -49,4 +49,6 @@ func (in Inside) Verify(ctx context.Context) (bool, error) {
 }
 
 // VerifyInternal is Verify, for the destination of no role.
-func (s *Set) VerifyInternal(ctx context.Context) (bool, error) { return s.Inside[""].Verify(ctx) }
+func (s *Set) VerifyInternal(ctx context.Context) (bool, error) {
+	return s.InternalByRole[""].Verify(ctx)
+}

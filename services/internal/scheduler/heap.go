@@ -1,4 +1,4 @@
-package agenda
+package scheduler
 
 import "github.com/oklog/ulid/v2"
 
@@ -8,7 +8,7 @@ type entries []*entry
 type entry struct {
 	ms     int64
 	target ulid.ULID
-	place  int
+	index  int
 }
 
 // due adds to targets those of the entries, from place i down, whose time has come.
@@ -25,12 +25,12 @@ func (e entries) Less(i, j int) bool { return e[i].ms < e[j].ms }
 
 func (e entries) Swap(i, j int) {
 	e[i], e[j] = e[j], e[i]
-	e[i].place, e[j].place = i, j
+	e[i].index, e[j].index = i, j
 }
 
 func (e *entries) Push(item any) {
 	added := item.(*entry)
-	added.place = len(*e)
+	added.index = len(*e)
 	*e = append(*e, added)
 }
 

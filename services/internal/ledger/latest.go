@@ -5,27 +5,27 @@ import (
 	"sync"
 )
 
-// seen is the newest revision that the index has been given of each record, by a
+// latestRevisions is the newest revision that the index has been given of each record, by a
 // hash of its id that nobody outside this process can predict.
-type seen struct {
+type latestRevisions struct {
 	mu     sync.Mutex
 	newest map[uint64]uint64
 }
 
-var seenSeed = maphash.MakeSeed()
+var latestSeed = maphash.MakeSeed()
 
 // add reports whether id is new.
-func (s *seen) add(id string, revision uint64) bool {
+func (s *latestRevisions) add(id string, revision uint64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := len(s.newest)
-	s.newest[maphash.String(seenSeed, id)] = revision
+	s.newest[maphash.String(latestSeed, id)] = revision
 	return len(s.newest) > before
 }
 
 // revision is 0 for a record that the index has not been given.
-func (s *seen) revision(id string) uint64 {
+func (s *latestRevisions) revision(id string) uint64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.newest[maphash.String(seenSeed, id)]
+	return s.newest[maphash.String(latestSeed, id)]
 }

@@ -5,14 +5,14 @@ import (
 	"time"
 )
 
-// Vitals is how a probe or a scrape reads a service. Each is worked out when it is
+// Stats is how a probe or a scrape reads a service. Each is worked out when it is
 // asked for, and is nil in a service that has no such thing. They are set while the
 // service starts.
-type Vitals struct {
+type Stats struct {
 	// Store asks the leaders of the service's buckets.
-	Store func(context.Context) (Store, error)
+	Store func(context.Context) (StoreStats, error)
 
-	// Overdue is how long ago the earliest time on the agenda passed.
+	// Overdue is how long ago the earliest time on the scheduler passed.
 	Overdue func() time.Duration
 
 	// Waiting counts the pending requests, and says when the oldest was opened.
@@ -22,8 +22,8 @@ type Vitals struct {
 	Deliveries func() (unsent, unknown int)
 }
 
-// Store is how a service stands with its buckets.
-type Store struct {
+// StoreStats is how a service stands with its buckets.
+type StoreStats struct {
 	// IndexLag and RelayLag are the age of the oldest write that this replica's index
 	// has not seen, and whose effects it does not know to be in the outbox.
 	IndexLag, RelayLag time.Duration

@@ -13,24 +13,24 @@ import (
 const (
 	// A read gets firstPatience for its answer, and that much more at each repeat, so
 	// that a leader which is only slow is not given the same work for ever.
-	firstPatience = time.Second
+	firstReadTimeout = time.Second
 
-	// readPatience is how long a read is repeated at most. An election takes less.
-	readPatience = 10 * time.Second
+	// readRetryLimit is how long a read is repeated at most. An election takes less.
+	readRetryLimit = 10 * time.Second
 
 	electionPause = 200 * time.Millisecond
 )
 
-// insist repeats a read while its bucket has no leader. A read that went to a lost
+// retryRead repeats a read while its bucket has no leader. A read that went to a lost
 // leader is never answered, not even when the next one has been elected.
-func insist[T any](ctx context.Context, read func(context.Context) (T, error)) (T, error) {
-	giveUp := time.Now().Add(readPatience)
-	for patience := firstPatience; ; {
-		attempt, cancel := context.WithTimeout(ctx, patience)
+func retryRead[T any](ctx context.Context, read func(context.Context) (T, error)) (T, error) {
+	giveUp := time.Now().Add(readRetryLimit)
+	for timeout := firstReadTimeout; ; {
+		attempt, cancel := context.WithTimeout(ctx, timeout)
 		answer, err := read(attempt)
 		cancel()
 		if errors.Is(err, context.DeadlineExceeded) {
-			patience += firstPatience
+			timeout += firstReadTimeout
 		} else if !isLeaderless(err) {
 			return answer, err
 		}

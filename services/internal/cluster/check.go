@@ -14,27 +14,27 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// oldest is the release of nats-server on which the fault tests run. We rest on the
+// minVersion is the release of nats-server on which the fault tests run. We rest on the
 // fine points of its atomic batches, so no earlier one is trusted.
-var oldest = [3]int{2, 15, 3}
+var minVersion = [3]int{2, 15, 3}
 
 const (
-	nodesAnswerWithin = 2 * time.Second
-	configAdvice      = "see countersign cluster init, or countersign nats-config"
+	answerTimeout = 2 * time.Second
+	configAdvice  = "see countersign cluster init, or countersign nats-config"
 )
 
-// VetVersion refuses a NATS server that is too old.
-func VetVersion(name, version string) error {
+// CheckVersion refuses a NATS server that is too old.
+func CheckVersion(name, version string) error {
 	var have [3]int
-	if _, err := fmt.Sscanf(version, "%d.%d.%d", &have[0], &have[1], &have[2]); err != nil || slices.Compare(have[:], oldest[:]) < 0 {
+	if _, err := fmt.Sscanf(version, "%d.%d.%d", &have[0], &have[1], &have[2]); err != nil || slices.Compare(have[:], minVersion[:]) < 0 {
 		return fmt.Errorf("NATS server %q is version %q, on which our promises are not tested; upgrade it to %d.%d.%d or later",
-			name, version, oldest[0], oldest[1], oldest[2])
+			name, version, minVersion[0], minVersion[1], minVersion[2])
 	}
 	return nil
 }
 
-// report is what we read of a server's VARZ.
-type report struct {
+// serverInfo is what we read of a server's VARZ.
+type serverInfo struct {
 	Name       string `json:"server_name"`
 	Version    string `json:"version"`
 	MaxPayload int    `json:"max_payload"`
@@ -48,8 +48,8 @@ type report struct {
 	} `json:"jetstream"`
 }
 
-func (r report) vet() error {
-	switch err := VetVersion(r.Name, r.Version); {
+func (r serverInfo) check() error {
+	switch err := CheckVersion(r.Name, r.Version); {
 	case err != nil:
 		return err
 	case r.MaxPayload < topology.MaxPayload:
@@ -61,11 +61,11 @@ func (r report) vet() error {
 	return nil
 }
 
-// Vet asks every server that is up for its settings, and refuses if one could break a
+// CheckServers asks every server that is up for its settings, and refuses if one could break a
 // promise. It returns how many of JetStream's servers did not answer. system is a
 // connection to the system account.
-func Vet(ctx context.Context, system *nats.Conn) (silent int, refusal error) {
-	ctx, cancel := context.WithTimeout(ctx, nodesAnswerWithin)
+func CheckServers(ctx context.Context, system *nats.Conn) (unanswered int, refusal error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	answers, err := natsext.RequestMany(ctx, system, "$SYS.REQ.SERVER.PING.VARZ", nil)
 	if err != nil {
@@ -74,7 +74,7 @@ func Vet(ctx context.Context, system *nats.Conn) (silent int, refusal error) {
 	answered, storing, size := 0, 0, 1
 	for msg, err := range answers {
 		var answer struct {
-			Data report `json:"data"`
+			Data serverInfo `json:"data"`
 		}
 		if errors.Is(err, nats.ErrNoResponders) {
 			return 0, fmt.Errorf("NATS does not tell its settings, since our key is not in its system account; %s", configAdvice)
@@ -83,7 +83,7 @@ func Vet(ctx context.Context, system *nats.Conn) (silent int, refusal error) {
 		} else if err := json.Unmarshal(msg.Data, &answer); err != nil {
 			return 0, fmt.Errorf("read the settings of NATS: %w", err)
 		}
-		answered, refusal = answered+1, errors.Join(refusal, answer.Data.vet())
+		answered, refusal = answered+1, errors.Join(refusal, answer.Data.check())
 		if js := answer.Data.JetStream; js.Config != nil {
 			storing, size = storing+1, max(size, js.Meta.Size)
 		}

@@ -23,16 +23,16 @@ var (
 	unknown  = describe("deliveries_unknown", "Messages that may have left, and wait for a person.")
 )
 
-// vitals reads the services at each scrape. What cannot be read is left out.
-type vitals []*health.Probe
+// statsCollector reads the services at each scrape. What cannot be read is left out.
+type statsCollector []*health.Probe
 
-func (vitals) Describe(out chan<- *prometheus.Desc) {
+func (statsCollector) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{ready, indexLag, relayLag, overdue, waiting, oldest, unsent, unknown} {
 		out <- desc
 	}
 }
 
-func (v vitals) Collect(out chan<- prometheus.Metric) {
+func (v statsCollector) Collect(out chan<- prometheus.Metric) {
 	var reading sync.WaitGroup
 	defer reading.Wait()
 	for _, probe := range v {
@@ -40,7 +40,7 @@ func (v vitals) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func collect(service string, r health.Reading, out chan<- prometheus.Metric) {
+func collect(service string, r health.Status, out chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
@@ -56,12 +56,12 @@ func collect(service string, r health.Reading, out chan<- prometheus.Metric) {
 		gauge(indexLag, r.Store.IndexLag.Seconds(), service)
 		gauge(relayLag, r.Store.RelayLag.Seconds(), service)
 	}
-	has := r.Env.Vitals
-	if has.Overdue != nil {
-		gauge(overdue, has.Overdue().Seconds(), service)
+	stats := r.Env.Stats
+	if stats.Overdue != nil {
+		gauge(overdue, stats.Overdue().Seconds(), service)
 	}
-	if has.Waiting != nil {
-		count, since := has.Waiting()
+	if stats.Waiting != nil {
+		count, since := stats.Waiting()
 		var age float64
 		if count > 0 {
 			age = max(r.Env.Clock.Now().Sub(since).Seconds(), 0)
@@ -69,8 +69,8 @@ func collect(service string, r health.Reading, out chan<- prometheus.Metric) {
 		gauge(waiting, float64(count))
 		gauge(oldest, age)
 	}
-	if has.Deliveries != nil {
-		notLeft, inDoubt := has.Deliveries()
+	if stats.Deliveries != nil {
+		notLeft, inDoubt := stats.Deliveries()
 		gauge(unsent, float64(notLeft))
 		gauge(unknown, float64(inDoubt))
 	}

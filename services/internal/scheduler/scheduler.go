@@ -1,0 +1,141 @@
+// Package scheduler is a service's one timer. It decides nothing: when a time comes
+// it proposes a tick to a record, and the rules check that against the record.
+package scheduler
+
+import (
+	"container/heap"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/countersign/countersign/services/internal/command"
+	"github.com/countersign/countersign/services/internal/service"
+)
+
+// Scheduler holds the next time of each record that has one. The service's index
+// keeps it, so a time leaves when its tick is seen to be stored, and no sooner.
+type Scheduler struct {
+	// Concurrency is how many records are ticked at a time, so that their writes share
+	// syncs: 256, unless it is changed before Run.
+	Concurrency int
+
+	env  *service.Env
+	sync func(context.Context) error
+	tick func(ctx context.Context, target string) error
+
+	mu   sync.Mutex
+	heap entries
+	byID map[ulid.ULID]*entry
+	wake chan struct{}
+}
+
+// New returns an empty scheduler. sync returns when the index shows every
+// acknowledged write.
+func New(env *service.Env, sync func(context.Context) error, tick func(ctx context.Context, target string) error) *Scheduler {
+	s := &Scheduler{Concurrency: 256, env: env, sync: sync, tick: tick, byID: map[ulid.ULID]*entry{}, wake: make(chan struct{}, 1)}
+	if others := env.Stats.Overdue; others != nil {
+		env.Stats.Overdue = func() time.Duration { return max(others(), s.overdue()) }
+	} else {
+		env.Stats.Overdue = s.overdue
+	}
+	return s
+}
+
+// Set has target ticked at the given time, on account of the record id. The zero
+// time takes id off the scheduler.
+func (s *Scheduler) Set(id, target ulid.ULID, at time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if existing := s.byID[id]; existing != nil {
+		delete(s.byID, id)
+		heap.Remove(&s.heap, existing.index)
+	}
+	if at.IsZero() {
+		return
+	}
+	added := &entry{ms: at.UnixMilli(), target: target}
+	s.byID[id] = added
+	if heap.Push(&s.heap, added); added.index == 0 {
+		service.Notify(s.wake)
+	}
+}
+
+func (s *Scheduler) next() (at time.Time, found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.heap) == 0 {
+		return time.Time{}, false
+	}
+	return time.UnixMilli(s.heap[0].ms), true
+}
+
+func (s *Scheduler) overdue() time.Duration {
+	if next, found := s.next(); found {
+		return max(s.env.Clock.Now().Sub(next), 0)
+	}
+	return 0
+}
+
+// Run ticks what falls due until ctx ends, and sleeps in between.
+func (s *Scheduler) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		next, found := s.next()
+		if found && !s.env.Clock.Now().Before(next) {
+			if err := s.tickDue(ctx); err != nil && ctx.Err() == nil {
+				s.env.Log.WithError(err).Error("cannot record what fell due; trying again")
+				service.Pause(ctx, time.Second)
+			}
+			continue
+		}
+		var alarm <-chan time.Time
+		stop := func() {}
+		if found {
+			alarm, stop = s.env.Clock.Alarm(next)
+		}
+		select {
+		case <-alarm:
+		case <-s.wake:
+		case <-ctx.Done():
+		}
+		stop()
+	}
+}
+
+// CatchUp returns when the index shows every acknowledged write, and the results
+// of whatever was due at the call.
+func (s *Scheduler) CatchUp(ctx context.Context) error {
+	if err := s.sync(ctx); err != nil {
+		return err
+	}
+	return s.tickDue(ctx)
+}
+
+func (s *Scheduler) tickDue(ctx context.Context) error {
+	due := map[ulid.ULID]struct{}{}
+	s.mu.Lock()
+	s.heap.due(0, s.env.Clock.Now().UnixMilli(), due)
+	s.mu.Unlock()
+	if len(due) == 0 {
+		return nil
+	}
+	var ticks errgroup.Group
+	ticks.SetLimit(s.Concurrency)
+	for target := range due {
+		ticks.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, command.Timeout)
+			defer cancel()
+			if err := s.tick(ctx, target.String()); err != nil {
+				return fmt.Errorf("record %s: %w", target, err)
+			}
+			return nil
+		})
+	}
+	if err := ticks.Wait(); err != nil {
+		return err
+	}
+	return s.sync(ctx)
+}

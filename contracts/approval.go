@@ -5,234 +5,275 @@ import (
 	"time"
 )
 
-// The approval service's operations on requests.
+// These are the approval service's operations on requests.
 var (
+	// ApprovalOpen opens a request, which asks a person for a decision. The call returns immediately.
+	// Wait for the resolution with [ApprovalGet], and then call [ApprovalResume] before you act.
 	ApprovalOpen = define[OpenInput, Request]("approval", "open", "POST", "/v1/approvals", everyone,
-		"Ask a person")
+		"Open a request")
+
+	// ApprovalGet returns a request. With wait_ms, it first waits until the request is resolved or
+	// that time has passed. Agents and hosts can read only their own requests.
 	ApprovalGet = define[GetInput, Request]("approval", "get", "GET", "/v1/approvals/{id}", everyone,
-		"Read a request, or wait for its resolution")
+		"Get a request")
+
+	// ApprovalList lists requests, newest first. The items omit content, continuation and on_expired.
+	// Agents and hosts see only their own requests.
 	ApprovalList = define[ListInput, Page[Request]]("approval", "list", "GET", "/v1/approvals", everyone,
-		"List requests, newest first, without their large bodies")
+		"List requests")
+
+	// ApprovalDecide records the caller's verdict on a pending request. An approval resolves the
+	// request once the quorum is reached, and any other verdict resolves it immediately. Repeating the
+	// same verdict changes nothing.
 	ApprovalDecide = define[DecideInput, Request]("approval", "decide", "POST", "/v1/approvals/{id}/decide", operators,
-		"Approve, reject or ask for changes")
+		"Decide a request")
+
+	// ApprovalCancel cancels an unresolved request. It also ends the request's run, which cancels the
+	// run's other unresolved requests.
 	ApprovalCancel = define[CancelInput, Request]("approval", "cancel", "POST", "/v1/approvals/{id}/cancel", everyone,
-		"Withdraw an unresolved request, which ends its run")
+		"Cancel a request")
+
+	// ApprovalResume returns the outcome of a resolved request to its requester, with the approved
+	// content if there is any. The first key that is used claims the outcome. A retry with that key is
+	// answered again, and any other key fails with already_resumed.
 	ApprovalResume = define[ResumeInput, Resumption]("approval", "resume", "POST", "/v1/approvals/{id}/resume", everyone,
-		"Take a resolved request's outcome, under one key")
+		"Resume a resolved request")
+
+	// ApprovalHistory returns the events of a request, oldest first, and every version of its content
+	// if it was edited.
 	ApprovalHistory = define[IDInput, History]("approval", "history", "GET", "/v1/approvals/{id}/history", everyone,
-		"Read a request's events in order, and the versions of its content")
+		"Get a request's history")
 )
 
-// State is where a request stands.
+// State is the state of a request.
 type State string
 
-// The states of a request.
+// These are the states of a request. All but StateQueued and StatePending are final.
 const (
-	StateQueued           State = "queued"  // waits for its turn in a run; has no deadline and cannot be decided
-	StatePending          State = "pending" // waits for a person
-	StateApproved         State = "approved"
-	StateRejected         State = "rejected"
+	// StateQueued means that the request is waiting for its turn in a run. It has no deadline yet and
+	// cannot be decided.
+	StateQueued State = "queued"
+	// StatePending means that the request is waiting for a person to decide it.
+	StatePending State = "pending"
+	// StateApproved means that the request was approved.
+	StateApproved State = "approved"
+	// StateRejected means that a person rejected the request.
+	StateRejected State = "rejected"
+	// StateChangesRequested means that a person sent the review request back for changes.
 	StateChangesRequested State = "changes_requested"
-	StateExpired          State = "expired"
-	StateCancelled        State = "cancelled"
-	StateSuperseded       State = "superseded" // withdrawn by the service that opened it
+	// StateExpired means that the request's deadline passed without a decision.
+	StateExpired State = "expired"
+	// StateCancelled means that the request was cancelled, or its run ended first.
+	StateCancelled State = "cancelled"
+	// StateSuperseded means that the service that opened the request withdrew it, for example because
+	// a draft or a plan was replaced.
+	StateSuperseded State = "superseded"
 )
 
-// Resolved reports whether the state is final.
+// Resolved reports whether s is a final state, which is any state other than [StateQueued] and
+// [StatePending].
 func (s State) Resolved() bool { return s != StateQueued && s != StatePending }
 
-// RequestKind says which verdicts a request takes.
+// RequestKind determines which verdicts a request accepts.
 type RequestKind string
 
-// The kinds of request. Both block until they are resolved.
+// These are the kinds of request. A request of either kind blocks its branch of the run until it
+// is resolved.
 const (
-	KindApprove RequestKind = "approve" // approve or reject
-	KindReview  RequestKind = "review"  // approve, reject or request changes
+	// KindApprove means that the request can be approved or rejected.
+	KindApprove RequestKind = "approve"
+	// KindReview means that the request can be approved, rejected or sent back for changes.
+	KindReview RequestKind = "review"
 )
 
-// Verdict is a person's answer.
+// Verdict is a person's answer to a request.
 type Verdict string
 
-// The verdicts.
+// These are the verdicts that a person can give.
 const (
-	Approve        Verdict = "approve"
-	Reject         Verdict = "reject"
+	// Approve means that the person approves the request.
+	Approve Verdict = "approve"
+	// Reject means that the person rejects the request.
+	Reject Verdict = "reject"
+	// RequestChanges means that the person sends the request back for changes. Only a review accepts
+	// this verdict.
 	RequestChanges Verdict = "request_changes"
 )
 
-// OpenInput is the input of [ApprovalOpen]. Title is required.
+// OpenInput is the input of [ApprovalOpen]. Only the title is required.
 type OpenInput struct {
-	Title   string          `json:"title" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The question, as the person reads it."`
-	Content json.RawMessage `json:"content,omitzero" maxBytes:"262144" doc:"Any JSON: what is to be approved. Released by resume if it is."`
-	Kind    RequestKind     `json:"kind,omitempty" enum:"approve,review" doc:"approve by default. A review may also end in changes_requested."`
-	Key     string          `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Makes the call safe to repeat, for ever."`
+	Title   string          `json:"title" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The question that the person is asked."`
+	Content json.RawMessage `json:"content,omitzero" maxBytes:"262144" doc:"The action or data to approve, as any JSON value of up to 256 KiB. Resuming the request returns it if the request was approved."`
+	Kind    RequestKind     `json:"kind,omitempty" enum:"approve,review" doc:"The kind of request, which determines the verdicts it accepts. The default is approve."`
+	Key     string          `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input returns the same record instead of creating another, and the same key with different input fails with key_conflict. Keys never expire."`
 
-	Priority      string       `json:"priority,omitempty" enum:"P0,P1,P2,P3" doc:"Its place in the queue; P2 by default."`
-	TimeoutMS     int64        `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"From presentation to the deadline; 24 hours by default."`
-	Escalate      []Escalation `json:"escalate,omitempty" maxItems:"16" doc:"Who is asked next, in order, each time a deadline passes."`
-	RemindAfterMS int64        `json:"remind_after_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"People are reminded once, if it is still pending this long after its presentation."`
+	Priority      string       `json:"priority,omitempty" enum:"P0,P1,P2,P3" values:"priority" doc:"The priority, which orders the request in the queue. The default is P2."`
+	TimeoutMS     int64        `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"The time from when the request becomes pending until its deadline, in milliseconds. The default is 24 hours."`
+	Escalate      []Escalation `json:"escalate,omitempty" maxItems:"16" doc:"The escalation steps, in order. Each time a deadline passes, the next step opens a new request for its role."`
+	RemindAfterMS int64        `json:"remind_after_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"The time after which people get one reminder if the request is still pending, in milliseconds from when it became pending. By default there is no reminder."`
 
-	Role                 string `json:"role,omitempty" format:"name" doc:"The role that a decider must hold. Any operator by default."`
-	Quorum               int    `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"How many people must approve; 1 by default."`
-	OnBehalfOf           string `json:"on_behalf_of,omitempty" format:"name" doc:"A principal who, like the requester, may not decide."`
-	DistinctFromPrevious bool   `json:"distinct_from_previous,omitzero" doc:"Nobody may sign both this request and the run's previous one."`
-	Editable             bool   `json:"editable,omitzero" doc:"An approver may replace the content."`
+	Role                 string `json:"role,omitempty" format:"name" doc:"The role that a person must have to decide the request. By default any operator or admin may decide it."`
+	Quorum               int    `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"The number of different people who must approve. The default is 1."`
+	OnBehalfOf           string `json:"on_behalf_of,omitempty" format:"name" doc:"The name of a principal for whom the request is made. Like the requester, that principal may not decide it."`
+	DistinctFromPrevious bool   `json:"distinct_from_previous,omitzero" doc:"Whether to prevent the same person from deciding both this request and the previous request of the run."`
+	Editable             bool   `json:"editable,omitzero" doc:"Whether an approver may replace the content when approving."`
 
-	Continuation json.RawMessage `json:"continuation,omitzero" maxBytes:"131072" doc:"Any JSON: the requester's bookmark. Released by resume if approved."`
-	OnExpired    json.RawMessage `json:"on_expired,omitzero" maxBytes:"131072" doc:"Any JSON: how the run goes on if nobody decides. Released by resume if expired."`
-	Callback     string          `json:"callback,omitempty" format:"name" doc:"The name of a callback that the server has configured. It is told the resolution, and fixes the role and the least quorum."`
+	Continuation json.RawMessage `json:"continuation,omitzero" maxBytes:"131072" doc:"The state that the requester needs to continue its work, as any JSON value of up to 128 KiB. Resuming the request returns it if the request was approved."`
+	OnExpired    json.RawMessage `json:"on_expired,omitzero" maxBytes:"131072" doc:"What the requester should do if nobody decides in time, as any JSON value of up to 128 KiB. Resuming returns it if the request expired with no escalation left. Without it, such an expiry ends the run."`
+	Callback     string          `json:"callback,omitempty" format:"name" doc:"The name of a callback in the server's configuration, to which the resolution is posted. The callback's configuration can set the role and a minimum quorum."`
 
-	RunID  string `json:"run_id,omitempty" format:"ulid" doc:"A run of the caller's. Without it the request is a run of its own."`
-	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The caller's name for the branch of the run that waits."`
+	RunID  string `json:"run_id,omitempty" format:"ulid" doc:"The ID of one of the caller's runs, to which the request is added. By default the request gets a run of its own."`
+	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The caller's name for the branch of the run that waits for this request."`
 }
 
-// Escalation is one step of asking somebody else after a deadline.
+// Escalation is one escalation step, which asks another role after a deadline has passed.
 type Escalation struct {
-	Role      string `json:"role" format:"name"`
-	TimeoutMS int64  `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"24 hours by default."`
+	Role      string `json:"role" format:"name" doc:"The role that a person must have to decide the escalated request."`
+	TimeoutMS int64  `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"The time until the escalated request's deadline, in milliseconds. The default is 24 hours."`
 }
 
-// IDInput is the input of the operations that take a record's id alone.
+// IDInput is the input of the operations that take only the ID of a record.
 type IDInput struct {
-	ID string `json:"id" format:"ulid"`
+	ID string `json:"id" format:"ulid" doc:"The ID of the record that the operation applies to."`
 }
 
-// GetInput is the input of [ApprovalGet] and [DeliveryGet].
+// GetInput is the input of [ApprovalGet], [DeliveryGet] and [ReplannerGet].
 type GetInput struct {
-	ID     string `json:"id" format:"ulid"`
-	WaitMS int64  `json:"wait_ms,omitzero" minimum:"0" maximum:"60000" doc:"Hold the answer until the request is resolved or the obligation settled, this long at most."`
+	ID     string `json:"id" format:"ulid" doc:"The ID of the record to read."`
+	WaitMS int64  `json:"wait_ms,omitzero" minimum:"0" maximum:"60000" doc:"The longest time to wait for the record to settle, in milliseconds. When the time has passed, the call returns the record as it is. By default the call does not wait."`
 }
 
-// ListInput is the input of [ApprovalList]. Every filter that is set must match.
+// ListInput is the input of [ApprovalList]. A request is listed only if it matches every filter
+// that is set.
 type ListInput struct {
-	State  State  `json:"state,omitempty" enum:"queued,pending,approved,rejected,changes_requested,expired,cancelled,superseded"`
-	Role   string `json:"role,omitempty" format:"name"`
-	RunID  string `json:"run_id,omitempty" format:"ulid"`
-	Key    string `json:"key,omitempty" minLength:"1" maxLength:"200"`
-	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	State  State  `json:"state,omitempty" enum:"queued,pending,approved,rejected,changes_requested,expired,cancelled,superseded" doc:"Lists only the requests in this state."`
+	Role   string `json:"role,omitempty" format:"name" doc:"Lists only the requests that require this role."`
+	RunID  string `json:"run_id,omitempty" format:"ulid" doc:"Lists only the requests of this run."`
+	Key    string `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Lists only the requests that were opened with this idempotency key."`
+	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
 // DecideInput is the input of [ApprovalDecide].
 type DecideInput struct {
-	ID            string          `json:"id" format:"ulid"`
-	Verdict       Verdict         `json:"verdict" enum:"approve,reject,request_changes"`
-	Digest        string          `json:"digest" minLength:"1" maxLength:"128" doc:"The digest of the request as the person saw it, before any edit."`
-	Comment       string          `json:"comment,omitempty" maxLength:"4096"`
-	EditedContent json.RawMessage `json:"edited_content,omitzero" maxBytes:"262144" doc:"With approve, on an editable request: the content to approve instead."`
-	Nonce         string          `json:"nonce,omitempty" maxLength:"200" doc:"Recorded with the decision. Random by default."`
+	ID            string          `json:"id" format:"ulid" doc:"The ID of the request to decide."`
+	Verdict       Verdict         `json:"verdict" enum:"approve,reject,request_changes" doc:"The caller's verdict."`
+	Digest        string          `json:"digest" minLength:"1" maxLength:"128" doc:"The digest of the request as the person saw it, before any edit in this call. The call fails with stale if it is not the request's current digest."`
+	Comment       string          `json:"comment,omitempty" maxLength:"4096" doc:"A comment to record with the verdict, such as the reason for a rejection."`
+	EditedContent json.RawMessage `json:"edited_content,omitzero" maxBytes:"262144" doc:"The content to approve in place of the current content, as any JSON value of up to 256 KiB. It requires the verdict approve and an editable request. A change gives the request a new digest and discards earlier votes."`
+	Nonce         string          `json:"nonce,omitempty" maxLength:"200" doc:"A value of the caller's choice to record with the verdict. The default is a random value."`
 }
 
 // CancelInput is the input of [ApprovalCancel] and [ApprovalCancelRun].
 type CancelInput struct {
-	ID     string `json:"id" format:"ulid"`
-	Reason string `json:"reason,omitempty" maxLength:"4096"`
+	ID     string `json:"id" format:"ulid" doc:"The ID of the request or run to cancel."`
+	Reason string `json:"reason,omitempty" maxLength:"4096" doc:"The reason for the cancellation, which is stored with it."`
 }
 
 // ResumeInput is the input of [ApprovalResume].
 type ResumeInput struct {
-	ID  string `json:"id" format:"ulid"`
-	Key string `json:"key" minLength:"1" maxLength:"200" doc:"Random, made by the process that will act, and reused to retry this call alone."`
+	ID  string `json:"id" format:"ulid" doc:"The ID of the request to resume."`
+	Key string `json:"key" minLength:"1" maxLength:"200" doc:"The idempotency key that claims the outcome. Generate it at random in the process that will act, and reuse it only to retry this call."`
 }
 
-// Request is a question for a person, and where it stands. Lists leave out
-// Content, Continuation and OnExpired.
+// Request is a question for a person, together with its current state. Lists omit its content,
+// continuation and on_expired fields.
 type Request struct {
-	ID        string      `json:"id"`
-	State     State       `json:"state"`
-	Digest    string      `json:"digest" doc:"What a decision signs: a SHA-256 over everything that the person is asked about."`
-	Kind      RequestKind `json:"kind"`
-	Requester string      `json:"requester"`
-	Origin    string      `json:"origin,omitempty" doc:"Set when a service opened the request, to what it is for. A caller cannot set it."`
-	Title     string      `json:"title"`
+	ID        string      `json:"id" doc:"The ID of the request."`
+	State     State       `json:"state" doc:"The current state of the request."`
+	Digest    string      `json:"digest" doc:"The value that a decision must name. It is a hexadecimal SHA-256 hash over the id, kind, requester, title, content, continuation, on_expired and callback."`
+	Kind      RequestKind `json:"kind" doc:"The kind of request, which determines the verdicts it accepts."`
+	Requester string      `json:"requester" doc:"The name of the principal or service that opened the request."`
+	Origin    string      `json:"origin,omitempty" values:"DraftOrigin,GateKind" doc:"What a service opened the request for. It is absent if a caller opened the request, and callers cannot set it."`
+	Title     string      `json:"title" doc:"The question that the person is asked."`
 
-	Content      json.RawMessage `json:"content,omitzero"`
-	Continuation json.RawMessage `json:"continuation,omitzero"`
-	OnExpired    json.RawMessage `json:"on_expired,omitzero"`
-	Callback     string          `json:"callback,omitempty"`
+	Content      json.RawMessage `json:"content,omitzero" doc:"The current content, including any edit by an approver. It is absent if the request has none, and in lists."`
+	Continuation json.RawMessage `json:"continuation,omitzero" doc:"The state that the requester stored in order to continue its work. It is absent if the request has none, and in lists."`
+	OnExpired    json.RawMessage `json:"on_expired,omitzero" doc:"The value that the requester gets back if nobody decides in time. It is absent if the request has none, and in lists."`
+	Callback     string          `json:"callback,omitempty" doc:"The name of the callback to which the resolution is posted, if there is one."`
 
-	Key                  string       `json:"key,omitempty"`
-	Priority             string       `json:"priority,omitempty"`
-	TimeoutMS            int64        `json:"timeout_ms,omitzero"`
-	Escalate             []Escalation `json:"escalate,omitempty" doc:"The steps that are left."`
-	RemindAfterMS        int64        `json:"remind_after_ms,omitzero"`
-	Role                 string       `json:"role,omitempty"`
-	Quorum               int          `json:"quorum"`
-	OnBehalfOf           string       `json:"on_behalf_of,omitempty"`
-	DistinctFromPrevious bool         `json:"distinct_from_previous,omitzero"`
-	Editable             bool         `json:"editable,omitzero"`
-	RunID                string       `json:"run_id"`
-	Branch               string       `json:"branch,omitempty"`
+	Key                  string       `json:"key,omitempty" doc:"The idempotency key with which the request was opened, if there was one."`
+	Priority             string       `json:"priority,omitempty" values:"priority" doc:"The priority of the request. If it is absent, the request is queued as P2."`
+	TimeoutMS            int64        `json:"timeout_ms,omitzero" doc:"The time from when the request becomes pending until its deadline, in milliseconds. It is absent if a service opened the request."`
+	Escalate             []Escalation `json:"escalate,omitempty" doc:"The escalation steps that remain, in order."`
+	RemindAfterMS        int64        `json:"remind_after_ms,omitzero" doc:"The time after which people get one reminder, in milliseconds from when the request became pending. It is absent if no reminder was requested."`
+	Role                 string       `json:"role,omitempty" doc:"The role that a person must have to decide the request. If it is absent, any operator or admin may decide."`
+	Quorum               int          `json:"quorum" doc:"The number of different people who must approve."`
+	OnBehalfOf           string       `json:"on_behalf_of,omitempty" doc:"The principal for whom the request was made, who may not decide it. If a service opened the request, this is the principal whose draft or plan it is about."`
+	DistinctFromPrevious bool         `json:"distinct_from_previous,omitzero" doc:"Whether the same person is prevented from deciding both this request and the previous request of the run."`
+	Editable             bool         `json:"editable,omitzero" doc:"Whether an approver may replace the content."`
+	RunID                string       `json:"run_id" doc:"The ID of the request's run. A request that was opened without a run has a run of its own, with the same ID."`
+	Branch               string       `json:"branch,omitempty" doc:"The requester's name for the branch of the run that waits for this request, if it gave one."`
 
-	CreatedAt     time.Time     `json:"created_at"`
-	Deadline      time.Time     `json:"deadline,omitzero" doc:"Fixed when the request is presented."`
-	DueAt         time.Time     `json:"due_at,omitzero" doc:"A draft's has no deadline, and this in its place: its auto_send_after, or else its send_by."`
-	Votes         []Vote        `json:"votes" nullable:"false" doc:"The verdicts on the current digest."`
-	EditedBy      string        `json:"edited_by,omitempty" doc:"Who wrote the current content, if not the requester."`
-	Decision      *Decision     `json:"decision,omitempty"`
-	Cancellation  *Cancellation `json:"cancellation,omitempty"`
-	ResolvedAt    time.Time     `json:"resolved_at,omitzero"`
-	EscalatedFrom string        `json:"escalated_from,omitempty"`
-	EscalatedTo   string        `json:"escalated_to,omitempty" doc:"The request that took over when this one expired."`
-	ResumedAt     time.Time     `json:"resumed_at,omitzero"`
-	Held          bool          `json:"held,omitzero" doc:"It was restored from a backup, and releases nothing until an admin confirms it. Lists leave this out."`
+	CreatedAt     time.Time     `json:"created_at" doc:"The time when the request was opened."`
+	Deadline      time.Time     `json:"deadline,omitzero" doc:"The time when the request expires. It is set when the request becomes pending and never changes. A draft's request has no deadline."`
+	DueAt         time.Time     `json:"due_at,omitzero" doc:"The time that orders a draft's request in the queue in place of a deadline. It is the draft's auto_send_after, or else its send_by, and is absent if the draft has neither."`
+	Votes         []Vote        `json:"votes" nullable:"false" doc:"The verdicts that have been given on the current digest, oldest first."`
+	EditedBy      string        `json:"edited_by,omitempty" doc:"The approver who wrote the current content. It is absent if the content was never edited."`
+	Decision      *Decision     `json:"decision,omitempty" doc:"The vote that resolved the request. It is present only in the states approved, rejected and changes_requested."`
+	Cancellation  *Cancellation `json:"cancellation,omitempty" doc:"Who cancelled the request and why. It is present only in the state cancelled."`
+	ResolvedAt    time.Time     `json:"resolved_at,omitzero" doc:"The time when the request reached its final state. It is absent until then."`
+	EscalatedFrom string        `json:"escalated_from,omitempty" doc:"The ID of the expired request that this one took over from, if it is an escalation."`
+	EscalatedTo   string        `json:"escalated_to,omitempty" doc:"The ID of the request that took over when this one expired, if it was escalated."`
+	ResumedAt     time.Time     `json:"resumed_at,omitzero" doc:"The time when the requester first resumed the request. It is absent until then."`
+	Held          bool          `json:"held,omitzero" doc:"Whether the record was restored from a backup and is on hold, in which case it releases nothing until an admin confirms it. Lists omit this field."`
 }
 
-// Vote is one person's verdict.
+// Vote is one person's verdict on a request.
 type Vote struct {
-	Verdict Verdict   `json:"verdict"`
-	By      string    `json:"by"`
-	At      time.Time `json:"at"`
-	Comment string    `json:"comment,omitempty"`
-	Nonce   string    `json:"nonce"`
+	Verdict Verdict   `json:"verdict" doc:"The verdict that was given."`
+	By      string    `json:"by" doc:"The name of the principal who gave the verdict, or auto-ttl for the timed approval of a draft."`
+	At      time.Time `json:"at" doc:"The time when the verdict was recorded."`
+	Comment string    `json:"comment,omitempty" doc:"The person's comment, if they gave one."`
+	Nonce   string    `json:"nonce" doc:"The nonce that came with the verdict, or one that the server generated."`
 }
 
 // Decision is the vote that resolved a request.
 type Decision struct {
-	ID string `json:"id"`
+	ID string `json:"id" doc:"The ID of the decision."`
 	Vote
 }
 
-// Cancellation says who or what cancelled a request.
+// Cancellation records who cancelled a request or a lineage, and why.
 type Cancellation struct {
-	By     string `json:"by,omitempty" doc:"Absent when another request ended the run."`
-	Reason string `json:"reason,omitempty"`
+	By     string `json:"by,omitempty" doc:"The name of the principal who cancelled the record. It is absent if no principal did so directly, as when another request ended the run."`
+	Reason string `json:"reason,omitempty" doc:"The reason for the cancellation, if one was given."`
 }
 
-// Resumption is the outcome of a request, as its requester takes it. Act on
-// Content, which an approver may have edited, and not on what you asked.
+// Resumption is the outcome of a request, as returned to its requester. Act on the content in this
+// result rather than on what you submitted, because an approver may have edited it.
 type Resumption struct {
-	ID       string `json:"id"`
-	Outcome  State  `json:"outcome" doc:"The request's final state, or cancelled when its run ended before an approval was taken."`
-	Replayed bool   `json:"replayed" doc:"This key has had this outcome before."`
+	ID       string `json:"id" doc:"The ID of the request."`
+	Outcome  State  `json:"outcome" values:"State,-StateQueued,-StatePending" doc:"The final state of the request. Act only if it is approved. An approved request has the outcome cancelled if its run ended before it was resumed, or has been cancelled since."`
+	Replayed bool   `json:"replayed" doc:"Whether the request had already been resumed with this key, which makes this call a retry."`
 
-	Decision *Decision `json:"decision,omitempty"`
-	Digest   string    `json:"digest"`
-	Role     string    `json:"role,omitempty"`
-	Quorum   int       `json:"quorum"`
-	Signers  []string  `json:"signers" nullable:"false" doc:"Who approved, if the outcome is approved."`
+	Decision *Decision `json:"decision,omitempty" doc:"The vote that resolved the request. It is absent if nobody decided, and when the outcome is cancelled."`
+	Digest   string    `json:"digest" doc:"The digest of the request when it was resolved."`
+	Role     string    `json:"role,omitempty" doc:"The role that a person needed to decide the request, if one was required."`
+	Quorum   int       `json:"quorum" doc:"The number of different people who had to approve."`
+	Signers  []string  `json:"signers" nullable:"false" doc:"The names of the principals who approved. The list is empty unless the outcome is approved."`
 
-	Content      json.RawMessage `json:"content,omitzero" doc:"If approved."`
-	Continuation json.RawMessage `json:"continuation,omitzero" doc:"If approved."`
-	OnExpired    json.RawMessage `json:"on_expired,omitzero" doc:"If expired with no escalation left."`
-	EscalatedTo  string          `json:"escalated_to,omitempty" doc:"If expired into an escalation: wait on that request."`
+	Content      json.RawMessage `json:"content,omitzero" doc:"The approved content, including any edit. It is present only if the outcome is approved and the request has content."`
+	Continuation json.RawMessage `json:"continuation,omitzero" doc:"The continuation that the requester stored. It is present only if the outcome is approved and the request has one."`
+	OnExpired    json.RawMessage `json:"on_expired,omitzero" doc:"The on_expired value that the requester stored. It is present only if the request expired with no escalation left and its run can continue."`
+	EscalatedTo  string          `json:"escalated_to,omitempty" doc:"The ID of the request to wait for next. It is present only if this request expired and was escalated."`
 
-	RunID      string          `json:"run_id"`
-	Branch     string          `json:"branch,omitempty"`
-	Checkpoint json.RawMessage `json:"checkpoint,omitzero" doc:"The run's checkpoint when the outcome was taken."`
-	Revision   int64           `json:"revision" doc:"That checkpoint's revision."`
+	RunID      string          `json:"run_id" doc:"The ID of the request's run."`
+	Branch     string          `json:"branch,omitempty" doc:"The requester's name for the branch of the run, if it gave one."`
+	Checkpoint json.RawMessage `json:"checkpoint,omitzero" doc:"The run's checkpoint at the time when the request was first resumed. It is absent if the run had none."`
+	Revision   int64           `json:"revision" doc:"The revision of the returned checkpoint, or 0 if there is none."`
 }
 
-// History is what happened to a request or an obligation.
+// History is the record of what happened to a request, an obligation or a lineage.
 type History struct {
-	Items    []Event   `json:"items" nullable:"false"`
-	Versions []Version `json:"versions,omitempty" doc:"If the request was edited: the content as asked, then after each edit."`
+	Items    []Event   `json:"items" nullable:"false" doc:"The events of the record, oldest first."`
+	Versions []Version `json:"versions,omitempty" doc:"The content of a request as it was opened, followed by its content after each edit. It is present only for a request that was edited."`
 }
 
-// Version is a request's content at one time.
+// Version is one version of a request's content.
 type Version struct {
-	Digest  string          `json:"digest"`
-	By      string          `json:"by"`
-	At      time.Time       `json:"at"`
-	Content json.RawMessage `json:"content,omitzero"`
+	Digest  string          `json:"digest" doc:"The digest that the request had with this content."`
+	By      string          `json:"by" doc:"The name of the requester or approver who wrote this version."`
+	At      time.Time       `json:"at" doc:"The time when this version was written."`
+	Content json.RawMessage `json:"content,omitzero" doc:"The content of this version. It is absent if the request had no content."`
 }

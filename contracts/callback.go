@@ -2,45 +2,57 @@ package contracts
 
 import "time"
 
-// The notifier's operations on callbacks.
+// These are the notifier's operations on callbacks.
 var (
+	// NotifierListCallbacks lists the callbacks of resolved requests, newest first.
 	NotifierListCallbacks = define[ListCallbacksInput, Page[Callback]]("notifier", "list_callbacks", "GET", "/v1/callbacks", operators,
-		"List the callbacks of resolved requests, newest first")
+		"List callbacks")
+
+	// NotifierRetryCallback posts a pending callback immediately, and returns the callback after the
+	// attempt. The ID is that of the callback's request.
 	NotifierRetryCallback = define[IDInput, Callback]("notifier", "retry_callback", "POST", "/v1/callbacks/{id}/retry", operators,
-		"Post a pending callback now, and say how that went")
+		"Retry a callback")
+
+	// NotifierAbandonCallback stops posting a pending callback. The request's resolution is not
+	// affected. The ID is that of the callback's request.
 	NotifierAbandonCallback = define[EvidenceInput, Callback]("notifier", "abandon_callback", "POST", "/v1/callbacks/{id}/abandon", operators,
-		"Stop posting a pending callback; the resolution stands")
+		"Abandon a callback")
 )
 
-// CallbackState is where a callback stands.
+// CallbackState is the delivery state of a callback.
 type CallbackState string
 
-// The states of a callback.
+// These are the states of a callback.
 const (
-	CallbackPending   CallbackState = "pending" // posted every 30 seconds
+	// CallbackPending means that the endpoint has not accepted the callback yet. The server retries
+	// every 30 seconds.
+	CallbackPending CallbackState = "pending"
+	// CallbackDelivered means that the endpoint accepted the callback.
 	CallbackDelivered CallbackState = "delivered"
+	// CallbackAbandoned means that an operator stopped the attempts to post the callback.
 	CallbackAbandoned CallbackState = "abandoned"
 )
 
 // ListCallbacksInput is the input of [NotifierListCallbacks].
 type ListCallbacksInput struct {
-	Stuck  bool   `json:"stuck,omitzero" doc:"Those that are pending after a failed attempt."`
-	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	Stuck  bool   `json:"stuck,omitzero" doc:"Whether to list only the callbacks that are still pending after a failed attempt."`
+	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
-// Callback is the posting of one request's resolution to a configured endpoint.
+// Callback tracks the posting of one request's resolution to an endpoint in the server's
+// configuration.
 type Callback struct {
-	ID      string        `json:"id" doc:"The request's id."`
-	Name    string        `json:"name" doc:"The endpoint's name in the configuration."`
-	State   CallbackState `json:"state"`
-	Outcome State         `json:"outcome" doc:"The request's final state."`
+	ID      string        `json:"id" doc:"The ID of the request whose resolution is posted."`
+	Name    string        `json:"name" doc:"The name of the callback in the server's configuration."`
+	State   CallbackState `json:"state" doc:"The delivery state of the callback."`
+	Outcome State         `json:"outcome" values:"State,-StateQueued,-StatePending" doc:"The final state of the request."`
 
-	Attempts  int    `json:"attempts"`
-	LastError string `json:"last_error,omitempty" doc:"Why the last attempt that failed did. It holds no secret, and no path of the URL."`
+	Attempts  int    `json:"attempts" doc:"The number of attempts made so far to post the callback."`
+	LastError string `json:"last_error,omitempty" doc:"Why the most recent failed attempt failed. The text contains no secret and no URL path. It is absent if no attempt has failed."`
 
-	CreatedAt     time.Time `json:"created_at"`
-	LastAttemptAt time.Time `json:"last_attempt_at,omitzero"`
-	NextAttemptAt time.Time `json:"next_attempt_at,omitzero" doc:"While it is pending."`
-	Abandonment   *Act      `json:"abandonment,omitempty"`
+	CreatedAt     time.Time `json:"created_at" doc:"The time when the callback was queued."`
+	LastAttemptAt time.Time `json:"last_attempt_at,omitzero" doc:"The time when the most recent attempt started. It is absent before the first attempt."`
+	NextAttemptAt time.Time `json:"next_attempt_at,omitzero" doc:"The time when the next attempt is due. It is present only while the callback is pending."`
+	Abandonment   *Act      `json:"abandonment,omitempty" doc:"Who abandoned the callback and why. It is present only in the state abandoned."`
 }

@@ -5,145 +5,165 @@ import (
 	"time"
 )
 
-// The replanner's operations on what an admin sets: prices, policies and budgets.
+// These are the replanner's operations on the records that an admin maintains: catalogues,
+// policies and budgets.
 var (
+	// ReplannerPutCatalogue creates or replaces a catalogue of candidates and their prices. The result
+	// omits the candidates.
 	ReplannerPutCatalogue = define[PutCatalogueInput, Catalogue]("replanner", "put_catalogue", "PUT", "/v1/catalogues/{name}", admins,
-		"Set a catalogue of candidates and their prices. The answer leaves the candidates out")
+		"Create or replace a catalogue")
+
+	// ReplannerGetCatalogue returns a catalogue with all of its candidates.
 	ReplannerGetCatalogue = define[NameInput, Catalogue]("replanner", "get_catalogue", "GET", "/v1/catalogues/{name}", everyone,
-		"Read a catalogue")
+		"Get a catalogue")
+
+	// ReplannerPutPolicy creates or replaces a policy. After a change, a lineage that uses the policy
+	// must replan before it can dispatch again.
 	ReplannerPutPolicy = define[PutPolicyInput, Policy]("replanner", "put_policy", "PUT", "/v1/policies/{name}", admins,
-		"Set a policy")
+		"Create or replace a policy")
+
+	// ReplannerGetPolicy returns the policy with the given name.
 	ReplannerGetPolicy = define[NameInput, Policy]("replanner", "get_policy", "GET", "/v1/policies/{name}", everyone,
-		"Read a policy")
+		"Get a policy")
+
+	// ReplannerPutBudget creates or replaces a budget, which is the amount that each task may spend
+	// without a person's approval. Give either currency and amount, or a reference workload made of
+	// catalogue, candidate and usage.
 	ReplannerPutBudget = define[PutBudgetInput, Budget]("replanner", "put_budget", "PUT", "/v1/budgets/{name}", admins,
-		"Set a budget: what one task may spend without a person")
+		"Create or replace a budget")
+
+	// ReplannerGetBudget returns the budget with the given name.
 	ReplannerGetBudget = define[NameInput, Budget]("replanner", "get_budget", "GET", "/v1/budgets/{name}", trusted,
-		"Read a budget")
+		"Get a budget")
+
+	// ReplannerListBudgets lists the budgets, newest first.
 	ReplannerListBudgets = define[ListBudgetsInput, Page[Budget]]("replanner", "list_budgets", "GET", "/v1/budgets", trusted,
-		"List the budgets, newest first")
+		"List budgets")
 )
 
-// Decimal is an exact number, such as "0.8" or "2.5e-06". Written out, it has 64
-// digits at most. In an answer it is rounded up at 12 places, and has no exponent
-// and no trailing zeros.
+// Decimal is an exact decimal number in a string, such as "0.8" or "2.5e-06". It may have at most
+// 64 digits when written without an exponent. A value that the server calculates is rounded up to
+// 12 decimal places, and has no exponent and no trailing zeros.
 type Decimal string
 
-// Usage is the quantities that a node uses. One that is empty is absent, not zero.
+// Usage lists the quantities that a node uses, as decimal strings. A quantity that is omitted or
+// empty is unknown rather than zero.
 type Usage struct {
-	InputToken       Decimal `json:"input_token,omitempty" doc:"Without the cached ones."`
-	OutputToken      Decimal `json:"output_token,omitempty"`
-	CachedInputToken Decimal `json:"cached_input_token,omitempty"`
-	Request          Decimal `json:"request,omitempty"`
-	Second           Decimal `json:"second,omitempty"`
-	Minute           Decimal `json:"minute,omitempty"`
-	ToolCall         Decimal `json:"tool_call,omitempty"`
+	InputToken       Decimal `json:"input_token,omitempty" doc:"The number of input tokens, not counting cached input tokens."`
+	OutputToken      Decimal `json:"output_token,omitempty" doc:"The number of output tokens."`
+	CachedInputToken Decimal `json:"cached_input_token,omitempty" doc:"The number of input tokens that are read from the provider's cache."`
+	Request          Decimal `json:"request,omitempty" doc:"The number of requests made to the provider."`
+	Second           Decimal `json:"second,omitempty" doc:"The number of seconds, for a candidate that is priced by the second."`
+	Minute           Decimal `json:"minute,omitempty" doc:"The number of minutes, for a candidate that is priced by the minute."`
+	ToolCall         Decimal `json:"tool_call,omitempty" doc:"The number of tool calls."`
 }
 
-// Tokens returns the usage of a model call.
+// Tokens returns the usage of a model call with the given numbers of input and output tokens.
 func Tokens(input, output int64) Usage {
 	return Usage{InputToken: Decimal(strconv.FormatInt(input, 10)), OutputToken: Decimal(strconv.FormatInt(output, 10))}
 }
 
-// Prices are what a candidate charges for each quantity of [Usage]. One that is
-// absent is unknown, not free.
+// Prices lists what a candidate charges for each quantity of [Usage]. A price that is omitted is
+// unknown rather than free.
 type Prices struct {
-	InputToken       Price `json:"input_token,omitzero"`
-	OutputToken      Price `json:"output_token,omitzero"`
-	CachedInputToken Price `json:"cached_input_token,omitzero"`
-	Request          Price `json:"request,omitzero"`
-	Second           Price `json:"second,omitzero"`
-	Minute           Price `json:"minute,omitzero"`
-	ToolCall         Price `json:"tool_call,omitzero"`
+	InputToken       Price `json:"input_token,omitzero" doc:"The price of input tokens that are not cached."`
+	OutputToken      Price `json:"output_token,omitzero" doc:"The price of output tokens."`
+	CachedInputToken Price `json:"cached_input_token,omitzero" doc:"The price of cached input tokens. If it is omitted, reported cached tokens are charged at the price of other input tokens."`
+	Request          Price `json:"request,omitzero" doc:"The price of requests to the provider."`
+	Second           Price `json:"second,omitzero" doc:"The price of time that is measured in seconds."`
+	Minute           Price `json:"minute,omitzero" doc:"The price of time that is measured in minutes."`
+	ToolCall         Price `json:"tool_call,omitzero" doc:"The price of tool calls."`
 }
 
-// Price is an amount of money for so many units.
+// Price is the amount of money charged for a number of units.
 type Price struct {
-	Amount Decimal `json:"amount" minLength:"1"`
-	Per    int64   `json:"per,omitzero" minimum:"1" maximum:"1000000000000" doc:"1 by default."`
+	Amount Decimal `json:"amount" minLength:"1" doc:"The amount charged, in the catalogue's currency."`
+	Per    int64   `json:"per,omitzero" minimum:"1" maximum:"1000000000000" doc:"The number of units that the amount pays for. The default is 1."`
 }
 
-// Candidate is something that can run a node, such as a model.
+// Candidate is a model, a service or anything else that can run a node of a plan.
 type Candidate struct {
-	ID     string `json:"id" format:"ref"`
-	Prices Prices `json:"prices"`
+	ID     string `json:"id" format:"ref" doc:"The ID of the candidate, which is unique within its catalogue."`
+	Prices Prices `json:"prices" doc:"What the candidate charges."`
 
-	Available  *bool     `json:"available,omitzero" doc:"true by default."`
-	ObservedAt time.Time `json:"observed_at,omitzero" doc:"The entry counts from then."`
-	ValidUntil time.Time `json:"valid_until,omitzero" doc:"It is stale from then."`
+	Available  *bool     `json:"available,omitzero" doc:"Whether plans may use the candidate now. The default is true."`
+	ObservedAt time.Time `json:"observed_at,omitzero" doc:"The time from which this entry is valid. By default there is no start time."`
+	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which this entry becomes stale, so that plans can no longer use it. By default it never does."`
 
-	Capabilities  []string `json:"capabilities,omitempty" format:"ref" maxItems:"64"`
-	Tools         []string `json:"tools,omitempty" format:"ref" maxItems:"64" doc:"Those that it can use."`
-	Privacy       string   `json:"privacy,omitempty" format:"ref" doc:"A class of your choosing, such as public_cloud."`
-	Effort        string   `json:"effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max"`
-	ContextTokens int64    `json:"context_tokens,omitzero" minimum:"0"`
-	RetentionDays *int     `json:"retention_days,omitzero" minimum:"0" doc:"How long its provider keeps what it is sent."`
-	Domain        string   `json:"domain,omitempty" format:"ref" doc:"Candidates that fail alike share one, such as a provider."`
-	Local         bool     `json:"local,omitzero"`
+	Capabilities  []string `json:"capabilities,omitempty" format:"ref" maxItems:"64" doc:"The candidate's capabilities, under names of your choice. A plan's requirements can ask for them."`
+	Tools         []string `json:"tools,omitempty" format:"ref" maxItems:"64" doc:"The tools that the candidate can use."`
+	Privacy       string   `json:"privacy,omitempty" format:"ref" doc:"The candidate's privacy class, under a name of your choice, such as public_cloud."`
+	Effort        string   `json:"effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max" values:"effort" doc:"The candidate's level of reasoning effort. If it is omitted, it counts as none."`
+	ContextTokens int64    `json:"context_tokens,omitzero" minimum:"0" doc:"The size of the candidate's context window, in tokens. If it is omitted, the candidate meets no minimum context size."`
+	RetentionDays *int     `json:"retention_days,omitzero" minimum:"0" doc:"The number of days for which the provider keeps the data it receives. If it is omitted, the candidate meets no retention limit."`
+	Domain        string   `json:"domain,omitempty" format:"ref" doc:"The candidate's failure domain, such as its provider. Candidates that tend to fail in the same way share a domain."`
+	Local         bool     `json:"local,omitzero" doc:"Whether the candidate runs locally, which the prefer_local tie-breaker favours."`
 }
 
 // PutCatalogueInput is the input of [ReplannerPutCatalogue].
 type PutCatalogueInput struct {
-	Name       string      `json:"name" format:"name"`
-	Currency   string      `json:"currency" format:"currency"`
-	Candidates []Candidate `json:"candidates" maxItems:"5000"`
+	Name       string      `json:"name" format:"name" doc:"The name of the catalogue."`
+	Currency   string      `json:"currency" format:"currency" doc:"The currency of every price in the catalogue."`
+	Candidates []Candidate `json:"candidates" maxItems:"5000" doc:"The complete list of candidates, which replaces any earlier list."`
 }
 
-// Change says when a catalogue, a policy or a budget last changed. Setting what
-// is already set changes nothing.
+// Change records the most recent change to a catalogue, a policy or a budget. Setting a record to
+// the value that it already has is not a change.
 type Change struct {
-	Revision  int64     `json:"revision" doc:"From 1."`
-	UpdatedBy string    `json:"updated_by"`
-	UpdatedAt time.Time `json:"updated_at"`
+	Revision  int64     `json:"revision" doc:"The revision of the record, which starts at 1 and increases with each change."`
+	UpdatedBy string    `json:"updated_by" doc:"The name of the admin who made the most recent change."`
+	UpdatedAt time.Time `json:"updated_at" doc:"The time of the most recent change."`
 }
 
-// Catalogue is the candidates that plans may use, with their prices.
+// Catalogue lists the candidates that plans may use, with their prices.
 type Catalogue struct {
-	Name       string      `json:"name"`
-	Currency   string      `json:"currency"`
-	Size       int         `json:"size" doc:"The number of candidates."`
-	Candidates []Candidate `json:"candidates,omitempty" doc:"In the order of their ids."`
+	Name       string      `json:"name" doc:"The name of the catalogue."`
+	Currency   string      `json:"currency" doc:"The currency of every price in the catalogue."`
+	Size       int         `json:"size" doc:"The number of candidates in the catalogue."`
+	Candidates []Candidate `json:"candidates,omitempty" doc:"The candidates, sorted by ID. The call that sets a catalogue omits them from its result."`
 	Change
 }
 
 // PutPolicyInput is the input of [ReplannerPutPolicy].
 type PutPolicyInput struct {
-	Name string `json:"name" format:"name"`
+	Name string `json:"name" format:"name" doc:"The name of the policy."`
 
-	TieBreakers      []string `json:"tie_breakers,omitempty" enum:"lower_maximum,lower_latency,fewer_nodes,prefer_local,higher_effort" uniqueItems:"true" doc:"Applied in order, between equal expected costs."`
-	PermitTTLMS      int64    `json:"permit_ttl_ms,omitzero" minimum:"1" maximum:"86400000" doc:"60,000 by default."`
-	DeniedCandidates []string `json:"denied_candidates,omitempty" format:"ref" maxItems:"5000"`
-	ApproveTools     []string `json:"approve_tools,omitempty" format:"ref" maxItems:"256" doc:"A plan that uses one needs a person."`
-	ApprovePrivacy   []string `json:"approve_privacy,omitempty" format:"ref" maxItems:"256" doc:"A plan with a candidate in one of these classes needs a person."`
+	TieBreakers      []string `json:"tie_breakers,omitempty" enum:"lower_maximum,lower_latency,fewer_nodes,prefer_local,higher_effort" uniqueItems:"true" values:"tieBreaker" doc:"The rules that choose between proposals of equal expected cost, applied in order. If a tie remains, the proposal whose ID sorts first wins."`
+	PermitTTLMS      int64    `json:"permit_ttl_ms,omitzero" minimum:"1" maximum:"86400000" doc:"How long a permit stays valid, in milliseconds. The default is 60,000."`
+	DeniedCandidates []string `json:"denied_candidates,omitempty" format:"ref" maxItems:"5000" doc:"The IDs of the candidates that no plan may use."`
+	ApproveTools     []string `json:"approve_tools,omitempty" format:"ref" maxItems:"256" doc:"The tools that a plan may use only with a person's approval."`
+	ApprovePrivacy   []string `json:"approve_privacy,omitempty" format:"ref" maxItems:"256" doc:"The privacy classes whose candidates a plan may use only with a person's approval."`
 
-	CalibrationMinSamples int `json:"calibration_min_samples,omitzero" minimum:"1" maximum:"1000" doc:"The reports that a calibrated figure needs; 20 by default."`
-	CalibrationWindow     int `json:"calibration_window,omitzero" minimum:"1" maximum:"1000" doc:"The newest reports that count; 1,000 by default."`
+	CalibrationMinSamples int `json:"calibration_min_samples,omitzero" minimum:"1" maximum:"1000" doc:"The number of reports needed before a measured value replaces an estimate. The default is 20, or calibration_window if that is smaller."`
+	CalibrationWindow     int `json:"calibration_window,omitzero" minimum:"1" maximum:"1000" doc:"The number of most recent reports that calibration uses. The default is 1,000."`
 }
 
-// Policy is how plans are chosen, and which need a person whatever they cost.
+// Policy determines how a plan is chosen, and which plans need a person's approval regardless of
+// their cost.
 type Policy struct {
 	PutPolicyInput
 	Change
 }
 
-// PutBudgetInput is the input of [ReplannerPutBudget]. It has Currency and Amount,
-// or a reference workload: Catalogue, Candidate and Usage.
+// PutBudgetInput is the input of [ReplannerPutBudget]. Set either the currency and the amount, or
+// a reference workload made of a catalogue, a candidate and its usage.
 type PutBudgetInput struct {
-	Name     string  `json:"name" format:"name"`
-	Currency string  `json:"currency,omitempty" format:"currency" doc:"A budget's currency never changes."`
-	Amount   Decimal `json:"amount,omitempty"`
+	Name     string  `json:"name" format:"name" doc:"The name of the budget."`
+	Currency string  `json:"currency,omitempty" format:"currency" doc:"The currency of the budget, which can never change. For a reference workload, the default is the catalogue's currency."`
+	Amount   Decimal `json:"amount,omitempty" doc:"The amount that each task may spend without a person's approval. Omit it when you give a reference workload, and the server calculates it."`
 
-	Candidate string `json:"candidate,omitempty" format:"ref" doc:"The budget is what usage costs on this candidate now, and ends with that price's valid_until."`
-	Usage     Usage  `json:"usage,omitzero"`
+	Candidate string `json:"candidate,omitempty" format:"ref" doc:"The candidate that prices the reference workload. The amount is what usage costs on this candidate when the budget is set, and the budget expires no later than the candidate's valid_until."`
+	Usage     Usage  `json:"usage,omitzero" doc:"The quantities of the reference workload."`
 
-	Catalogue  string    `json:"catalogue,omitempty" format:"name" doc:"The one that its lineages must use."`
-	Policy     string    `json:"policy,omitempty" format:"name" doc:"The one that its lineages must use."`
-	ValidUntil time.Time `json:"valid_until,omitzero"`
-	Role       string    `json:"role,omitempty" format:"name" doc:"Who decides its challenges and gates; any operator by default."`
-	Quorum     int       `json:"quorum,omitzero" minimum:"1" maximum:"32"`
+	Catalogue  string    `json:"catalogue,omitempty" format:"name" doc:"The name of the catalogue that lineages under this budget must use. It is required for a reference workload. If it is omitted, each lineage names its own."`
+	Policy     string    `json:"policy,omitempty" format:"name" doc:"The name of the policy that lineages under this budget must use. If it is omitted, each lineage may name its own."`
+	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which the budget expires and stops authorizing plans. By default it never expires."`
+	Role       string    `json:"role,omitempty" format:"name" doc:"The role that a person must have to decide the challenges and gates under this budget. By default any operator or admin may decide them."`
+	Quorum     int       `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"The number of different people who must approve each challenge and gate. The default is 1."`
 }
 
-// Budget is what each task under it may spend without a person. Currency and
-// Amount are always set.
+// Budget is the amount that each task may spend without a person's approval. Its currency and
+// amount are always set.
 type Budget struct {
 	PutBudgetInput
 	Change
@@ -151,6 +171,6 @@ type Budget struct {
 
 // ListBudgetsInput is the input of [ReplannerListBudgets].
 type ListBudgetsInput struct {
-	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }

@@ -21,7 +21,7 @@ func TestDigestHasItsDocumentedValue(t *testing.T) {
 		ID: "01ARZ3NDEKTSV4RRFFQ69G5FAV", Kind: contracts.KindApprove, Requester: "agent", Title: "Deploy?",
 		Content: json.RawMessage(`{"version":2}`),
 	}
-	// Worked out with sha256sum, as docs/api.md shows.
+	// The expected value was calculated with sha256sum, as docs/api.md shows.
 	if got := r.ComputeDigest(); got != "214fbedc131023d97fb1ffca4e7694664d9bc2b636ab4b75b5561e5947436205" {
 		t.Fatal(got)
 	}
@@ -68,8 +68,8 @@ func TestEventSubject(t *testing.T) {
 	}
 }
 
-// The server's encoder takes omitempty to mean an empty JSON value, which would
-// drop a content of {} and keep a number of 0.
+// The server's JSON encoder applies omitempty to empty JSON values rather than to Go zero values.
+// With that tag it would drop a content of {} and keep a number that is 0.
 func TestOptionalFieldsAreLeftOutAlikeByEveryEncoder(t *testing.T) {
 	var check func(reflect.Type)
 	check = func(typ reflect.Type) {

@@ -2,170 +2,223 @@ package contracts
 
 import "time"
 
-// The delivery service's operations on obligations.
+// These are the delivery service's operations on obligations.
 var (
+	// DeliveryFile files a draft message and opens a request for a person to review it. A counterparty
+	// and a channel form a slot, which has room for one draft. If the caller already has a draft
+	// waiting in the slot, the new draft replaces it.
 	DeliveryFile = define[FileInput, Filing]("delivery", "file", "POST", "/v1/obligations", everyone,
-		"File a draft for approval, in place of the slot's earlier one")
+		"File a draft")
+
+	// DeliverySignal records a signal, which is an inbound item that is waiting for a reply. Filing a
+	// draft that names the signal marks it as handled.
 	DeliverySignal = define[SignalInput, Obligation]("delivery", "signal", "POST", "/v1/signals", everyone,
-		"Record an inbound item that waits for an answer")
+		"Record a signal")
+
+	// DeliveryGet returns an obligation. With wait_ms, it first waits until the obligation is sent,
+	// rejected, closed or sent back for changes, its claim is unknown, or that time has passed. Agents
+	// can read only their own obligations.
 	DeliveryGet = define[GetInput, Obligation]("delivery", "get", "GET", "/v1/obligations/{id}", everyone,
-		"Read an obligation, or wait until it is sent, rejected, closed, unknown or sent back for changes")
+		"Get an obligation")
+
+	// DeliveryList lists obligations, newest first. The items omit the text of the message. Agents see
+	// only their own obligations.
 	DeliveryList = define[ListObligationsInput, Page[Obligation]]("delivery", "list", "GET", "/v1/obligations", everyone,
-		"List obligations, newest first, without their text")
+		"List obligations")
+
+	// DeliveryHistory returns the events of an obligation, oldest first.
 	DeliveryHistory = define[IDInput, History]("delivery", "history", "GET", "/v1/obligations/{id}/history", everyone,
-		"Read an obligation's events in order")
+		"Get an obligation's history")
+
+	// DeliveryRevoke closes an obligation so that its message is not sent. Once sending has begun, the
+	// call fails with claim_active and is recorded on the obligation.
 	DeliveryRevoke = define[EvidenceInput, Obligation]("delivery", "revoke", "POST", "/v1/obligations/{id}/revoke", operators,
-		"Close an obligation whose sending has not begun")
+		"Revoke an obligation")
+
+	// DeliveryFileAgain files a message again that was approved but is known not to have been sent,
+	// and dismisses the old obligation. The new draft belongs to the original filer and needs a new
+	// approval.
 	DeliveryFileAgain = define[IDInput, Filing]("delivery", "file_again", "POST", "/v1/obligations/{id}/file-again", operators,
-		"File an approved message that is known not to have left once more, for a new approval")
+		"File an unsent message again")
+
+	// DeliveryDismiss records that a message that was approved but not sent needs no more attention.
+	// It applies to obligations that were closed as failed, no_snapshot or send_by_passed.
 	DeliveryDismiss = define[IDInput, Obligation]("delivery", "dismiss", "POST", "/v1/obligations/{id}/dismiss", operators,
-		"Note that such a message needs no more attention")
+		"Dismiss an unsent message")
+
+	// DeliveryLatency reports how long it took for signals to get a draft, a decision and a delivery.
+	// An agent's report covers only its own signals.
 	DeliveryLatency = define[LatencyInput, LatencyReport]("delivery", "latency", "GET", "/v1/reports/latency", everyone,
-		"Measure the time from signals to their drafts, decisions and deliveries")
+		"Report reply latency")
 )
 
-// ObligationState is where an obligation stands.
+// ObligationState is the state of an obligation.
 type ObligationState string
 
-// The states of an obligation.
+// These are the states of an obligation.
 const (
-	ObligationOpen     ObligationState = "open"     // a signal that no draft has answered
-	ObligationDrafted  ObligationState = "drafted"  // waits for a person, or for a re-filing after requested changes
-	ObligationApproved ObligationState = "approved" // has a snapshot; its claim says how far the sending is
+	// ObligationOpen means that the obligation is a signal that no draft has answered yet.
+	ObligationOpen ObligationState = "open"
+	// ObligationDrafted means that the draft is waiting for a decision, or for a new filing after
+	// changes were requested.
+	ObligationDrafted ObligationState = "drafted"
+	// ObligationApproved means that the draft was approved and its snapshot is stored. The claim shows
+	// how far sending has progressed.
+	ObligationApproved ObligationState = "approved"
+	// ObligationRejected means that a person rejected the draft.
 	ObligationRejected ObligationState = "rejected"
-	ObligationSent     ObligationState = "sent"
-	ObligationClosed   ObligationState = "closed" // ClosedReason says why
+	// ObligationSent means that the message was delivered and has a receipt.
+	ObligationSent ObligationState = "sent"
+	// ObligationClosed means that the obligation ended without a receipt, for the reason in
+	// closed_reason.
+	ObligationClosed ObligationState = "closed"
 )
 
-// ClosedReason says why an obligation is closed.
+// ClosedReason says why an obligation was closed.
 type ClosedReason string
 
-// The reasons. With ClosedAbandoned a message may have left; with the others none did.
+// These are the reasons for closing an obligation. The message may have been sent if the reason is
+// ClosedAbandoned. It was not sent if the reason is any other.
 const (
-	ClosedHandled        ClosedReason = "handled"         // a signal, to which a draft was linked
-	ClosedCancelled      ClosedReason = "cancelled"       // its request was cancelled
-	ClosedRevoked        ClosedReason = "revoked"         // by an operator
-	ClosedClaimCancelled ClosedReason = "claim_cancelled" // by its claimant
-	ClosedSendByPassed   ClosedReason = "send_by_passed"
-	ClosedNoSnapshot     ClosedReason = "no_snapshot" // its approval could not be trusted
-	ClosedFailed         ClosedReason = "failed"      // proved not sent
-	ClosedAbandoned      ClosedReason = "abandoned"   // its claim stays unknown
+	// ClosedHandled means that the obligation is a signal, and a draft was filed to answer it.
+	ClosedHandled ClosedReason = "handled"
+	// ClosedCancelled means that the draft's request was cancelled.
+	ClosedCancelled ClosedReason = "cancelled"
+	// ClosedRevoked means that an operator revoked the obligation.
+	ClosedRevoked ClosedReason = "revoked"
+	// ClosedClaimCancelled means that the sender cancelled its claim before sending began.
+	ClosedClaimCancelled ClosedReason = "claim_cancelled"
+	// ClosedSendByPassed means that sending had not begun by the draft's send_by time.
+	ClosedSendByPassed ClosedReason = "send_by_passed"
+	// ClosedNoSnapshot means that the approval could not be trusted, so no snapshot was stored and
+	// nothing was sent.
+	ClosedNoSnapshot ClosedReason = "no_snapshot"
+	// ClosedFailed means that the sender established that the message was not sent.
+	ClosedFailed ClosedReason = "failed"
+	// ClosedAbandoned means that an operator gave up on an unknown delivery. The message may have been
+	// sent.
+	ClosedAbandoned ClosedReason = "abandoned"
 )
 
-// Direction says who owes whom.
+// Direction says which side owes the next message.
 type Direction string
 
-// The directions.
+// These are the directions of an obligation.
 const (
+	// WeOweThem means that the counterparty is waiting for a message from you.
 	WeOweThem Direction = "we_owe_them"
+	// TheyOweUs means that you are waiting for a message from the counterparty.
 	TheyOweUs Direction = "they_owe_us"
 )
 
-// Destination is where a message goes.
+// Destination is the address of a message.
 type Destination struct {
-	Platform string `json:"platform" format:"name" doc:"The name of a platform that the server has configured."`
-	Channel  string `json:"channel" doc:"An e-mail address, a Slack channel's id, or a name that the platform's receiver knows."`
-	Thread   string `json:"thread,omitempty" doc:"What the message answers: a Message-ID, or a Slack ts."`
+	Platform string `json:"platform" format:"name" doc:"The name of a platform in the server's configuration."`
+	Channel  string `json:"channel" doc:"The recipient on that platform: an e-mail address, the ID of a Slack channel, or a name that the platform's receiver understands."`
+	Thread   string `json:"thread,omitempty" doc:"The message to reply to, such as the Message-ID of an e-mail or the ts of a Slack message. Omit it to start a new thread."`
 }
 
-// FileInput is the input of [DeliveryFile]. Its text is cleaned, and then measured.
+// FileInput is the input of [DeliveryFile]. The server removes control characters from the text
+// fields before it checks their lengths.
 type FileInput struct {
-	Counterparty string      `json:"counterparty" doc:"Who the message is for; 200 characters at most."`
-	Destination  Destination `json:"destination"`
-	Text         string      `json:"text" doc:"The message; 64 KiB at most, or the platform's own limit."`
-	Subject      string      `json:"subject,omitempty" doc:"200 characters at most."`
+	Counterparty string      `json:"counterparty" doc:"The name of the person or organization that the message is for, in at most 200 characters."`
+	Destination  Destination `json:"destination" doc:"Where to send the message."`
+	Text         string      `json:"text" doc:"The text of the message. The limit is 64 KiB, or the platform's own limit if that is lower."`
+	Subject      string      `json:"subject,omitempty" doc:"The subject of the message, in at most 200 characters."`
 
-	Summary    string `json:"summary,omitempty" doc:"For the approver, and never sent; 500 characters at most."`
-	Context    string `json:"context,omitempty" doc:"Likewise; 4,096 characters at most."`
-	Priority   string `json:"priority,omitempty" enum:"P0,P1,P2,P3" doc:"P2 by default."`
-	OriginUser string `json:"origin_user,omitempty" doc:"Whose message led to the draft. Shown to the approver; nothing is sent to them."`
+	Summary    string `json:"summary,omitempty" doc:"A one-line summary for the approver, in at most 500 characters. It is never sent to the counterparty."`
+	Context    string `json:"context,omitempty" doc:"Background for the approver, in at most 4,096 characters. It is never sent to the counterparty."`
+	Priority   string `json:"priority,omitempty" enum:"P0,P1,P2,P3" values:"priority" doc:"The priority, which orders the draft's request in the queue. The default is P2."`
+	OriginUser string `json:"origin_user,omitempty" doc:"The person whose message led to the draft, in at most 200 characters. The approver sees this value, and nothing is sent to that person because of it."`
 
-	SignalObligationID string    `json:"signal_obligation_id,omitempty" format:"ulid" doc:"The signal that this answers, and marks as handled."`
-	AutoSendAfter      time.Time `json:"auto_send_after,omitzero" doc:"Approve it then, if no person has objected. The platform must allow it."`
-	SendBy             time.Time `json:"send_by,omitzero" doc:"An approval whose sending has not begun by then is closed."`
+	SignalObligationID string    `json:"signal_obligation_id,omitempty" format:"ulid" doc:"The ID of the signal that this draft answers. Filing the draft marks the signal as handled."`
+	AutoSendAfter      time.Time `json:"auto_send_after,omitzero" doc:"The time at which to approve the draft automatically, if it has no warning and no person has objected. The platform must set auto_send_min_delay, and the time must be at least that far ahead."`
+	SendBy             time.Time `json:"send_by,omitzero" doc:"The latest time at which sending may begin. An approved message whose sending has not begun by then is closed. By default there is no limit."`
 
-	ForceDespiteSignedContract bool   `json:"force_despite_signed_contract,omitzero" doc:"File in spite of baseline_refused, with a warning."`
-	Key                        string `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Makes the call safe to repeat, for ever."`
+	ForceDespiteSignedContract bool   `json:"force_despite_signed_contract,omitzero" doc:"Whether to file the draft even if the counterparty has a contract, which would otherwise fail with baseline_refused. The approver then sees a warning."`
+	Key                        string `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input returns the same record instead of creating another, and the same key with different input fails with key_conflict. Keys never expire."`
 }
 
 // SignalInput is the input of [DeliverySignal].
 type SignalInput struct {
-	Counterparty string      `json:"counterparty" doc:"200 characters at most."`
-	Destination  Destination `json:"destination"`
-	Summary      string      `json:"summary" doc:"500 characters at most."`
-	Direction    Direction   `json:"direction,omitempty" enum:"we_owe_them,they_owe_us" doc:"we_owe_them by default."`
-	ReceivedAt   time.Time   `json:"received_at,omitzero" doc:"Now by default."`
-	DueAt        time.Time   `json:"due_at,omitzero"`
-	Key          string      `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Makes the call safe to repeat, for ever."`
+	Counterparty string      `json:"counterparty" doc:"The name of the person or organization that the item came from, in at most 200 characters."`
+	Destination  Destination `json:"destination" doc:"Where the item came from."`
+	Summary      string      `json:"summary" doc:"A one-line summary of the item, in at most 500 characters."`
+	Direction    Direction   `json:"direction,omitempty" enum:"we_owe_them,they_owe_us" doc:"Which side owes the next message. The default is we_owe_them."`
+	ReceivedAt   time.Time   `json:"received_at,omitzero" doc:"The time when the item was received. The default is the current time."`
+	DueAt        time.Time   `json:"due_at,omitzero" doc:"The time by which a reply is due. The server stores this time but does not act on it."`
+	Key          string      `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input returns the same record instead of creating another, and the same key with different input fails with key_conflict. Keys never expire."`
 }
 
-// ListObligationsInput is the input of [DeliveryList]. Every filter that is set must match.
+// ListObligationsInput is the input of [DeliveryList]. An obligation is listed only if it matches
+// every filter that is set.
 type ListObligationsInput struct {
-	State     ObligationState `json:"state,omitempty" enum:"open,drafted,approved,rejected,sent,closed"`
-	Claim     ClaimState      `json:"claim,omitempty" enum:"claimed,dispatching,delivered,failed,unknown,cancelled"`
-	Platform  string          `json:"platform,omitempty" format:"name"`
-	Attention bool            `json:"attention,omitzero" doc:"Those that are unknown, or approved and not sent, and that nobody has dealt with."`
-	Claimable bool            `json:"claimable,omitzero" doc:"With platform: those whose turn it is on their channel. There is one page."`
-	Limit     int             `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor    string          `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	State     ObligationState `json:"state,omitempty" enum:"open,drafted,approved,rejected,sent,closed" doc:"Lists only the obligations in this state."`
+	Claim     ClaimState      `json:"claim,omitempty" enum:"claimed,dispatching,delivered,failed,unknown,cancelled" doc:"Lists only the obligations whose claim is in this state."`
+	Platform  string          `json:"platform,omitempty" format:"name" doc:"Lists only the obligations on this platform."`
+	Attention bool            `json:"attention,omitzero" doc:"Whether to list only the obligations that need a person's attention. Those have an unknown claim, or were approved and then closed without being sent, and nobody has dealt with them."`
+	Claimable bool            `json:"claimable,omitzero" doc:"Whether to list only the approved messages that are next in line on their channels, oldest first and on a single page. It requires an external platform in platform, and agents cannot use it."`
+	Limit     int             `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor    string          `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
 // EvidenceInput is the input of [DeliveryRevoke], [DeliveryAbandon] and [NotifierAbandonCallback].
 type EvidenceInput struct {
-	ID       string `json:"id" format:"ulid"`
-	Evidence string `json:"evidence" doc:"The reason, for the record; 4,096 characters at most."`
+	ID       string `json:"id" format:"ulid" doc:"The ID of the obligation, or of the callback's request."`
+	Evidence string `json:"evidence" doc:"The reason for the action, in at most 4,096 characters. It is stored with the record."`
 }
 
-// Obligation is a message that is owed, and how far it has come. Lists leave out
-// Text, and the text of what was refused.
+// Obligation is a message that is owed, together with its progress. It is either a signal or a
+// draft. Lists omit the text of the message and the text of a refused filing.
 type Obligation struct {
-	ID           string          `json:"id"`
-	State        ObligationState `json:"state"`
-	ClosedReason ClosedReason    `json:"closed_reason,omitempty"`
-	Owner        string          `json:"owner" doc:"The principal who filed it."`
-	Direction    Direction       `json:"direction"`
-	Counterparty string          `json:"counterparty"`
-	Destination  Destination     `json:"destination"`
-	Epoch        int64           `json:"epoch" doc:"Counts its filings, from 1. A signal has none."`
-	CreatedAt    time.Time       `json:"created_at"`
-	UpdatedAt    time.Time       `json:"updated_at"`
+	ID           string          `json:"id" doc:"The ID of the obligation."`
+	State        ObligationState `json:"state" doc:"The current state of the obligation."`
+	ClosedReason ClosedReason    `json:"closed_reason,omitempty" doc:"Why the obligation was closed. It is present only in the state closed."`
+	Owner        string          `json:"owner" doc:"The name of the principal who filed the draft or recorded the signal."`
+	Direction    Direction       `json:"direction" doc:"Which side owes the next message. For a draft, it is always we_owe_them."`
+	Counterparty string          `json:"counterparty" doc:"The name of the person or organization that the message is for."`
+	Destination  Destination     `json:"destination" doc:"Where the message goes, or where a signal came from."`
+	Epoch        int64           `json:"epoch" doc:"The version of the draft, which starts at 1 and increases each time a filing replaces the draft. It is 0 for a signal."`
+	CreatedAt    time.Time       `json:"created_at" doc:"The time when the obligation was created."`
+	UpdatedAt    time.Time       `json:"updated_at" doc:"The time when the obligation last changed."`
 
-	Subject     string `json:"subject,omitempty"`
-	Text        string `json:"text,omitempty" doc:"As filed and cleaned; once approved, as approved."`
-	DraftSHA256 string `json:"draft_sha256,omitempty" doc:"Of text."`
-	EditedBy    string `json:"edited_by,omitempty" doc:"Who wrote the approved text, if not the filer."`
-	Summary     string `json:"summary" doc:"The filer's, and the first 8 digits of draft_sha256."`
-	Context     string `json:"context,omitempty" doc:"The filer's, and the baseline's markers. A filer can type a marker: trust warnings and facts."`
-	Priority    string `json:"priority,omitempty"`
-	OriginUser  string `json:"origin_user,omitempty"`
+	Subject     string `json:"subject,omitempty" doc:"The subject of the message, if it has one."`
+	Text        string `json:"text,omitempty" doc:"The text as it was filed, without control characters. After approval it is the approved text, including any edit. It is absent for a signal and in lists."`
+	DraftSHA256 string `json:"draft_sha256,omitempty" doc:"The hexadecimal SHA-256 hash of the text. It is absent for a signal."`
+	EditedBy    string `json:"edited_by,omitempty" doc:"The approver who edited the approved message. It is absent if the message was not edited."`
+	Summary     string `json:"summary" doc:"The filer's summary. For a draft, the server appends the first 8 digits of draft_sha256."`
+	Context     string `json:"context,omitempty" doc:"The filer's context, followed by markers from the baseline check. A filer can type such a marker too, so rely on the warnings and facts fields instead."`
+	Priority    string `json:"priority,omitempty" values:"priority" doc:"The priority of the draft. It is absent for a signal."`
+	OriginUser  string `json:"origin_user,omitempty" doc:"The person whose message led to the draft, if the filer named one."`
 
 	FilerSummary string `json:"filer_summary,omitempty" doc:"The summary that the filer wrote, with nothing added by the server. It is absent if the filer gave none."`
 	FilerContext string `json:"filer_context,omitempty" doc:"The context that the filer wrote, with nothing added by the server. It is absent if the filer gave none."`
 
-	Warnings []Warning `json:"warnings" nullable:"false" doc:"What the server found at the latest filing."`
-	Facts    []Fact    `json:"facts,omitempty" doc:"The newest on record for the counterparty."`
-	Notices  []Notice  `json:"notices,omitempty" doc:"The newest, whether or not they reached the internal destination."`
+	Warnings []Warning `json:"warnings" nullable:"false" doc:"The warnings that the server raised when the current draft was filed."`
+	Facts    []Fact    `json:"facts,omitempty" doc:"The five newest facts that were on record for the counterparty when the current draft was filed."`
+	Notices  []Notice  `json:"notices,omitempty" doc:"The most recent notices about the obligation, up to eight, whether or not they reached the internal destination."`
 
-	SignalObligationID string    `json:"signal_obligation_id,omitempty"`
-	HandledBy          string    `json:"handled_by,omitempty" doc:"On a signal: the obligation that answered it."`
-	ReceivedAt         time.Time `json:"received_at,omitzero"`
-	DueAt              time.Time `json:"due_at,omitzero"`
-	SendBy             time.Time `json:"send_by,omitzero"`
-	AutoSendAfter      time.Time `json:"auto_send_after,omitzero"`
-	AutoSendHeld       string    `json:"auto_send_held,omitempty" doc:"Why the timed approval will not fire."`
+	SignalObligationID string    `json:"signal_obligation_id,omitempty" doc:"The ID of the signal that was most recently linked to this draft, if there is one."`
+	HandledBy          string    `json:"handled_by,omitempty" doc:"The ID of the obligation that answered this signal. It is present only on a signal that has been handled."`
+	ReceivedAt         time.Time `json:"received_at,omitzero" doc:"The time when the inbound item was received. It is present only on a signal."`
+	DueAt              time.Time `json:"due_at,omitzero" doc:"The time by which a reply is due. It is present only on a signal that was recorded with one."`
+	SendBy             time.Time `json:"send_by,omitzero" doc:"The latest time at which sending may begin, if the filer set one."`
+	AutoSendAfter      time.Time `json:"auto_send_after,omitzero" doc:"The time of the timed approval, if the filer asked for one."`
+	AutoSendHeld       string    `json:"auto_send_held,omitempty" doc:"Why the timed approval will not happen, so that a person must decide. It is absent if nothing has stopped the timed approval."`
 
-	Held       bool           `json:"held,omitzero" doc:"It was restored from a backup, and releases nothing until an admin confirms it. Lists leave this out."`
-	ApprovalID string         `json:"approval_id,omitempty" doc:"The request for the current epoch."`
-	Replaces   string         `json:"replaces,omitempty" doc:"The request for the epoch before."`
-	Decision   *DraftDecision `json:"decision,omitempty"`
-	Claim      *Claim         `json:"claim,omitempty"`
-	Receipt    *Receipt       `json:"receipt,omitempty"`
-	Closure    *Act           `json:"closure,omitempty" doc:"Who revoked, abandoned or dismissed it, and why."`
-	Refused    []Act          `json:"refused,omitempty" doc:"The last filing and the last revocation that came after begin. Not shown to an agent."`
+	Held       bool           `json:"held,omitzero" doc:"Whether the record was restored from a backup and is on hold, in which case it releases nothing until an admin confirms it. Lists omit this field."`
+	ApprovalID string         `json:"approval_id,omitempty" doc:"The ID of the request for the current epoch. It is absent for a signal."`
+	Replaces   string         `json:"replaces,omitempty" doc:"The ID of the request for the previous epoch. It is absent in the first epoch."`
+	Decision   *DraftDecision `json:"decision,omitempty" doc:"The decision on the current epoch. It is absent until there is one."`
+	Claim      *Claim         `json:"claim,omitempty" doc:"The attempt to send the message. It is absent until the message is claimed."`
+	Receipt    *Receipt       `json:"receipt,omitempty" doc:"The record of the delivery. It is present only in the state sent."`
+	Closure    *Act           `json:"closure,omitempty" doc:"Who revoked, abandoned or dismissed the obligation, and why. It is absent if nobody has."`
+	Refused    []Act          `json:"refused,omitempty" doc:"The most recent filing and the most recent revocation that were refused because sending had already begun. Agents do not see this field."`
 }
 
-// Settled reports whether the obligation waits for nothing but a new filing or a
-// reconciliation. A get with wait_ms answers then.
+// Settled reports whether the obligation has ended, or can make progress only through a new filing
+// or a reconciliation. A [DeliveryGet] call that waits returns as soon as the obligation is
+// settled.
 func (o *Obligation) Settled() bool {
 	switch o.State {
 	case ObligationOpen:
@@ -179,113 +232,130 @@ func (o *Obligation) Settled() bool {
 	}
 }
 
-// Filing is the answer to [DeliveryFile].
+// Filing is the result of [DeliveryFile] and [DeliveryFileAgain].
 type Filing struct {
 	Obligation
-	Refiled bool `json:"refiled" doc:"The filing replaced an earlier draft."`
+	Refiled bool `json:"refiled" doc:"Whether the filing replaced an earlier draft of the same obligation."`
 }
 
-// DraftOrigin is the Origin of a draft's request, whose content is a [DraftContent].
+// DraftOrigin means that the request asks for the review of a draft message. Its content is a
+// [DraftContent].
 const DraftOrigin = "draft"
 
-// DraftContent is what a person approves. An edit sends all of it back, with Text
-// or Subject changed.
+// DraftContent is the content of a draft's request. To edit a draft, an approver sends the whole
+// value back with only Text or Subject changed.
 type DraftContent struct {
-	ObligationID string      `json:"obligation_id"`
-	Epoch        int64       `json:"epoch"`
-	Warnings     []Warning   `json:"warnings,omitempty"`
-	Destination  Destination `json:"destination"`
-	Subject      string      `json:"subject"`
-	Text         string      `json:"text"`
+	ObligationID string      `json:"obligation_id" doc:"The ID of the obligation that the draft belongs to."`
+	Epoch        int64       `json:"epoch" doc:"The version of the draft that the request is about."`
+	Warnings     []Warning   `json:"warnings,omitempty" doc:"The warnings that the server raised when the draft was filed."`
+	Destination  Destination `json:"destination" doc:"Where the message will be sent."`
+	Subject      string      `json:"subject" doc:"The subject of the message, or an empty string if it has none."`
+	Text         string      `json:"text" doc:"The text of the message."`
 }
 
-// DraftDecision is a decision, and the epoch that it is about.
+// DraftDecision is a decision on one version of a draft.
 type DraftDecision struct {
 	Decision
-	Epoch   int64    `json:"epoch"`
-	Signers []string `json:"signers,omitempty"`
+	Epoch   int64    `json:"epoch" doc:"The version of the draft that was decided."`
+	Signers []string `json:"signers,omitempty" doc:"The names of the principals who approved. It is present only if the draft was approved."`
 }
 
-// Warning is something that the approver should know. The server writes it.
+// Warning is something that the approver of a draft should know. Only the server writes warnings.
 type Warning struct {
-	Code   WarningCode `json:"code"`
-	Detail string      `json:"detail"`
+	Code   WarningCode `json:"code" doc:"The stable name of the warning."`
+	Detail string      `json:"detail" doc:"A description of the warning for a person to read."`
 }
 
-// WarningCode names a warning.
+// WarningCode is the stable name of a warning.
 type WarningCode string
 
-// The warnings.
+// These are the warnings that a draft can have.
 const (
-	WarnBaselineOverride    WarningCode = "baseline_override_signed_contract"
+	// WarnBaselineOverride means that the counterparty has a contract, and the draft was filed with
+	// force_despite_signed_contract.
+	WarnBaselineOverride WarningCode = "baseline_override_signed_contract"
+	// WarnBaselineUnavailable means that the CRM could not be checked, so the counterparty may have a
+	// contract.
 	WarnBaselineUnavailable WarningCode = "baseline_check_unavailable"
-	WarnOtherCounterparty   WarningCode = "destination_of_other_counterparty"
-	WarnUnknownDelivery     WarningCode = "unknown_delivery"
-	WarnApprovedUnsent      WarningCode = "approved_unsent"
+	// WarnOtherCounterparty means that the destination is on record as belonging to a different
+	// counterparty.
+	WarnOtherCounterparty WarningCode = "destination_of_other_counterparty"
+	// WarnUnknownDelivery means that an earlier message on this channel may have been sent, so this
+	// draft may repeat it.
+	WarnUnknownDelivery WarningCode = "unknown_delivery"
+	// WarnApprovedUnsent means that an approved message on this channel had not been sent yet when
+	// this draft was filed.
+	WarnApprovedUnsent WarningCode = "approved_unsent"
 )
 
-// Notice is something for the people inside. No outsider gets one.
+// Notice is a notification for the people in your own organization. A notice is never sent to a
+// counterparty.
 type Notice struct {
-	ID         string     `json:"id"`
-	Kind       NoticeKind `json:"kind"`
-	Text       string     `json:"text"`
-	DecisionID string     `json:"decision_id,omitempty"`
-	At         time.Time  `json:"at"`
+	ID         string     `json:"id" doc:"The ID of the notice."`
+	Kind       NoticeKind `json:"kind" doc:"What the notice is about."`
+	Text       string     `json:"text" doc:"The text of the notice."`
+	DecisionID string     `json:"decision_id,omitempty" doc:"The ID of the decision that the notice is about, if it is about one."`
+	At         time.Time  `json:"at" doc:"The time when the notice was created."`
 }
 
 // NoticeKind says what a notice is about.
 type NoticeKind string
 
-// The kinds of notice.
+// These are the kinds of notice that an obligation can have.
 const (
-	NoticeFiled      NoticeKind = "filed"
-	NoticeRejected   NoticeKind = "rejected"
-	NoticeUnreleased NoticeKind = "unreleased" // an approval made no snapshot, and nothing is sent for it
+	// NoticeFiled means that the notice announces a draft that is waiting for a decision.
+	NoticeFiled NoticeKind = "filed"
+	// NoticeRejected means that the notice reports that a draft was rejected.
+	NoticeRejected NoticeKind = "rejected"
+	// NoticeUnreleased means that the notice reports a decision that released nothing, because it came
+	// too late or could not be trusted.
+	NoticeUnreleased NoticeKind = "unreleased"
 )
 
-// Act is a call that is kept for the record.
+// Act records a call that was made on an obligation or a callback.
 type Act struct {
-	Verb     string    `json:"verb"`
-	By       string    `json:"by"`
-	At       time.Time `json:"at"`
-	Evidence string    `json:"evidence,omitempty"`
-	Text     string    `json:"text,omitempty" doc:"Of a refused filing."`
+	Verb     string    `json:"verb" values:"actVerb" doc:"The operation that was called."`
+	By       string    `json:"by" doc:"The name of the principal who made the call."`
+	At       time.Time `json:"at" doc:"The time of the call."`
+	Evidence string    `json:"evidence,omitempty" doc:"The reason that the caller gave, if the operation takes one."`
+	Text     string    `json:"text,omitempty" doc:"The text of the message. It is present only for a refused filing, and lists omit it."`
 }
 
 // LatencyInput is the input of [DeliveryLatency].
 type LatencyInput struct {
-	Since  time.Time `json:"since,omitzero" doc:"Count the signals received from then on."`
-	Limit  int       `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor string    `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	Since  time.Time `json:"since,omitzero" doc:"Includes only the signals that were received at or after this time. By default all signals are included."`
+	Limit  int       `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor string    `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
-// LatencyReport sums up the signals that the caller may see, and lists a page of
-// them, newest first.
+// LatencyReport summarizes the reply times of the signals that the caller may see, and lists one
+// page of those signals.
 type LatencyReport struct {
-	Signals    int    `json:"signals"`
-	Open       int    `json:"open" doc:"Those that wait for a draft."`
-	ToDraft    Spread `json:"to_draft"`
-	ToDecision Spread `json:"to_decision"`
-	ToDelivery Spread `json:"to_delivery"`
+	Signals    int    `json:"signals" doc:"The number of signals that the report covers, on all pages."`
+	Open       int    `json:"open" doc:"The number of those signals that are still waiting for a draft."`
+	ToDraft    Spread `json:"to_draft" doc:"The time from receiving a signal to filing its first draft."`
+	ToDecision Spread `json:"to_decision" doc:"The time from receiving a signal to the first approval or rejection of a draft for it."`
+	ToDelivery Spread `json:"to_delivery" doc:"The time from receiving a signal to the first delivery of a reply."`
 
-	Items []SignalLatency `json:"items" nullable:"false"`
-	Next  string          `json:"next,omitempty"`
+	Items []SignalLatency `json:"items" nullable:"false" doc:"The signals on this page, newest first."`
+	Next  string          `json:"next,omitempty" doc:"The cursor for the next page. It is absent on the last page."`
 }
 
-// Spread sums up some durations, by nearest rank.
+// Spread summarizes a set of durations. Percentiles use the nearest-rank method, and every field
+// is 0 if the set is empty.
 type Spread struct {
-	Count int   `json:"count"`
-	P50MS int64 `json:"p50_ms"`
-	P95MS int64 `json:"p95_ms"`
-	MaxMS int64 `json:"max_ms"`
+	Count int   `json:"count" doc:"The number of durations that were measured."`
+	P50MS int64 `json:"p50_ms" doc:"The median duration, in milliseconds."`
+	P95MS int64 `json:"p95_ms" doc:"The 95th percentile of the durations, in milliseconds."`
+	MaxMS int64 `json:"max_ms" doc:"The longest duration, in milliseconds."`
 }
 
-// SignalLatency is the time from one signal to the earliest of each step, among
-// the drafts that were linked to it. A step that has not happened is absent.
+// SignalLatency gives the time from one signal to each stage of its reply. If several drafts are
+// linked to the signal, the first to reach a stage counts.
 type SignalLatency struct {
-	ID           string    `json:"id"`
-	ReceivedAt   time.Time `json:"received_at"`
-	ToDraftMS    *int64    `json:"to_draft_ms,omitzero"`
-	ToDecisionMS *int64    `json:"to_decision_ms,omitzero"`
-	ToDeliveryMS *int64    `json:"to_delivery_ms,omitzero"`
+	ID           string    `json:"id" doc:"The ID of the signal."`
+	ReceivedAt   time.Time `json:"received_at" doc:"The time when the inbound item was received."`
+	ToDraftMS    *int64    `json:"to_draft_ms,omitzero" doc:"The time until a draft was filed, in milliseconds. It is absent until that happens."`
+	ToDecisionMS *int64    `json:"to_decision_ms,omitzero" doc:"The time until a draft was approved or rejected, in milliseconds. It is absent until that happens."`
+	ToDeliveryMS *int64    `json:"to_delivery_ms,omitzero" doc:"The time until a reply was delivered, in milliseconds. It is absent until that happens."`
 }

@@ -5,15 +5,16 @@ import (
 	"fmt"
 )
 
-// ComputeDigest derives the request's digest from its fields. A program that
-// shows a request to a person should sign this value, so that the decision is
-// bound to what was on the screen whatever the server put in Digest.
+// ComputeDigest calculates the request's digest from its fields. A program that shows a request to
+// a person should send this value with the decision. The decision is then bound to what was on the
+// screen, regardless of what the server put in Digest.
 //
-// The digest is the hex SHA-256 of nine lines, each ended by "\n": the text
-// "countersign.v1.approval", then the hex SHA-256 of each of id, kind,
-// requester, title, content, continuation, on_expired and callback. Text is
-// hashed as UTF-8, JSON as the bytes that the server returns, and an absent
-// field as no bytes. An item of a list lacks the bodies, so it will not do.
+// The digest is the hexadecimal SHA-256 of nine lines, each ended by "\n". The first line is the
+// text "countersign.v1.approval". The others are the hexadecimal SHA-256 hashes of id, kind,
+// requester, title, content, continuation, on_expired and callback. Text is hashed as UTF-8, JSON
+// as the bytes that the server returns, and an absent field as zero bytes.
+//
+// Lists omit the JSON fields, so fetch the request by its ID before you call ComputeDigest.
 func (r *Request) ComputeDigest() string {
 	lines := []byte("countersign.v1.approval\n")
 	for _, field := range [][]byte{

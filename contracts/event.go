@@ -5,158 +5,238 @@ import (
 	"time"
 )
 
-// Event is a structured CloudEvent: one change to one record. It holds ids,
-// digests and codes, and never a title, a comment, content or a secret.
+// Event describes one change to one record, in the structured JSON format of CloudEvents. An event
+// contains IDs, digests and codes, and never a title, a comment, content or a secret.
 //
-// An event is a reason to look. Authority comes from resume, begin and dispatch alone.
+// An event does not authorize anything. Only the results of [ApprovalResume], [DeliveryBegin] and
+// [ReplannerDispatch] allow a program to act.
 type Event struct {
-	SpecVersion     string    `json:"specversion"`
-	ID              string    `json:"id" doc:"Unique, and the same wherever and whenever the event is seen."`
-	Source          string    `json:"source"`
-	Type            EventType `json:"type"`
-	Subject         string    `json:"subject" doc:"The id of the record that changed."`
-	Time            time.Time `json:"time"`
-	DataContentType string    `json:"datacontenttype"`
-	Data            EventData `json:"data"`
+	SpecVersion     string    `json:"specversion" doc:"The version of the CloudEvents specification, which is 1.0."`
+	ID              string    `json:"id" doc:"The unique ID of the event. It is the same wherever and whenever the event is read, so it can be used to detect duplicates."`
+	Source          string    `json:"source" doc:"The service that published the event, in the form /countersign/{service}."`
+	Type            EventType `json:"type" doc:"The type of the event."`
+	Subject         string    `json:"subject" doc:"The ID or name of the record that changed."`
+	Time            time.Time `json:"time" doc:"The time of the change."`
+	DataContentType string    `json:"datacontenttype" doc:"The media type of data, which is application/json."`
+	Data            EventData `json:"data" doc:"The details of the change."`
 }
 
-// EventData is an event's payload. Each type of event sets the fields that
-// apply to it.
+// EventData is the payload of an event. Each type of event sets only the fields that apply to it.
 type EventData struct {
-	Owner string `json:"owner" doc:"The principal whose call made the record; the last token of the subject."`
-	By    string `json:"by,omitempty" doc:"The principal whose call caused the event, if any did."`
-	State string `json:"state,omitempty" doc:"The record's state after the event."`
-	Kind  string `json:"kind,omitempty" doc:"The kind of the request, the principal, the notice or the gate."`
+	Owner string `json:"owner" doc:"The name of the principal whose call created the record, or of the admin who ended a hold. It is also the last token of the event's NATS subject."`
+	By    string `json:"by,omitempty" doc:"The name of the principal whose call caused the event. It is absent if no call did, as when a deadline passes."`
+	State string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,ContractStatus" doc:"The state of the record after the event. For a counterparty, it is the status of the contract."`
+	Kind  string `json:"kind,omitempty" values:"RequestKind,Kind,GateKind,NoticeKind,notifierNotice" doc:"The kind of the request, principal, gate or notice that the event is about."`
 
-	AuthorityRef string `json:"authority_ref,omitempty" doc:"The request that the event is about."`
-	RelatedRef   string `json:"related_ref,omitempty" doc:"decision:pending until that request is resolved, then decision:<final state>."`
-	RunID        string `json:"run_id,omitempty"`
-	Origin       string `json:"origin,omitempty" doc:"What a service opened the request for."`
+	AuthorityRef string `json:"authority_ref,omitempty" doc:"The ID of the request that the event is about."`
+	RelatedRef   string `json:"related_ref,omitempty" values:"relatedRef" doc:"The status of the request in authority_ref. It is decision:pending until the request is resolved, and then decision: followed by its final state."`
+	RunID        string `json:"run_id,omitempty" doc:"The ID of the run that the event is about, or that the request belongs to."`
+	Origin       string `json:"origin,omitempty" values:"DraftOrigin,GateKind" doc:"What a service opened the request for. It is absent if a caller opened the request."`
 
-	Digest         string    `json:"digest,omitempty"`
-	PreviousDigest string    `json:"previous_digest,omitempty" doc:"On edited: the digest that was replaced."`
-	Role           string    `json:"role,omitempty"`
-	Quorum         int       `json:"quorum,omitzero"`
-	Signers        []string  `json:"signers,omitempty" doc:"Who has approved the current digest."`
-	Deadline       time.Time `json:"deadline,omitzero"`
-	RemindAt       time.Time `json:"remind_at,omitzero" doc:"On requested: remind_after_ms past the presentation."`
-	DecisionID     string    `json:"decision_id,omitempty"`
-	EscalatedFrom  string    `json:"escalated_from,omitempty"`
-	EscalatedTo    string    `json:"escalated_to,omitempty"`
-	Outcome        string    `json:"outcome,omitempty" doc:"What the requester resumed with, how a node ended, or why a gate was refused."`
-	Revision       int64     `json:"revision,omitzero" doc:"The new revision of a checkpoint, or of a replanner's record."`
+	Digest         string    `json:"digest,omitempty" doc:"The digest of the request after the event."`
+	PreviousDigest string    `json:"previous_digest,omitempty" doc:"The digest that the request had before the edit. It is present only on approval.edited."`
+	Role           string    `json:"role,omitempty" doc:"The role that a person must have to decide the request, if one is required."`
+	Quorum         int       `json:"quorum,omitzero" doc:"The number of different people who must approve the request."`
+	Signers        []string  `json:"signers,omitempty" doc:"The names of the principals who have approved the current digest."`
+	Deadline       time.Time `json:"deadline,omitzero" doc:"The time when the request expires, if it has a deadline."`
+	RemindAt       time.Time `json:"remind_at,omitzero" doc:"The time when a reminder is due. It is present only on approval.requested, for a request with remind_after_ms."`
+	DecisionID     string    `json:"decision_id,omitempty" doc:"The ID of the decision that the event is about, if there is one."`
+	EscalatedFrom  string    `json:"escalated_from,omitempty" doc:"The ID of the expired request that this request took over from, if it is an escalation."`
+	EscalatedTo    string    `json:"escalated_to,omitempty" doc:"The ID of the request that took over when this request expired, if it was escalated."`
+	Outcome        string    `json:"outcome,omitempty" values:"State,-StateQueued,-StatePending,Outcome,ReasonStaleEvidence" doc:"On approval.resumed, the outcome that the requester received. On replanner.reported and replanner.reconciled, how the node ended. On replanner.refused, why the gate was refused."`
+	Revision       int64     `json:"revision,omitzero" doc:"The new revision of a run's checkpoint, or of a lineage, catalogue, policy or budget."`
 
-	Epoch        int64  `json:"epoch,omitzero" doc:"The obligation's; on stale, that of the decision."`
-	DraftSHA256  string `json:"draft_sha256,omitempty"`
-	Platform     string `json:"platform,omitempty"`
-	Claim        string `json:"claim,omitempty" doc:"The state of the obligation's claim."`
-	ClosedReason string `json:"closed_reason,omitempty"`
-	NoticeID     string `json:"notice_id,omitempty"`
+	Epoch        int64  `json:"epoch,omitzero" doc:"The version of the obligation's draft. On delivery.stale, it is the version that the late decision was about."`
+	DraftSHA256  string `json:"draft_sha256,omitempty" doc:"The hexadecimal SHA-256 hash of the draft's text."`
+	Platform     string `json:"platform,omitempty" doc:"The name of the obligation's platform."`
+	Claim        string `json:"claim,omitempty" values:"ClaimState" doc:"The state of the obligation's claim, if it has one."`
+	ClosedReason string `json:"closed_reason,omitempty" values:"ClosedReason" doc:"Why the obligation was closed, if it is closed."`
+	NoticeID     string `json:"notice_id,omitempty" doc:"The ID of the notice that was delivered or withheld."`
 
-	Head      string  `json:"head,omitempty" doc:"The lineage's, after the event. Keep it, to verify the chain against."`
-	Budget    string  `json:"budget,omitempty" doc:"The name of the lineage's."`
-	Authority string  `json:"authority,omitempty" doc:"The status of its authority."`
-	PlanID    string  `json:"plan_id,omitempty"`
-	Trigger   Trigger `json:"trigger,omitempty"`
-	Node      string  `json:"node,omitempty"`
-	Currency  string  `json:"currency,omitempty"`
-	Committed Decimal `json:"committed,omitempty" doc:"S, after the event."`
-	Amount    Decimal `json:"amount,omitempty" doc:"What was reserved, reported, asked for, or set as a budget."`
+	Head      string  `json:"head,omitempty" doc:"The lineage's head hash after the event. Store it if you want to verify the hash chain against an independent copy later."`
+	Budget    string  `json:"budget,omitempty" doc:"The name of the lineage's budget."`
+	Authority string  `json:"authority,omitempty" values:"AuthorityStatus" doc:"The status of the lineage's authority after the event."`
+	PlanID    string  `json:"plan_id,omitempty" doc:"The ID of the lineage's current plan."`
+	Trigger   Trigger `json:"trigger,omitempty" doc:"Why the plan was replaced. It is present only on replanner.replanned."`
+	Node      string  `json:"node,omitempty" doc:"The ID of the node that the event is about. On replanner.replanned, it is the node that failed."`
+	Currency  string  `json:"currency,omitempty" doc:"The currency of committed and amount."`
+	Committed Decimal `json:"committed,omitempty" doc:"The total committed to the task after the event."`
+	Amount    Decimal `json:"amount,omitempty" doc:"The amount that a dispatch reserved, the cost of reported usage, the amount that a challenge asks for, or the amount of a budget, depending on the event."`
 }
 
-// EventType is countersign.v1.<service>.<event>.
+// EventType identifies a type of event. It has the form countersign.v1.<service>.<event>.
 type EventType string
 
-// The approval service's events.
+// These are the approval service's events.
 const (
-	EventQueued           EventType = "countersign.v1.approval.queued"
-	EventRequested        EventType = "countersign.v1.approval.requested"
-	EventEdited           EventType = "countersign.v1.approval.edited"
-	EventVoted            EventType = "countersign.v1.approval.voted"
-	EventApproved         EventType = "countersign.v1.approval.approved"
-	EventRejected         EventType = "countersign.v1.approval.rejected"
+	// EventQueued means that a request was opened and is waiting for its turn in a run.
+	EventQueued EventType = "countersign.v1.approval.queued"
+	// EventRequested means that a request became pending, so people can now decide it.
+	EventRequested EventType = "countersign.v1.approval.requested"
+	// EventEdited means that an approver replaced the content of a request, which changed its digest.
+	EventEdited EventType = "countersign.v1.approval.edited"
+	// EventVoted means that a person approved a request that still needs more approvals to reach its
+	// quorum.
+	EventVoted EventType = "countersign.v1.approval.voted"
+	// EventApproved means that a request was approved.
+	EventApproved EventType = "countersign.v1.approval.approved"
+	// EventRejected means that a request was rejected.
+	EventRejected EventType = "countersign.v1.approval.rejected"
+	// EventChangesRequested means that a review request was sent back for changes.
 	EventChangesRequested EventType = "countersign.v1.approval.changes_requested"
-	EventExpired          EventType = "countersign.v1.approval.expired"
-	EventCancelled        EventType = "countersign.v1.approval.cancelled"
-	EventSuperseded       EventType = "countersign.v1.approval.superseded"
-	EventResumed          EventType = "countersign.v1.approval.resumed"
-	EventRunStarted       EventType = "countersign.v1.approval.run_started"
-	EventRunPaused        EventType = "countersign.v1.approval.run_paused"
-	EventRunCheckpointed  EventType = "countersign.v1.approval.run_checkpointed"
-	EventRunEnded         EventType = "countersign.v1.approval.run_ended"
+	// EventExpired means that a request's deadline passed without a decision.
+	EventExpired EventType = "countersign.v1.approval.expired"
+	// EventCancelled means that a request was cancelled.
+	EventCancelled EventType = "countersign.v1.approval.cancelled"
+	// EventSuperseded means that a service withdrew a request that it had opened.
+	EventSuperseded EventType = "countersign.v1.approval.superseded"
+	// EventResumed means that the requester resumed a resolved request and received its outcome.
+	EventResumed EventType = "countersign.v1.approval.resumed"
+	// EventRunStarted means that a caller started a run.
+	EventRunStarted EventType = "countersign.v1.approval.run_started"
+	// EventRunPaused means that a run began to wait for a person, because one of its requests became
+	// pending.
+	EventRunPaused EventType = "countersign.v1.approval.run_paused"
+	// EventRunCheckpointed means that a run's checkpoint was replaced.
+	EventRunCheckpointed EventType = "countersign.v1.approval.run_checkpointed"
+	// EventRunEnded means that a run reached a final state.
+	EventRunEnded EventType = "countersign.v1.approval.run_ended"
 )
 
-// The delivery service's events.
+// These are the delivery service's events.
 const (
-	EventSignalled             EventType = "countersign.v1.delivery.signalled"
-	EventDraftFiled            EventType = "countersign.v1.delivery.filed"
-	EventDraftRefiled          EventType = "countersign.v1.delivery.refiled"
-	EventAutoSendFired         EventType = "countersign.v1.delivery.auto_send_fired"
-	EventAutoSendHeld          EventType = "countersign.v1.delivery.auto_send_held"
-	EventDraftApproved         EventType = "countersign.v1.delivery.approved"
-	EventDraftRejected         EventType = "countersign.v1.delivery.rejected"
+	// EventSignalled means that an inbound item was recorded as a signal.
+	EventSignalled EventType = "countersign.v1.delivery.signalled"
+	// EventDraftFiled means that a draft was filed as a new obligation.
+	EventDraftFiled EventType = "countersign.v1.delivery.filed"
+	// EventDraftRefiled means that a new draft replaced an obligation's earlier draft.
+	EventDraftRefiled EventType = "countersign.v1.delivery.refiled"
+	// EventAutoSendFired means that a draft's auto_send_after time arrived, and its timed approval was
+	// requested.
+	EventAutoSendFired EventType = "countersign.v1.delivery.auto_send_fired"
+	// EventAutoSendHeld means that a draft's timed approval was stopped, so a person must decide.
+	EventAutoSendHeld EventType = "countersign.v1.delivery.auto_send_held"
+	// EventDraftApproved means that a draft was approved and its snapshot was stored.
+	EventDraftApproved EventType = "countersign.v1.delivery.approved"
+	// EventDraftRejected means that a draft was rejected.
+	EventDraftRejected EventType = "countersign.v1.delivery.rejected"
+	// EventDraftChangesRequested means that a draft was sent back for changes.
 	EventDraftChangesRequested EventType = "countersign.v1.delivery.changes_requested"
-	EventDecisionStale         EventType = "countersign.v1.delivery.stale"
-	EventClaimed               EventType = "countersign.v1.delivery.claimed"
-	EventDispatching           EventType = "countersign.v1.delivery.dispatching"
-	EventSent                  EventType = "countersign.v1.delivery.sent"
-	EventDeliveryUnknown       EventType = "countersign.v1.delivery.unknown"
-	EventDeliveryFailed        EventType = "countersign.v1.delivery.failed"
-	EventRecallRefused         EventType = "countersign.v1.delivery.refused"
-	EventObligationClosed      EventType = "countersign.v1.delivery.closed"
-	EventDismissed             EventType = "countersign.v1.delivery.dismissed"
-	EventCounterpartyRecorded  EventType = "countersign.v1.delivery.counterparty_recorded"
+	// EventDecisionStale means that a decision arrived for a draft that had been replaced or closed,
+	// so it released nothing.
+	EventDecisionStale EventType = "countersign.v1.delivery.stale"
+	// EventClaimed means that a sender claimed an approved message.
+	EventClaimed EventType = "countersign.v1.delivery.claimed"
+	// EventDispatching means that the sender received the text of a message and began to send it.
+	EventDispatching EventType = "countersign.v1.delivery.dispatching"
+	// EventSent means that a message was delivered and its receipt was stored.
+	EventSent EventType = "countersign.v1.delivery.sent"
+	// EventDeliveryUnknown means that a claim became unknown, so its message may or may not have been
+	// sent.
+	EventDeliveryUnknown EventType = "countersign.v1.delivery.unknown"
+	// EventDeliveryFailed means that the sender established that a message was not sent.
+	EventDeliveryFailed EventType = "countersign.v1.delivery.failed"
+	// EventRecallRefused means that a filing or a revocation was refused because sending had already
+	// begun.
+	EventRecallRefused EventType = "countersign.v1.delivery.refused"
+	// EventObligationClosed means that an obligation was closed.
+	EventObligationClosed EventType = "countersign.v1.delivery.closed"
+	// EventDismissed means that an operator recorded that an unsent message needs no more attention.
+	EventDismissed EventType = "countersign.v1.delivery.dismissed"
+	// EventCounterpartyRecorded means that the record of a counterparty was created or changed. The
+	// subject is an ID derived from its name.
+	EventCounterpartyRecorded EventType = "countersign.v1.delivery.counterparty_recorded"
 )
 
-// The replanner's events. The subject of the first three is the name that was set.
+// These are the replanner's events.
 const (
-	EventCataloguePut      EventType = "countersign.v1.replanner.catalogue_put"
-	EventPolicyPut         EventType = "countersign.v1.replanner.policy_put"
-	EventBudgetPut         EventType = "countersign.v1.replanner.budget_put"
-	EventLineageStarted    EventType = "countersign.v1.replanner.started"
-	EventReplanned         EventType = "countersign.v1.replanner.replanned"
-	EventGateAsked         EventType = "countersign.v1.replanner.asked"
-	EventGateGranted       EventType = "countersign.v1.replanner.granted"
-	EventGateRefused       EventType = "countersign.v1.replanner.refused"
-	EventPermitted         EventType = "countersign.v1.replanner.permitted"
-	EventDispatched        EventType = "countersign.v1.replanner.dispatched"
-	EventReported          EventType = "countersign.v1.replanner.reported"
-	EventLineageCompleted  EventType = "countersign.v1.replanner.completed"
-	EventLineageCancelled  EventType = "countersign.v1.replanner.cancelled"
-	EventLineageBlocked    EventType = "countersign.v1.replanner.blocked"
+	// EventCataloguePut means that a catalogue was created or changed. The subject is its name.
+	EventCataloguePut EventType = "countersign.v1.replanner.catalogue_put"
+	// EventPolicyPut means that a policy was created or changed. The subject is its name.
+	EventPolicyPut EventType = "countersign.v1.replanner.policy_put"
+	// EventBudgetPut means that a budget was created or changed. The subject is its name.
+	EventBudgetPut EventType = "countersign.v1.replanner.budget_put"
+	// EventLineageStarted means that a lineage was started with its first plan.
+	EventLineageStarted EventType = "countersign.v1.replanner.started"
+	// EventReplanned means that a lineage's plan was replaced.
+	EventReplanned EventType = "countersign.v1.replanner.replanned"
+	// EventGateAsked means that a request was opened for a plan's challenge or another gate.
+	EventGateAsked EventType = "countersign.v1.replanner.asked"
+	// EventGateGranted means that a gate was approved, and the evidence it was bound to was still
+	// current.
+	EventGateGranted EventType = "countersign.v1.replanner.granted"
+	// EventGateRefused means that a gate was not approved or its approval was stale, so the plan's
+	// authority was rejected.
+	EventGateRefused EventType = "countersign.v1.replanner.refused"
+	// EventPermitted means that a permit was issued for a plan's next node.
+	EventPermitted EventType = "countersign.v1.replanner.permitted"
+	// EventDispatched means that a node was dispatched and its cost was reserved.
+	EventDispatched EventType = "countersign.v1.replanner.dispatched"
+	// EventReported means that the outcome of a node was reported.
+	EventReported EventType = "countersign.v1.replanner.reported"
+	// EventLineageCompleted means that a lineage completed successfully.
+	EventLineageCompleted EventType = "countersign.v1.replanner.completed"
+	// EventLineageCancelled means that a lineage was cancelled.
+	EventLineageCancelled EventType = "countersign.v1.replanner.cancelled"
+	// EventLineageBlocked means that a lineage was blocked because the outcome of a node is unknown.
+	EventLineageBlocked EventType = "countersign.v1.replanner.blocked"
+	// EventLineageReconciled means that the real outcome of a blocked lineage's node was recorded.
 	EventLineageReconciled EventType = "countersign.v1.replanner.reconciled"
 )
 
-// The notifier's events. Their subject is the obligation that a notice is about, or else the request.
+// These are the notifier's events. Their subject is the obligation that a notice is about, or else
+// the request, or else the notice itself.
 const (
-	EventCallbackStuck     EventType = "countersign.v1.notifier.callback_stuck"
+	// EventCallbackStuck means that an attempt to post a callback failed for the first time. The
+	// attempts continue.
+	EventCallbackStuck EventType = "countersign.v1.notifier.callback_stuck"
+	// EventCallbackDelivered means that the endpoint accepted a callback.
 	EventCallbackDelivered EventType = "countersign.v1.notifier.callback_delivered"
+	// EventCallbackAbandoned means that an operator stopped the attempts to post a callback.
 	EventCallbackAbandoned EventType = "countersign.v1.notifier.callback_abandoned"
 
+	// EventNoticeDelivered means that a notice reached the internal destination.
 	EventNoticeDelivered EventType = "countersign.v1.notifier.delivered"
-	EventNoticeWithheld  EventType = "countersign.v1.notifier.withheld"
+	// EventNoticeWithheld means that the notifier gave up on a notice, for example because its
+	// destination could not be verified as internal.
+	EventNoticeWithheld EventType = "countersign.v1.notifier.withheld"
 )
 
-// The identity service's events.
+// These are the identity service's events. Their subject is the name of the principal.
 const (
-	EventPrincipalAdded   EventType = "countersign.v1.identity.added"
+	// EventPrincipalAdded means that a principal was added.
+	EventPrincipalAdded EventType = "countersign.v1.identity.added"
+	// EventPrincipalUpdated means that a principal's roles, platforms, contact details or share of the
+	// capacity changed.
 	EventPrincipalUpdated EventType = "countersign.v1.identity.updated"
+	// EventPrincipalRotated means that a principal's token was replaced.
 	EventPrincipalRotated EventType = "countersign.v1.identity.rotated"
+	// EventPrincipalRevoked means that a principal was revoked.
 	EventPrincipalRevoked EventType = "countersign.v1.identity.revoked"
-	EventSubscribed       EventType = "countersign.v1.identity.subscribed"
-	EventLoginOffered     EventType = "countersign.v1.identity.login_offered"
-	EventLoggedIn         EventType = "countersign.v1.identity.logged_in"
-	EventLoggedOut        EventType = "countersign.v1.identity.logged_out"
-	EventUnsubscribed     EventType = "countersign.v1.identity.unsubscribed"
+	// EventSubscribed means that a principal created a subscription.
+	EventSubscribed EventType = "countersign.v1.identity.subscribed"
+	// EventLoginOffered means that a login link was created for a person.
+	EventLoginOffered EventType = "countersign.v1.identity.login_offered"
+	// EventLoggedIn means that a person logged in to the inbox with a login link.
+	EventLoggedIn EventType = "countersign.v1.identity.logged_in"
+	// EventLoggedOut means that a person logged out of the inbox.
+	EventLoggedOut EventType = "countersign.v1.identity.logged_out"
+	// EventUnsubscribed means that a principal deleted a subscription.
+	EventUnsubscribed EventType = "countersign.v1.identity.unsubscribed"
 )
 
-// An admin has ended a hold. The admin is the event's owner.
+// These events report that an admin ended a hold. The admin is the owner of the event.
 const (
+	// EventPrincipalConfirmed means that an admin ended the hold on a restored principal.
 	EventPrincipalConfirmed EventType = "countersign.v1.identity.confirmed"
-	EventRunConfirmed       EventType = "countersign.v1.approval.confirmed"
-	EventDraftConfirmed     EventType = "countersign.v1.delivery.confirmed"
-	EventLineageConfirmed   EventType = "countersign.v1.replanner.confirmed"
+	// EventRunConfirmed means that an admin ended the hold on a restored request or run.
+	EventRunConfirmed EventType = "countersign.v1.approval.confirmed"
+	// EventDraftConfirmed means that an admin ended the hold on a restored draft.
+	EventDraftConfirmed EventType = "countersign.v1.delivery.confirmed"
+	// EventLineageConfirmed means that an admin ended the hold on a restored lineage.
+	EventLineageConfirmed EventType = "countersign.v1.replanner.confirmed"
 )
 
-// Filter returns <service>.<event>, the filter that selects events of this type.
+// Filter returns the event filter that selects events of type t. It has the form
+// <service>.<event>.
 func (t EventType) Filter() string { return strings.TrimPrefix(string(t), "countersign.v1.") }

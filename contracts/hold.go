@@ -1,54 +1,76 @@
 package contracts
 
-// The operations on what a restore has put on hold. Each service that releases
-// something has the same two.
+// These are the operations on records that a restore has put on hold. Each service that can
+// release something has one operation to list its holds and one to confirm a record.
 var (
-	IdentityHeld     = defineHeld("identity", HeldPrincipals)
-	IdentityConfirm  = defineConfirm("identity", HeldPrincipals)
-	ApprovalHeld     = defineHeld("approval", HeldRequests)
-	ApprovalConfirm  = defineConfirm("approval", HeldRequests)
-	DeliveryHeld     = defineHeld("delivery", HeldDrafts)
-	DeliveryConfirm  = defineConfirm("delivery", HeldDrafts)
-	ReplannerHeld    = defineHeld("replanner", HeldLineages)
-	ReplannerConfirm = defineConfirm("replanner", HeldLineages)
+	// IdentityHeld lists the principals that a restore has put on hold, sorted by name.
+	IdentityHeld = define[ListHeldInput, Page[Hold]]("identity", "held", "GET", "/v1/held/principals", operators,
+		"List principals on hold")
+
+	// IdentityConfirm ends the hold on a restored principal, so that its token works again. First
+	// check that the principal was not revoked, and its token not replaced, after the backup was
+	// taken.
+	IdentityConfirm = define[ConfirmInput, Hold]("identity", "confirm", "POST", "/v1/held/principals/{id}/confirm", admins,
+		"Confirm a principal on hold")
+
+	// ApprovalHeld lists the requests and runs that a restore has put on hold, sorted by ID.
+	ApprovalHeld = define[ListHeldInput, Page[Hold]]("approval", "held", "GET", "/v1/held/requests", operators,
+		"List requests and runs on hold")
+
+	// ApprovalConfirm ends the hold on a restored request or run. First check that nobody acted on it
+	// after the backup was taken.
+	ApprovalConfirm = define[ConfirmInput, Hold]("approval", "confirm", "POST", "/v1/held/requests/{id}/confirm", admins,
+		"Confirm a request or run on hold")
+
+	// DeliveryHeld lists the drafts that a restore has put on hold, sorted by ID.
+	DeliveryHeld = define[ListHeldInput, Page[Hold]]("delivery", "held", "GET", "/v1/held/drafts", operators,
+		"List drafts on hold")
+
+	// DeliveryConfirm ends the hold on a restored draft, so that it can be sent. First check that the
+	// message was not sent after the backup was taken.
+	DeliveryConfirm = define[ConfirmInput, Hold]("delivery", "confirm", "POST", "/v1/held/drafts/{id}/confirm", admins,
+		"Confirm a draft on hold")
+
+	// ReplannerHeld lists the lineages that a restore has put on hold, sorted by ID.
+	ReplannerHeld = define[ListHeldInput, Page[Hold]]("replanner", "held", "GET", "/v1/held/lineages", operators,
+		"List lineages on hold")
+
+	// ReplannerConfirm ends the hold on a restored lineage, so that it can dispatch again. First check
+	// what it ran and spent after the backup was taken.
+	ReplannerConfirm = define[ConfirmInput, Hold]("replanner", "confirm", "POST", "/v1/held/lineages/{id}/confirm", admins,
+		"Confirm a lineage on hold")
 )
 
-// HoldKind is what a hold is on: principals, requests (and runs), drafts or lineages.
+// HoldKind is the kind of record that a hold applies to.
 type HoldKind string
 
-// The kinds of hold.
+// These are the kinds of record that a restore can put on hold.
 const (
+	// HeldPrincipals means that the holds apply to principals.
 	HeldPrincipals HoldKind = "principals"
-	HeldRequests   HoldKind = "requests"
-	HeldDrafts     HoldKind = "drafts"
-	HeldLineages   HoldKind = "lineages"
+	// HeldRequests means that the holds apply to requests and runs.
+	HeldRequests HoldKind = "requests"
+	// HeldDrafts means that the holds apply to drafts.
+	HeldDrafts HoldKind = "drafts"
+	// HeldLineages means that the holds apply to lineages.
+	HeldLineages HoldKind = "lineages"
 )
 
-func defineHeld(service string, kind HoldKind) Op[ListHeldInput, Page[Hold]] {
-	return define[ListHeldInput, Page[Hold]](service, "held", "GET", "/v1/held/"+string(kind), operators,
-		"List the "+string(kind)+" that a restore has put on hold, by id")
-}
-
-func defineConfirm(service string, kind HoldKind) Op[ConfirmInput, Hold] {
-	return define[ConfirmInput, Hold](service, "confirm", "POST", "/v1/held/"+string(kind)+"/{id}/confirm", admins,
-		"Let one of them go on, having checked what became of it after the backup")
-}
-
-// Hold is a record that was unfinished in a backup. Anything may have become of it
-// since, so it releases nothing until an admin confirms it.
+// Hold describes a record that was unfinished when a backup was taken, and has been restored. The
+// record may have progressed after the backup, so it releases nothing until an admin confirms it.
 type Hold struct {
-	ID      string `json:"id" doc:"A principal's name, or the id of a lone request, a run, an obligation or a lineage."`
-	State   string `json:"state" doc:"The record's; a principal's kind."`
-	Summary string `json:"summary" doc:"For a person. It holds callers' own text."`
+	ID      string `json:"id" doc:"The name of a principal, or the ID of a run, an obligation, a lineage or a request that was opened without a run."`
+	State   string `json:"state" values:"State,RunState,ObligationState,ClaimClaimed,ClaimDispatching,ClaimUnknown,LineageState,Kind" doc:"The state of the record. For a principal it is the kind, and for a claimed message it is the state of the claim."`
+	Summary string `json:"summary" doc:"A description of the record for a person to read. It contains text that callers wrote, so treat it as untrusted."`
 }
 
 // ListHeldInput is the input of the operations that list holds.
 type ListHeldInput struct {
-	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
 // ConfirmInput is the input of the operations that end a hold.
 type ConfirmInput struct {
-	ID string `json:"id" pattern:"^[A-Za-z0-9_-]{1,64}$" patternDescription:"the id of a hold"`
+	ID string `json:"id" pattern:"^[A-Za-z0-9_-]{1,64}$" patternDescription:"the id of a hold" doc:"The ID of the hold, as it appears in the list of holds."`
 }

@@ -5,62 +5,94 @@ import (
 	"time"
 )
 
-// The identity service's operations.
+// These are the identity service's operations on principals and subscriptions.
 var (
+	// IdentityAdd adds a principal and returns its token. The server stores only a hash of the token,
+	// so it cannot show the token again.
 	IdentityAdd = define[AddPrincipalInput, Credential]("identity", "add", "POST", "/v1/principals", admins,
-		"Add a principal, and return its token this once")
+		"Add a principal")
+
+	// IdentityList lists the principals, including revoked ones, sorted by name.
 	IdentityList = define[ListPrincipalsInput, Page[Principal]]("identity", "list", "GET", "/v1/principals", operators,
-		"List the principals by name")
+		"List principals")
+
+	// IdentityUpdate changes a principal's roles, platforms, contact details or share of the capacity.
+	// A field that is omitted keeps its value.
 	IdentityUpdate = define[UpdatePrincipalInput, Principal]("identity", "update", "PATCH", "/v1/principals/{name}", admins,
-		"Change a principal's roles, contact details or share of the capacity")
+		"Update a principal")
+
+	// IdentityRotate replaces a principal's token and returns the new one. It also closes the
+	// principal's connections and ends its logins and login links.
 	IdentityRotate = define[NameInput, Credential]("identity", "rotate", "POST", "/v1/principals/{name}/rotate", admins,
-		"Replace a principal's token, and close its connections")
+		"Replace a principal's token")
+
+	// IdentityRevoke revokes a principal permanently and closes its connections. An admin cannot
+	// revoke itself.
 	IdentityRevoke = define[NameInput, Principal]("identity", "revoke", "POST", "/v1/principals/{name}/revoke", admins,
-		"End a principal for good, and close its connections")
+		"Revoke a principal")
+
+	// IdentityWhoami returns the principal that the caller's token belongs to.
 	IdentityWhoami = define[struct{}, Principal]("identity", "whoami", "GET", "/v1/whoami", everyone,
-		"Return the caller")
+		"Get the calling principal")
+
+	// IdentitySubscribe creates a durable JetStream consumer from which the caller can read events.
+	// Repeating the call with the same name and filter changes nothing. A principal can have up to 16
+	// subscriptions.
 	IdentitySubscribe = define[SubscribeInput, Subscription]("identity", "subscribe", "POST", "/v1/subscriptions", everyone,
-		"Make one of the caller's durable event consumers")
+		"Create a subscription")
+
+	// IdentityUnsubscribe deletes one of the caller's subscriptions and its consumer.
 	IdentityUnsubscribe = define[NameInput, Subscription]("identity", "unsubscribe", "DELETE", "/v1/subscriptions/{name}", everyone,
-		"Remove one of the caller's durable event consumers")
+		"Delete a subscription")
 )
 
-// Kind is what a principal is, and so what it may do. It never changes.
+// Kind is the kind of a principal, which determines the operations that it may call. A principal's
+// kind never changes.
 type Kind string
 
-// The kinds of principal.
+// These are the kinds of principal.
 const (
-	Agent    Kind = "agent"    // asks, and sees its own records; never decides
-	Host     Kind = "host"     // a trusted program: an agent that sees every event; never decides
-	Operator Kind = "operator" // a person: reads everything, decides and cancels
-	Admin    Kind = "admin"    // an operator and host who also manages principals
+	// Agent means that the principal is an untrusted program. It can open requests and file drafts,
+	// sees only its own records, and can never decide.
+	Agent Kind = "agent"
+	// Host means that the principal is a trusted program. It can do what an agent can, and can also
+	// see every event, send messages and run plans. It can never decide.
+	Host Kind = "host"
+	// Operator means that the principal is a person who can read every record, and can decide and
+	// cancel requests.
+	Operator Kind = "operator"
+	// Admin means that the principal can do what an operator and a host can, and also manages
+	// principals, catalogues, policies and budgets.
+	Admin Kind = "admin"
 )
 
-// Principal is a person or a program that holds a token.
+// Principal is a person or a program that has a token.
 type Principal struct {
-	Name          string         `json:"name"`
-	Kind          Kind           `json:"kind"`
-	Roles         []string       `json:"roles,omitempty"`
-	Platforms     []string       `json:"platforms,omitempty"`
-	Email         string         `json:"email,omitempty"`
-	SlackUser     string         `json:"slack_user,omitempty"`
-	Subscriptions []Subscription `json:"subscriptions,omitempty"`
-	CreatedAt     time.Time      `json:"created_at"`
-	RevokedAt     time.Time      `json:"revoked_at,omitzero"`
+	Name          string         `json:"name" doc:"The unique name of the principal."`
+	Kind          Kind           `json:"kind" doc:"The kind of principal, which determines what it may do."`
+	Roles         []string       `json:"roles,omitempty" doc:"The roles for which the principal may decide requests. It is absent if the principal has none."`
+	Platforms     []string       `json:"platforms,omitempty" doc:"The platforms on which the principal may file and send messages. If it is absent, every platform is allowed."`
+	Email         string         `json:"email,omitempty" doc:"The principal's e-mail address, if one is on record."`
+	SlackUser     string         `json:"slack_user,omitempty" doc:"The principal's Slack member ID, if one is on record."`
+	Subscriptions []Subscription `json:"subscriptions,omitempty" doc:"The principal's event subscriptions. It is absent if the principal has none."`
+	CreatedAt     time.Time      `json:"created_at" doc:"The time when the principal was added."`
+	RevokedAt     time.Time      `json:"revoked_at,omitzero" doc:"The time when the principal was revoked. It is absent if the principal is not revoked."`
 
-	CapacityPercent int `json:"capacity_percent,omitzero" doc:"Its share of each of the server's bounds on open runs, sessions and drafts. Absent for all of it."`
+	CapacityPercent int `json:"capacity_percent,omitzero" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. If it is absent, the principal may use 100 percent."`
 }
 
-// Credential is a principal's token. The server keeps a hash and cannot show it again.
+// Credential contains a principal's token. The server stores only a hash of the token, so it
+// cannot show the token again.
 type Credential struct {
-	Name  string `json:"name"`
-	Token string `json:"token"`
+	Name  string `json:"name" doc:"The name of the principal, which is also its user name for NATS."`
+	Token string `json:"token" doc:"The secret token. Use it as the bearer token over HTTP and as the password for NATS."`
 }
 
 var tokenForm = regexp.MustCompile(`^cs_([a-z0-9][a-z0-9_-]{0,63})_[A-Z2-7]{26,64}$`)
 
-// TokenName returns the principal that a token claims to belong to, which is
-// the user name for NATS. It reports false for text that is not a token.
+// TokenName returns the name of the principal that a token claims to belong to, which is also the
+// user name for NATS. It returns false if the text does not have the form of a token. It does not
+// check that the token is valid.
 func TokenName(token string) (string, bool) {
 	m := tokenForm.FindStringSubmatch(token)
 	if m == nil {
@@ -69,52 +101,53 @@ func TokenName(token string) (string, bool) {
 	return m[1], true
 }
 
-// Subscription is a durable pull consumer on [EventStream]. It starts at the
-// oldest event. A NATS connection may use it if it logged in after it was made.
+// Subscription is a durable pull consumer on the JetStream stream [EventStream], which starts at
+// the oldest event. A NATS connection can use a subscription only if it connected after the
+// subscription was created.
 type Subscription struct {
-	Name     string `json:"name"`
-	Filter   string `json:"filter" doc:"The subject that the consumer follows."`
-	Stream   string `json:"stream"`
-	Consumer string `json:"consumer" doc:"The consumer's name in JetStream."`
+	Name     string `json:"name" doc:"The name of the subscription, which is unique among the principal's subscriptions."`
+	Filter   string `json:"filter" doc:"The NATS subject filter that selects the consumer's events."`
+	Stream   string `json:"stream" doc:"The name of the JetStream stream that the consumer reads."`
+	Consumer string `json:"consumer" doc:"The name of the consumer in JetStream."`
 }
 
 // AddPrincipalInput is the input of [IdentityAdd].
 type AddPrincipalInput struct {
-	Name      string   `json:"name" format:"name" doc:"Never reused, even after a revocation."`
-	Kind      Kind     `json:"kind" enum:"agent,host,operator,admin"`
-	Roles     []string `json:"roles,omitempty" format:"name" maxItems:"64" doc:"The roles for which this operator may decide."`
-	Platforms []string `json:"platforms,omitempty" format:"name" maxItems:"64" doc:"The platforms on which it may file and send. All by default."`
-	Email     string   `json:"email,omitempty" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address"`
-	SlackUser string   `json:"slack_user,omitempty" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member id, such as U012AB3CD"`
+	Name      string   `json:"name" format:"name" doc:"The name of the new principal. A name can never be reused, even after its principal is revoked."`
+	Kind      Kind     `json:"kind" enum:"agent,host,operator,admin" doc:"The kind of principal, which determines what it may do and cannot be changed later."`
+	Roles     []string `json:"roles,omitempty" format:"name" maxItems:"64" doc:"The roles for which an operator or admin may decide requests."`
+	Platforms []string `json:"platforms,omitempty" format:"name" maxItems:"64" doc:"The platforms on which the principal may file and send messages. By default every platform is allowed."`
+	Email     string   `json:"email,omitempty" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The principal's e-mail address."`
+	SlackUser string   `json:"slack_user,omitempty" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member id, such as U012AB3CD" doc:"The principal's Slack member ID, which identifies the person when they decide in Slack."`
 
-	CapacityPercent int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"Its share of each of the server's bounds on open runs, sessions and drafts. 100 by default."`
+	CapacityPercent int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. The default is 100."`
 }
 
-// UpdatePrincipalInput is the input of [IdentityUpdate]. A nil field stays as
-// it is, and an empty one is cleared.
+// UpdatePrincipalInput is the input of [IdentityUpdate]. A field that is nil or omitted keeps its
+// value, and an empty list or string clears the field.
 type UpdatePrincipalInput struct {
-	Name      string   `json:"name" format:"name"`
-	Roles     []string `json:"roles,omitzero" format:"name" maxItems:"64"`
-	Platforms []string `json:"platforms,omitzero" format:"name" maxItems:"64"`
-	Email     *string  `json:"email,omitzero" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address"`
-	SlackUser *string  `json:"slack_user,omitzero" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member id, such as U012AB3CD"`
+	Name      string   `json:"name" format:"name" doc:"The name of the principal to update."`
+	Roles     []string `json:"roles,omitzero" format:"name" maxItems:"64" doc:"The roles that replace the principal's current roles. An empty list removes them all."`
+	Platforms []string `json:"platforms,omitzero" format:"name" maxItems:"64" doc:"The platforms that replace the principal's current platforms. An empty list allows every platform."`
+	Email     *string  `json:"email,omitzero" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The new e-mail address. An empty string removes the address."`
+	SlackUser *string  `json:"slack_user,omitzero" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member id, such as U012AB3CD" doc:"The new Slack member ID. An empty string removes the ID."`
 
-	CapacityPercent *int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"Its share of each of the server's bounds on open runs, sessions and drafts. 100 by default."`
+	CapacityPercent *int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The new percentage of each server-wide limit on open runs, sessions and drafts that the principal may use."`
 }
 
 // ListPrincipalsInput is the input of [IdentityList].
 type ListPrincipalsInput struct {
-	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
-// NameInput is the input of the operations that take a name alone.
+// NameInput is the input of the operations that take only the name of a record.
 type NameInput struct {
-	Name string `json:"name" format:"name"`
+	Name string `json:"name" format:"name" doc:"The name of the record that the operation applies to."`
 }
 
 // SubscribeInput is the input of [IdentitySubscribe].
 type SubscribeInput struct {
-	Name   string `json:"name" format:"name" doc:"Unique among the caller's subscriptions."`
-	Filter string `json:"filter,omitempty" maxLength:"256" doc:"An event subject, or its short form such as approval.expired. Every event that the caller may see by default."`
+	Name   string `json:"name" format:"name" doc:"A name for the subscription that is unique among the caller's subscriptions."`
+	Filter string `json:"filter,omitempty" maxLength:"256" doc:"The events to receive, as a full NATS subject or in a short form such as approval.expired. The default is every event that the caller may see."`
 }

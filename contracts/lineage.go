@@ -2,183 +2,235 @@ package contracts
 
 import "time"
 
-// The replanner's operations on lineages.
+// These are the replanner's operations on lineages.
 var (
+	// ReplannerStart selects a plan from the proposals and starts a lineage for one step of a task. If
+	// the plan could exceed the budget or needs another gate, the call also opens requests for a
+	// person to decide. A task can have only one active lineage.
 	ReplannerStart = define[StartInput, Lineage]("replanner", "start", "POST", "/v1/lineages", hosts,
-		"Choose a plan for a step of a task, and open its lineage")
+		"Start a lineage")
+
+	// ReplannerPermit returns a permit to dispatch the next node of an authorized plan. Repeating the
+	// call returns the same permit until it expires.
 	ReplannerPermit = define[IDInput, Permit]("replanner", "permit", "POST", "/v1/lineages/{id}/permit", hosts,
-		"Get a permit for the next node")
+		"Get a permit")
+
+	// ReplannerDispatch uses a permit and reserves the cost of its node, after checking that the
+	// plan's evidence is still current. Run the node only after this call has succeeded.
 	ReplannerDispatch = define[DispatchInput, Dispatch]("replanner", "dispatch", "POST", "/v1/lineages/{id}/dispatch", hosts,
-		"Spend a permit and reserve its node's cost. Run the node after this, and not before")
+		"Dispatch a node")
+
+	// ReplannerReport records how a dispatched node ended, and moves the lineage to the node that
+	// follows that outcome. A success that no node follows completes the lineage, and an unknown
+	// outcome blocks it.
 	ReplannerReport = define[ReportInput, Lineage]("replanner", "report", "POST", "/v1/lineages/{id}/report", hosts,
-		"Record how a dispatched node ended")
+		"Report a node's outcome")
+
+	// ReplannerReplan selects a new plan for an active lineage. The amount that is already committed
+	// still counts against the budget. The previous plan's pending requests are superseded, and its
+	// unused permits become invalid.
 	ReplannerReplan = define[ReplanInput, Lineage]("replanner", "replan", "POST", "/v1/lineages/{id}/replan", hosts,
-		"Replace the plan, under the same account")
+		"Replace a lineage's plan")
+
+	// ReplannerReconcile records how a node with an unknown outcome really ended. The lineage stays
+	// blocked, but its task can then start a new lineage.
 	ReplannerReconcile = define[ReconcileLineageInput, Lineage]("replanner", "reconcile", "POST", "/v1/lineages/{id}/reconcile", trusted,
-		"Record how an unknown outcome really ended, which frees the task for a new lineage")
+		"Reconcile an unknown outcome")
+
+	// ReplannerCancel ends an active lineage without releasing any reservation. If a dispatched node
+	// has not been reported yet, its outcome becomes unknown and the lineage is blocked instead of
+	// cancelled.
 	ReplannerCancel = define[CancelLineageInput, Lineage]("replanner", "cancel", "POST", "/v1/lineages/{id}/cancel", trusted,
-		"End a lineage. Over a dispatch that is not reported, this blocks it")
+		"Cancel a lineage")
+
+	// ReplannerGet returns a lineage. With wait_ms, it first waits until the plan no longer needs a
+	// person's decision or that time has passed.
 	ReplannerGet = define[GetInput, Lineage]("replanner", "get", "GET", "/v1/lineages/{id}", trusted,
-		"Read a lineage, or wait until its authority is settled")
+		"Get a lineage")
+
+	// ReplannerList lists lineages, newest first. The items omit their plans and attempts.
 	ReplannerList = define[ListLineagesInput, Page[Lineage]]("replanner", "list", "GET", "/v1/lineages", trusted,
-		"List lineages, newest first, without their plans and attempts")
+		"List lineages")
+
+	// ReplannerHistory returns the events of a lineage, oldest first.
 	ReplannerHistory = define[IDInput, History]("replanner", "history", "GET", "/v1/lineages/{id}/history", trusted,
-		"Read a lineage's events in order")
+		"Get a lineage's history")
+
+	// ReplannerExplain returns a lineage with the reason why each plan was selected, the comparison of
+	// each plan's cost with the budget, and the hash chain.
 	ReplannerExplain = define[IDInput, Explanation]("replanner", "explain", "GET", "/v1/lineages/{id}/explain", trusted,
-		"Read why each plan won, the arithmetic of its authority, and the hash chain")
+		"Explain a lineage")
 )
 
-// LineageState is where a lineage stands.
+// LineageState is the state of a lineage.
 type LineageState string
 
-// The states of a lineage. It never returns to LineageActive.
+// These are the states of a lineage. A lineage never returns to LineageActive.
 const (
-	LineageActive    LineageState = "active"
+	// LineageActive means that the lineage is in progress.
+	LineageActive LineageState = "active"
+	// LineageCompleted means that the lineage's last node succeeded.
 	LineageCompleted LineageState = "completed"
+	// LineageCancelled means that the lineage was cancelled while no node was running.
 	LineageCancelled LineageState = "cancelled"
-	LineageBlocked   LineageState = "blocked" // by an unknown outcome, which holds its task until it is reconciled
+	// LineageBlocked means that the lineage ended with a node whose outcome is unknown. Its task
+	// cannot start another lineage until the outcome is reconciled.
+	LineageBlocked LineageState = "blocked"
 )
 
-// Trigger is why a plan is replaced. The record must bear it out.
+// Trigger is the reason for replacing a plan. The server refuses a trigger that the lineage's
+// record does not support.
 type Trigger string
 
-// The triggers.
+// These are the triggers of a replan.
 const (
-	TriggerExecutionFailed      Trigger = "execution_failed"      // reported on the named node
-	TriggerValidationFailed     Trigger = "validation_failed"     // likewise
-	TriggerCandidateUnavailable Trigger = "candidate_unavailable" // likewise, or by the catalogue
-	TriggerStaleEvidence        Trigger = "stale_evidence"        // a candidate, an estimate, a price or the budget
-	TriggerPolicyChanged        Trigger = "policy_changed"
-	TriggerScopeChanged         Trigger = "scope_changed"
-	TriggerPermitExpired        Trigger = "permit_expired"
-	TriggerAuthorityRefused     Trigger = "authority_refused"
+	// TriggerExecutionFailed means that the named node was reported as execution_failed.
+	TriggerExecutionFailed Trigger = "execution_failed"
+	// TriggerValidationFailed means that the named node was reported as validation_failed.
+	TriggerValidationFailed Trigger = "validation_failed"
+	// TriggerCandidateUnavailable means that the named node was reported as candidate_unavailable, or
+	// the catalogue no longer offers one of the plan's candidates.
+	TriggerCandidateUnavailable Trigger = "candidate_unavailable"
+	// TriggerStaleEvidence means that a candidate, price, estimate or budget has changed or expired,
+	// or reported costs leave too little for the next node.
+	TriggerStaleEvidence Trigger = "stale_evidence"
+	// TriggerPolicyChanged means that the policy has changed since the plan was accepted.
+	TriggerPolicyChanged Trigger = "policy_changed"
+	// TriggerScopeChanged means that the task itself has changed. The replan needs a higher
+	// scope_revision, a different task_fingerprint and new requirements.
+	TriggerScopeChanged Trigger = "scope_changed"
+	// TriggerPermitExpired means that the permit for the next node expired without being used.
+	TriggerPermitExpired Trigger = "permit_expired"
+	// TriggerAuthorityRefused means that the plan's authority was rejected.
+	TriggerAuthorityRefused Trigger = "authority_refused"
 )
 
 // StartInput is the input of [ReplannerStart].
 type StartInput struct {
-	Budget          string `json:"budget" format:"name"`
-	TaskFingerprint string `json:"task_fingerprint" format:"ref" doc:"With the budget, it names the task, and so the account."`
-	ScopeRevision   int64  `json:"scope_revision" minimum:"0" maximum:"1000000000000000"`
+	Budget          string `json:"budget" format:"name" doc:"The name of the budget that limits the task's spending."`
+	TaskFingerprint string `json:"task_fingerprint" format:"ref" doc:"The host's identifier for the task. Lineages with the same budget and task fingerprint share one committed total."`
+	ScopeRevision   int64  `json:"scope_revision" minimum:"0" maximum:"1000000000000000" doc:"The host's version number for the scope of the task. A replan for scope_changed must increase it."`
 
-	Proposals    []Proposal   `json:"proposals" minItems:"1" maxItems:"64"`
-	Catalogue    string       `json:"catalogue,omitempty" format:"name" doc:"Required, unless the budget names one."`
-	Policy       string       `json:"policy,omitempty" format:"name" doc:"The budget's by default."`
-	Requirements Requirements `json:"requirements,omitzero"`
+	Proposals    []Proposal   `json:"proposals" minItems:"1" maxItems:"64" doc:"The alternative plans to choose from."`
+	Catalogue    string       `json:"catalogue,omitempty" format:"name" doc:"The name of the catalogue that prices the proposals. It is required unless the budget names a catalogue, in which case it cannot name a different one."`
+	Policy       string       `json:"policy,omitempty" format:"name" doc:"The name of the policy to apply. If the budget names a policy, that policy applies and this field cannot name a different one."`
+	Requirements Requirements `json:"requirements,omitzero" doc:"The conditions that every plan of the lineage must meet."`
 
-	Justification string   `json:"justification,omitempty" maxLength:"500" doc:"A line for whoever is asked."`
-	Evidence      []string `json:"evidence,omitempty" format:"ref" maxItems:"16" doc:"References to records of your own."`
-	MaxAttempts   int      `json:"max_attempts,omitzero" minimum:"1" maximum:"32" doc:"Plans, with this one; 8 by default."`
-	MaxReplans    *int     `json:"max_replans,omitzero" minimum:"0" maximum:"32" doc:"4 by default."`
-	Key           string   `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Makes the call safe to repeat, for ever."`
+	Justification string   `json:"justification,omitempty" maxLength:"500" doc:"A one-line explanation for the person who is asked to approve the plan."`
+	Evidence      []string `json:"evidence,omitempty" format:"ref" maxItems:"16" doc:"References to your own records, which are stored with the attempt."`
+	MaxAttempts   int      `json:"max_attempts,omitzero" minimum:"1" maximum:"32" doc:"The maximum number of plans in the lineage, including the first. The default is 8."`
+	MaxReplans    *int     `json:"max_replans,omitzero" minimum:"0" maximum:"32" doc:"The maximum number of times that the plan can be replaced. The default is 4."`
+	Key           string   `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input returns the same record instead of creating another, and the same key with different input fails with key_conflict. Keys never expire."`
 }
 
 // ReplanInput is the input of [ReplannerReplan].
 type ReplanInput struct {
-	ID            string     `json:"id" format:"ulid"`
-	Head          string     `json:"head" maxLength:"200" doc:"The lineage's."`
-	Trigger       Trigger    `json:"trigger" enum:"execution_failed,validation_failed,candidate_unavailable,stale_evidence,policy_changed,scope_changed,permit_expired,authority_refused"`
-	ScopeRevision int64      `json:"scope_revision" minimum:"0" maximum:"1000000000000000" doc:"The lineage's; for scope_changed, a higher one."`
-	Proposals     []Proposal `json:"proposals" minItems:"1" maxItems:"64"`
-	Node          string     `json:"node,omitempty" format:"ref" doc:"After a failure: the node that failed."`
+	ID            string     `json:"id" format:"ulid" doc:"The ID of the lineage."`
+	Head          string     `json:"head" maxLength:"200" doc:"The lineage's current head hash. The call fails with stale if the lineage has had another plan since."`
+	Trigger       Trigger    `json:"trigger" enum:"execution_failed,validation_failed,candidate_unavailable,stale_evidence,policy_changed,scope_changed,permit_expired,authority_refused" doc:"Why the plan is being replaced. The call fails if the lineage's record does not support the trigger."`
+	ScopeRevision int64      `json:"scope_revision" minimum:"0" maximum:"1000000000000000" doc:"The lineage's current scope revision, or a higher number if the trigger is scope_changed."`
+	Proposals     []Proposal `json:"proposals" minItems:"1" maxItems:"64" doc:"The alternative plans to choose from."`
+	Node          string     `json:"node,omitempty" format:"ref" doc:"The ID of the node that failed. It is required when the trigger refers to a reported failure."`
 
-	TaskFingerprint string        `json:"task_fingerprint,omitempty" format:"ref" doc:"For scope_changed: another one."`
-	Requirements    *Requirements `json:"requirements,omitzero" doc:"For scope_changed: those that replace the lineage's, even if there are none."`
+	TaskFingerprint string        `json:"task_fingerprint,omitempty" format:"ref" doc:"The new identifier for the task. The trigger scope_changed requires one that differs from the current identifier, and no other trigger can change it."`
+	Requirements    *Requirements `json:"requirements,omitzero" doc:"The requirements that replace the lineage's current ones. The trigger scope_changed requires this field, even if it is an empty object, and no other trigger can change them."`
 
-	Justification string   `json:"justification,omitempty" maxLength:"500" doc:"A line for whoever is asked."`
-	Evidence      []string `json:"evidence,omitempty" format:"ref" maxItems:"16" doc:"References to records of your own."`
-	Key           string   `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Makes the call safe to repeat, for ever."`
+	Justification string   `json:"justification,omitempty" maxLength:"500" doc:"A one-line explanation for the person who is asked to approve the plan."`
+	Evidence      []string `json:"evidence,omitempty" format:"ref" maxItems:"16" doc:"References to your own records, which are stored with the attempt."`
+	Key           string   `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input does not replace the plan again, and the same key with different input fails with key_conflict. Keys never expire."`
 }
 
-// Permit allows one dispatch of one node. Asking again gives the same one until it expires.
+// Permit allows one dispatch of one node. A permit reserves nothing until it is used.
 type Permit struct {
-	ID        string    `json:"id"`
-	Node      string    `json:"node"`
-	ExpiresAt time.Time `json:"expires_at"`
+	ID        string    `json:"id" doc:"The ID of the permit."`
+	Node      string    `json:"node" doc:"The ID of the node that the permit is for."`
+	ExpiresAt time.Time `json:"expires_at" doc:"The time at which the permit expires."`
 }
 
 // DispatchInput is the input of [ReplannerDispatch].
 type DispatchInput struct {
-	ID     string `json:"id" format:"ulid"`
-	Permit string `json:"permit" format:"ulid"`
-	Key    string `json:"key" minLength:"1" maxLength:"200" doc:"Random, made by the process that will run the node, and reused to retry this call alone."`
+	ID     string `json:"id" format:"ulid" doc:"The ID of the lineage."`
+	Permit string `json:"permit" format:"ulid" doc:"The ID of the permit to use."`
+	Key    string `json:"key" minLength:"1" maxLength:"200" doc:"The idempotency key of the dispatch. Generate it at random in the process that will run the node, and reuse it only to retry this call."`
 }
 
-// Dispatch is the authority to run a node.
+// Dispatch is the result of [ReplannerDispatch], which authorizes the caller to run one node.
 type Dispatch struct {
-	Node      string  `json:"node"`
-	Reserved  Decimal `json:"reserved" doc:"The node's cost, which is never released."`
-	Committed Decimal `json:"committed" doc:"S, with it."`
-	Replayed  bool    `json:"replayed" doc:"The key was used before, and nothing more is reserved."`
+	Node      string  `json:"node" doc:"The ID of the node to run."`
+	Reserved  Decimal `json:"reserved" doc:"The amount reserved for the node, which is its estimated cost. A reservation is never released."`
+	Committed Decimal `json:"committed" doc:"The total committed to the task, including this reservation."`
+	Replayed  bool    `json:"replayed" doc:"Whether the permit had already been used with this key, in which case this call reserved nothing more."`
 }
 
 // ReportInput is the input of [ReplannerReport].
 type ReportInput struct {
-	ID        string  `json:"id" format:"ulid"`
-	Node      string  `json:"node" format:"ref"`
-	Outcome   Outcome `json:"outcome" enum:"success,execution_failed,validation_failed,candidate_unavailable,outcome_unknown"`
-	Usage     Usage   `json:"usage,omitzero" doc:"What it really used. If that costs more than was reserved, the excess joins S."`
-	LatencyMS *int64  `json:"latency_ms,omitzero" minimum:"0" maximum:"31536000000"`
-	Permit    string  `json:"permit,omitempty" format:"ulid" doc:"The dispatch's. It keeps a late repeat from being taken for a later plan's node of the same id."`
+	ID        string  `json:"id" format:"ulid" doc:"The ID of the lineage."`
+	Node      string  `json:"node" format:"ref" doc:"The ID of the dispatched node."`
+	Outcome   Outcome `json:"outcome" enum:"success,execution_failed,validation_failed,candidate_unavailable,outcome_unknown" doc:"How the node ended."`
+	Usage     Usage   `json:"usage,omitzero" doc:"What the node actually used. If that costs more than was reserved, the difference is added to the task's committed total."`
+	LatencyMS *int64  `json:"latency_ms,omitzero" minimum:"0" maximum:"31536000000" doc:"How long the node took, in milliseconds."`
+	Permit    string  `json:"permit,omitempty" format:"ulid" doc:"The ID of the permit with which the node was dispatched. It prevents a late retry from being applied to a node with the same ID in a later plan."`
 }
 
 // ReconcileLineageInput is the input of [ReplannerReconcile].
 type ReconcileLineageInput struct {
-	ID       string  `json:"id" format:"ulid"`
-	Outcome  Outcome `json:"outcome" enum:"success,execution_failed,validation_failed,candidate_unavailable"`
-	Evidence string  `json:"evidence" maxLength:"500" doc:"A line on where that was found."`
-	Usage    Usage   `json:"usage,omitzero" doc:"What it really used, if that is known."`
+	ID       string  `json:"id" format:"ulid" doc:"The ID of the blocked lineage."`
+	Outcome  Outcome `json:"outcome" enum:"success,execution_failed,validation_failed,candidate_unavailable" values:"Outcome,-OutcomeUnknown" doc:"How the node really ended."`
+	Evidence string  `json:"evidence" maxLength:"500" doc:"A one-line note that says where the real outcome was found."`
+	Usage    Usage   `json:"usage,omitzero" doc:"What the node actually used, if that is known. Any cost above what was already counted for the node is added to the task's committed total."`
 }
 
 // CancelLineageInput is the input of [ReplannerCancel].
 type CancelLineageInput struct {
-	ID     string `json:"id" format:"ulid"`
-	Reason string `json:"reason,omitempty" maxLength:"500"`
+	ID     string `json:"id" format:"ulid" doc:"The ID of the lineage to cancel."`
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"The reason for the cancellation, which is stored with it."`
 }
 
-// ListLineagesInput is the input of [ReplannerList]. Every filter that is set must match.
+// ListLineagesInput is the input of [ReplannerList]. A lineage is listed only if it matches every
+// filter that is set.
 type ListLineagesInput struct {
-	State        LineageState `json:"state,omitempty" enum:"active,completed,cancelled,blocked"`
-	Budget       string       `json:"budget,omitempty" format:"name"`
-	Unreconciled bool         `json:"unreconciled,omitzero" doc:"Those that are blocked, and hold their task."`
-	Limit        int          `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor       string       `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	State        LineageState `json:"state,omitempty" enum:"active,completed,cancelled,blocked" doc:"Lists only the lineages in this state."`
+	Budget       string       `json:"budget,omitempty" format:"name" doc:"Lists only the lineages under the budget with this name."`
+	Unreconciled bool         `json:"unreconciled,omitzero" doc:"Whether to list only the blocked lineages that have not been reconciled yet."`
+	Limit        int          `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor       string       `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
-// Lineage is a step of a task, with every plan that was tried for it.
+// Lineage is one step of a task, together with every plan that has been tried for it.
 type Lineage struct {
-	ID        string       `json:"id"`
-	State     LineageState `json:"state"`
-	Revision  int64        `json:"revision" doc:"Counts its changes, from 1."`
-	Head      string       `json:"head" doc:"The hash of its newest entry."`
-	Owner     string       `json:"owner"`
-	CreatedAt time.Time    `json:"created_at"`
-	UpdatedAt time.Time    `json:"updated_at"`
+	ID        string       `json:"id" doc:"The ID of the lineage."`
+	State     LineageState `json:"state" doc:"The current state of the lineage."`
+	Revision  int64        `json:"revision" doc:"The revision of the lineage, which starts at 1 and increases with each change."`
+	Head      string       `json:"head" doc:"The lineage's current head hash, which is the hash of the newest entry in its hash chain."`
+	Owner     string       `json:"owner" doc:"The name of the principal who started the lineage."`
+	CreatedAt time.Time    `json:"created_at" doc:"The time when the lineage was started."`
+	UpdatedAt time.Time    `json:"updated_at" doc:"The time when the lineage last changed."`
 
-	Budget          string       `json:"budget"`
-	Catalogue       string       `json:"catalogue"`
-	Policy          string       `json:"policy,omitempty"`
-	TaskFingerprint string       `json:"task_fingerprint"`
-	ScopeRevision   int64        `json:"scope_revision"`
-	Requirements    Requirements `json:"requirements,omitzero"`
-	MaxAttempts     int          `json:"max_attempts"`
-	MaxReplans      int          `json:"max_replans"`
+	Budget          string       `json:"budget" doc:"The name of the budget that limits the task's spending."`
+	Catalogue       string       `json:"catalogue" doc:"The name of the catalogue that prices the lineage's plans."`
+	Policy          string       `json:"policy,omitempty" doc:"The name of the policy that applies to the lineage, if there is one."`
+	TaskFingerprint string       `json:"task_fingerprint" doc:"The host's identifier for the task."`
+	ScopeRevision   int64        `json:"scope_revision" doc:"The host's current version number for the scope of the task."`
+	Requirements    Requirements `json:"requirements,omitzero" doc:"The conditions that the lineage's plans must meet. It is absent if there are none."`
+	MaxAttempts     int          `json:"max_attempts" doc:"The maximum number of plans in the lineage, including the first."`
+	MaxReplans      int          `json:"max_replans" doc:"The maximum number of times that the plan can be replaced."`
 
-	NextNode   string    `json:"next_node,omitempty" doc:"What a permit would cover. Absent while a node runs, and after a failure that nothing follows."`
-	Dispatched string    `json:"dispatched,omitempty" doc:"The node that is dispatched and not yet reported."`
-	Authority  Authority `json:"authority"`
-	Held       bool      `json:"held,omitzero" doc:"It was restored from a backup, and releases nothing until an admin confirms it. Lists leave this out."`
-	Plan       *Plan     `json:"plan,omitempty"`
-	Attempts   []Attempt `json:"attempts,omitempty" doc:"Oldest first. The last is the plan's."`
+	NextNode   string    `json:"next_node,omitempty" doc:"The ID of the node that the next permit will be for. It is absent while a node is running, after a failure that no node follows, and once the lineage has ended."`
+	Dispatched string    `json:"dispatched,omitempty" doc:"The ID of the node that has been dispatched but not yet reported, if there is one."`
+	Authority  Authority `json:"authority" doc:"What the current plan is allowed to spend and do."`
+	Held       bool      `json:"held,omitzero" doc:"Whether the record was restored from a backup and is on hold, in which case it releases nothing until an admin confirms it. Lists omit this field."`
+	Plan       *Plan     `json:"plan,omitempty" doc:"The current plan. Lists omit this field."`
+	Attempts   []Attempt `json:"attempts,omitempty" doc:"The lineage's attempts, oldest first. The last one belongs to the current plan. Lists omit this field."`
 
-	Cancellation   *Cancellation   `json:"cancellation,omitempty"`
-	Reconciliation *Reconciliation `json:"reconciliation,omitempty"`
+	Cancellation   *Cancellation   `json:"cancellation,omitempty" doc:"Who cancelled the lineage and why. It is absent if nobody has."`
+	Reconciliation *Reconciliation `json:"reconciliation,omitempty" doc:"How the node with an unknown outcome really ended. It is present only after a blocked lineage has been reconciled."`
 }
 
-// Reconciliation is how an unknown outcome really ended.
+// Reconciliation records how a node with an unknown outcome really ended.
 type Reconciliation struct {
-	Outcome  Outcome   `json:"outcome"`
-	Evidence string    `json:"evidence"`
-	Usage    Usage     `json:"usage,omitzero"`
-	By       string    `json:"by"`
-	At       time.Time `json:"at"`
+	Outcome  Outcome   `json:"outcome" values:"Outcome,-OutcomeUnknown" doc:"How the node really ended."`
+	Evidence string    `json:"evidence" doc:"Where the real outcome was found."`
+	Usage    Usage     `json:"usage,omitzero" doc:"What the node actually used, if that was given."`
+	By       string    `json:"by" doc:"The name of the principal who reconciled the lineage."`
+	At       time.Time `json:"at" doc:"The time of the reconciliation."`
 }

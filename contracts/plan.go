@@ -2,153 +2,170 @@ package contracts
 
 import "time"
 
-// The replanner's operations that store nothing.
+// These are the replanner's operations that work without a lineage and store nothing.
 var (
+	// ReplannerSelect prices the proposals, and selects the one with the lowest expected cost among
+	// those that qualify. It stores nothing and does not authorize any spending.
 	ReplannerSelect = define[SelectInput, Selection]("replanner", "select", "POST", "/v1/plans/select", everyone,
-		"Price proposals and choose among them. It stores nothing, and authorizes nothing")
+		"Price and rank proposals")
+
+	// ReplannerCalibration lists the 95th percentile of the reported usage and latency for each
+	// combination of candidate and workload.
 	ReplannerCalibration = define[CalibrationInput, Page[Calibration]]("replanner", "calibration", "GET", "/v1/calibration", trusted,
-		"Read the p95 of reported usage and latency, for each candidate and workload")
+		"List calibration data")
 )
 
-// Outcome is how running a node ended.
+// Outcome says how a node ended.
 type Outcome string
 
-// The outcomes. A proposal can foresee all but OutcomeUnknown.
+// These are the outcomes of a node. A proposal can plan for all of them except OutcomeUnknown.
 const (
-	OutcomeSuccess              Outcome = "success"
-	OutcomeExecutionFailed      Outcome = "execution_failed"
-	OutcomeValidationFailed     Outcome = "validation_failed"
+	// OutcomeSuccess means that the node succeeded.
+	OutcomeSuccess Outcome = "success"
+	// OutcomeExecutionFailed means that the node ran and failed.
+	OutcomeExecutionFailed Outcome = "execution_failed"
+	// OutcomeValidationFailed means that the node's result did not pass validation.
+	OutcomeValidationFailed Outcome = "validation_failed"
+	// OutcomeCandidateUnavailable means that the node's candidate was not available to run it.
 	OutcomeCandidateUnavailable Outcome = "candidate_unavailable"
-	OutcomeUnknown              Outcome = "outcome_unknown" // it may have had its effect
+	// OutcomeUnknown means that the host cannot tell how the node ended, so the node may have had its
+	// effect.
+	OutcomeUnknown Outcome = "outcome_unknown"
 )
 
-// NodeRole is what a node is for.
+// NodeRole is the purpose of a node in a plan.
 type NodeRole string
 
-// The roles. The root is RolePrimary, and no other node is.
+// These are the roles of a node.
 const (
-	RolePrimary    NodeRole = "primary"
+	// RolePrimary means that the node is the root of its plan. The root must have this role, and no
+	// other node may.
+	RolePrimary NodeRole = "primary"
+	// RoleValidation means that the node checks the result of an earlier node.
 	RoleValidation NodeRole = "validation"
-	RoleRetry      NodeRole = "retry"
-	RoleFallback   NodeRole = "fallback"
+	// RoleRetry means that the node repeats work that failed.
+	RoleRetry NodeRole = "retry"
+	// RoleFallback means that the node does the work in a different way after a failure.
+	RoleFallback NodeRole = "fallback"
 )
 
-// Proposal is a tree of nodes: one way to do a step of a task.
+// Proposal is one possible way to carry out a step of a task, given as a tree of nodes.
 type Proposal struct {
-	ID    string `json:"id" format:"ref"`
-	Root  string `json:"root" format:"ref"`
-	Nodes []Node `json:"nodes" maxItems:"128"`
+	ID    string `json:"id" format:"ref" doc:"The ID of the proposal, which must be unique within the call."`
+	Root  string `json:"root" format:"ref" doc:"The ID of the node that runs first."`
+	Nodes []Node `json:"nodes" maxItems:"128" doc:"The nodes of the tree. Every node must be reachable from the root, and no node may have two parents."`
 }
 
-// Node is one use of a candidate.
+// Node is one use of a candidate in a proposal or a plan.
 type Node struct {
-	ID        string        `json:"id" format:"ref"`
-	Role      NodeRole      `json:"role" enum:"primary,validation,retry,fallback"`
-	Candidate string        `json:"candidate" format:"ref"`
-	Usage     Usage         `json:"usage,omitzero" doc:"At p95."`
-	Outcomes  []NodeOutcome `json:"outcomes" maxItems:"16" doc:"Their probabilities are above 0, and sum to exactly 1."`
+	ID        string        `json:"id" format:"ref" doc:"The ID of the node, which must be unique within its proposal."`
+	Role      NodeRole      `json:"role" enum:"primary,validation,retry,fallback" doc:"The purpose of the node."`
+	Candidate string        `json:"candidate" format:"ref" doc:"The ID of the catalogue's candidate that runs the node."`
+	Usage     Usage         `json:"usage,omitzero" doc:"The estimated usage at the 95th percentile. Include every quantity that the candidate charges for; only cached input tokens are optional."`
+	Outcomes  []NodeOutcome `json:"outcomes" maxItems:"16" doc:"The ways in which the node can end. Each probability must be greater than 0, and together they must add up to exactly 1."`
 
-	LatencyMS   *int64   `json:"latency_ms,omitzero" minimum:"0" maximum:"31536000000" doc:"At p95."`
-	Tools       []string `json:"tools,omitempty" format:"ref" maxItems:"32"`
-	Checks      []string `json:"checks,omitempty" format:"ref" maxItems:"32"`
-	SideEffects []string `json:"side_effects,omitempty" format:"ref" maxItems:"8" doc:"Names for what it does to the world. A plan with any needs a person."`
+	LatencyMS   *int64   `json:"latency_ms,omitzero" minimum:"0" maximum:"31536000000" doc:"The estimated latency at the 95th percentile, in milliseconds. If it is omitted, the latency is unknown."`
+	Tools       []string `json:"tools,omitempty" format:"ref" maxItems:"32" doc:"The tools that the node uses. The candidate must support all of them."`
+	Checks      []string `json:"checks,omitempty" format:"ref" maxItems:"32" doc:"The names of the checks that the node performs."`
+	SideEffects []string `json:"side_effects,omitempty" format:"ref" maxItems:"8" doc:"Names for the effects that the node has outside the task. A plan with any side effect needs a person's approval."`
 
-	ObservedAt time.Time `json:"observed_at,omitzero" doc:"The estimate counts from then."`
-	ValidUntil time.Time `json:"valid_until,omitzero" doc:"It is stale from then."`
-	Workload   string    `json:"workload,omitempty" format:"ref" doc:"The kind of work, under which its reports are kept."`
-	Calibrate  bool      `json:"calibrate,omitzero" doc:"Replace latency_ms and each quantity in usage by its reported p95, once there are enough reports."`
+	ObservedAt time.Time `json:"observed_at,omitzero" doc:"The time from which the estimate is valid. By default there is no start time."`
+	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which the estimate becomes stale. By default it never does."`
+	Workload   string    `json:"workload,omitempty" format:"ref" doc:"A name for the kind of work that the node does. Reports are grouped by candidate and workload for calibration."`
+	Calibrate  bool      `json:"calibrate,omitzero" doc:"Whether to replace latency_ms and each quantity in usage with the 95th percentile of the reported values, once there are enough reports."`
 }
 
-// NodeOutcome is an outcome that a proposal foresees, and what follows it.
+// NodeOutcome is one way in which a node can end, and the node that runs next in that case.
 type NodeOutcome struct {
-	Code        Outcome `json:"code" enum:"success,execution_failed,validation_failed,candidate_unavailable"`
-	Probability Decimal `json:"probability"`
-	Next        string  `json:"next,omitempty" format:"ref" doc:"Several outcomes of one node may name the same."`
+	Code        Outcome `json:"code" enum:"success,execution_failed,validation_failed,candidate_unavailable" values:"Outcome,-OutcomeUnknown" doc:"The outcome that this entry is for. A node can list each outcome only once."`
+	Probability Decimal `json:"probability" doc:"The probability of this outcome when the node runs."`
+	Next        string  `json:"next,omitempty" format:"ref" doc:"The ID of the node that runs after this outcome. Several outcomes of a node may name the same next node. If it is omitted, the plan ends here."`
 }
 
-// Requirements are what a plan must meet, whatever it costs.
+// Requirements lists the conditions that a plan must meet, regardless of its cost.
 type Requirements struct {
-	Capabilities     []string `json:"capabilities,omitempty" format:"ref" maxItems:"64" doc:"Every candidate has them all."`
-	Privacy          []string `json:"privacy,omitempty" format:"ref" maxItems:"64" doc:"Every candidate is in one of these classes."`
-	MinEffort        string   `json:"min_effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max"`
-	MinContextTokens int64    `json:"min_context_tokens,omitzero" minimum:"0"`
-	MaxRetentionDays *int     `json:"max_retention_days,omitzero" minimum:"0"`
-	MaxLatencyMS     *int64   `json:"max_latency_ms,omitzero" minimum:"0" doc:"For the slowest path."`
+	Capabilities     []string `json:"capabilities,omitempty" format:"ref" maxItems:"64" doc:"The capabilities that every candidate in the plan must have."`
+	Privacy          []string `json:"privacy,omitempty" format:"ref" maxItems:"64" doc:"The allowed privacy classes. Every candidate in the plan must be in one of them. By default any class is allowed."`
+	MinEffort        string   `json:"min_effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max" values:"effort" doc:"The lowest level of reasoning effort that a candidate in the plan may have."`
+	MinContextTokens int64    `json:"min_context_tokens,omitzero" minimum:"0" doc:"The smallest context window that a candidate in the plan may have, in tokens."`
+	MaxRetentionDays *int     `json:"max_retention_days,omitzero" minimum:"0" doc:"The longest time for which a candidate's provider may keep data, in days. A candidate whose retention is unknown does not qualify."`
+	MaxLatencyMS     *int64   `json:"max_latency_ms,omitzero" minimum:"0" doc:"The highest total latency that the plan's slowest path may have, in milliseconds. A plan whose latency is unknown does not qualify."`
 
-	RequiredTools         []string `json:"required_tools,omitempty" format:"ref" maxItems:"64" doc:"Each is on some node."`
-	ForbiddenTools        []string `json:"forbidden_tools,omitempty" format:"ref" maxItems:"64"`
-	RequiredChecks        []string `json:"required_checks,omitempty" format:"ref" maxItems:"64" doc:"Each is on some node."`
-	IndependentValidation bool     `json:"independent_validation,omitzero" doc:"A validation node differs from the root in both candidate and domain."`
+	RequiredTools         []string `json:"required_tools,omitempty" format:"ref" maxItems:"64" doc:"The tools that the plan must use. Each one must appear on at least one node."`
+	ForbiddenTools        []string `json:"forbidden_tools,omitempty" format:"ref" maxItems:"64" doc:"The tools that no node may use."`
+	RequiredChecks        []string `json:"required_checks,omitempty" format:"ref" maxItems:"64" doc:"The checks that the plan must perform. Each one must appear on at least one node."`
+	IndependentValidation bool     `json:"independent_validation,omitzero" doc:"Whether the plan must have a validation node that differs from the root in both its candidate and its failure domain."`
 }
 
 // SelectInput is the input of [ReplannerSelect].
 type SelectInput struct {
-	Catalogue    string       `json:"catalogue" format:"name"`
-	Proposals    []Proposal   `json:"proposals" minItems:"1" maxItems:"64"`
-	Policy       string       `json:"policy,omitempty" format:"name"`
-	Requirements Requirements `json:"requirements,omitzero"`
+	Catalogue    string       `json:"catalogue" format:"name" doc:"The name of the catalogue that prices the proposals."`
+	Proposals    []Proposal   `json:"proposals" minItems:"1" maxItems:"64" doc:"The alternative plans to choose from."`
+	Policy       string       `json:"policy,omitempty" format:"name" doc:"The name of the policy to apply. By default no policy applies."`
+	Requirements Requirements `json:"requirements,omitzero" doc:"The conditions that a proposal must meet in order to qualify."`
 }
 
-// Selection is a choice among proposals.
+// Selection is the result of choosing among proposals.
 type Selection struct {
-	Selected string      `json:"selected,omitempty" doc:"Absent if none qualifies."`
-	Currency string      `json:"currency"`
-	Ranked   []Ranked    `json:"ranked" nullable:"false" doc:"Those that qualify, best first."`
-	Rejected []Rejection `json:"rejected" nullable:"false" doc:"The others, by id."`
+	Selected string      `json:"selected,omitempty" doc:"The ID of the selected proposal. It is absent if no proposal qualifies."`
+	Currency string      `json:"currency" doc:"The currency of the costs."`
+	Ranked   []Ranked    `json:"ranked" nullable:"false" doc:"The proposals that qualify, best first."`
+	Rejected []Rejection `json:"rejected" nullable:"false" doc:"The proposals that do not qualify, sorted by ID."`
 }
 
-// Ranked is a proposal that qualifies.
+// Ranked is a proposal that qualifies, with its costs.
 type Ranked struct {
-	ID        string  `json:"id"`
-	Expected  Decimal `json:"expected" doc:"E: each node's cost, times the chance of reaching it."`
-	Maximum   Decimal `json:"maximum" doc:"M: the dearest path."`
-	LatencyMS *int64  `json:"latency_ms,omitzero" doc:"The slowest path, if every node's is known."`
-	LostOn    string  `json:"lost_on,omitempty" doc:"What put it behind the selected one: expected, a tie-breaker, or id."`
+	ID        string  `json:"id" doc:"The ID of the proposal."`
+	Expected  Decimal `json:"expected" doc:"The expected cost, which is the sum of each node's cost multiplied by the probability of reaching that node."`
+	Maximum   Decimal `json:"maximum" doc:"The cost of the proposal's most expensive path."`
+	LatencyMS *int64  `json:"latency_ms,omitzero" doc:"The total latency of the slowest path, in milliseconds. It is absent if the latency of any node is unknown."`
+	LostOn    string  `json:"lost_on,omitempty" values:"rankingRule,tieBreaker" doc:"The rule that ranked this proposal below the selected one. It is absent for the selected proposal."`
 }
 
-// Rejection is a proposal that does not qualify.
+// Rejection explains why a proposal does not qualify.
 type Rejection struct {
-	ID      string   `json:"id"`
-	Codes   []string `json:"codes" doc:"Every one that applies, in alphabetical order."`
-	Reasons []string `json:"reasons" doc:"An instance of each code, for a person."`
+	ID      string   `json:"id" doc:"The ID of the proposal."`
+	Codes   []string `json:"codes" values:"rejectionCode" doc:"The codes of all the reasons that apply, in alphabetical order."`
+	Reasons []string `json:"reasons" doc:"One example for each code, in the same order, for a person to read."`
 }
 
 // Plan is a proposal that was selected, with its costs.
 type Plan struct {
-	ID        string     `json:"id"`
-	Root      string     `json:"root"`
-	Nodes     []PlanNode `json:"nodes" doc:"Each comes after its parent."`
-	Expected  Decimal    `json:"expected"`
-	Maximum   Decimal    `json:"maximum"`
-	LatencyMS *int64     `json:"latency_ms,omitzero"`
+	ID        string     `json:"id" doc:"The ID of the proposal that the plan came from."`
+	Root      string     `json:"root" doc:"The ID of the node that runs first."`
+	Nodes     []PlanNode `json:"nodes" doc:"The nodes of the plan. Each node comes after its parent."`
+	Expected  Decimal    `json:"expected" doc:"The expected cost, which is the sum of each node's cost multiplied by the probability of reaching that node."`
+	Maximum   Decimal    `json:"maximum" doc:"The cost of the plan's most expensive path."`
+	LatencyMS *int64     `json:"latency_ms,omitzero" doc:"The total latency of the slowest path, in milliseconds. It is absent if the latency of any node is unknown."`
 }
 
-// PlanNode is a node of a plan. Its usage and latency are those that were priced.
+// PlanNode is a node of a plan. Its usage and latency are the values that were used for pricing,
+// after any calibration.
 type PlanNode struct {
 	Node
-	Prices Prices  `json:"prices"`
-	Cost   Decimal `json:"cost" doc:"What its dispatch reserves."`
-	Chance Decimal `json:"chance" doc:"Of reaching it."`
+	Prices Prices  `json:"prices" doc:"The candidate's prices at the time when the plan was accepted."`
+	Cost   Decimal `json:"cost" doc:"The amount that dispatching the node reserves."`
+	Chance Decimal `json:"chance" doc:"The probability that the plan reaches this node."`
 }
 
 // CalibrationInput is the input of [ReplannerCalibration].
 type CalibrationInput struct {
-	Candidate string `json:"candidate,omitempty" format:"ref"`
-	Workload  string `json:"workload,omitempty" format:"ref"`
-	Policy    string `json:"policy,omitempty" format:"name" doc:"Whose calibration settings apply."`
-	Limit     int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor    string `json:"cursor,omitempty" maxLength:"401" doc:"The next of the page before."`
+	Candidate string `json:"candidate,omitempty" format:"ref" doc:"Lists only the data for the candidate with this ID."`
+	Workload  string `json:"workload,omitempty" format:"ref" doc:"Lists only the data for this workload."`
+	Policy    string `json:"policy,omitempty" format:"name" doc:"The name of the policy whose calibration settings to use. If it is omitted, the default settings apply."`
+	Limit     int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor    string `json:"cursor,omitempty" maxLength:"401" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
-// Calibration is what has been reported of one candidate on one workload.
+// Calibration summarizes the reports for one candidate on one workload.
 type Calibration struct {
-	Candidate string `json:"candidate"`
-	Workload  string `json:"workload,omitempty"`
-	Samples   int    `json:"samples" doc:"The reports with usage that are in the window."`
-	Unknown   int    `json:"unknown" doc:"Left out: the outcome was unknown."`
-	Unmetered int    `json:"unmetered" doc:"Left out: no usage was reported."`
-	Enough    bool   `json:"enough" doc:"There are enough samples for a node with calibrate."`
+	Candidate string `json:"candidate" doc:"The ID of the candidate."`
+	Workload  string `json:"workload,omitempty" doc:"The name of the workload. It is absent for the nodes that named none."`
+	Samples   int    `json:"samples" doc:"The number of reports in the calibration window, all of which have usage and a known outcome."`
+	Unknown   int    `json:"unknown" doc:"The number of reports that were excluded because their outcome was unknown."`
+	Unmetered int    `json:"unmetered" doc:"The number of reports that were excluded because they had no usage."`
+	Enough    bool   `json:"enough" doc:"Whether there are enough samples to calibrate a node."`
 
-	Usage     Usage  `json:"usage" doc:"The nearest-rank p95 of each quantity."`
-	LatencyMS *int64 `json:"latency_ms,omitzero" doc:"Likewise."`
+	Usage     Usage  `json:"usage" doc:"The 95th percentile of each reported quantity, by the nearest-rank method."`
+	LatencyMS *int64 `json:"latency_ms,omitzero" doc:"The 95th percentile of the reported latency, in milliseconds. It is absent if no sample has a latency."`
 }

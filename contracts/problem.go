@@ -2,36 +2,64 @@ package contracts
 
 import "fmt"
 
-// Code names the cause of a refusal. Codes are stable. A Code is also an error,
-// so errors.Is(err, contracts.Stale) tests for one.
+// Code is the stable name of the reason why a call failed. Code implements error, so
+// errors.Is(err, contracts.Stale) tests for a particular code.
 type Code string
 
-// The error codes.
+// These are the error codes.
 const (
-	Invalid          Code = "invalid"           // the input is wrong; Problem.Field says where
-	Unauthenticated  Code = "unauthenticated"   // the token is missing, wrong, rotated or revoked
-	Forbidden        Code = "forbidden"         // the caller's kind, role or part in the record bars the call
-	NotFound         Code = "not_found"         // no such record that the caller may see
-	Stale            Code = "stale"             // the digest, revision or evidence is not the current one
-	AlreadyResolved  Code = "already_resolved"  // the request has another resolution
-	NotResolved      Code = "not_resolved"      // resumed before the request was resolved
-	AlreadyResumed   Code = "already_resumed"   // another key has taken the outcome
-	KeyConflict      Code = "key_conflict"      // the key was used with other input
-	WrongState       Code = "wrong_state"       // the record's state does not allow the call
-	ClaimActive      Code = "claim_active"      // a message on the slot is being sent, or may have been
-	BaselineRefused  Code = "baseline_refused"  // the counterparty has a signed or delivered contract
-	NoQualifiedPlan  Code = "no_qualified_plan" // every proposal was rejected; Problem.Rejected says why
-	LimitReached     Code = "limit_reached"     // the record holds as many of something as it may
-	Expired          Code = "expired"           // the deadline came before the call
-	TooLarge         Code = "too_large"         // the body or a field is past its size limit
-	CapacityExceeded Code = "capacity_exceeded" // a server-wide bound is reached; nothing was written
-	RateLimited      Code = "rate_limited"      // the caller is past its own limit; nothing was written
-	Unavailable      Code = "unavailable"       // the call may have happened; repeat it with the same key
+	// Invalid means that the input is not valid. If one field is at fault, field names it.
+	Invalid Code = "invalid"
+	// Unauthenticated means that the token is missing or wrong, or has been replaced or revoked.
+	Unauthenticated Code = "unauthenticated"
+	// Forbidden means that the caller's kind, roles or relation to the record do not allow the call.
+	Forbidden Code = "forbidden"
+	// NotFound means that the record does not exist, or the caller may not see it.
+	NotFound Code = "not_found"
+	// Stale means that the digest, revision or evidence that the call relies on is no longer current.
+	// Read the record again.
+	Stale Code = "stale"
+	// AlreadyResolved means that the request has already been resolved in a different way.
+	AlreadyResolved Code = "already_resolved"
+	// NotResolved means that the request cannot be resumed yet, because it is not resolved.
+	NotResolved Code = "not_resolved"
+	// AlreadyResumed means that the request was resumed with a different key. Do not act on it,
+	// because another process may have done so.
+	AlreadyResumed Code = "already_resumed"
+	// KeyConflict means that the idempotency key was already used with different input.
+	KeyConflict Code = "key_conflict"
+	// WrongState means that the record's current state does not allow the call.
+	WrongState Code = "wrong_state"
+	// ClaimActive means that a message in the same slot is claimed, is being sent or may have been
+	// sent.
+	ClaimActive Code = "claim_active"
+	// BaselineRefused means that the draft was refused because its counterparty has a signed or
+	// delivered contract.
+	BaselineRefused Code = "baseline_refused"
+	// NoQualifiedPlan means that none of the proposals qualifies. The rejected field gives the
+	// reasons.
+	NoQualifiedPlan Code = "no_qualified_plan"
+	// LimitReached means that the record has reached one of its own limits, such as the number of
+	// edits or replans.
+	LimitReached Code = "limit_reached"
+	// Expired means that the request or permit expired before the call arrived.
+	Expired Code = "expired"
+	// TooLarge means that the body or one of its fields exceeds its size limit.
+	TooLarge Code = "too_large"
+	// CapacityExceeded means that a server-wide limit has been reached. Nothing was written.
+	CapacityExceeded Code = "capacity_exceeded"
+	// RateLimited means that the caller has exceeded one of its own limits. Nothing was written.
+	RateLimited Code = "rate_limited"
+	// Unavailable means that the server could not confirm the call, which may or may not have taken
+	// effect. Retry it with the same idempotency key.
+	Unavailable Code = "unavailable"
 )
 
+// Error returns the code as a string.
 func (c Code) Error() string { return string(c) }
 
-// Errorf returns a problem with this code, its HTTP status and the given detail.
+// Errorf returns a [Problem] with code c, the matching HTTP status and a detail that is formatted
+// as by [fmt.Sprintf].
 func (c Code) Errorf(format string, args ...any) *Problem {
 	return &Problem{
 		Type: "urn:countersign:problem:" + string(c), Title: string(c), Status: c.status(),
@@ -62,33 +90,35 @@ func (c Code) status() int {
 	}
 }
 
-// Problem is a refusal, in the form of RFC 9457.
+// Problem describes why a call failed, in the problem details format of RFC 9457.
 type Problem struct {
-	Type     string `json:"type"`
-	Title    string `json:"title"`
-	Status   int    `json:"status" doc:"The HTTP status, over NATS too."`
-	Code     Code   `json:"code" doc:"The stable name of the cause."`
-	Detail   string `json:"detail" doc:"The cause and what to do next, for a person."`
-	Field    string `json:"field,omitempty" doc:"The input field at fault, such as escalate[0].role."`
-	RecordID string `json:"record_id,omitempty"`
-	State    string `json:"state,omitempty" doc:"The record's standing state."`
+	Type     string `json:"type" doc:"A URI for the kind of problem, which is urn:countersign:problem: followed by the code."`
+	Title    string `json:"title" doc:"A short name for the kind of problem, which is the same as the code."`
+	Status   int    `json:"status" doc:"The HTTP status code for the problem. It is also set in responses over NATS."`
+	Code     Code   `json:"code" doc:"The stable name of the cause, for programs to test."`
+	Detail   string `json:"detail" doc:"The cause and what to do next, for a person to read. The wording can change between releases."`
+	Field    string `json:"field,omitempty" doc:"The path of the input field that is at fault, such as escalate[0].role. It is absent if no single field is at fault."`
+	RecordID string `json:"record_id,omitempty" doc:"The ID or name of the record that the problem is about, if there is one."`
+	State    string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,principalState" doc:"The current state of the record in record_id."`
 
-	Rejected []Rejection `json:"rejected,omitempty" doc:"With no_qualified_plan: each proposal's codes."`
-	Trigger  Trigger     `json:"trigger,omitempty" doc:"With a refused dispatch: what a replan should name."`
+	Rejected []Rejection `json:"rejected,omitempty" doc:"Why each proposal was rejected. It is present only with the code no_qualified_plan."`
+	Trigger  Trigger     `json:"trigger,omitempty" doc:"The trigger to give in a replan. It is present only if a dispatch was refused because its permit expired or its evidence changed."`
 }
 
+// Error returns the problem's code and detail.
 func (p *Problem) Error() string { return string(p.Code) + ": " + p.Detail }
 
-// Unwrap returns the problem's code, for errors.Is.
+// Unwrap returns the problem's code, so that [errors.Is] can test for it.
 func (p *Problem) Unwrap() error { return p.Code }
 
-// WithField names the input field at fault, and returns p.
+// WithField sets the input field that is at fault, and returns p.
 func (p *Problem) WithField(field string) *Problem {
 	p.Field = field
 	return p
 }
 
-// WithRecord names the record and its standing state, and returns p.
+// WithRecord sets the ID and the current state of the record that the problem is about, and
+// returns p.
 func (p *Problem) WithRecord(id, state string) *Problem {
 	p.RecordID, p.State = id, state
 	return p

@@ -1,21 +1,23 @@
 package contracts
 
-// ApprovalQueue is the operation behind the inbox's list.
+// ApprovalQueue lists the pending requests as the inbox shows them, ordered by priority and then
+// by the time left. The items omit content, continuation and on_expired.
 var ApprovalQueue = define[QueueInput, Queue]("approval", "queue", "GET", "/v1/queue", operators,
-	"List the pending requests by priority and time left, without their large bodies")
+	"List the queue of pending requests")
 
-// QueueInput is the input of [ApprovalQueue]. Every filter that is set must match.
+// QueueInput is the input of [ApprovalQueue]. A request is listed only if it matches every filter
+// that is set.
 type QueueInput struct {
-	Search string `json:"search,omitempty" maxLength:"200" doc:"Words, in any case. Each is in the title, the role or the asker's name, or is the id."`
-	About  string `json:"about,omitempty" enum:"requests,drafts,plans" doc:"Those that a caller opened, those of drafts, or a plan's challenges and gates."`
-	Mine   bool   `json:"mine,omitzero" doc:"Those that the caller may decide, and has not voted on."`
-	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"Items in a page at most; 50 by default."`
-	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The next of the page before."`
+	Search string `json:"search,omitempty" maxLength:"200" doc:"Words to search for, ignoring case. A request matches if each word occurs in its title, its role or its owner's name, or if the search text is its ID."`
+	About  string `json:"about,omitempty" enum:"requests,drafts,plans" values:"queueCategory" doc:"Lists only the requests of this category."`
+	Mine   bool   `json:"mine,omitzero" doc:"Whether to list only the requests that the caller may decide and has not voted on yet."`
+	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
+	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
 }
 
-// Queue is a page of the requests that wait for a person.
+// Queue is one page of the requests that are waiting for a person.
 type Queue struct {
 	Page[Request]
-	Matching int `json:"matching" doc:"On all pages."`
-	Pending  int `json:"pending" doc:"Whatever the filters."`
+	Matching int `json:"matching" doc:"The number of pending requests that match the filters, on all pages."`
+	Pending  int `json:"pending" doc:"The total number of pending requests, regardless of the filters."`
 }

@@ -1,6 +1,6 @@
 package contracts
 
-import _ "embed" // for the generated files
+import _ "embed" // The generated API descriptions are embedded.
 
 var (
 	//go:embed openapi.json

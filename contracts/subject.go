@@ -6,29 +6,33 @@ import (
 )
 
 const (
-	// CommandPrefix starts a command's subject: <service>.<verb>.<principal> follows.
+	// CommandPrefix is the start of every command's NATS subject. It is followed by
+	// <service>.<verb>.<principal>.
 	CommandPrefix = "countersign.v1.cmd."
 
-	// EventPrefix starts an event's subject: <service>.<event>.<owner> follows.
+	// EventPrefix is the start of every event's NATS subject. It is followed by
+	// <service>.<event>.<owner>.
 	EventPrefix = "countersign.v1.events."
 
-	// EventStream is the JetStream stream that keeps every event for callers.
+	// EventStream is the name of the JetStream stream from which callers can read every event.
 	EventStream = "COUNTERSIGN_EVENTS"
 )
 
-// InboxPrefix is the prefix under which a principal may listen for replies.
-// Give it to nats.CustomInboxPrefix, or to the nats CLI's --inbox-prefix.
+// InboxPrefix returns the subject prefix under which a principal may listen for replies. Pass it
+// to nats.CustomInboxPrefix, or to the --inbox-prefix flag of the nats command.
 func InboxPrefix(principal string) string { return "_INBOX_" + principal }
 
 var filterToken = regexp.MustCompile(`^(\*|[a-z0-9][a-z0-9_-]{0,63})$`)
 
-// EventSubject turns an event filter into the subject on which p listens for it.
+// EventSubject converts an event filter into the NATS subject on which p can listen for those
+// events.
 //
-// A filter is <service>.<event>.<owner>, with or without [EventPrefix]. A part
-// that is "*", covered by ">" or left off the end matches anything, so ""
-// is every event and "approval.expired" every expiry. An agent sees its own
-// events alone: its filter is narrowed to them, and naming another owner is
-// [Forbidden].
+// A filter has the form <service>.<event>.<owner>, with or without [EventPrefix]. A part matches
+// anything if it is "*", is covered by a final ">" or is omitted from the end. For example, ""
+// selects every event and "approval.expired" selects every expiry.
+//
+// An agent may see only its own events. EventSubject narrows an agent's filter to those events,
+// and returns [Forbidden] if the filter names another owner.
 func EventSubject(p Principal, filter string) (string, error) {
 	parts := []string{"*", "*", "*"}
 	var given []string
@@ -46,7 +50,7 @@ func EventSubject(p Principal, filter string) (string, error) {
 	}
 	if p.Kind == Agent {
 		if parts[2] != "*" && parts[2] != p.Name {
-			return "", Forbidden.Errorf("an agent sees its own events alone; end the filter with .%s", p.Name).WithField("filter")
+			return "", Forbidden.Errorf("an agent sees only its own events; end the filter with .%s", p.Name).WithField("filter")
 		}
 		parts[2] = p.Name
 	}

@@ -16,23 +16,23 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// The limits on the body of a command.
+// These are the limits on the size and the nesting depth of a command's body.
 const (
 	maxBody          = 1 << 20
 	maxReplannerBody = 4 << 20
 	maxDepth         = 64
 )
 
-var strict = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.UnmarshalFunc(readTime)))
+var strictOptions = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.UnmarshalFunc(unmarshalTime)))
 
 var (
 	errTimeForm  = errors.New("expected a time with its zone, such as 2030-01-31T09:00:00Z")
 	errTimeRange = errors.New("in UTC, this time is outside the years 0000 to 9999")
 )
 
-// readTime refuses a time that its zone alone keeps within four digits. Records
-// hold times in UTC, and one with that could not be encoded.
-func readTime(value []byte, t *time.Time) error {
+// unmarshalTime decodes a time, and rejects it if its year in UTC does not have four digits.
+// Records store times in UTC, so such a time could not be encoded again.
+func unmarshalTime(value []byte, t *time.Time) error {
 	if json.Unmarshal(value, t) != nil {
 		return errTimeForm
 	}
@@ -42,9 +42,9 @@ func readTime(value []byte, t *time.Time) error {
 	return nil
 }
 
-// Members splits a command's body into its fields. It refuses a body that is
-// too large or too deep, is not one JSON object in UTF-8, or repeats a name at
-// any level, since two readers could take different values from that.
+// Members splits a command's body into its fields. It returns an error if the body is too
+// large, is nested too deeply or is not a single JSON object in UTF-8. It also rejects a
+// duplicate name at any level, because two parsers could read different values from it.
 func (in *Input) Members(body []byte) (map[string]jsontext.Value, error) {
 	if len(body) > in.MaxBody {
 		return nil, contracts.TooLarge.Errorf("the body is over the limit of %d MiB; send a link or a hash in place of large data", in.MaxBody>>20)
@@ -55,7 +55,7 @@ func (in *Input) Members(body []byte) (map[string]jsontext.Value, error) {
 	}
 	for dec := jsontext.NewDecoder(bytes.NewBuffer(body)); ; {
 		if _, err := dec.ReadToken(); err != nil {
-			return nil, malformed(err)
+			return nil, syntaxProblem(err)
 		}
 		if dec.StackDepth() > maxDepth {
 			return nil, Invalid(topField(dec.StackPointer()), "nested deeper than 64 levels")
@@ -66,15 +66,18 @@ func (in *Input) Members(body []byte) (map[string]jsontext.Value, error) {
 	}
 	var members map[string]jsontext.Value
 	if err := json.Unmarshal(body, &members); err != nil {
-		return nil, malformed(err)
+		return nil, syntaxProblem(err)
 	}
 	return members, nil
 }
 
-// Decode checks body against the schema and fills the struct that into points
-// to. A null field counts as absent. The caller's own JSON is brought to one
-// spelling: no white space and the shortest string escapes, with its order and
-// its numbers as written. An error is a *contracts.Problem that names the field.
+// Decode validates body against the schema and stores the result in the struct that into
+// points to. A field whose value is null is treated as absent.
+//
+// A field that takes arbitrary JSON is normalized: white space is removed and strings use
+// the shortest escapes, while numbers and the order of members stay as they were written.
+//
+// Any error is a [*contracts.Problem], which names the field at fault if there is one.
 func (in *Input) Decode(body []byte, into any) error {
 	members, err := in.Members(body)
 	if err != nil {
@@ -90,7 +93,8 @@ func (in *Input) Decode(body []byte, into any) error {
 		if members[name].Kind() == 'n' {
 			continue
 		}
-		if plain[name], err = f.set(target.Field(f.index), name, members[name]); err != nil {
+		plain[name], err = f.decode(target.Field(f.index), name, members[name])
+		if err != nil {
 			return err
 		}
 	}
@@ -107,8 +111,8 @@ func (in *Input) Decode(body []byte, into any) error {
 	return nil
 }
 
-// set stores value in dst, and returns what the schema's checks should see.
-func (f field) set(dst reflect.Value, name string, value jsontext.Value) (plain any, err error) {
+// decode stores value in dst. It also returns the value in the untyped form that huma validates.
+func (f field) decode(dst reflect.Value, name string, value jsontext.Value) (plain any, err error) {
 	if f.maxBytes > 0 {
 		if err := value.Format(); err != nil {
 			return nil, Invalid(name, "not valid JSON")
@@ -120,20 +124,21 @@ func (f field) set(dst reflect.Value, name string, value jsontext.Value) (plain 
 		dst.SetBytes(value)
 		return true, nil
 	}
-	if err := json.Unmarshal(value, dst.Addr().Interface(), strict); err != nil {
-		return nil, mistyped(name, err)
+	if err := json.Unmarshal(value, dst.Addr().Interface(), strictOptions); err != nil {
+		return nil, typeProblem(name, err)
 	}
 	if dst.Kind() == reflect.String {
 		plain = dst.String()
 	} else if err := json.Unmarshal(value, &plain); err != nil {
-		return nil, mistyped(name, err)
+		return nil, typeProblem(name, err)
 	}
-	if f.id {
+	if f.isULID {
 		dst.SetString(strings.ToUpper(dst.String()))
 	}
 	return plain, nil
 }
 
+// fieldList returns the names of the input's fields, for use in an error message.
 func (in *Input) fieldList() string {
 	if len(in.fields) == 0 {
 		return "none"

@@ -72,6 +72,18 @@ func TestBadInputNamesTheField(t *testing.T) {
 	}
 }
 
+func TestAPatternErrorSaysWhatIsExpected(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"title":" "}`:                  "not blank",
+		`{"title":"t","role":"Finance"}`: "lower-case letters",
+		`{"title":"t","run_id":"1"}`:     "a ULID of 26 characters",
+	} {
+		if _, err := decode(body); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error that contains %q", body, err, want)
+		}
+	}
+}
+
 func TestInputAtItsLimitsIsTaken(t *testing.T) {
 	for _, fields := range []string{
 		`"content":` + nested(63), `"content":` + text(256<<10), `"continuation":` + text(128<<10),
@@ -95,7 +107,7 @@ func TestInputAsPeopleSendItReadsLikeCleanInput(t *testing.T) {
 	}
 }
 
-// A reply or an event can be aimed at a command's subject, so neither may pass for one.
+// A reply or an event can be directed to a command's subject, so neither may be a valid command.
 func TestNoOperationTakesAReplyOrAnEvent(t *testing.T) {
 	for _, op := range contracts.Operations() {
 		input := schema.For(schema.NewRegistry(), op)

@@ -13,35 +13,35 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Invalid names the field and the cause. The name may be the caller's own text,
-// so its length is bounded.
+// Invalid returns a problem with the code invalid that names the field and the cause.
+// The field name may come from the caller, so it is truncated to 100 characters.
 func Invalid(field, cause string) error {
 	field = fmt.Sprintf("%.100s", strings.ToValidUTF8(field, "\uFFFD"))
 	return contracts.Invalid.Errorf("%s: %s", field, cause).WithField(field)
 }
 
-// malformed explains a body that is not JSON.
-func malformed(err error) error {
+// syntaxProblem returns the problem for a body that is not valid JSON.
+func syntaxProblem(err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case !ok:
 		return contracts.Invalid.Errorf("the body is not valid JSON")
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		return Invalid(path("", syntax.JSONPointer), "this field appears twice")
+		return Invalid(fieldPath("", syntax.JSONPointer), "this field appears twice")
 	case syntax.JSONPointer == "":
 		return contracts.Invalid.Errorf("the body is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
 	default:
-		return Invalid(path("", syntax.JSONPointer), fmt.Sprintf("not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err))
+		return Invalid(fieldPath("", syntax.JSONPointer), fmt.Sprintf("not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err))
 	}
 }
 
-// mistyped explains a value of the named field that does not fit its type.
-func mistyped(name string, err error) error {
+// typeProblem returns the problem for a value that does not match the type of the named field.
+func typeProblem(name string, err error) error {
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok || semantic.GoType == nil {
 		return Invalid(name, "not a valid value")
 	}
-	name = path(name, semantic.JSONPointer)
+	name = fieldPath(name, semantic.JSONPointer)
 	if errors.Is(err, json.ErrUnknownName) {
 		return Invalid(name, "unknown field")
 	}
@@ -49,7 +49,7 @@ func mistyped(name string, err error) error {
 		return Invalid(name, semantic.Err.Error())
 	}
 	if semantic.GoType == reflect.TypeFor[contracts.Decimal]() {
-		return Invalid(name, `expected a decimal in quotes, such as "0.8", so that nothing on its way can round it`)
+		return Invalid(name, `expected a decimal in quotes, such as "0.8", so that no JSON parser can round it`)
 	}
 	switch semantic.GoType.Kind() {
 	case reflect.String:
@@ -65,8 +65,8 @@ func mistyped(name string, err error) error {
 	}
 }
 
-// path appends a JSON pointer to a field's name, as in escalate[0].role.
-func path(name string, pointer jsontext.Pointer) string {
+// fieldPath appends a JSON pointer to a field's name, giving a path such as escalate[0].role.
+func fieldPath(name string, pointer jsontext.Pointer) string {
 	for token := range pointer.Tokens() {
 		_, err := strconv.Atoi(token)
 		switch {
@@ -81,6 +81,7 @@ func path(name string, pointer jsontext.Pointer) string {
 	return name
 }
 
+// topField returns the name of the top-level field that pointer leads into.
 func topField(pointer jsontext.Pointer) string {
 	for token := range pointer.Tokens() {
 		return token

@@ -2,74 +2,108 @@ package main
 
 import (
 	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/countersign/countersign/contracts"
 )
 
-// events names each service's events.
-var events = map[string][]string{
-	"approval": {
-		"queued", "requested", "edited", "voted", "approved", "rejected", "changes_requested", "expired",
-		"cancelled", "superseded", "resumed", "run_started", "run_paused", "run_checkpointed", "run_ended", "confirmed",
-	},
-	"delivery": {
-		"signalled", "filed", "refiled", "auto_send_fired", "auto_send_held", "approved", "rejected", "changes_requested",
-		"stale", "claimed", "dispatching", "sent", "unknown", "failed", "refused", "closed", "dismissed", "counterparty_recorded", "confirmed",
-	},
-	"replanner": {
-		"catalogue_put", "policy_put", "budget_put", "started", "replanned", "asked", "granted", "refused",
-		"permitted", "dispatched", "reported", "completed", "cancelled", "blocked", "reconciled", "confirmed",
-	},
-	"notifier": {"delivered", "withheld", "callback_stuck", "callback_delivered", "callback_abandoned"},
-	"identity": {"added", "updated", "rotated", "revoked", "subscribed", "unsubscribed", "login_offered", "logged_in", "logged_out", "confirmed"},
-}
+const natsDescription = "Connect to NATS with a principal's name as the user and its token as the password."
 
-func asyncAPI() object {
-	s := newSchemas()
-	channels, operations := object{}, object{}
-	for _, op := range contracts.Operations() {
-		id := op.Service + "_" + op.Verb
-		reply := object{"type": "object", "properties": object{
-			"result": s.answer(op.Result), "error": s.answer(reflect.TypeFor[contracts.Problem]()),
-		}}
-		channels[id] = object{
-			"address":    op.Subject("{principal}"),
-			"parameters": object{"principal": object{"description": "The caller's own name."}},
-			"messages":   object{"command": object{"payload": s.input(op)}},
-		}
-		channels[id+"_reply"] = object{
-			"description": "A subject of the caller's choice under " + contracts.InboxPrefix("<principal>") + ".",
-			"messages":    object{"reply": object{"payload": reply}},
-		}
-		operations[id] = object{
-			"action": "receive", "summary": op.Summary, "description": describe(op),
-			"channel": channel(id), "reply": object{"channel": channel(id + "_reply")},
+// asyncAPI returns the AsyncAPI document, which describes the NATS subjects.
+func asyncAPI(s *schemas) object {
+	named := s.named()
+	for _, schema := range named {
+		for name, property := range schema.Properties {
+			schema.Properties[name] = wrapRef(property)
 		}
 	}
-	for service, names := range events {
-		id := service + "_events"
-		channels[id] = object{
-			"address":     contracts.EventPrefix + service + ".{event}.{owner}",
-			"description": "Published live, and kept in the stream " + contracts.EventStream + ".",
-			"parameters": object{
-				"event": object{"enum": names},
-				"owner": object{"description": "The principal whose call made the record."},
-			},
-			"messages": object{"event": object{
-				"contentType": "application/cloudevents+json", "payload": s.answer(reflect.TypeFor[contracts.Event]()),
-			}},
+	channels, operations := object{}, object{}
+	for _, op := range contracts.Operations() {
+		id := operationID(op)
+		channels[id], channels[id+"_reply"] = commandChannel(s, op), replyChannel(s, op)
+		operations[id] = object{
+			"action": "receive", "summary": op.Summary, "description": s.describe(op),
+			"channel": channelRef(id), "reply": object{"channel": channelRef(id + "_reply")},
 		}
-		operations[id] = object{"action": "send", "channel": channel(id)}
+	}
+	for service, events := range eventsByService(s) {
+		id := service + "_events"
+		channels[id] = eventChannel(s, service, events)
+		operations[id] = object{
+			"action": "send", "summary": "Follow the " + service + " service's events", "channel": channelRef(id),
+			"description": "The " + service + " service publishes these events when its records change. An agent may subscribe only to its own events.",
+		}
 	}
 	return object{
 		"asyncapi":           "3.0.0",
-		"info":               object{"title": "Countersign", "version": "1", "description": "Log in with a principal's name as user and its token as password."},
+		"info":               object{"title": "Countersign", "version": "1", "description": apiDescription + natsDescription},
 		"defaultContentType": "application/json",
-		"servers":            object{"local": object{"host": "127.0.0.1:4222", "protocol": "nats"}},
-		"channels":           channels,
-		"operations":         operations,
-		"components":         object{"schemas": s.named()},
+		"servers": object{"local": object{
+			"host": "127.0.0.1:4222", "protocol": "nats", "description": "The default NATS address of countersign serve.",
+		}},
+		"channels":   channels,
+		"operations": operations,
+		"components": object{"schemas": named},
 	}
 }
 
-func channel(id string) object { return object{"$ref": "#/channels/" + id} }
+func commandChannel(s *schemas, op contracts.Operation) object {
+	return object{
+		"address":     op.Subject("{principal}"),
+		"description": "The subject on which a principal sends the " + operationID(op) + " command, as a NATS request.",
+		"parameters":  object{"principal": object{"description": "The name of the calling principal."}},
+		"messages":    object{"command": object{"description": "The input of the operation.", "payload": s.input(op)}},
+	}
+}
+
+func replyChannel(s *schemas, op contracts.Operation) object {
+	result, problem := s.answer(op.Result), s.answer(reflect.TypeFor[contracts.Problem]())
+	result.Description = "The result of the call. It is present only if the call succeeded."
+	problem.Description = "Why the call failed. It is present only if the call failed."
+	return object{
+		"description": "The reply subject, which the caller chooses under the prefix `" + contracts.InboxPrefix("<principal>") + "`.",
+		"messages": object{"reply": object{
+			"description": "The reply to the command, in which exactly one of result and error is set.",
+			"payload":     object{"type": "object", "properties": object{"result": wrapRef(result), "error": wrapRef(problem)}},
+		}},
+	}
+}
+
+func eventChannel(s *schemas, service string, events []value) object {
+	names, list := describeValues(events)
+	return object{
+		"address":     contracts.EventPrefix + service + ".{event}.{owner}",
+		"description": "The " + service + " service's events are published live on this subject, and stored in the stream " + contracts.EventStream + ".",
+		"parameters": object{
+			"event": object{"enum": names, "description": "The name of the event." + list},
+			"owner": object{"description": "The name of the principal whose call created the record, or of the admin who ended a hold."},
+		},
+		"messages": object{"event": object{
+			"description": "One event, in the structured JSON format of CloudEvents.",
+			"contentType": "application/cloudevents+json", "payload": s.answer(reflect.TypeFor[contracts.Event]()),
+		}},
+	}
+}
+
+// eventsByService returns each service's events, under the names that they have in a subject.
+func eventsByService(s *schemas) map[string][]value {
+	types, _ := s.values("EventType") // newSchemas has already read these values without an error.
+	events := map[string][]value{}
+	for _, t := range types {
+		service, name, _ := strings.Cut(contracts.EventType(t.text).Filter(), ".")
+		events[service] = append(events[service], value{name, t.meaning})
+	}
+	return events
+}
+
+// wrapRef moves a reference into allOf, because AsyncAPI ignores a description that is next to $ref.
+func wrapRef(s *huma.Schema) *huma.Schema {
+	if s.Ref == "" {
+		return s
+	}
+	return &huma.Schema{Description: s.Description, AllOf: []*huma.Schema{{Ref: s.Ref}}}
+}
+
+func channelRef(id string) object { return object{"$ref": "#/channels/" + id} }

@@ -12,16 +12,22 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-func openAPI() object {
-	s := newSchemas()
+const (
+	httpDescription   = "Authenticate by sending a principal's token as a bearer token."
+	healthDescription = "Returns 200 as long as the gateway is running. It does not check the other services."
+	readyDescription  = "Returns 200 if every service is ready. Otherwise it returns a problem that says what is not ready."
+)
+
+// openAPI returns the OpenAPI document, which describes the HTTP API.
+func openAPI(s *schemas) object {
 	problem := object{
-		"description": "A refusal. Its code is stable.",
+		"description": "The call failed. Test the code field, which is stable, to find out why.",
 		"content":     object{"application/problem+json": object{"schema": s.answer(reflect.TypeFor[contracts.Problem]())}},
 	}
 	paths := map[string]object{
 		"/v1/events": {"get": eventStream(s, problem)},
-		"/healthz":   {"get": probe("healthz", "Answer while the gateway runs", problem)},
-		"/readyz":    {"get": probe("readyz", "Answer 200 when every service is ready, and otherwise say why not", problem)},
+		"/healthz":   {"get": probe("healthz", "Check that the gateway is running", healthDescription, problem)},
+		"/readyz":    {"get": probe("readyz", "Check that every service is ready", readyDescription, problem)},
 	}
 	for _, op := range contracts.Operations() {
 		if paths[op.Path] == nil {
@@ -31,19 +37,21 @@ func openAPI() object {
 	}
 	return object{
 		"openapi":  "3.1.0",
-		"info":     object{"title": "Countersign", "version": "1", "description": "Where an AI agent gets a person's sign-off."},
-		"servers":  []object{{"url": "/"}},
+		"info":     object{"title": "Countersign", "version": "1", "description": apiDescription + httpDescription},
+		"tags":     tags(),
+		"servers":  []object{{"url": "/", "description": "The server that serves this document."}},
 		"security": []object{{"token": []string{}}},
 		"paths":    paths,
 		"components": object{
 			"schemas":         s.named(),
-			"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}},
+			"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer", "description": "The token of the calling principal."}},
 		},
 	}
 }
 
-// route spreads an operation's input over the path, and the query or the body.
-func route(s schemas, op contracts.Operation, problem object) object {
+// route describes one operation. Input fields that are not part of the path go in the query
+// for GET and DELETE, and in the body for other methods.
+func route(s *schemas, op contracts.Operation, problem object) object {
 	input := s.input(op)
 	hasBody := op.Method != http.MethodGet && op.Method != http.MethodDelete
 	body := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: false, Properties: map[string]*huma.Schema{}}
@@ -52,9 +60,9 @@ func route(s schemas, op contracts.Operation, problem object) object {
 		property, required := input.Properties[name], slices.Contains(input.Required, name)
 		switch {
 		case strings.Contains(op.Path, "{"+name+"}"):
-			parameters = append(parameters, object{"name": name, "in": "path", "required": true, "schema": property})
+			parameters = append(parameters, parameter(name, "path", true, property))
 		case !hasBody:
-			parameters = append(parameters, object{"name": name, "in": "query", "required": required, "schema": property})
+			parameters = append(parameters, parameter(name, "query", required, property))
 		default:
 			body.Properties[name] = property
 			if required {
@@ -63,41 +71,70 @@ func route(s schemas, op contracts.Operation, problem object) object {
 		}
 	}
 	described := object{
-		"operationId": op.Service + "_" + op.Verb, "tags": []string{op.Service},
-		"summary": op.Summary, "description": describe(op), "parameters": parameters,
-		"responses": object{
-			"200":     object{"description": "The result.", "content": object{"application/json": object{"schema": s.answer(op.Result)}}},
-			"default": problem,
-		},
+		"operationId": operationID(op), "tags": []string{op.Service},
+		"summary": op.Summary, "description": s.describe(op), "parameters": parameters,
+		"responses": responses(problem, object{
+			"description": "The call succeeded.",
+			"content":     object{"application/json": object{"schema": s.answer(op.Result)}},
+		}),
 	}
 	if len(body.Properties) > 0 {
-		described["requestBody"] = object{"required": len(body.Required) > 0, "content": object{"application/json": object{"schema": body}}}
+		described["requestBody"] = object{
+			"description": "The input of the operation. Unknown fields are rejected, and a null field is treated as absent.",
+			"required":    len(body.Required) > 0,
+			"content":     object{"application/json": object{"schema": body}},
+		}
 	}
 	return described
 }
 
-func eventStream(s schemas, problem object) object {
-	text := object{"type": "string"}
+func parameter(name, in string, required bool, value *huma.Schema) object {
+	bare := *value
+	bare.Description = ""
+	return object{"name": name, "in": in, "required": required, "description": value.Description, "schema": &bare}
+}
+
+func responses(problem, success object) object {
+	return object{"200": success, "4XX": problem, "default": problem}
+}
+
+func eventStream(s *schemas, problem object) object {
+	text := func(description string) *huma.Schema {
+		return &huma.Schema{Type: huma.TypeString, Description: description}
+	}
 	return object{
 		"operationId": "events", "tags": []string{"events"},
-		"summary": "Follow events as server-sent events",
+		"summary":     "Follow events",
+		"description": "Streams the events that the caller may see as server-sent events. An agent sees only its own events.",
 		"parameters": []object{
-			{"name": "filter", "in": "query", "schema": text, "description": "<service>.<event>.<owner>, or the start of it."},
-			{"name": "Last-Event-ID", "in": "header", "schema": text, "description": "Carry on after this id; 0 replays everything. Without it the stream starts now."},
+			parameter("filter", "query", false, text("The events to receive, in the form `<service>.<event>.<owner>`. "+
+				"A part matches anything if it is `*` or is omitted from the end. The default is every event that the caller may see.")),
+			parameter("Last-Event-ID", "header", false, text("The value of the last id line that the client received. "+
+				"The stream continues after that event, and 0 replays every event. By default the stream starts with the next new event.")),
 		},
-		"responses": object{
-			"200": object{
-				"description": "The data of each message is one event.",
-				"content":     object{"text/event-stream": object{"schema": s.answer(reflect.TypeFor[contracts.Event]())}},
-			},
-			"default": problem,
-		},
+		"responses": responses(problem, object{
+			"description": "The stream is open. The data of each message is one event.",
+			"content":     object{"text/event-stream": object{"schema": s.answer(reflect.TypeFor[contracts.Event]())}},
+		}),
 	}
 }
 
-func probe(id, summary string, problem object) object {
+func probe(id, summary, description string, problem object) object {
 	return object{
-		"operationId": id, "tags": []string{"health"}, "summary": summary, "security": []object{},
-		"responses": object{"200": object{"description": "It is well."}, "default": problem},
+		"operationId": id, "tags": []string{"health"}, "summary": summary, "description": description, "security": []object{},
+		"responses": responses(problem, object{"description": "The check passed."}),
+	}
+}
+
+// tags describes the groups that the operations are sorted into.
+func tags() []object {
+	return []object{
+		{"name": "approval", "description": "The approval service asks people for decisions, and groups requests into runs."},
+		{"name": "delivery", "description": "The delivery service has draft messages reviewed, and tracks the sending of approved ones."},
+		{"name": "replanner", "description": "The replanner prices plans, and keeps each task within its budget unless a person approves more."},
+		{"name": "identity", "description": "The identity service manages principals, their tokens, their logins and their subscriptions."},
+		{"name": "notifier", "description": "The notifier posts the resolutions of requests to configured callbacks."},
+		{"name": "events", "description": "The event stream reports changes to records as they happen."},
+		{"name": "health", "description": "The health checks are for load balancers and monitoring, and need no token."},
 	}
 }

@@ -66,7 +66,7 @@ func TestADurableWatchCarriesOnWhereItStopped(t *testing.T) {
 func TestWatchSaysWhyItCannot(t *testing.T) {
 	w := newWorld(t)
 	w.run("agent", "watch", "approval/expired").exits(1).says("<service>.<event>.<owner>")
-	w.run("agent", "watch", "approval.*.admin").exits(1).says("its own events alone")
+	w.run("agent", "watch", "approval.*.admin").exits(1).says("only its own events")
 	run(t, bare(t, "watch", "--durable", "inbox", "--url", w.HTTP, "--token", w.Token("agent"))).exits(1).says("nats://")
 }
 

@@ -75,7 +75,7 @@ for (const [name, transport] of Object.entries(transports)) {
       const waiting = answer(id).catch(() => "failed");
       assert.equal((await json("wait_for_approval", { id, wait_seconds: 1 })).status, "pending");
       await world.kill();
-      await assert.rejects(json("wait_for_approval", { id, wait_seconds: 0 }), /This is no approval|fetch failed/);
+      await assert.rejects(json("wait_for_approval", { id, wait_seconds: 0 }), /This is not an approval|fetch failed/);
       if (name === "http") assert.equal(await waiting, "failed", "the call went down with the gateway");
       await world.start();
       await world.approve(await world.next());

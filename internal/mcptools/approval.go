@@ -15,31 +15,31 @@ import (
 
 var askApproval = mcp.Tool{
 	Name: "ask_approval",
-	Description: "Ask a person to approve an action before you take it. This returns an id at once, which is no approval: " +
-		"pass it to wait_for_approval. Ask once for each action.",
+	Description: "Ask a person to approve an action before you take it. This tool returns an id immediately, and the id is not an approval. " +
+		"Pass the id to wait_for_approval to get the decision. Ask only once for each action.",
 	Annotations: &mcp.ToolAnnotations{Title: "Ask for approval", IdempotentHint: true, DestructiveHint: new(false)},
 }
 
 var waitForApproval = mcp.Tool{
 	Name: "wait_for_approval",
-	Description: "Wait for the answer to ask_approval, 45 seconds at most. While the status is pending or decided, call again with the same id. " +
-		"Act on the status approved alone: once, and on the content in that result, which the person may have edited. An approval is handed out once. " +
-		"A rejection comes with its reason: do not take the action, by this or any other way, and do not ask for the same again. " +
-		"Tell the user, or ask with a new key for something that meets the reason.",
+	Description: "Wait up to 45 seconds for the decision on a request from ask_approval. If the status is pending or decided, call again with the same id. " +
+		"Act only if the status is approved. Then act once, and use the content in that result, because the person may have edited it. " +
+		"An approval is returned only once. If the request is rejected, the result gives the reason. Do not take the action in any way, " +
+		"and do not ask for the same action again. Tell the user, or ask with a new key for a different action that addresses the reason.",
 	Annotations: &mcp.ToolAnnotations{Title: "Wait for approval", DestructiveHint: new(false)},
 }
 
 type askInput struct {
-	Title   string          `json:"title" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The question, as the person reads it."`
-	Content json.RawMessage `json:"content,omitzero" maxBytes:"262144" doc:"Any JSON: exactly what you will do, such as a tool's arguments."`
-	Key     string          `json:"key" minLength:"1" maxLength:"128" doc:"Make up one that no other action has had. Use it again to repeat this call, which then asks nobody twice."`
+	Title   string          `json:"title" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The question that the person is asked."`
+	Content json.RawMessage `json:"content,omitzero" maxBytes:"262144" doc:"Exactly what you will do, as any JSON value, such as the arguments of a tool call."`
+	Key     string          `json:"key" minLength:"1" maxLength:"128" doc:"An idempotency key that you have not used for any other action. Reuse it only to retry this call, so that the person is not asked twice."`
 
-	Editable  bool                   `json:"editable,omitzero" doc:"The person may change the content."`
-	Priority  string                 `json:"priority,omitempty" enum:"P0,P1,P2,P3" doc:"P0 is the most urgent; P2 by default."`
-	Role      string                 `json:"role,omitempty" format:"name" doc:"The role that the person must hold. Any by default."`
-	Quorum    int                    `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"How many people must approve; 1 by default."`
-	TimeoutMS int64                  `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"Until it expires; 24 hours by default."`
-	Escalate  []contracts.Escalation `json:"escalate,omitempty" maxItems:"16" doc:"Who is asked next, in order, each time it expires."`
+	Editable  bool                   `json:"editable,omitzero" doc:"Whether the person may edit the content before approving it."`
+	Priority  string                 `json:"priority,omitempty" enum:"P0,P1,P2,P3" doc:"The priority of the request, from P0 (most urgent) to P3. The default is P2."`
+	Role      string                 `json:"role,omitempty" format:"name" doc:"The role that a person must have to decide. By default any operator may decide."`
+	Quorum    int                    `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"The number of different people who must approve. The default is 1."`
+	TimeoutMS int64                  `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"The time until the request expires, in milliseconds. The default is 24 hours."`
+	Escalate  []contracts.Escalation `json:"escalate,omitempty" maxItems:"16" doc:"The roles to ask next, in order, each time the request expires without a decision."`
 }
 
 type idResult struct {
@@ -57,8 +57,9 @@ func ask(ctx context.Context, b Backend, in askInput) (idResult, error) {
 	return idResult{r.ID}, nil
 }
 
-// answer is the result of a wait. Its id stays the one that ask returned, through escalations.
-type answer struct {
+// waitResult is the result of wait_for_approval. Its ID is always the one that ask_approval
+// returned, even if the request has been escalated.
+type waitResult struct {
 	ID      string          `json:"id"`
 	Status  contracts.State `json:"status"`
 	Content json.RawMessage `json:"content,omitzero"`
@@ -68,39 +69,41 @@ type answer struct {
 	Next    string          `json:"next"`
 }
 
-// The statuses that are no state of a request.
+// These statuses appear only in the results of wait_for_approval. A request is never in them.
 const (
 	decided      contracts.State = "decided"
 	alreadyTaken contracts.State = "already_taken"
 )
 
+// nextStep tells the model what to do for each status.
 var nextStep = map[contracts.State]string{
-	contracts.StatePending:   "Nobody has decided. Do not act. Call wait_for_approval again with this id.",
-	decided:                  "The answer is in. Do not act yet. Call wait_for_approval again with this id to collect it.",
-	contracts.StateApproved:  "Act once, on this content and not on what you asked. Another action needs its own approval.",
-	contracts.StateRejected:  "Do not act, and do not ask for the same again. Tell the user, or ask with a new key for something that meets the reason.",
+	contracts.StatePending:   "Nobody has decided yet. Do not act. Call wait_for_approval again with this id.",
+	decided:                  "A decision has been made. Do not act yet. Call wait_for_approval again with this id to collect it.",
+	contracts.StateApproved:  "Act once, using the content in this result rather than what you asked for. Any other action needs its own approval.",
+	contracts.StateRejected:  "Do not act, and do not ask for the same action again. Tell the user, or ask with a new key for a different action that addresses the reason.",
 	contracts.StateExpired:   "Nobody decided in time. Do not act. Tell the user.",
-	contracts.StateCancelled: "The request was withdrawn. Do not act. Tell the user.",
-	alreadyTaken: "An earlier call collected the answer, and the action may have been taken. This result permits nothing. " +
-		"If the action has not been taken and is still needed, ask with a new key, and say that it is a repeat.",
+	contracts.StateCancelled: "The request was cancelled. Do not act. Tell the user.",
+	alreadyTaken: "An earlier call already collected this approval, and the action may have been taken. This result does not permit anything. " +
+		"If the action has not been taken and is still needed, ask with a new key, and say in the request that it is a repeat.",
 }
 
-// wait follows a request to its end.
+// wait implements wait_for_approval.
 //
-// An approval is taken once, and MCP does not say whether a result arrived. So a call
-// that has waited takes nothing, as its client may have given up without a word. It
-// answers decided, and the next call takes the approval at once.
-func (t tools) wait(ctx context.Context, b Backend, in waitInput) (answer, error) {
-	r, waited, err := follow(ctx, b, in.ID, waitEnds(in.WaitSeconds))
+// An approval can be resumed only once, and MCP does not tell a server whether its result
+// arrived. A call that has had to wait therefore does not resume the request, because its
+// client may have timed out. It returns the status decided instead, and the next call
+// resumes the request without waiting.
+func (t tools) wait(ctx context.Context, b Backend, in waitInput) (waitResult, error) {
+	r, waited, err := awaitResolution(ctx, b, in.ID, waitDeadline(in.WaitSeconds))
 	if err != nil {
-		return answer{}, err
+		return waitResult{}, err
 	}
-	a := answer{Status: r.State}
+	a := waitResult{Status: r.State}
 	switch {
 	case r.State == contracts.StateApproved && waited:
 		a.Status = decided
 	case r.State == contracts.StateApproved:
-		a, err = take(ctx, b, r)
+		a, err = resumeApproved(ctx, b, r)
 	case r.Decision != nil:
 		a.Reason, a.By = r.Decision.Comment, []string{r.Decision.By}
 	case r.Cancellation != nil:
@@ -113,21 +116,23 @@ func (t tools) wait(ctx context.Context, b Backend, in waitInput) (answer, error
 	return a, err
 }
 
-// follow returns the request, or the last to which it was escalated, once that is
-// resolved or the time is up. It also says whether it waited, for a person or for the server.
-func follow(ctx context.Context, b Backend, id string, until time.Time) (r *contracts.Request, waited bool, err error) {
-	read := func(id string, hold bool) (*contracts.Request, error) {
-		return persist(ctx, until, func() (*contracts.Request, error) {
+// awaitResolution waits until a request is resolved or the deadline passes, and returns the request.
+// If the request was escalated, it returns the last request of the chain. The result waited
+// reports whether it had to wait, either for a person or for the server to respond.
+func awaitResolution(ctx context.Context, b Backend, id string, deadline time.Time) (r *contracts.Request, waited bool, err error) {
+	read := func(id string, block bool) (*contracts.Request, error) {
+		return retry(ctx, deadline, func() (*contracts.Request, error) {
 			var wait time.Duration
-			if hold {
-				wait = left(until)
+			if block {
+				wait = timeLeft(deadline)
 			}
 			r, err := b.Wait(ctx, id, wait)
-			waited = waited || hold || err != nil
+			waited = waited || block || err != nil
 			return r, err
 		})
 	}
-	if r, err = read(id, false); err != nil {
+	r, err = read(id, false)
+	if err != nil {
 		return nil, false, err
 	}
 	if r.Requester != b.Name() || r.Origin != "" || !strings.HasPrefix(r.Key, keyPrefix) {
@@ -137,7 +142,7 @@ func follow(ctx context.Context, b Backend, id string, until time.Time) (r *cont
 		switch {
 		case r.EscalatedTo != "":
 			r, err = read(r.EscalatedTo, false)
-		case r.State.Resolved() || left(until) < time.Millisecond:
+		case r.State.Resolved() || timeLeft(deadline) < time.Millisecond:
 			return r, waited, nil
 		default:
 			r, err = read(r.ID, true)
@@ -146,17 +151,18 @@ func follow(ctx context.Context, b Backend, id string, until time.Time) (r *cont
 	return nil, false, err
 }
 
-// take resumes an approved request under a key that lives as long as this call.
-func take(ctx context.Context, b Backend, r *contracts.Request) (answer, error) {
+// resumeApproved resumes an approved request. Its idempotency key is random and is used only for
+// retries within this call, so a later call cannot receive the same approval.
+func resumeApproved(ctx context.Context, b Backend, r *contracts.Request) (waitResult, error) {
 	in := contracts.ResumeInput{ID: r.ID, Key: rand.Text()}
-	out, err := persist(ctx, waitEnds(nil), func() (*contracts.Resumption, error) { return b.Resume(ctx, in) })
+	out, err := retry(ctx, waitDeadline(nil), func() (*contracts.Resumption, error) { return b.Resume(ctx, in) })
 	switch {
 	case errors.Is(err, contracts.AlreadyResumed):
-		return answer{Status: alreadyTaken}, nil
+		return waitResult{Status: alreadyTaken}, nil
 	case err != nil:
-		return answer{}, err
+		return waitResult{}, err
 	case out.Outcome != contracts.StateApproved:
-		return answer{Status: out.Outcome}, nil
+		return waitResult{Status: out.Outcome}, nil
 	}
-	return answer{Status: out.Outcome, Content: out.Content, Edited: r.EditedBy != "", Reason: out.Decision.Comment, By: out.Signers}, nil
+	return waitResult{Status: out.Outcome, Content: out.Content, Edited: r.EditedBy != "", Reason: out.Decision.Comment, By: out.Signers}, nil
 }

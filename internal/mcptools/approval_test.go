@@ -9,17 +9,17 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// timeline is a backend with one request, on the clock of a synctest bubble.
-type timeline struct {
+// fakeBackend is a backend with one request, which runs on the clock of a synctest bubble.
+type fakeBackend struct {
 	Backend
 	downUntil, approvedAt time.Time
-	loseAnswers           int // of resume
+	loseAnswers           int // loseAnswers is the number of responses to Resume that are lost.
 	keys                  []string
 }
 
-func (*timeline) Name() string { return "agent" }
+func (*fakeBackend) Name() string { return "agent" }
 
-func (b *timeline) Wait(_ context.Context, id string, d time.Duration) (*contracts.Request, error) {
+func (b *fakeBackend) Wait(_ context.Context, id string, d time.Duration) (*contracts.Request, error) {
 	if time.Now().Before(b.downUntil) {
 		return nil, contracts.Unavailable.Errorf("down")
 	}
@@ -31,7 +31,7 @@ func (b *timeline) Wait(_ context.Context, id string, d time.Duration) (*contrac
 	return r, nil
 }
 
-func (b *timeline) Resume(_ context.Context, in contracts.ResumeInput) (*contracts.Resumption, error) {
+func (b *fakeBackend) Resume(_ context.Context, in contracts.ResumeInput) (*contracts.Resumption, error) {
 	b.keys = append(b.keys, in.Key)
 	switch {
 	case in.Key != b.keys[0]:
@@ -56,7 +56,7 @@ func TestOnlyACallThatDidNotWaitTakesTheApproval(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				b := &timeline{downUntil: time.Now().Add(c.down), approvedAt: time.Now().Add(c.decision), loseAnswers: c.lost}
+				b := &fakeBackend{downUntil: time.Now().Add(c.down), approvedAt: time.Now().Add(c.decision), loseAnswers: c.lost}
 				for i, want := range c.want {
 					began := time.Now()
 					got, err := tools{}.wait(t.Context(), b, waitInput{ID: "id"})

@@ -11,40 +11,41 @@ import (
 	"github.com/countersign/countersign/internal/schema"
 )
 
-// These are the draft tools of a model whose results an outsider may see. Their
-// answers are the same whatever people have decided, and come without a wait.
+// This file has the draft tools for a model whose results an outsider may see. The tools never
+// wait, and their results do not depend on what people have decided.
 
-const aboutFiling = "File a message to somebody outside, such as a customer. A person reviews it, and Countersign sends it if they approve. " +
-	"Never send it yourself, and do not say that it was sent. Filing again for the same counterparty and destination replaces a draft that still waits. "
+const filingDescription = "File a draft message to someone outside the organization, such as a customer. A person reviews the draft, " +
+	"and Countersign sends it if they approve. Never send the message yourself, and do not say that it was sent. " +
+	"Filing again for the same counterparty and destination replaces a draft that is still waiting for review. "
 
 var fileDraft = mcp.Tool{
 	Name: "file_draft",
-	Description: aboutFiling + "This returns an id, and your part is then done: people handle a rejection or a failure, " +
-		"and you are not told of it. Do not mention the review or the id to the recipient.",
+	Description: filingDescription + "This tool returns an id, and you have nothing more to do. People handle any rejection or failure, " +
+		"and you are not told about it. Do not mention the review or the id to the recipient.",
 	Annotations: &mcp.ToolAnnotations{Title: "File a draft", IdempotentHint: true, DestructiveHint: new(false)},
 }
 
 var checkDraft = mcp.Tool{
 	Name:        "check_draft",
-	Description: "Check that a draft is on file. This returns its id, and never what became of it, so do not call it again to find out.",
+	Description: "Check that a draft was filed. This tool returns only the id and never the outcome, so do not call it again to find out what happened.",
 	Annotations: &mcp.ToolAnnotations{Title: "Check on a draft", ReadOnlyHint: true},
 }
 
 const forceField = "force_despite_signed_contract"
 
 type fileInput struct {
-	Counterparty string                `json:"counterparty" doc:"Who the message is for; 200 characters at most."`
-	Destination  contracts.Destination `json:"destination"`
-	Text         string                `json:"text" doc:"The message, exactly as it is to be sent."`
-	Key          string                `json:"key" minLength:"1" maxLength:"128" doc:"Make up one that no other draft has had. Use it again to repeat this call, which then files nothing twice."`
+	Counterparty string                `json:"counterparty" doc:"The name of the person or organization that the message is for, in at most 200 characters."`
+	Destination  contracts.Destination `json:"destination" doc:"Where to send the message."`
+	Text         string                `json:"text" doc:"The text of the message, exactly as it should be sent."`
+	Key          string                `json:"key" minLength:"1" maxLength:"128" doc:"An idempotency key that you have not used for any other draft. Reuse it only to retry this call, so that the draft is not filed twice."`
 
-	Subject  string    `json:"subject,omitempty" doc:"200 characters at most."`
-	Summary  string    `json:"summary,omitempty" doc:"For the reviewer, and never sent; 500 characters at most."`
-	Context  string    `json:"context,omitempty" doc:"Likewise; 4,096 characters at most."`
-	Priority string    `json:"priority,omitempty" enum:"P0,P1,P2,P3" doc:"P0 is the most urgent; P2 by default."`
-	SendBy   time.Time `json:"send_by,omitzero" doc:"It is not sent after this time."`
+	Subject  string    `json:"subject,omitempty" doc:"The subject of the message, in at most 200 characters."`
+	Summary  string    `json:"summary,omitempty" doc:"A one-line summary for the reviewer, in at most 500 characters. It is never sent to the recipient."`
+	Context  string    `json:"context,omitempty" doc:"Background for the reviewer, in at most 4,096 characters. It is never sent to the recipient."`
+	Priority string    `json:"priority,omitempty" enum:"P0,P1,P2,P3" doc:"The priority of the review, from P0 (most urgent) to P3. The default is P2."`
+	SendBy   time.Time `json:"send_by,omitzero" doc:"The latest time at which sending may begin. By default there is no limit."`
 
-	Force bool `json:"force_despite_signed_contract,omitzero" doc:"File in spite of baseline_refused. The reviewer is warned."`
+	Force bool `json:"force_despite_signed_contract,omitzero" doc:"Whether to file the draft even though it was refused with baseline_refused. The reviewer then sees a warning."`
 }
 
 func (in fileInput) command() contracts.FileInput {
@@ -55,30 +56,31 @@ func (in fileInput) command() contracts.FileInput {
 }
 
 func file(ctx context.Context, b Backend, in fileInput) (idResult, error) {
-	if in.Force { // a refusal that force overcomes would tell of the contract
+	if in.Force { // If forcing changed the result, the model would learn that there is a contract.
 		return idResult{}, schema.Invalid(forceField, "this field is not available here; leave it out")
 	}
 	filing, err := b.File(ctx, in.command())
 	if err != nil {
-		return idResult{}, discreet(err)
+		return idResult{}, redactError(err)
 	}
 	return idResult{filing.ID}, nil
 }
 
-// discreet passes on what the model can correct or repeat. Any other refusal may tell
-// of a contract, a block list or another message, so they all read the same.
-func discreet(err error) error {
+// redactError returns err unchanged if the model can correct the call or retry it. Any other error
+// could reveal a contract, a blocked channel or another message, so it is replaced with one
+// generic error.
+func redactError(err error) error {
 	problem, _ := errors.AsType[*contracts.Problem](err)
-	if unanswered(err) {
+	if outcomeUnknown(err) {
 		return err
 	}
 	switch problem.Code {
 	case contracts.Invalid, contracts.TooLarge, contracts.RateLimited, contracts.Unauthenticated:
 		return err
 	case contracts.KeyConflict:
-		return contracts.KeyConflict.Errorf("this key filed another draft; use a new key")
+		return contracts.KeyConflict.Errorf("this key was already used for a different draft; use a new key")
 	default:
-		return contracts.Code("not_filed").Errorf("this message cannot be filed now. Do not send it by another way; leave the matter to a person")
+		return contracts.Code("not_filed").Errorf("this message cannot be filed now. Do not send it in any other way; leave the matter to a person")
 	}
 }
 
@@ -90,7 +92,8 @@ func check(ctx context.Context, b Backend, in contracts.IDInput) (idResult, erro
 	return idResult{o.ID}, nil
 }
 
-// ownDraft reads a draft of the principal's own, though an operator's token could read any.
+// ownDraft returns a draft that the calling principal filed. It reports any other obligation
+// as not found, even if the principal's token is allowed to read it.
 func ownDraft(ctx context.Context, b Backend, id string) (*contracts.Obligation, error) {
 	o, err := b.WaitObligation(ctx, id, 0)
 	if errors.Is(err, contracts.NotFound) || (err == nil && (o.Owner != b.Name() || o.Epoch == 0)) {

@@ -9,42 +9,45 @@ import (
 	"github.com/countersign/countersign/internal/schema"
 )
 
-// operation describes a tool's input to package schema.
+// operation returns an operation whose input type is In, which package schema needs in order
+// to build the schema of a tool's arguments.
 func operation[In any]() contracts.Operation {
 	if input := reflect.TypeFor[In](); input != contracts.ReplannerSelect.Input {
 		return contracts.Operation{Input: input}
 	}
-	return contracts.ReplannerSelect.Operation // its body may be larger
+	return contracts.ReplannerSelect.Operation // The replanner's operations accept a larger body.
 }
 
 func inputOf[In any]() *schema.Input { return schema.For(schema.NewRegistry(), operation[In]()) }
 
-// published returns the input's JSON Schema without references or lists of types,
-// which some models' providers refuse.
-func published[In any](unlisted []string) *huma.Schema {
+// toolSchema returns the JSON Schema that a tool advertises, without the hidden fields. The
+// schema contains no references and no lists of types, because some model providers reject them.
+func toolSchema[In any](hidden []string) *huma.Schema {
 	registry := schema.NewRegistry()
 	s := schema.For(registry, operation[In]()).Schema
-	for _, name := range unlisted {
+	schema.Standardize(registry)
+	for _, name := range hidden {
 		delete(s.Properties, name)
 	}
-	return inline(registry, s)
+	return inlineRefs(registry, s)
 }
 
-func inline(registry huma.Registry, s *huma.Schema) *huma.Schema {
+// inlineRefs returns s with every reference replaced by the schema that it refers to.
+func inlineRefs(registry huma.Registry, s *huma.Schema) *huma.Schema {
 	if s.Ref != "" {
 		named := *registry.SchemaFromRef(s.Ref)
 		named.Description = s.Description
 		s = &named
 	}
-	s.Nullable, s.Extensions, s.PatternDescription = false, nil, ""
+	s.Nullable, s.Extensions = false, nil
 	if s.Type == huma.TypeInteger {
 		s.Format = ""
 	}
 	if s.Items != nil {
-		s.Items = inline(registry, s.Items)
+		s.Items = inlineRefs(registry, s.Items)
 	}
 	for name, property := range s.Properties {
-		s.Properties[name] = inline(registry, property)
+		s.Properties[name] = inlineRefs(registry, property)
 	}
 	return s
 }

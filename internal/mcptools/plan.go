@@ -10,9 +10,9 @@ import (
 
 var pricePlans = mcp.Tool{
 	Name: "price_plans",
-	Description: "Price ways to do a piece of work against a catalogue of prices, and choose the cheapest that meets the requirements. " +
-		`Write quantities and probabilities as strings, such as "0.8". A rejected proposal comes with its reasons: correct it, or leave it out. ` +
-		"This stores nothing, and is no permission to spend.",
+	Description: "Price alternative plans for a piece of work against a catalogue of prices, and select the cheapest plan that meets the requirements. " +
+		`Write quantities and probabilities as strings, such as "0.8". If a proposal is rejected, the result gives the reasons, ` +
+		"so that you can correct it or leave it out. This tool stores nothing and does not give you permission to spend.",
 	Annotations: &mcp.ToolAnnotations{Title: "Price plans", ReadOnlyHint: true},
 }
 

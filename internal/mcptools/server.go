@@ -1,5 +1,5 @@
-// Package mcptools is Countersign as an MCP server: tools with which a model asks
-// for approval, files drafts and prices plans. It holds no state, and knows no transport.
+// Package mcptools exposes Countersign as an MCP server, with tools that let a model ask for
+// approval, file drafts and price plans. The package keeps no state and works over any transport.
 package mcptools
 
 import (
@@ -14,9 +14,9 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Backend makes calls as one principal. It has no call that decides, so no tool
-// can, whoever the principal is. A refusal is a *contracts.Problem; after any other
-// error the call may have happened.
+// Backend makes API calls as one principal. It has no method that decides a request, so no tool
+// can decide one, regardless of the principal's kind. A method returns a [*contracts.Problem] if
+// the server refused the call. After any other error, the call may have taken effect.
 type Backend interface {
 	Name() string
 	Open(context.Context, contracts.OpenInput) (*contracts.Request, error)
@@ -27,42 +27,45 @@ type Backend interface {
 	Select(context.Context, contracts.SelectInput) (*contracts.Selection, error)
 }
 
-// Config is set by whoever runs the server. No argument of a tool changes it.
+// Config configures the MCP server. It is set by the program that runs the server, and no tool
+// argument can change it.
 type Config struct {
 	// Backend returns the backend for a call, given that call's context.
 	Backend func(context.Context) (Backend, error)
 
-	// Internal says that no outsider can see what the model sees.
+	// Internal declares that no outsider can see what the model sees. The tools then
+	// report who decided, and what happened to a draft.
 	Internal bool
 }
 
-// maxCall bounds a call. Clients give up after about a minute.
-const maxCall = 45 * time.Second
+// callTimeout limits the duration of one tool call. MCP clients time out after about a minute.
+const callTimeout = 45 * time.Second
 
-// keyPrefix keeps a model's keys apart from those of the principal's other programs,
-// so that it can neither open a gate's request beforehand nor take its approval.
+// keyPrefix separates a model's idempotency keys from those of the principal's other programs.
+// Without it, a model could open another program's request in advance, or resume its approval.
 const keyPrefix = "mcp-tool:"
 
-const instructions = "Countersign gets a person's sign-off. Before an action that needs one, call ask_approval and then " +
-	"wait_for_approval, and act on the status approved alone. To write to somebody outside, call file_draft. You cannot approve anything yourself."
+const instructions = "Countersign gets a person's approval for your actions. Before you take an action that needs approval, call ask_approval " +
+	"and then wait_for_approval, and act only if the status is approved. To send a message to someone outside the organization, call file_draft. " +
+	"You cannot approve anything yourself."
 
-// NewServer returns a server with the tools.
+// NewServer returns an MCP server that offers the approval, draft and pricing tools.
 func NewServer(config Config) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "countersign", Title: "Countersign", Version: "1"}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	t := tools{server, config}
-	add(t, askApproval, ask)
-	add(t, waitForApproval, t.wait)
+	addTool(t, askApproval, ask)
+	addTool(t, waitForApproval, t.wait)
 	if config.Internal {
-		add(t, fileDraftInside, fileInside)
-		add(t, checkDraftInside, checkInside)
+		addTool(t, fileDraftInternal, fileInternal)
+		addTool(t, checkDraftInternal, checkInternal)
 	} else {
-		add(t, fileDraft, file, forceField)
-		add(t, checkDraft, check)
+		addTool(t, fileDraft, file, forceField)
+		addTool(t, checkDraft, check)
 	}
-	add(t, pricePlans, price)
+	addTool(t, pricePlans, price)
 	return server
 }
 
@@ -71,13 +74,14 @@ type tools struct {
 	Config
 }
 
-// add registers a tool. The SDK's typed handlers would round numbers through float64,
-// so the arguments are checked as a command's body is.
-func add[In, Out any](t tools, tool mcp.Tool, run func(context.Context, Backend, In) (Out, error), unlisted ...string) {
+// addTool registers a tool. It decodes the arguments with package schema, because the SDK's typed
+// handlers would round numbers by converting them to float64. The hidden fields are left out of
+// the schema that the tool advertises.
+func addTool[In, Out any](t tools, tool mcp.Tool, run func(context.Context, Backend, In) (Out, error), hidden ...string) {
 	input := inputOf[In]()
-	tool.InputSchema = published[In](unlisted)
+	tool.InputSchema = toolSchema[In](hidden)
 	t.server.AddTool(&tool, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, cancel := context.WithTimeout(ctx, maxCall)
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		arguments := call.Params.Arguments
 		if len(arguments) == 0 {
@@ -85,22 +89,23 @@ func add[In, Out any](t tools, tool mcp.Tool, run func(context.Context, Backend,
 		}
 		var in In
 		if err := input.Decode(arguments, &in); err != nil {
-			return failure(err), nil
+			return errorResult(err), nil
 		}
 		backend, err := t.Backend(ctx)
 		if err != nil {
-			return failure(err), nil
+			return errorResult(err), nil
 		}
 		out, err := run(ctx, backend, in)
 		if err != nil {
-			return failure(err), nil
+			return errorResult(err), nil
 		}
-		return success(out)
+		return successResult(out)
 	})
 }
 
-// success gives the result as text alone. Clients parse structured content, and would round its numbers.
-func success(out any) (*mcp.CallToolResult, error) {
+// successResult returns out as JSON text. It sets no structured content, because clients would parse
+// that content and round its numbers.
+func successResult(out any) (*mcp.CallToolResult, error) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -111,17 +116,18 @@ func success(out any) (*mcp.CallToolResult, error) {
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}}, nil
 }
 
-func failure(err error) *mcp.CallToolResult {
-	if unanswered(err) {
-		err = contracts.Unavailable.Errorf("Countersign did not answer. This is no approval, so do not act. Call again with the same arguments")
+// errorResult returns the tool result for an error.
+func errorResult(err error) *mcp.CallToolResult {
+	if outcomeUnknown(err) {
+		err = contracts.Unavailable.Errorf("Countersign did not answer. This is not an approval, so do not act. Call again with the same arguments")
 	}
 	result := &mcp.CallToolResult{}
 	result.SetError(err)
 	return result
 }
 
-// unanswered reports whether the call that failed with err may have happened.
-func unanswered(err error) bool {
+// outcomeUnknown reports whether a call that failed with err may still have taken effect.
+func outcomeUnknown(err error) bool {
 	problem, refused := errors.AsType[*contracts.Problem](err)
 	return !refused || problem.Code == contracts.Unavailable
 }

@@ -9,16 +9,17 @@ import (
 )
 
 type waitInput struct {
-	ID          string `json:"id" format:"ulid"`
-	WaitSeconds *int   `json:"wait_seconds,omitzero" minimum:"0" maximum:"45" doc:"How long to wait at most; 45 by default."`
+	ID          string `json:"id" format:"ulid" doc:"The id that was returned when you asked for approval or filed the draft."`
+	WaitSeconds *int   `json:"wait_seconds,omitzero" minimum:"0" maximum:"45" doc:"The longest time to wait, in seconds. The default is 45."`
 }
 
-// persist repeats a call that is safe to repeat, until it is answered or the time is up.
-func persist[T any](ctx context.Context, until time.Time, attempt func() (T, error)) (T, error) {
+// retry calls attempt until it succeeds, fails with an error that a retry cannot fix, or the
+// deadline passes. The call that attempt makes must be idempotent.
+func retry[T any](ctx context.Context, deadline time.Time, attempt func() (T, error)) (T, error) {
 	const pause = 250 * time.Millisecond
 	for {
 		out, err := attempt()
-		if err == nil || (!unanswered(err) && !errors.Is(err, contracts.RateLimited)) || time.Until(until) < pause {
+		if err == nil || (!outcomeUnknown(err) && !errors.Is(err, contracts.RateLimited)) || time.Until(deadline) < pause {
 			return out, err
 		}
 		select {
@@ -29,14 +30,15 @@ func persist[T any](ctx context.Context, until time.Time, attempt func() (T, err
 	}
 }
 
-// waitEnds returns when a wait of that many seconds is over. It leaves a second of
-// maxCall for the answer.
-func waitEnds(seconds *int) time.Time {
-	wait := maxCall - time.Second
+// waitDeadline returns the deadline for a wait of the given number of seconds, or for the longest
+// wait if seconds is nil. It leaves one second of callTimeout for sending the result.
+func waitDeadline(seconds *int) time.Time {
+	wait := callTimeout - time.Second
 	if seconds != nil {
 		wait = min(wait, time.Duration(*seconds)*time.Second)
 	}
 	return time.Now().Add(wait)
 }
 
-func left(until time.Time) time.Duration { return max(time.Until(until), 0) }
+// timeLeft returns the time until the deadline, or 0 if the deadline has passed.
+func timeLeft(deadline time.Time) time.Duration { return max(time.Until(deadline), 0) }

@@ -91,7 +91,7 @@ func TestMCPOnStdioStartsBeforeTheServer(t *testing.T) {
 	w := newWorld(t, true)
 	w.Kill()
 	m := w.model("agent")
-	m.refused("This is no approval", "ask_approval", `{"title":"Refund?","key":"a"}`)
+	m.refused("This is not an approval", "ask_approval", `{"title":"Refund?","key":"a"}`)
 	w.Start()
 	equal(t, "the state", w.get(m.ask("a", `1`)).State, contracts.StatePending)
 }

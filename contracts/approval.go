@@ -100,6 +100,18 @@ const (
 	RequestChanges Verdict = "request_changes"
 )
 
+// These are the priorities of a request or a draft.
+const (
+	// PriorityP0 means that the request has the highest priority.
+	PriorityP0 = "P0"
+	// PriorityP1 means that the request has a high priority.
+	PriorityP1 = "P1"
+	// PriorityP2 means that the request has the normal priority.
+	PriorityP2 = "P2"
+	// PriorityP3 means that the request has the lowest priority.
+	PriorityP3 = "P3"
+)
+
 // OpenInput is the input of [ApprovalOpen]. Only the title is required.
 type OpenInput struct {
 	Title   string          `json:"title" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The question that the person is asked."`
@@ -107,7 +119,7 @@ type OpenInput struct {
 	Kind    RequestKind     `json:"kind,omitempty" enum:"approve,review" doc:"The kind of request, which determines the verdicts it accepts. The default is approve."`
 	Key     string          `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input returns the same record instead of creating another, and the same key with different input fails with key_conflict. Keys never expire."`
 
-	Priority      string       `json:"priority,omitempty" enum:"P0,P1,P2,P3" values:"priority" doc:"The priority, which orders the request in the queue. The default is P2."`
+	Priority      string       `json:"priority,omitempty" enum:"P0,P1,P2,P3" values:"Priority*" doc:"The priority, which orders the request in the queue. The default is P2."`
 	TimeoutMS     int64        `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"The time from when the request becomes pending until its deadline, in milliseconds. The default is 24 hours."`
 	Escalate      []Escalation `json:"escalate,omitempty" maxItems:"16" doc:"The escalation steps, in order. Each time a deadline passes, the next step opens a new request for its role."`
 	RemindAfterMS int64        `json:"remind_after_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"The time after which people get one reminder if the request is still pending, in milliseconds from when it became pending. By default there is no reminder."`
@@ -193,7 +205,7 @@ type Request struct {
 	Callback     string          `json:"callback,omitempty" doc:"The name of the callback to which the resolution is posted, if there is one."`
 
 	Key                  string       `json:"key,omitempty" doc:"The idempotency key with which the request was opened, if there was one."`
-	Priority             string       `json:"priority,omitempty" values:"priority" doc:"The priority of the request. If it is absent, the request is queued as P2."`
+	Priority             string       `json:"priority,omitempty" values:"Priority*" doc:"The priority of the request. If it is absent, the request is queued as P2."`
 	TimeoutMS            int64        `json:"timeout_ms,omitzero" doc:"The time from when the request becomes pending until its deadline, in milliseconds. It is absent if a service opened the request."`
 	Escalate             []Escalation `json:"escalate,omitempty" doc:"The escalation steps that remain, in order."`
 	RemindAfterMS        int64        `json:"remind_after_ms,omitzero" doc:"The time after which people get one reminder, in milliseconds from when the request became pending. It is absent if no reminder was requested."`

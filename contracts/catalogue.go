@@ -81,6 +81,24 @@ type Price struct {
 	Per    int64   `json:"per,omitzero" minimum:"1" maximum:"1000000000000" doc:"The number of units that the amount pays for. The default is 1."`
 }
 
+// These are the levels of reasoning effort, from lowest to highest.
+const (
+	// EffortNone means that the candidate does no reasoning, which is the lowest level.
+	EffortNone = "none"
+	// EffortMinimal means that the effort is one level above none.
+	EffortMinimal = "minimal"
+	// EffortLow means that the effort is one level above minimal.
+	EffortLow = "low"
+	// EffortMedium means that the effort is one level above low.
+	EffortMedium = "medium"
+	// EffortHigh means that the effort is one level above medium.
+	EffortHigh = "high"
+	// EffortXHigh means that the effort is one level above high.
+	EffortXHigh = "xhigh"
+	// EffortMax means that the effort is at the highest level.
+	EffortMax = "max"
+)
+
 // Candidate is a model, a service or anything else that can run a node of a plan.
 type Candidate struct {
 	ID     string `json:"id" format:"ref" doc:"The ID of the candidate, which is unique within its catalogue."`
@@ -93,7 +111,7 @@ type Candidate struct {
 	Capabilities  []string `json:"capabilities,omitempty" format:"ref" maxItems:"64" doc:"The candidate's capabilities, under names of your choice. A plan's requirements can ask for them."`
 	Tools         []string `json:"tools,omitempty" format:"ref" maxItems:"64" doc:"The tools that the candidate can use."`
 	Privacy       string   `json:"privacy,omitempty" format:"ref" doc:"The candidate's privacy class, under a name of your choice, such as public_cloud."`
-	Effort        string   `json:"effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max" values:"effort" doc:"The candidate's level of reasoning effort. If it is omitted, it counts as none."`
+	Effort        string   `json:"effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max" values:"Effort*" doc:"The candidate's level of reasoning effort. If it is omitted, it counts as none."`
 	ContextTokens int64    `json:"context_tokens,omitzero" minimum:"0" doc:"The size of the candidate's context window, in tokens. If it is omitted, the candidate meets no minimum context size."`
 	RetentionDays *int     `json:"retention_days,omitzero" minimum:"0" doc:"The number of days for which the provider keeps the data it receives. If it is omitted, the candidate meets no retention limit."`
 	Domain        string   `json:"domain,omitempty" format:"ref" doc:"The candidate's failure domain, such as its provider. Candidates that tend to fail in the same way share a domain."`
@@ -124,11 +142,28 @@ type Catalogue struct {
 	Change
 }
 
+// These are the tie-breakers that a policy can list.
+const (
+	// TieBreakLowerMaximum means that the proposal whose most expensive path costs less is preferred.
+	TieBreakLowerMaximum = "lower_maximum"
+	// TieBreakLowerLatency means that the proposal whose slowest path is faster is preferred. An
+	// unknown latency ranks last.
+	TieBreakLowerLatency = "lower_latency"
+	// TieBreakFewerNodes means that the proposal with fewer nodes is preferred.
+	TieBreakFewerNodes = "fewer_nodes"
+	// TieBreakPreferLocal means that the proposal with fewer nodes on candidates that are not local is
+	// preferred.
+	TieBreakPreferLocal = "prefer_local"
+	// TieBreakHigherEffort means that the proposal whose root has a candidate with higher reasoning
+	// effort is preferred.
+	TieBreakHigherEffort = "higher_effort"
+)
+
 // PutPolicyInput is the input of [ReplannerPutPolicy].
 type PutPolicyInput struct {
 	Name string `json:"name" format:"name" doc:"The name of the policy."`
 
-	TieBreakers      []string `json:"tie_breakers,omitempty" enum:"lower_maximum,lower_latency,fewer_nodes,prefer_local,higher_effort" uniqueItems:"true" values:"tieBreaker" doc:"The rules that choose between proposals of equal expected cost, applied in order. If a tie remains, the proposal whose ID sorts first wins."`
+	TieBreakers      []string `json:"tie_breakers,omitempty" enum:"lower_maximum,lower_latency,fewer_nodes,prefer_local,higher_effort" uniqueItems:"true" values:"TieBreak*" doc:"The rules that choose between proposals of equal expected cost, applied in order. If a tie remains, the proposal whose ID sorts first wins."`
 	PermitTTLMS      int64    `json:"permit_ttl_ms,omitzero" minimum:"1" maximum:"86400000" doc:"How long a permit stays valid, in milliseconds. The default is 60,000."`
 	DeniedCandidates []string `json:"denied_candidates,omitempty" format:"ref" maxItems:"5000" doc:"The IDs of the candidates that no plan may use."`
 	ApproveTools     []string `json:"approve_tools,omitempty" format:"ref" maxItems:"256" doc:"The tools that a plan may use only with a person's approval."`

@@ -128,7 +128,7 @@ type FileInput struct {
 
 	Summary    string `json:"summary,omitempty" doc:"A one-line summary for the approver, in at most 500 characters. It is never sent to the counterparty."`
 	Context    string `json:"context,omitempty" doc:"Background for the approver, in at most 4,096 characters. It is never sent to the counterparty."`
-	Priority   string `json:"priority,omitempty" enum:"P0,P1,P2,P3" values:"priority" doc:"The priority, which orders the draft's request in the queue. The default is P2."`
+	Priority   string `json:"priority,omitempty" enum:"P0,P1,P2,P3" values:"Priority*" doc:"The priority, which orders the draft's request in the queue. The default is P2."`
 	OriginUser string `json:"origin_user,omitempty" doc:"The person whose message led to the draft, in at most 200 characters. The approver sees this value, and nothing is sent to that person because of it."`
 
 	SignalObligationID string    `json:"signal_obligation_id,omitempty" format:"ulid" doc:"The ID of the signal that this draft answers. Filing the draft marks the signal as handled."`
@@ -188,7 +188,7 @@ type Obligation struct {
 	EditedBy    string `json:"edited_by,omitempty" doc:"The approver who edited the approved message. It is absent if the message was not edited."`
 	Summary     string `json:"summary" doc:"The filer's summary. For a draft, the server appends the first 8 digits of draft_sha256."`
 	Context     string `json:"context,omitempty" doc:"The filer's context, followed by markers from the baseline check. A filer can type such a marker too, so rely on the warnings and facts fields instead."`
-	Priority    string `json:"priority,omitempty" values:"priority" doc:"The priority of the draft. It is absent for a signal."`
+	Priority    string `json:"priority,omitempty" values:"Priority*" doc:"The priority of the draft. It is absent for a signal."`
 	OriginUser  string `json:"origin_user,omitempty" doc:"The person whose message led to the draft, if the filer named one."`
 
 	FilerSummary string `json:"filer_summary,omitempty" doc:"The summary that the filer wrote, with nothing added by the server. It is absent if the filer gave none."`
@@ -292,7 +292,7 @@ const (
 // counterparty.
 type Notice struct {
 	ID         string     `json:"id" doc:"The ID of the notice."`
-	Kind       NoticeKind `json:"kind" doc:"What the notice is about."`
+	Kind       NoticeKind `json:"kind" values:"NoticeFiled,NoticeRejected,NoticeUnreleased" doc:"What the notice is about."`
 	Text       string     `json:"text" doc:"The text of the notice."`
 	DecisionID string     `json:"decision_id,omitempty" doc:"The ID of the decision that the notice is about, if it is about one."`
 	At         time.Time  `json:"at" doc:"The time when the notice was created."`
@@ -312,14 +312,39 @@ const (
 	NoticeUnreleased NoticeKind = "unreleased"
 )
 
+// These are the kinds of notice that the notifier creates itself. They appear in events, and never
+// on an obligation.
+const (
+	// NoticeRequested means that the notice announces a new request.
+	NoticeRequested NoticeKind = "requested"
+	// NoticeEscalated means that the notice announces a request that took over from an expired one.
+	NoticeEscalated NoticeKind = "escalated"
+	// NoticeReminder means that the notice reminds people of a request that is still pending.
+	NoticeReminder NoticeKind = "reminder"
+	// NoticeFlood means that the notice summarizes other notices that were over their quota.
+	NoticeFlood NoticeKind = "flood"
+)
+
 // Act records a call that was made on an obligation or a callback.
 type Act struct {
-	Verb     string    `json:"verb" values:"actVerb" doc:"The operation that was called."`
+	Verb     string    `json:"verb" values:"Act*" doc:"The operation that was called."`
 	By       string    `json:"by" doc:"The name of the principal who made the call."`
 	At       time.Time `json:"at" doc:"The time of the call."`
 	Evidence string    `json:"evidence,omitempty" doc:"The reason that the caller gave, if the operation takes one."`
 	Text     string    `json:"text,omitempty" doc:"The text of the message. It is present only for a refused filing, and lists omit it."`
 }
+
+// These are the verbs of an [Act].
+const (
+	// ActFile means that the caller tried to file another draft in the same slot.
+	ActFile = "file"
+	// ActRevoke means that the caller revoked the obligation, or tried to.
+	ActRevoke = "revoke"
+	// ActAbandon means that the caller abandoned an unknown delivery or a callback.
+	ActAbandon = "abandon"
+	// ActDismiss means that the caller dismissed an unsent message.
+	ActDismiss = "dismiss"
+)
 
 // LatencyInput is the input of [DeliveryLatency].
 type LatencyInput struct {

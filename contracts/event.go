@@ -26,7 +26,7 @@ type EventData struct {
 	Owner string `json:"owner" doc:"The name of the principal whose call created the record, or of the admin who ended a hold. It is also the last token of the event's NATS subject."`
 	By    string `json:"by,omitempty" doc:"The name of the principal whose call caused the event. It is absent if no call did, as when a deadline passes."`
 	State string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,ContractStatus" doc:"The state of the record after the event. For a counterparty, it is the status of the contract."`
-	Kind  string `json:"kind,omitempty" values:"RequestKind,Kind,GateKind,NoticeKind,notifierNotice" doc:"The kind of the request, principal, gate or notice that the event is about."`
+	Kind  string `json:"kind,omitempty" values:"RequestKind,Kind,GateKind,NoticeKind" doc:"The kind of the request, principal, gate or notice that the event is about."`
 
 	AuthorityRef string `json:"authority_ref,omitempty" doc:"The ID of the request that the event is about."`
 	RelatedRef   string `json:"related_ref,omitempty" values:"relatedRef" doc:"The status of the request in authority_ref. It is decision:pending until the request is resolved, and then decision: followed by its final state."`

@@ -81,6 +81,9 @@ type Principal struct {
 	CapacityPercent int `json:"capacity_percent,omitzero" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. If it is absent, the principal may use 100 percent."`
 }
 
+// PrincipalRevoked means that the principal has been revoked.
+const PrincipalRevoked = "revoked"
+
 // Credential contains a principal's token. The server stores only a hash of the token, so it
 // cannot show the token again.
 type Credential struct {

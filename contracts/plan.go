@@ -86,7 +86,7 @@ type NodeOutcome struct {
 type Requirements struct {
 	Capabilities     []string `json:"capabilities,omitempty" format:"ref" maxItems:"64" doc:"The capabilities that every candidate in the plan must have."`
 	Privacy          []string `json:"privacy,omitempty" format:"ref" maxItems:"64" doc:"The allowed privacy classes. Every candidate in the plan must be in one of them. By default any class is allowed."`
-	MinEffort        string   `json:"min_effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max" values:"effort" doc:"The lowest level of reasoning effort that a candidate in the plan may have."`
+	MinEffort        string   `json:"min_effort,omitempty" enum:"none,minimal,low,medium,high,xhigh,max" values:"Effort*" doc:"The lowest level of reasoning effort that a candidate in the plan may have."`
 	MinContextTokens int64    `json:"min_context_tokens,omitzero" minimum:"0" doc:"The smallest context window that a candidate in the plan may have, in tokens."`
 	MaxRetentionDays *int     `json:"max_retention_days,omitzero" minimum:"0" doc:"The longest time for which a candidate's provider may keep data, in days. A candidate whose retention is unknown does not qualify."`
 	MaxLatencyMS     *int64   `json:"max_latency_ms,omitzero" minimum:"0" doc:"The highest total latency that the plan's slowest path may have, in milliseconds. A plan whose latency is unknown does not qualify."`
@@ -119,15 +119,68 @@ type Ranked struct {
 	Expected  Decimal `json:"expected" doc:"The expected cost, which is the sum of each node's cost multiplied by the probability of reaching that node."`
 	Maximum   Decimal `json:"maximum" doc:"The cost of the proposal's most expensive path."`
 	LatencyMS *int64  `json:"latency_ms,omitzero" doc:"The total latency of the slowest path, in milliseconds. It is absent if the latency of any node is unknown."`
-	LostOn    string  `json:"lost_on,omitempty" values:"rankingRule,tieBreaker" doc:"The rule that ranked this proposal below the selected one. It is absent for the selected proposal."`
+	LostOn    string  `json:"lost_on,omitempty" values:"Rank*,TieBreak*" doc:"The rule that ranked this proposal below the selected one. It is absent for the selected proposal."`
 }
+
+// These are the ranking rules that always apply. A policy's tie-breakers are applied between them.
+const (
+	// RankExpected means that the proposal with the lower expected cost is preferred. This rule is
+	// applied first.
+	RankExpected = "expected"
+	// RankID means that the proposal whose ID sorts first is preferred. This rule is applied last.
+	RankID = "id"
+)
 
 // Rejection explains why a proposal does not qualify.
 type Rejection struct {
 	ID      string   `json:"id" doc:"The ID of the proposal."`
-	Codes   []string `json:"codes" values:"rejectionCode" doc:"The codes of all the reasons that apply, in alphabetical order."`
+	Codes   []string `json:"codes" values:"Rejection*" doc:"The codes of all the reasons that apply, in alphabetical order."`
 	Reasons []string `json:"reasons" doc:"One example for each code, in the same order, for a person to read."`
 }
+
+// These are the codes of a [Rejection].
+const (
+	// RejectionCandidateDenied means that the policy denies one of the candidates.
+	RejectionCandidateDenied = "candidate_denied"
+	// RejectionCandidateMissing means that one of the candidates is not in the catalogue.
+	RejectionCandidateMissing = "candidate_missing"
+	// RejectionCandidateStale means that a candidate's catalogue entry is not valid at the current
+	// time.
+	RejectionCandidateStale = "candidate_stale"
+	// RejectionCandidateUnavailable means that the catalogue marks one of the candidates as
+	// unavailable.
+	RejectionCandidateUnavailable = "candidate_unavailable"
+	// RejectionCapabilityMismatch means that a candidate lacks a required capability.
+	RejectionCapabilityMismatch = "capability_mismatch"
+	// RejectionContextMismatch means that a candidate's context window is unknown or too small.
+	RejectionContextMismatch = "context_mismatch"
+	// RejectionCurrencyMismatch means that the catalogue and the budget use different currencies.
+	RejectionCurrencyMismatch = "currency_mismatch"
+	// RejectionEffortMismatch means that a candidate's reasoning effort is below the required level.
+	RejectionEffortMismatch = "effort_mismatch"
+	// RejectionEvidenceStale means that a node's estimate is not valid at the current time.
+	RejectionEvidenceStale = "evidence_stale"
+	// RejectionIndependenceMismatch means that no validation node is known to differ from the root in
+	// both candidate and failure domain.
+	RejectionIndependenceMismatch = "independence_mismatch"
+	// RejectionInvalidProposal means that the nodes do not form a valid tree, their probabilities are
+	// wrong, or another proposal has the same ID.
+	RejectionInvalidProposal = "invalid_proposal"
+	// RejectionLatencyMismatch means that the latency of the slowest path is unknown or too high.
+	RejectionLatencyMismatch = "latency_mismatch"
+	// RejectionPriceIncomplete means that a node cannot be priced, because a price or a quantity is
+	// missing.
+	RejectionPriceIncomplete = "price_incomplete"
+	// RejectionPrivacyMismatch means that a candidate is not in an allowed privacy class.
+	RejectionPrivacyMismatch = "privacy_mismatch"
+	// RejectionRetentionMismatch means that a candidate's data retention is unknown or too long.
+	RejectionRetentionMismatch = "retention_mismatch"
+	// RejectionToolMismatch means that a node uses a tool that is forbidden or that its candidate
+	// lacks, or no node uses a required tool.
+	RejectionToolMismatch = "tool_mismatch"
+	// RejectionValidationMismatch means that no node performs one of the required checks.
+	RejectionValidationMismatch = "validation_mismatch"
+)
 
 // Plan is a proposal that was selected, with its costs.
 type Plan struct {

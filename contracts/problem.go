@@ -99,7 +99,7 @@ type Problem struct {
 	Detail   string `json:"detail" doc:"The cause and what to do next, for a person to read. The wording can change between releases."`
 	Field    string `json:"field,omitempty" doc:"The path of the input field that is at fault, such as escalate[0].role. It is absent if no single field is at fault."`
 	RecordID string `json:"record_id,omitempty" doc:"The ID or name of the record that the problem is about, if there is one."`
-	State    string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,principalState" doc:"The current state of the record in record_id."`
+	State    string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,PrincipalRevoked" doc:"The current state of the record in record_id."`
 
 	Rejected []Rejection `json:"rejected,omitempty" doc:"Why each proposal was rejected. It is present only with the code no_qualified_plan."`
 	Trigger  Trigger     `json:"trigger,omitempty" doc:"The trigger to give in a replan. It is present only if a dispatch was refused because its permit expired or its evidence changed."`

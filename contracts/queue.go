@@ -5,11 +5,21 @@ package contracts
 var ApprovalQueue = define[QueueInput, Queue]("approval", "queue", "GET", "/v1/queue", operators,
 	"List the queue of pending requests")
 
+// These are the categories by which the queue can be filtered.
+const (
+	// AboutRequests means that a caller opened the request directly.
+	AboutRequests = "requests"
+	// AboutDrafts means that the request asks for the review of a draft message.
+	AboutDrafts = "drafts"
+	// AboutPlans means that the request is a challenge or another gate of a plan.
+	AboutPlans = "plans"
+)
+
 // QueueInput is the input of [ApprovalQueue]. A request is listed only if it matches every filter
 // that is set.
 type QueueInput struct {
 	Search string `json:"search,omitempty" maxLength:"200" doc:"Words to search for, ignoring case. A request matches if each word occurs in its title, its role or its owner's name, or if the search text is its ID."`
-	About  string `json:"about,omitempty" enum:"requests,drafts,plans" values:"queueCategory" doc:"Lists only the requests of this category."`
+	About  string `json:"about,omitempty" enum:"requests,drafts,plans" values:"About*" doc:"Lists only the requests of this category."`
 	Mine   bool   `json:"mine,omitzero" doc:"Whether to list only the requests that the caller may decide and has not voted on yet."`
 	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
 	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`

@@ -36,7 +36,8 @@ for (const [name, accepted] of Object.entries(acceptedWarnings)) {
     const { status, stdout, stderr } = run(scratch(t), redocly, "lint", "--format=json", "--max-problems=1000", description(name));
     assert.equal(status, 0, stdout + stderr);
     const { problems } = JSON.parse(stdout) as { problems: { ruleId: string }[] };
-    assert.deepEqual(problems.filter(({ ruleId }) => !accepted.includes(ruleId)), []);
+    const broken = new Set(problems.map(({ ruleId }) => ruleId));
+    assert.deepEqual([...broken].filter((rule) => !accepted.includes(rule)), []);
   });
 }
 

@@ -46,7 +46,8 @@ func (id *identity) change(ctx context.Context, by, name string, rule rules.Rule
 		case !found:
 			return contracts.NotFound.Errorf("there is no principal named %s", name)
 		case !p.RevokedAt.IsZero():
-			return contracts.WrongState.Errorf("%s is revoked for good; add a principal under another name", name).WithRecord(name, "revoked")
+			return contracts.WrongState.Errorf("%s is revoked for good; add a principal under another name", name).
+				WithRecord(name, contracts.PrincipalRevoked)
 		}
 		event, err := rule(&p)
 		if event != "" {

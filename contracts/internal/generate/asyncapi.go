@@ -42,10 +42,14 @@ func asyncAPI(s *schemas) object {
 		"defaultContentType": "application/json",
 		"servers": object{"local": object{
 			"host": "127.0.0.1:4222", "protocol": "nats", "description": "The default NATS address of countersign serve.",
+			"security": []object{{"$ref": "#/components/securitySchemes/token"}},
 		}},
 		"channels":   channels,
 		"operations": operations,
-		"components": object{"schemas": named},
+		"components": object{
+			"schemas":         named,
+			"securitySchemes": object{"token": object{"type": "userPassword", "description": natsDescription}},
+		},
 	}
 }
 

@@ -15,8 +15,9 @@ type value struct{ text, meaning string }
 // valuesOf returns the values that a field can have, or nil if the field is not an enum.
 //
 // The values are the constants of the field's type, unless the field has a values tag. That
-// tag is a comma-separated list. Each item adds the constants of a type, a single constant or
-// one of the [vocabularies], and an item that starts with "-" removes values instead.
+// tag is a comma-separated list. Each item adds the constants of a type, a single constant or,
+// if it ends in "*", the untyped constants whose names start that way. An item that starts
+// with "-" removes values instead.
 func (src *source) valuesOf(field reflect.StructField) ([]value, error) {
 	tag, tagged := field.Tag.Lookup("values")
 	if !tagged {
@@ -34,7 +35,7 @@ func (src *source) valuesOf(field reflect.StructField) ([]value, error) {
 		case err != nil:
 			return nil, err
 		case len(values) == 0:
-			return nil, fmt.Errorf("the values tag names %s, which is not a string type, a constant or a vocabulary", name)
+			return nil, fmt.Errorf("the values tag names %s, which matches no string constant", name)
 		case remove:
 			all = slices.DeleteFunc(all, func(v value) bool { return slices.Contains(values, v) })
 		default:
@@ -44,7 +45,7 @@ func (src *source) valuesOf(field reflect.StructField) ([]value, error) {
 	return all, nil
 }
 
-// values returns the values of the type, constant or vocabulary with the given name.
+// values returns the values of the constants that name selects. See [constant.matches].
 func (src *source) values(name string) ([]value, error) {
 	switch name {
 	case "":
@@ -52,11 +53,9 @@ func (src *source) values(name string) ([]value, error) {
 	case "relatedRef":
 		return src.relatedRefs()
 	}
-	values := slices.Clone(vocabularies[name])
+	var values []value
 	for _, c := range src.constants {
-		// GateStale has the type State, but no request is ever in that state.
-		ofType := c.typeName == name && c.name != "GateStale"
-		if !ofType && c.name != name {
+		if !c.matches(name) {
 			continue
 		}
 		meaning := src.proseAfter(c.name, " means that ")
@@ -66,6 +65,15 @@ func (src *source) values(name string) ([]value, error) {
 		values = append(values, value{c.value, meaning})
 	}
 	return values, nil
+}
+
+// matches reports whether name is the name of c, the name of its type, or a prefix and "*".
+func (c constant) matches(name string) bool {
+	if prefix, ok := strings.CutSuffix(name, "*"); ok {
+		return c.typeName == "" && strings.HasPrefix(c.name, prefix)
+	}
+	// GateStale has the type State, but no request is ever in that state.
+	return c.name == name || (c.typeName == name && c.name != "GateStale")
 }
 
 // relatedRefs returns the values of an event's related_ref, which follow the states of a

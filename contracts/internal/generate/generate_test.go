@@ -3,11 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -113,40 +109,4 @@ func TestFieldsWithAClosedSetOfValuesAreEnums(t *testing.T) {
 			t.Errorf("%s has no enum; give its Go field a values tag", path)
 		}
 	})
-}
-
-// The services write these values themselves, without a constant from package contracts.
-func TestVocabulariesMatchTheServices(t *testing.T) {
-	var code strings.Builder
-	services := os.DirFS(filepath.Join(contractsDir(), "..", "services"))
-	check(t, fs.WalkDir(services, ".", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		text, err := fs.ReadFile(services, path)
-		code.Write(text)
-		return err
-	}))
-	for names, pattern := range map[string]string{
-		"rejectionCode":          `\.add\("(\w+)", "`,
-		"actVerb":                `(?:Act\{Verb: |\.check\(st, )"(\w+)"`,
-		"notifierNotice":         `contracts\.NoticeKind = "(\w+)"`,
-		"principalState":         `\.WithRecord\(\w+, "(\w+)"\)`,
-		"rankingRule tieBreaker": `"(\w+)": +(?:\w+\()?func\([\w, ]+ \*\w+\) (?:int\w*|string|\(\w+ int\)) \{`,
-	} {
-		var used, listed []string
-		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(code.String(), -1) {
-			used = append(used, match[1])
-		}
-		for name := range strings.FieldsSeq(names) {
-			for _, v := range vocabularies[name] {
-				listed = append(listed, v.text)
-			}
-		}
-		slices.Sort(used)
-		slices.Sort(listed)
-		if used = slices.Compact(used); !slices.Equal(used, listed) {
-			t.Errorf("%s lists %v, but the pattern %s finds %v in the services", names, listed, pattern, used)
-		}
-	}
 }

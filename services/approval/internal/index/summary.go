@@ -81,11 +81,11 @@ func summarizeRequest(r *rules.Request) requestSummary {
 func about(origin string) string {
 	switch origin {
 	case "":
-		return "requests"
+		return contracts.AboutRequests
 	case contracts.DraftOrigin:
-		return "drafts"
+		return contracts.AboutDrafts
 	default:
-		return "plans"
+		return contracts.AboutPlans
 	}
 }
 

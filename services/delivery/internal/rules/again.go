@@ -31,7 +31,7 @@ func (c Dismiss) apply(st *step) error {
 	if err := o.checkUnsent(); err != nil || o.Closure != nil {
 		return err
 	}
-	o.Closure = &contracts.Act{Verb: "dismiss", By: c.By.Name, At: st.now}
+	o.Closure = &contracts.Act{Verb: contracts.ActDismiss, By: c.By.Name, At: st.now}
 	st.emit(contracts.EventDismissed, o, c.By.Name)
 	return nil
 }

@@ -24,7 +24,7 @@ type Revoke struct {
 }
 
 func (c Revoke) apply(st *step) error {
-	o, act, err := c.check(st, "revoke")
+	o, act, err := c.check(st, contracts.ActRevoke)
 	switch {
 	case err != nil || o.ClosedReason == contracts.ClosedRevoked:
 		return err
@@ -54,7 +54,7 @@ func (c Revoke) check(st *step, verb string) (*Obligation, contracts.Act, error)
 type Abandon Revoke
 
 func (c Abandon) apply(st *step) error {
-	o, act, err := Revoke(c).check(st, "abandon")
+	o, act, err := Revoke(c).check(st, contracts.ActAbandon)
 	switch {
 	case err != nil || o.ClosedReason == contracts.ClosedAbandoned:
 		return err

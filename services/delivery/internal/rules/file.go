@@ -118,7 +118,7 @@ func (c File) checkTimes(now time.Time, platform Platform) error {
 
 func (c File) checkSlot(st *step) error {
 	if holder := st.Holder; holder != nil {
-		st.keepRefused(holder, contracts.Act{Verb: "file", By: c.By.Name}, c.Text)
+		st.keepRefused(holder, contracts.Act{Verb: contracts.ActFile, By: c.By.Name}, c.Text)
 		problem := contracts.ClaimActive.Errorf("a message to this counterparty on this channel is %s; do not write again until it is sent, "+
 			"or an operator has reconciled or abandoned it", holder.Claim.State)
 		if holder.Owner == c.By.Name || MayReadAnyObligation(c.By) {

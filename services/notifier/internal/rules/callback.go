@@ -109,7 +109,7 @@ func (c *Callback) Abandon(by, evidence string, t Tries, now time.Time) (*record
 		return nil, c.Ended()
 	}
 	c.State, c.Tries = contracts.CallbackAbandoned, t
-	c.Abandonment = &contracts.Act{Verb: "abandon", By: by, At: now, Evidence: evidence}
+	c.Abandonment = &contracts.Act{Verb: contracts.ActAbandon, By: by, At: now, Evidence: evidence}
 	return c.event(contracts.EventCallbackAbandoned, by), nil
 }
 

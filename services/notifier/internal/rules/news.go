@@ -13,10 +13,10 @@ import (
 
 // The kinds of notice that the notifier makes itself, beside those of delivery.
 const (
-	Requested contracts.NoticeKind = "requested"
-	Escalated contracts.NoticeKind = "escalated"
-	Reminder  contracts.NoticeKind = "reminder"
-	Flood     contracts.NoticeKind = "flood" // stands for those that were over a Quota
+	Requested = contracts.NoticeRequested
+	Escalated = contracts.NoticeEscalated
+	Reminder  = contracts.NoticeReminder
+	Flood     = contracts.NoticeFlood // stands for those that were over a Quota
 )
 
 const (

@@ -20,7 +20,10 @@ type Terms struct {
 }
 
 // efforts rise. An unknown one ranks as none.
-var efforts = map[string]int{"minimal": 1, "low": 2, "medium": 3, "high": 4, "xhigh": 5, "max": 6}
+var efforts = map[string]int{
+	contracts.EffortMinimal: 1, contracts.EffortLow: 2, contracts.EffortMedium: 3,
+	contracts.EffortHigh: 4, contracts.EffortXHigh: 5, contracts.EffortMax: 6,
+}
 
 // objections holds one reason for each code that applies to a proposal.
 type objections map[string]string
@@ -62,10 +65,10 @@ func set(items []string) map[string]bool {
 func (q *qualifier) qualify(t *tree) objections {
 	o := objections{}
 	if flaw := t.link(); flaw != "" {
-		o.add("invalid_proposal", "%s", flaw)
+		o.add(contracts.RejectionInvalidProposal, "%s", flaw)
 	}
 	if q.Currency != "" && q.Currency != q.Catalogue.Currency {
-		o.add("currency_mismatch", "the catalogue is in %s and the budget in %s", q.Catalogue.Currency, q.Currency)
+		o.add(contracts.RejectionCurrencyMismatch, "the catalogue is in %s and the budget in %s", q.Catalogue.Currency, q.Currency)
 	}
 	for i := range t.nodes {
 		q.checkNode(&t.nodes[i], o)
@@ -76,26 +79,26 @@ func (q *qualifier) qualify(t *tree) objections {
 
 func (q *qualifier) checkNode(n *node, o objections) {
 	if !fresh(n.ObservedAt, n.ValidUntil, q.Now) {
-		o.add("evidence_stale", "the estimate for node %s does not hold now", n.ID)
+		o.add(contracts.RejectionEvidenceStale, "the estimate for node %s does not hold now", n.ID)
 	}
 	if q.denied[n.Candidate] {
-		o.add("candidate_denied", "the policy denies %s", n.Candidate)
+		o.add(contracts.RejectionCandidateDenied, "the policy denies %s", n.Candidate)
 	}
 	n.candidate = q.Catalogue.byID[n.Candidate]
 	for _, tool := range n.Tools {
 		if q.forbidden[tool] {
-			o.add("tool_mismatch", "node %s uses %s, which is forbidden", n.ID, tool)
+			o.add(contracts.RejectionToolMismatch, "node %s uses %s, which is forbidden", n.ID, tool)
 		} else if n.candidate != nil && !slices.Contains(n.candidate.Tools, tool) {
-			o.add("tool_mismatch", "%s cannot use %s", n.Candidate, tool)
+			o.add(contracts.RejectionToolMismatch, "%s cannot use %s", n.Candidate, tool)
 		}
 	}
 	if n.candidate == nil {
-		o.add("candidate_missing", "the catalogue has no %s", n.Candidate)
+		o.add(contracts.RejectionCandidateMissing, "the catalogue has no %s", n.Candidate)
 		return
 	}
 	var lacks string
 	if n.cost, lacks = estimate(n.quantities, n.candidate.rates); lacks != "" {
-		o.add("price_incomplete", "node %s on %s: %s", n.ID, n.Candidate, lacks)
+		o.add(contracts.RejectionPriceIncomplete, "node %s on %s: %s", n.ID, n.Candidate, lacks)
 	}
 	q.checkCandidate(n.candidate, o)
 }
@@ -103,25 +106,25 @@ func (q *qualifier) checkNode(n *node, o objections) {
 func (q *qualifier) checkCandidate(c *candidate, o objections) {
 	r := &q.Requirements
 	if !available(c.Candidate) {
-		o.add("candidate_unavailable", "%s is not available", c.ID)
+		o.add(contracts.RejectionCandidateUnavailable, "%s is not available", c.ID)
 	}
 	if !fresh(c.ObservedAt, c.ValidUntil, q.Now) {
-		o.add("candidate_stale", "the prices of %s do not hold now", c.ID)
+		o.add(contracts.RejectionCandidateStale, "the prices of %s do not hold now", c.ID)
 	}
 	if capability := q.lacks(c); capability != "" {
-		o.add("capability_mismatch", "%s lacks %s", c.ID, capability)
+		o.add(contracts.RejectionCapabilityMismatch, "%s lacks %s", c.ID, capability)
 	}
 	if len(r.Privacy) > 0 && !slices.Contains(r.Privacy, c.Privacy) {
-		o.add("privacy_mismatch", "%s is in no allowed privacy class", c.ID)
+		o.add(contracts.RejectionPrivacyMismatch, "%s is in no allowed privacy class", c.ID)
 	}
 	if efforts[c.Effort] < efforts[r.MinEffort] {
-		o.add("effort_mismatch", "the effort of %s is below %s", c.ID, r.MinEffort)
+		o.add(contracts.RejectionEffortMismatch, "the effort of %s is below %s", c.ID, r.MinEffort)
 	}
 	if c.ContextTokens < r.MinContextTokens {
-		o.add("context_mismatch", "%s is not known to hold %d tokens", c.ID, r.MinContextTokens)
+		o.add(contracts.RejectionContextMismatch, "%s is not known to hold %d tokens", c.ID, r.MinContextTokens)
 	}
 	if r.MaxRetentionDays != nil && (c.RetentionDays == nil || *c.RetentionDays > *r.MaxRetentionDays) {
-		o.add("retention_mismatch", "the retention of %s is unknown, or over %d days", c.ID, *r.MaxRetentionDays)
+		o.add(contracts.RejectionRetentionMismatch, "the retention of %s is unknown, or over %d days", c.ID, *r.MaxRetentionDays)
 	}
 }
 
@@ -145,18 +148,18 @@ func absent(wanted []string, have map[string]bool) string {
 func (q *qualifier) checkWhole(t *tree, o objections) {
 	r := &q.Requirements
 	if tool := absent(r.RequiredTools, t.gather(func(n *node) []string { return n.Tools })); tool != "" {
-		o.add("tool_mismatch", "no node uses %s", tool)
+		o.add(contracts.RejectionToolMismatch, "no node uses %s", tool)
 	}
 	if check := absent(r.RequiredChecks, t.gather(func(n *node) []string { return n.Checks })); check != "" {
-		o.add("validation_mismatch", "no node checks %s", check)
+		o.add(contracts.RejectionValidationMismatch, "no node checks %s", check)
 	}
 	if r.MaxLatencyMS != nil {
 		if latency := t.latency(); latency == nil || *latency > *r.MaxLatencyMS {
-			o.add("latency_mismatch", "the slowest path is unknown, or over %d ms", *r.MaxLatencyMS)
+			o.add(contracts.RejectionLatencyMismatch, "the slowest path is unknown, or over %d ms", *r.MaxLatencyMS)
 		}
 	}
 	if r.IndependentValidation && !t.validatesIndependently() {
-		o.add("independence_mismatch", "no validation node is known to differ from the root in both candidate and domain")
+		o.add(contracts.RejectionIndependenceMismatch, "no validation node is known to differ from the root in both candidate and domain")
 	}
 }
 

@@ -40,7 +40,7 @@ func Select(terms Terms, proposals []contracts.Proposal) (Result, error) {
 		}
 		objections := q.qualify(t)
 		if uses[t.ID] > 1 {
-			objections.add("invalid_proposal", "another proposal has the same id")
+			objections.add(contracts.RejectionInvalidProposal, "another proposal has the same id")
 		}
 		if len(objections) > 0 {
 			r.Rejected = append(r.Rejected, objections.rejection(t.ID))
@@ -58,7 +58,7 @@ func Select(terms Terms, proposals []contracts.Proposal) (Result, error) {
 }
 
 func (r *Result) rank(contenders []*contender) {
-	rules := slices.Concat([]string{"expected"}, r.policy.TieBreakers, []string{"id"})
+	rules := slices.Concat([]string{contracts.RankExpected}, r.policy.TieBreakers, []string{contracts.RankID})
 	compare := func(a, b *contender) (order int, rule string) {
 		for _, rule := range rules {
 			if order := orders[rule](a, b); order != 0 {
@@ -82,11 +82,11 @@ func (r *Result) rank(contenders []*contender) {
 
 // orders put the better of two contenders before the other.
 var orders = map[string]func(a, b *contender) int{
-	"expected":      func(a, b *contender) int { return a.expected.Cmp(b.expected) },
-	"lower_maximum": func(a, b *contender) int { return a.maximum.Cmp(b.maximum) },
-	"lower_latency": lower(func(c *contender) int64 { return *cmp.Or(c.latencyMS, new(int64(math.MaxInt64))) }),
-	"fewer_nodes":   lower(func(c *contender) int { return len(c.nodes) }),
-	"prefer_local": lower(func(c *contender) (remote int) {
+	contracts.RankExpected:         func(a, b *contender) int { return a.expected.Cmp(b.expected) },
+	contracts.TieBreakLowerMaximum: func(a, b *contender) int { return a.maximum.Cmp(b.maximum) },
+	contracts.TieBreakLowerLatency: lower(func(c *contender) int64 { return *cmp.Or(c.latencyMS, new(int64(math.MaxInt64))) }),
+	contracts.TieBreakFewerNodes:   lower(func(c *contender) int { return len(c.nodes) }),
+	contracts.TieBreakPreferLocal: lower(func(c *contender) (remote int) {
 		for i := range c.nodes {
 			if !c.nodes[i].candidate.Local {
 				remote++
@@ -94,8 +94,8 @@ var orders = map[string]func(a, b *contender) int{
 		}
 		return remote
 	}),
-	"higher_effort": lower(func(c *contender) int { return -efforts[c.order[0].candidate.Effort] }),
-	"id":            lower(func(c *contender) string { return c.ID }),
+	contracts.TieBreakHigherEffort: lower(func(c *contender) int { return -efforts[c.order[0].candidate.Effort] }),
+	contracts.RankID:               lower(func(c *contender) string { return c.ID }),
 }
 
 func lower[T cmp.Ordered](measure func(*contender) T) func(a, b *contender) int {
@@ -109,9 +109,9 @@ func Why(s contracts.Selection) string {
 	}
 	winner, next := s.Ranked[0], s.Ranked[1]
 	switch next.LostOn {
-	case "expected":
+	case contracts.RankExpected:
 		return fmt.Sprintf("%s has the lowest expected cost: %s %s, against %s for %s.", winner.ID, winner.Expected, s.Currency, next.Expected, next.ID)
-	case "id":
+	case contracts.RankID:
 		return fmt.Sprintf("%s ties with %s at an expected %s %s, and its id sorts earlier.", winner.ID, next.ID, winner.Expected, s.Currency)
 	default:
 		return fmt.Sprintf("%s ties with %s at an expected %s %s, and wins on %s.", winner.ID, next.ID, winner.Expected, s.Currency, next.LostOn)

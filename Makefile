@@ -7,10 +7,14 @@ PACKAGES := ./... ./deploy/e2e/...
 # The inbox is tested in this browser.
 CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
 
+# The version names the commit, by a tag if it has one. It is empty if the tree is not a git checkout.
+COMMIT  = $(if $(wildcard .git),$(shell git describe --tags --match 'v*' --always --abbrev=12))
+VERSION = $(COMMIT)$(if $(COMMIT),$(if $(shell git status --porcelain),+dirty))
+
 .PHONY: build run demo cluster test test-mailpit test-examples test-alerts test-bench chaos chaos-mutants fuzz bench lint generate check-generated
 
 build: ## Build bin/countersign
-	go build -o bin/ ./cmd/countersign
+	go build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/ ./cmd/countersign
 
 run: build ## Start a server; pass flags as ARGS="--data /tmp/demo"
 	exec bin/countersign serve $(ARGS)

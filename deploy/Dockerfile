@@ -5,7 +5,9 @@ ENV GOWORK=off CGO_ENABLED=0
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN go build -trimpath -o /out/countersign ./cmd/countersign && mkdir -m 700 /out/data
+# The build sees no git checkout, so name the commit: --build-arg VERSION=$(git rev-parse --short=12 HEAD)
+ARG VERSION
+RUN go build -trimpath -ldflags "-X main.buildVersion=$VERSION" -o /out/countersign ./cmd/countersign && mkdir -m 700 /out/data
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

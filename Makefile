@@ -12,9 +12,16 @@ COMMIT  = $(if $(wildcard .git),$(shell git describe --tags --match 'v*' --alway
 VERSION = $(COMMIT)$(if $(COMMIT),$(if $(shell git status --porcelain),+dirty))
 
 .PHONY: build run demo cluster test test-mailpit test-examples test-alerts test-bench chaos chaos-mutants fuzz bench lint generate check-generated
+.PHONY: dist
 
 build: ## Build bin/countersign
 	go build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/ ./cmd/countersign
+
+TARGETS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+dist: ## Build an archive for each of TARGETS, and their checksums, in dist
+	rm -rf dist
+	go run ./deploy/dist dist "$(or $(VERSION),devel)" $(TARGETS)
 
 run: build ## Start a server; pass flags as ARGS="--data /tmp/demo"
 	exec bin/countersign serve $(ARGS)

@@ -2,164 +2,330 @@ package systemtest
 
 import (
 	"archive/zip"
-	"bytes"
 	"encoding/json"
-	"flag"
+	"fmt"
+	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/clock"
 	"github.com/countersign/countersign/internal/datadir"
 	"github.com/countersign/countersign/internal/standin"
 	"github.com/countersign/countersign/pkg/client"
 	"github.com/countersign/countersign/services"
 )
 
-// Each folder under testdata is what a release stored: the store itself, a backup of it,
-// and what the API answered. A sample is never written again. When the format changes,
-// add one: go test ./services/systemtest -run TestASample -write-sample testdata/format2
-var writeSample = flag.String("write-sample", "", "keep the sample of today's format in this new `folder`")
+// sampleChecksums pins the SHA-256 of each file under testdata. Each folder there was written by a
+// released binary, which deploy/sample drove. If a sample does not open, correct the code and not
+// the sample: users have stores like it. A new format adds a folder, and its checksums here.
+var sampleChecksums = map[string]string{
+	// Written by the binary of commit 2bd9a64.
+	"format1/backup":      "4a2a5582c592bc634ab86cecf4ec7f228c41342d69133f319ee7b624a580d87c",
+	"format1/data.zip":    "43d8e971566a40f5b95e018013292aac546d22f914b07ad2eb91090c57f99773",
+	"format1/sample.json": "fab4de47ebd80ab22d8869fb37b0d5dab7df2371fbc88a0b3d91b3de1c9fe645",
+}
 
-// sample is what a later release must still say and do.
-type sample struct {
-	Answers map[string]any    `json:"answers"` // by route
-	IDs     map[string]string `json:"ids"`
-	Tokens  map[string]string `json:"tokens"` // of this sample alone
+func TestTheStoredSamplesAreNeverWrittenAgain(t *testing.T) {
+	t.Parallel()
+	files, _ := filepath.Glob("testdata/format*/*")
+	found := map[string]string{}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		found[strings.TrimPrefix(filepath.ToSlash(file), "testdata/")] = sha(string(data))
+	}
+	if !maps.Equal(found, sampleChecksums) {
+		t.Errorf("the samples have changed; restore them from git\ngot  %v\nwant %v", found, sampleChecksums)
+	}
 }
 
 func TestASampleOfEachFormatOpensWhole(t *testing.T) {
+	t.Parallel()
 	folders, _ := filepath.Glob("testdata/format*")
-	if folders = append(folders, t.TempDir()); *writeSample != "" {
-		folders[len(folders)-1] = *writeSample
-	} else if len(folders) == 1 {
+	if len(folders) == 0 {
 		t.Fatal("there is no stored sample")
 	}
-	t.Parallel()
-	t.Run("today's is made", func(t *testing.T) { makeSample(startDesk(t, ""), folders[len(folders)-1]) })
 	for _, folder := range folders {
-		t.Run(filepath.Base(folder), func(t *testing.T) { openSample(startDesk(t, ""), folder) })
+		t.Run(filepath.Base(folder), func(t *testing.T) { testSample(t, folder) })
 	}
 }
 
-var sampleKeyed = contracts.OpenInput{Title: "Keyed?", Key: "k", Content: large("k"), Quorum: 2, Editable: true, Escalate: []contracts.Escalation{{Role: "manager"}}}
-
-func makeSample(w *desk, folder string) {
-	p, s := setUpPlanning(w.world), sample{Answers: map[string]any{}, Tokens: w.tokens}
-	run := got(w.agent.StartRun(w.ctx, contracts.StartRunInput{Session: "chat"}))(w)
-	approved := w.approve(w.open(contracts.OpenInput{RunID: run.ID, Branch: "a", Content: raw(`{"n":1.50}`), Continuation: raw(`"next"`)}))
-	w.open(contracts.OpenInput{RunID: run.ID, Branch: "b"})
-	w.open(contracts.OpenInput{TimeoutMS: 1, OnExpired: raw(`"else"`)})
-	w.clock.Advance(time.Millisecond)
-	keyed := w.approve(w.open(sampleKeyed))
-
-	got(w.admin.PutCounterparty(w.ctx, contracts.PutCounterpartyInput{Name: "Signed", Contract: contracts.Contract{Status: "signed"}}))(w)
-	w.settles(w.release(draftFor("Sent", byHook, "Chère cliente")), "sent delivered")
-	w.mail.Behave(standin.HangUp)
-	unknown := w.release(draftFor("Unknown", byMail, "It may have left"))
-	got(w.admin.AwaitObligation(w.ctx, unknown))(w)
-	w.file(draft(byHook, "replaced"))
-	drafted := w.file(draft(byHook, strings.Repeat("long ", 300)))
-
-	p.run(p.begin("blocked", "1"), "outcome_unknown", "")
-	challenged := got(p.host.Replan(w.ctx, recovery(p.run(p.begin("task", "6"), "execution_failed", "5"), "5")))(w)
-	s.IDs = map[string]string{"approved": approved.ID, "keyed": keyed.ID, "unknown": unknown, "drafted": drafted.ID, "challenged": challenged.ID}
-
-	w.eventually("the approval service has caught up", func() bool { return w.state(challenged.Authority.ApprovalID) == "pending" })
-	for list, suffixes := range map[string][]string{
-		"approvals": {"", "/history"}, "runs": {""}, "obligations": {"", "/history"}, "lineages": {"/explain", "/history"}, "principals": nil, "counterparties": nil, "budgets": nil,
+// This test keeps deploy/sample working until the next format needs it.
+func TestASampleOfTheCurrentBinaryOpensWhole(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for _, command := range [][]string{
+		{"go", "build", "-o", dir, "../../cmd/countersign", "../../deploy/sample"},
+		{filepath.Join(dir, "sample"), filepath.Join(dir, "countersign"), filepath.Join(dir, "current")},
 	} {
-		route := "GET /v1/" + list
-		for _, item := range s.note(w.world, route)["items"].([]any) {
-			for _, suffix := range suffixes {
-				s.note(w.world, route+"/"+item.(map[string]any)["id"].(string)+suffix)
-			}
+		if out, err := exec.CommandContext(t.Context(), command[0], command[1:]...).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", command, err, out)
 		}
 	}
-	s.note(w.world, "GET /v1/calibration")
-	w.stop()
+	testSample(t, filepath.Join(dir, "current"))
+}
 
-	var store bytes.Buffer
-	zipped := zip.NewWriter(&store)
-	w.must(zipped.AddFS(os.DirFS(w.cfg.Dir.Store())))
-	w.must(zipped.Close())
-	w.must(os.MkdirAll(folder, 0o755))
-	for name, data := range map[string][]byte{"store.zip": store.Bytes(), "backup": w.backUp(), "sample.json": got(json.Marshal(s))(w)} {
-		w.must(os.WriteFile(filepath.Join(folder, name), data, 0o644))
+func testSample(t *testing.T, folder string) {
+	t.Run("data folder", func(t *testing.T) {
+		w := loadSample(t, folder)
+		data := got(zip.OpenReader(filepath.Join(folder, "data.zip")))(w)
+		defer data.Close()
+		w.must(os.CopyFS(string(w.cfg.Dir), data))
+		auditKey := string(got(os.ReadFile(w.cfg.Dir.AuditPublicKeyFile()))(w))
+		w.restart(0)
+		w.answersAsBefore()
+		w.finishWork()
+		w.same(string(got(os.ReadFile(w.cfg.Dir.AuditPublicKeyFile()))(w)), auditKey)
+	})
+	t.Run("backup", func(t *testing.T) {
+		w := loadSample(t, folder)
+		backup := got(os.Open(filepath.Join(folder, "backup")))(w)
+		defer backup.Close()
+		restored := got(services.Restore(w.ctx, services.Config{Dir: w.cfg.Dir, Clock: w.clock}, backup, quietly))(w)
+		w.system, w.tokens["admin"] = w.start(w.cfg), got(w.cfg.Dir.Token("admin"))(w)
+		w.admin = w.overNATS("admin")
+		w.answersAsBefore()
+		w.confirmAll(restored)
+		w.restart(0)
+		w.finishWork()
+	})
+}
+
+// A sample is a desk that opens a stored sample. The exported fields are those of sample.json.
+type sample struct {
+	*desk
+	notices, callbacks *standin.Webhook
+
+	StoppedAt time.Time         `json:"stopped_at"`
+	Tokens    map[string]string `json:"tokens"`
+	IDs       map[string]string `json:"ids"`
+	Answers   map[string]any    `json:"answers"`
+	Changing  []string          `json:"changing"`
+}
+
+// loadSample returns a stopped desk with an empty data folder. Its clock stands at the
+// time when the sample's server stopped, so the test does not depend on today's date.
+func loadSample(t *testing.T, folder string) *sample {
+	w := &sample{notices: standin.NewWebhook(t, standin.WebhookOptions{}), callbacks: standin.NewWebhook(t, standin.WebhookOptions{})}
+	w.desk = startDesk(t, fmt.Sprintf(`  notices: {%s}
+internal: {platform: notices, channel: ops, verified: true}
+callbacks:
+  billing: {%s, callers: [agent]}
+  broken:  {%[2]s, callers: [agent]}`, w.notices.Platform(), w.callbacks.Endpoint()))
+	w.stop()
+	w.must(json.Unmarshal(got(os.ReadFile(filepath.Join(folder, "sample.json")))(w), w))
+	w.clock, w.tokens = clock.NewManual(w.StoppedAt), w.Tokens
+	w.cfg.Clock, w.cfg.Dir = w.clock, datadir.Dir(t.TempDir())
+	return w
+}
+
+func (w *sample) id(name string) string {
+	w.Helper()
+	if w.IDs[name] == "" {
+		w.Fatalf("the sample has no %s", name)
+	}
+	return w.IDs[name]
+}
+
+// answersAsBefore checks that the API says all that the release said about each record.
+func (w *sample) answersAsBefore() {
+	for route, was := range w.Answers {
+		var now map[string]any
+		w.must(json.Unmarshal([]byte(w.call("admin", route, "").expect(200).body), &now))
+		if items, isList := now["items"].([]any); isList {
+			now["items"] = slices.DeleteFunc(items, func(item any) bool {
+				id, _ := item.(map[string]any)["id"].(string)
+				return slices.Contains(w.Changing, id)
+			})
+		}
+		if lost := firstLoss(route, was, now); lost != "" {
+			w.Error(lost)
+		}
 	}
 }
 
-func (w *world) read(route string) (answer map[string]any) {
-	w.Helper()
-	w.must(json.Unmarshal([]byte(w.call("admin", route, "").expect(200).body), &answer))
-	return answer
-}
-
-func (s sample) note(w *world, route string) map[string]any {
-	s.Answers[route] = w.read(route)
-	return s.Answers[route].(map[string]any)
-}
-
-// within reports whether now says all that was does. An answer may gain fields.
-func within(was, now any) bool {
+// firstLoss describes a part of the JSON value was that now lacks, or returns "". An object may gain fields.
+func firstLoss(path string, was, now any) string {
 	switch was := was.(type) {
 	case map[string]any:
-		now, _ := now.(map[string]any)
+		fields, _ := now.(map[string]any)
 		for name, value := range was {
-			if !within(value, now[name]) {
-				return false
+			if lost := firstLoss(path+" ."+name, value, fields[name]); lost != "" {
+				return lost
 			}
 		}
-		return true
 	case []any:
-		now, _ := now.([]any)
+		items, _ := now.([]any)
+		if len(items) != len(was) {
+			return fmt.Sprintf("%s had %d items, and has %d", path, len(was), len(items))
+		}
 		for i := range was {
-			if len(now) != len(was) || !within(was[i], now[i]) {
-				return false
+			if lost := firstLoss(fmt.Sprintf("%s[%d]", path, i), was[i], items[i]); lost != "" {
+				return lost
 			}
 		}
-		return true
 	default:
-		return reflect.DeepEqual(was, now)
+		if !reflect.DeepEqual(was, now) {
+			return fmt.Sprintf("%s was %v, and is %v", path, was, now)
+		}
+	}
+	return ""
+}
+
+// confirmAll checks that a restore has put unfinished work on hold, and confirms everything.
+func (w *sample) confirmAll(restored *services.Restored) {
+	for _, held := range []struct {
+		kind contracts.HoldKind
+		id   string
+	}{
+		{contracts.HeldPrincipals, "agent"}, {contracts.HeldRequests, w.id("open run")},
+		{contracts.HeldDrafts, w.id("pending draft")}, {contracts.HeldLineages, w.id("permitted lineage")},
+	} {
+		ids := w.held(held.kind)
+		w.same([]any{slices.Contains(ids, held.id), len(ids)}, []any{true, len(restored.Held[held.kind])})
+		w.confirm(held.kind, ids...)
 	}
 }
 
-func openSample(w *desk, folder string) {
-	var s sample
-	w.must(json.Unmarshal(got(os.ReadFile(filepath.Join(folder, "sample.json")))(w), &s))
-	store := got(zip.OpenReader(filepath.Join(folder, "store.zip")))(w)
-	defer store.Close()
-	w.stop()
-	w.cfg.Dir, w.tokens = datadir.Dir(w.TempDir()), s.Tokens
-	w.must(os.CopyFS(w.cfg.Dir.Store(), store))
-	w.restart(time.Millisecond)
-	for route, was := range s.Answers {
-		if now := w.read(route); !within(was, now) {
-			w.Fatalf("%s\nwas %v\nis  %v", route, was, now)
-		}
+// finishWork takes each unfinished record of the sample to its end.
+func (w *sample) finishWork() {
+	w.finishEffects()
+	w.useCredentials()
+	w.finishRequests()
+	w.finishDrafts()
+	w.finishLineages()
+
+	w.clock.Advance(25 * time.Hour)
+	w.same(got(w.admin.Wait(w.ctx, w.id("expiring request"), time.Minute))(w).State, "expired")
+	w.settles(w.id("timed draft"), "sent delivered")
+
+	// No message that had left is sent again.
+	w.expectTexts(w.hook.Received(), "pending", strings.Repeat("long ", 300), "timed")
+	w.same(got(w.verify(w.cfg.Dir, w.export()...))(w).Sent, 10)
+}
+
+// finishEffects waits for the work that the release had stored, but not yet done.
+func (w *sample) finishEffects() {
+	w.settles(w.id("pending draft"), "sent delivered")
+	w.finishLineage("pending lineage", "11")
+	w.same(got(w.admin.RetryCallback(w.ctx, w.id("stuck callback")))(w).State, "delivered")
+	for name, server := range map[string]*standin.Webhook{"pending callback": w.callbacks, "pending notice": w.notices} {
+		w.eventually("the "+name+" has arrived", func() bool {
+			return slices.ContainsFunc(server.Received(), func(m standin.Message) bool { return strings.Contains(m.Raw, w.id(name)) })
+		})
+	}
+}
+
+func (w *sample) useCredentials() {
+	for name, status := range map[string]int{"rotated": 200, "rotated-before": 401, "revoked": 401} {
+		w.call(name, "GET /v1/whoami", "").expect(status)
+	}
+	w.call("reviewer", "POST /v1/logins", fmt.Sprintf(`{"code":%q}`, w.id("login code"))).expect(200)
+	browser := w.signedIn("reviewer")
+	browser.cookie.Value = w.id("login cookie")
+	browser.visit("GET /").expect(200, "reviewer")
+
+	var expired contracts.Event
+	subscription := got(w.agent.Whoami(w.ctx))(w).Subscriptions[0]
+	w.is(w.agent.Consume(w.ctx, &subscription, func(e contracts.Event) error {
+		expired = e
+		return errEnd
+	}), errEnd)
+	w.same(got(w.agent.Get(w.ctx, expired.Subject))(w).Title, "Expired")
+}
+
+func (w *sample) finishRequests() {
+	request := func(name string) *contracts.Request { return got(w.admin.Get(w.ctx, w.id(name)))(w) }
+	resume := func(name, key string) (*contracts.Resumption, error) {
+		return w.agent.Resume(w.ctx, contracts.ResumeInput{ID: w.id(name), Key: key})
+	}
+	replayed := got(resume("resumed request", "first"))(w)
+	w.same([]any{replayed.Replayed, string(replayed.Content)}, `[true {"amount":90}]`)
+	w.is(failure(resume("resumed request", "second")), client.ErrAlreadyResumed)
+	w.same(w.approve(request("escalated request")).State, "approved")
+
+	keyed := w.open(contracts.OpenInput{Title: "Keyed", Key: "once", Quorum: 2, Content: raw(`"` + strings.Repeat("long ", 1000) + `"`)})
+	w.same([]any{keyed.ID, keyed.ComputeDigest()}, []any{w.id("keyed request"), keyed.Digest})
+	got(w.admin.Decide(w.ctx, approval(keyed)))(w)
+	w.same(got(resume("keyed request", "first"))(w).Signers, "[reviewer admin]")
+
+	first := got(resume("approved branch", "first"))(w)
+	w.same([]string{string(first.Content), string(first.Continuation), string(first.Checkpoint)}, `[{"n":1.50} "next" {"step":2}]`)
+	w.approve(request("queued branch"))
+	got(resume("queued branch", "first"))(w)
+	w.same(got(w.agent.FinishRun(w.ctx, contracts.FinishRunInput{ID: w.id("open run"), Outcome: contracts.RunCompleted}))(w).State, "completed")
+}
+
+func (w *sample) finishDrafts() {
+	// In the sample, a draft's counterparty and channel have the same name.
+	file := func(platform, name, text string) contracts.FileInput {
+		return draftFor(name, contracts.Destination{Platform: platform, Channel: name}, text)
+	}
+	w.is(failure(w.agent.File(w.ctx, file("hook", "SIGNED", "An offer"))), client.ErrBaselineRefused)
+	w.same(w.file(file("hook", "returned", "Better")).ID, w.id("returned draft"))
+	w.same(got(w.admin.FileAgain(w.ctx, w.id("failed draft")))(w).Text, "failed")
+
+	reply := file("hook", "unanswered", "A reply")
+	reply.SignalObligationID = w.id("open signal")
+	w.file(reply)
+	w.settles(w.id("open signal"), "closed handled")
+
+	repeated := file("hook", "refiled", strings.Repeat("long ", 300))
+	repeated.Key = "refiled"
+	filing := w.file(repeated)
+	w.same([]any{filing.ID, filing.Epoch}, []any{w.id("refiled draft"), 2})
+	w.decide(filing, contracts.Approve)
+	w.settles(filing.ID, "sent delivered")
+
+	w.is(failure(w.agent.File(w.ctx, file("bot", "unknown", "Again"))), client.ErrClaimActive)
+	got(w.host.ReconcileObligation(w.ctx, contracts.ReconcileInput{ID: w.id("unknown draft"), Coordinate: "found", Evidence: "Seen"}))(w)
+	w.stands(w.id("unknown draft"), "sent delivered")
+
+	approved := w.claim(w.id("approved draft"))
+	claimed := contracts.TokenInput{ID: w.id("claimed draft"), Token: w.id("claimed token")}
+	begun := contracts.TokenInput{ID: w.id("begun draft"), Token: w.id("begun token")}
+	w.same([]string{got(w.host.Begin(w.ctx, approved))(w).Text, got(w.host.Begin(w.ctx, claimed))(w).Text}, "[approved claimed]")
+	w.is(failure(w.host.Begin(w.ctx, begun)), client.ErrWrongState)
+	for _, claim := range []contracts.TokenInput{approved, claimed, begun} {
+		got(w.host.Complete(w.ctx, contracts.CompleteInput{ID: claim.ID, Token: claim.Token, Coordinate: claim.ID}))(w)
+		w.stands(claim.ID, "sent delivered")
+	}
+}
+
+func (w *sample) finishLineages() {
+	w.approve(got(w.reviewer.Get(w.ctx, got(w.host.GetLineage(w.ctx, w.id("challenged lineage")))(w).Authority.ApprovalID))(w))
+	w.finishLineage("challenged lineage", "11")
+	w.finishLineage("granted lineage", "11")
+	w.is(failure(w.host.Permit(w.ctx, w.id("refused lineage"))), client.ErrWrongState)
+
+	got(w.host.Dispatch(w.ctx, contracts.DispatchInput{ID: w.id("permitted lineage"), Permit: w.id("permit"), Key: "mine"}))(w)
+	for name, committed := range map[string]string{"permitted lineage": "3", "dispatched lineage": "4"} {
+		l := got(w.host.Report(w.ctx, contracts.ReportInput{ID: w.id(name), Node: "try-1", Outcome: "success"}))(w)
+		w.same([]any{l.State, l.Authority.Committed}, []any{"completed", committed})
 	}
 
-	// What was unfinished goes on from where it stood.
-	w.same(w.open(sampleKeyed).ID, s.IDs["keyed"])
-	w.same(string(got(w.agent.Await(w.ctx, s.IDs["approved"]))(w).Content), `{"n":1.50}`)
-	w.is(failure(w.agent.File(w.ctx, draftFor("Unknown", byMail, "Again"))), client.ErrClaimActive)
-	w.is(failure(w.agent.File(w.ctx, draftFor("SIGNED", byMail, "An offer"))), client.ErrBaselineRefused)
-	w.decide(&contracts.Filing{Obligation: *w.obligation(s.IDs["drafted"])}, contracts.Approve)
-	w.expectTexts(w.hook.Await(1), strings.Repeat("long ", 300))
-	p := &planning{w.world, w.host}
-	l := got(w.host.GetLineage(w.ctx, s.IDs["challenged"]))(w)
-	w.approve(p.challenge(l))
-	w.same(p.run(p.settled(l), "success", "").Authority.Committed, "11")
-	w.must(got(w.host.Explain(w.ctx, l.ID))(w).Verify())
+	w.is(failure(w.host.StartLineage(w.ctx, starting("blocked", costing("again", "1")))), client.ErrWrongState)
+	got(w.host.ReconcileLineage(w.ctx, contracts.ReconcileLineageInput{ID: w.id("blocked lineage"), Outcome: "execution_failed", Evidence: "On the bill"}))(w)
+	w.same(got(w.host.StartLineage(w.ctx, starting("blocked", costing("again", "1"))))(w).Authority.Committed, "1")
+}
 
-	backup := got(os.Open(filepath.Join(folder, "backup")))(w)
-	defer backup.Close()
-	restored := got(services.Restore(w.ctx, services.Config{Dir: datadir.Dir(w.TempDir())}, backup, quietly))(w)
-	w.same([]any{len(restored.Held[contracts.HeldDrafts]), len(restored.Held[contracts.HeldLineages])}, "[2 1]")
+// finishLineage runs a lineage's next node, and verifies the hash chain that the release began.
+func (w *sample) finishLineage(name, committed string) {
+	w.Helper()
+	p := &planning{w.world, w.host}
+	l := p.run(got(w.host.AwaitLineage(w.ctx, w.id(name)))(w), "success", "")
+	w.same([]any{l.State, l.Authority.Committed}, []any{"completed", committed})
+	w.must(got(w.host.Explain(w.ctx, l.ID))(w).Verify())
 }
 
 func TestARecordHoldsNoTraceWhileTracingIsOff(t *testing.T) {

@@ -1,8 +1,14 @@
 GOLANGCI_LINT := v2.15.0
 NATSCLI       := v0.5.0
+APIDIFF       := v0.0.0-20261211212107-2c960c75c82f
 
 TOOLS    := .tools
 PACKAGES := ./... ./deploy/e2e/...
+TAGS     := mailpit,browser,chaos
+
+# Some tests run the nats CLI or apidiff.
+TEST_TOOLS := $(TOOLS)/natscli-$(NATSCLI)/nats $(TOOLS)/apidiff-$(APIDIFF)/apidiff
+TEST_PATH  := PATH="$(CURDIR)/$(TOOLS)/natscli-$(NATSCLI):$(CURDIR)/$(TOOLS)/apidiff-$(APIDIFF):$$PATH"
 
 # The inbox is tested in this browser.
 CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
@@ -12,7 +18,7 @@ COMMIT  = $(if $(wildcard .git),$(shell git describe --tags --match 'v*' --alway
 VERSION = $(COMMIT)$(if $(COMMIT),$(if $(shell git status --porcelain),+dirty))
 
 .PHONY: build run demo cluster test test-mailpit test-examples test-alerts test-bench chaos chaos-mutants fuzz bench lint generate check-generated
-.PHONY: dist
+.PHONY: check-compat record-release dist
 
 build: ## Build bin/countersign
 	go build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/ ./cmd/countersign
@@ -32,8 +38,8 @@ demo: build ## Try the inbox, with a scripted agent in a temporary folder
 cluster: build ## Run three NATS nodes and two replicas of each service, in .cluster
 	exec deploy/cluster.sh bin/countersign "$$(go -C deploy/e2e tool -n nats-server)" .cluster $(ARGS)
 
-test: $(TOOLS)/natscli-$(NATSCLI)/nats ## Run every test but those of the targets below, with the race detector
-	PATH="$(CURDIR)/$(<D):$$PATH" CHROMIUM="$(CHROMIUM)" go test -race -count=1 -timeout 30m $(if $(CHROMIUM),-tags browser) $(PACKAGES)
+test: $(TEST_TOOLS) ## Run every test but those of the targets below, with the race detector
+	$(TEST_PATH) CHROMIUM="$(CHROMIUM)" go test -race -count=1 -timeout 30m $(if $(CHROMIUM),-tags browser) $(PACKAGES)
 ifeq ($(CHROMIUM),)
 	@printf '\n*** THE BROWSER TESTS WERE LEFT OUT: there is no Chromium on PATH. ***\n*** Install one, or name it: make test CHROMIUM=/path/to/chrome    ***\n\n' >&2
 endif
@@ -82,8 +88,8 @@ examples/node_modules/.package-lock.json: examples/package-lock.json
 	cd examples && npm ci
 
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint ## Run go vet and golangci-lint, on tests too
-	go vet -tags mailpit,browser,chaos $(PACKAGES)
-	$< run --build-tags mailpit,browser,chaos $(PACKAGES)
+	go vet -tags $(TAGS) $(PACKAGES)
+	$< run --build-tags $(TAGS) $(PACKAGES)
 	cd deploy/bench && GOWORK=off "$(CURDIR)/$<" run
 
 generate: ## Write the OpenAPI and AsyncAPI files
@@ -94,9 +100,19 @@ check-generated: ## Fail if those files are out of date
 	go build -o "$$fresh/generate" ./contracts/internal/generate && (cd "$$fresh" && ./generate) && \
 	diff -u contracts/openapi.json "$$fresh/openapi.json" && diff -u contracts/asyncapi.json "$$fresh/asyncapi.json"
 
+check-compat: $(TOOLS)/apidiff-$(APIDIFF)/apidiff ## Fail if a program written for a recorded release would break
+	go run ./deploy/compat "$(CURDIR)/$<" check
+
+record-release: $(TOOLS)/apidiff-$(APIDIFF)/apidiff ## Record what the git revision REV promises, for check-compat
+	$(if $(REV),,$(error name the released commit, as in make record-release REV=HEAD))
+	go run ./deploy/compat "$(CURDIR)/$<" record "$(REV)"
+
 # Tools are built outside our modules, so that their dependencies do not raise ours.
 $(TOOLS)/natscli-$(NATSCLI)/nats:
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/nats-io/natscli/nats@$(NATSCLI)
 
 $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint:
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
+
+$(TOOLS)/apidiff-$(APIDIFF)/apidiff:
+	GOBIN="$(CURDIR)/$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF)

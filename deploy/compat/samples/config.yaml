@@ -1,0 +1,67 @@
+# This file uses every key of the configuration, and every value of a key that has a fixed set.
+# It is only parsed: nothing connects to these addresses, and the secrets are placeholders.
+data: /var/lib/countersign
+http: 127.0.0.1:8420
+nats: 127.0.0.1:4222
+nats_url: tls://nats.example.com:4222
+metrics: 127.0.0.1:9420
+tls_cert: cert.pem
+tls_key: key.pem
+tls_ca: ca.pem
+public_url: https://approvals.example.com
+mcp_internal: [agent]
+only: [identity, approval, delivery, replanner, notifier, gateway]
+replicas: 3
+max_pending_approvals: 1000
+max_sessions: 1000
+max_open_drafts: 1000
+rate_limit: 100
+storage_limit: 1000000
+disk_reserve: 1000000
+log_level: debug
+
+platforms:
+  local: {type: local, role: ops, slot: channel}
+  mail:
+    type: smtp
+    host: smtp.example.com
+    port: 587
+    tls: starttls
+    from: Desk <desk@example.com>
+    username: desk
+    password: placeholder
+    ca_file: ca.pem
+    role: support
+    quorum: 2
+    send_timeout: 90s
+    auto_send_min_delay: 1d12h
+    slot: thread
+    baseline_gate: false
+    allowed_channels: ["*@example.com"]
+    blocked_channels: [board@example.com]
+  secure-mail: {type: smtp, host: smtp.example.com, tls: tls, from: desk@example.com}
+  plain-mail: {type: smtp, host: localhost, tls: none, from: desk@example.com}
+  slack: {type: slack, token: placeholder, app_token: xapp-placeholder, api_url: "https://slack.example.com/api"}
+  hook: {type: webhook, url: "https://hook.example.com/in", secret: cGxhY2Vob2xkZXIgcGxhY2Vob2xkZXIgcGxhY2Vob2xkZXI=, ca_file: ca.pem}
+  bot: {type: external}
+
+internal:
+  platform: mail
+  channel: ops@example.com
+  verified: true
+  roles:
+    finance: {platform: hook, channel: finance, verified: true}
+
+baseline:
+  url: https://crm.example.com/baseline
+  token: placeholder
+  timeout: 3s
+
+callbacks:
+  billing:
+    url: https://billing.example.com/in
+    secret: cGxhY2Vob2xkZXIgcGxhY2Vob2xkZXIgcGxhY2Vob2xkZXI=
+    ca_file: ca.pem
+    callers: [agent]
+    role: finance
+    quorum: 2

@@ -18,7 +18,7 @@ COMMIT  = $(if $(wildcard .git),$(shell git describe --tags --match 'v*' --alway
 VERSION = $(COMMIT)$(if $(COMMIT),$(if $(shell git status --porcelain),+dirty))
 
 .PHONY: build run demo cluster test test-mailpit test-examples test-alerts test-bench chaos chaos-mutants fuzz bench lint generate check-generated
-.PHONY: check-compat record-release dist
+.PHONY: check check-compat record-release dist
 
 build: ## Build bin/countersign
 	go build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/ ./cmd/countersign
@@ -37,6 +37,12 @@ demo: build ## Try the inbox, with a scripted agent in a temporary folder
 
 cluster: build ## Run three NATS nodes and two replicas of each service, in .cluster
 	exec deploy/cluster.sh bin/countersign "$$(go -C deploy/e2e tool -n nats-server)" .cluster $(ARGS)
+
+# After this long, check starts no more of the end-to-end tests that a change affects only through the binary.
+CUTOFF = 2m
+
+check: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint $(TEST_TOOLS) ## Lint and test what changed since the main branch, or since BASE
+	@$(TEST_PATH) go run ./deploy/check -base "$(BASE)" -cutoff $(CUTOFF) -linter $< -tags $(TAGS) $(PACKAGES)
 
 test: $(TEST_TOOLS) ## Run every test but those of the targets below, with the race detector
 	$(TEST_PATH) CHROMIUM="$(CHROMIUM)" go test -race -count=1 -timeout 30m $(if $(CHROMIUM),-tags browser) $(PACKAGES)

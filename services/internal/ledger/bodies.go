@@ -7,8 +7,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Load returns a body's bytes. It fails rather than return other bytes than
-// the record names.
+// Load returns a body's bytes. It fails if the stored bytes do not match the body's hash.
 func (l *Ledger[S]) Load(ctx context.Context, body record.Body) ([]byte, error) {
 	if body.SHA256 == "" {
 		return body.Inline, nil
@@ -26,12 +25,12 @@ func (l *Ledger[S]) Load(ctx context.Context, body record.Body) ([]byte, error) 
 // parsedBody is an entry in the cache of parsed bodies.
 type parsedBody struct {
 	value any
-	bytes int // of the body
+	bytes int // the size of the unparsed body
 }
 
-// Parse loads a body and returns what parse makes of it. A body never changes, so the
-// result is cached, and callers must not modify it. kind names what parse does: calls
-// with the same kind and body share one result. Racing callers may each run parse.
+// Parse loads a body and returns the result of parse. A body never changes, so the result is
+// cached, and callers must not modify it. Calls with the same kind and body share one result, so
+// each parse function needs its own kind. Concurrent callers may each run parse.
 func Parse[S State, T any](ctx context.Context, l *Ledger[S], kind string, body record.Body, parse func([]byte) (T, error)) (T, error) {
 	key := body.Sum() + " " + kind
 	entry, _ := l.parsed.get(key)
@@ -46,7 +45,8 @@ func Parse[S State, T any](ctx context.Context, l *Ledger[S], kind string, body 
 		}
 		entry = parsedBody{value, len(raw)}
 	}
-	l.parsed.put(key, entry, entry.bytes, nil) // also after a hit, so that a body in use stays
+	// Put the entry after a hit too, so that a body that is in use is not evicted.
+	l.parsed.put(key, entry, entry.bytes, nil)
 	return value, nil
 }
 

@@ -22,17 +22,17 @@ const (
 	metaKey      = "meta"
 	recordPrefix = "rec."
 
-	attemptTimeout = 3 * time.Second       // for one answer from JetStream
-	retryPause     = 25 * time.Millisecond // before asking again
-	staleReadLimit = 2 * time.Second       // for a leader that answers with an old revision
+	attemptTimeout = 3 * time.Second       // how long to wait for one answer from JetStream
+	retryPause     = 25 * time.Millisecond // how long to pause before a retry
+	staleReadLimit = 2 * time.Second       // how long to retry a leader that returns an old revision
 
 	restoreAdvice = "restore the data from a backup, with countersign restore"
 )
 
 func recordsBucket(service string) string { return "countersign_" + service }
 
-// bucket is a KV bucket, used through its stream: the KV client has no atomic
-// batches, and would cap the history.
+// bucket is a JetStream KV bucket. The ledger uses the bucket's stream directly, because the KV
+// client has no atomic batches and would limit the history.
 type bucket struct {
 	name          string
 	js            jetstream.JetStream
@@ -41,14 +41,14 @@ type bucket struct {
 	lastRevisions sharedReads[uint64]
 }
 
-// value is one revision of a key. Revision 0 means that the key has none.
+// value is one revision of a key. Revision 0 means that the key does not exist.
 type value struct {
 	revision uint64
 	data     []byte
 }
 
-// fromLeader returns a bucket's stream, with its state. Without a leader any replica
-// answers, and it may be behind.
+// fromLeader returns a bucket's stream with its current state. It fails while the stream has no
+// leader, because any replica would then answer, and its state may be out of date.
 func fromLeader(ctx context.Context, js jetstream.JetStream, name string) (jetstream.Stream, error) {
 	stream, err := js.Stream(ctx, "KV_"+name)
 	if err == nil && stream.CachedInfo().Cluster != nil && stream.CachedInfo().Cluster.Leader == "" {
@@ -57,7 +57,8 @@ func fromLeader(ctx context.Context, js jetstream.JetStream, name string) (jetst
 	return stream, err
 }
 
-// findBucket opens a bucket that exists, and has no gap.
+// findBucket opens an existing bucket. It fails if the bucket has lost writes, or has a setting
+// that could make it lose them.
 func findBucket(ctx context.Context, js jetstream.JetStream, name string) (*bucket, error) {
 	stream, err := fromLeader(ctx, js, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -71,7 +72,7 @@ func findBucket(ctx context.Context, js jetstream.JetStream, name string) (*buck
 		return nil, fmt.Errorf("bucket %s holds %d of its %d writes; %s", name, state.Msgs, state.LastSeq, restoreAdvice)
 	}
 	if setting := unsafeSetting(stream.CachedInfo().Config); setting != "" {
-		return nil, fmt.Errorf("bucket %s has been set to %s, so it could lose what was acknowledged; undo that with nats stream edit KV_%[1]s", name, setting)
+		return nil, fmt.Errorf("bucket %s has been set to %s, so it could lose acknowledged writes; undo that setting with nats stream edit KV_%[1]s", name, setting)
 	}
 	return &bucket{name: name, js: js, stream: stream, lastAtOpen: state.LastSeq}, nil
 }
@@ -104,13 +105,14 @@ func createBucket(ctx context.Context, js jetstream.JetStream, name string, repl
 		return nil, err
 	}
 	b, err := findBucket(ctx, js, name)
-	if errors.Is(err, ErrNoBucket) { // the node that answered has not heard of it yet
+	if errors.Is(err, ErrNoBucket) { // the node that answered does not know of the new bucket yet
 		return nil, fmt.Errorf("create bucket %s: %w", name, jetstream.ErrNoStreamResponse)
 	}
 	return b, err
 }
 
-// openBucket creates a bucket that is missing, unless it is known to have had writes.
+// openBucket opens a bucket, and creates it if it is missing and mayCreate is true. Callers pass
+// false for a bucket that is known to have had writes.
 func openBucket(ctx context.Context, env *service.Env, name string, mayCreate bool) (*bucket, error) {
 	b, err := findBucket(ctx, env.JS, name)
 	switch {
@@ -132,9 +134,10 @@ func (b *bucket) last(ctx context.Context, key string) (value, error) {
 	}))
 }
 
-// lastAtLeast is last, for a key that is known to have reached a revision. A deposed leader
-// may be behind that for a moment. So is, for good, a store that has dropped a damaged
-// write, and its answer could release again what that write had spent.
+// lastAtLeast reads the newest revision of a key that is known to have reached the given revision,
+// and refuses an older one. A deposed leader may return an older revision briefly, so the read is
+// retried. A store that has dropped a damaged write returns an older revision permanently, and
+// accepting it could let an approval be used twice.
 func (b *bucket) lastAtLeast(ctx context.Context, key string, reached uint64) (value, error) {
 	for giveUp := time.Now().Add(staleReadLimit); ; {
 		stored, err := b.last(ctx, key)
@@ -142,7 +145,7 @@ func (b *bucket) lastAtLeast(ctx context.Context, key string, reached uint64) (v
 			return stored, err
 		}
 		if time.Now().After(giveUp) || !service.Pause(ctx, electionPause) {
-			return value{}, fmt.Errorf("record %s of bucket %s reads as it was before revision %d; if that lasts, %s",
+			return value{}, fmt.Errorf("record %s of bucket %s reads as it was before revision %d; if this persists, %s",
 				strings.TrimPrefix(key, recordPrefix), b.name, reached, restoreAdvice)
 		}
 	}
@@ -155,12 +158,13 @@ func (b *bucket) after(ctx context.Context, key string, revision uint64) (value,
 	}))
 }
 
-// contains reports whether the bucket has the write.
+// contains reports whether the bucket has the write that p refers to.
 func (b *bucket) contains(ctx context.Context, p writeRef) (bool, error) {
 	if p.Revision == 0 {
 		return false, nil
 	}
-	stored, err := b.toValue(retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, p.Revision) }))
+	read := func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, p.Revision) }
+	stored, err := b.toValue(retryRead(ctx, read))
 	e, invalid := decodeEnvelope[struct{}](stored.data)
 	return invalid == nil && e.Op == p.Op, err
 }
@@ -179,7 +183,7 @@ func (b *bucket) toValue(msg *jetstream.RawStreamMsg, err error) (value, error) 
 // lastRevision asks the leader for the number of the bucket's newest write.
 func (b *bucket) lastRevision(ctx context.Context) (uint64, error) {
 	return b.lastRevisions.do(ctx, b.name, func() (uint64, error) {
-		// A new handle: Info on the shared one is not safe for concurrent use.
+		// Use a new stream handle, because Info is not safe for concurrent use on the shared one.
 		stream, err := retryRead(ctx, func(ctx context.Context) (jetstream.Stream, error) { return fromLeader(ctx, b.js, b.name) })
 		if err != nil {
 			return 0, fmt.Errorf("read bucket %s: %w", b.name, err)
@@ -188,7 +192,7 @@ func (b *bucket) lastRevision(ctx context.Context) (uint64, error) {
 	})
 }
 
-// create stores a key's first value, unless it has one.
+// create stores the initial value of a key. It does nothing if the key already exists.
 func (b *bucket) create(ctx context.Context, key string, data []byte) error {
 	for {
 		_, err := publish(ctx, b.js, []*nats.Msg{swap(b.subject(key), 0, data)})
@@ -205,7 +209,7 @@ func (b *bucket) create(ctx context.Context, key string, data []byte) error {
 	}
 }
 
-// body returns a body's bytes. It fails rather than return other bytes than the record names.
+// body returns a body's bytes. It fails if the stored bytes do not match the body's hash.
 func (b *bucket) body(ctx context.Context, body record.Body) ([]byte, error) {
 	if body.SHA256 == "" {
 		return body.Inline, nil
@@ -224,14 +228,15 @@ func (b *bucket) damaged(key string, revision uint64, cause error) error {
 	return fmt.Errorf("record %s of bucket %s is invalid at revision %d: %w; %s", key, b.name, revision, cause, restoreAdvice)
 }
 
-// swap is a message that is stored if its subject is still at the expected revision.
+// swap returns a compare-and-swap message, which JetStream stores only if the subject is still at
+// the expected revision.
 func swap(subject string, expected uint64, data []byte) *nats.Msg {
 	return &nats.Msg{Subject: subject, Data: data, Header: nats.Header{
 		jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(expected, 10)},
 	}}
 }
 
-// publish stores all of msgs or none, and returns the last one's sequence.
+// publish stores msgs atomically, and returns the sequence number of the last one.
 func publish(ctx context.Context, js jetstream.JetStream, msgs []*nats.Msg) (uint64, error) {
 	return publishWithin(ctx, attemptTimeout, js, msgs)
 }
@@ -253,8 +258,9 @@ func publishWithin(ctx context.Context, timeout time.Duration, js jetstream.JetS
 	return ack.Sequence, nil
 }
 
-// isConflict reports whether JetStream refused a write over its expected
-// revision. That attempt did not land; it does not follow that another did.
+// isConflict reports whether JetStream refused a write because of its expected revision. The
+// refused attempt was not stored. This does not prove that a competing write was stored, because
+// that write may still be in flight.
 func isConflict(err error) bool {
 	const wrongRevision, writeInFlight = 10071, 10164
 	refusal, ok := errors.AsType[*jetstream.APIError](err)

@@ -47,8 +47,8 @@ func (c *cache[V]) lookup(key string) (sized[V], bool) {
 	return entry, ok
 }
 
-// put stores value under key, unless the key has a value that keep prefers. It returns
-// the value that the cache now holds. A nil keep prefers the new value.
+// put stores value under key, and returns the value that the cache then has. If the key already has
+// a value and keep returns true for it, that value stays. keep may be nil.
 func (c *cache[V]) put(key string, value V, bytes int, keep func(existing V) bool) V {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -14,28 +14,30 @@ import (
 	"github.com/countersign/countersign/services/internal/traces"
 )
 
-// change is what the relay needs of the records that were written together.
+// change is what the relay needs to know about the records that were written together.
 type change struct {
 	op, trace string
 	at        time.Time
 	effects   []effect
-	last      uint64 // the revision at which it ends
-	bytes     int    // of its records, which hold the effects
+	last      uint64 // the revision of the change's last record
+	bytes     int    // the stored size of its records, including their effects
 }
 
 func (e envelope[S]) change(stored value) change {
 	return change{op: e.Op, trace: e.Trace, at: e.At, effects: e.Effects, last: stored.revision, bytes: len(stored.data)}
 }
 
-// urgent reports whether another service waits for the change, or it is an expiry, which no caller is told in an answer.
+// urgent reports whether the change should be published without delay. That is so if another
+// service is waiting for one of its work messages, or if it is an expiry, which no caller learns of
+// from an answer.
 func (c change) urgent() bool {
 	return slices.ContainsFunc(c.effects, func(e effect) bool { return e.Event == nil || e.Event.Type == contracts.EventExpired })
 }
 
-// changes is those that have effects, in order.
+// changes is a list of the changes that have effects, in the order in which they were written.
 type changes []change
 
-// add takes in the next record's part of a change.
+// add appends one record's part of a change. Consecutive parts of the same change are merged.
 func (cs *changes) add(c change) {
 	if n := len(*cs) - 1; n >= 0 && (*cs)[n].op == c.op {
 		whole := &(*cs)[n]
@@ -45,7 +47,7 @@ func (cs *changes) add(c change) {
 	}
 }
 
-// batchLen returns how many of the changes go in one append.
+// batchLen returns how many of the changes fit in one append to the outbox.
 func (cs changes) batchLen() (n int) {
 	for messages, bytes := 0, 0; n < len(cs) && messages < groupMessages && bytes < groupBytes; n++ {
 		messages, bytes = messages+len(cs[n].effects), bytes+cs[n].bytes

@@ -17,9 +17,9 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// This file is for what works on a store from outside its services: backup, restore and audit.
+// This file has what backup, restore and audit need to work on a store without its services.
 
-// Buckets names a service's two buckets.
+// Buckets returns the names of a service's two buckets.
 func Buckets(service string) (records, bodies string) {
 	return recordsBucket(service), recordsBucket(service) + "_bodies"
 }
@@ -30,22 +30,23 @@ type Write struct {
 	Data []byte `json:"data"`
 }
 
-// Exporter is a bucket up to the end of a batch.
+// Exporter reads a bucket from its start up to a fixed revision, which is the end of a batch.
 type Exporter struct {
 	bucket *bucket
 	Writes uint64
 }
 
-// ErrNoBucket is the error of CutBucket for a bucket that does not exist.
+// ErrNoBucket is the error of NewExporter for a bucket that does not exist.
 var ErrNoBucket = errors.New("there is no such bucket")
 
-// NewExporter fixes how much of a bucket Each reads.
+// NewExporter returns an Exporter for the writes that the bucket has now.
 func NewExporter(ctx context.Context, js jetstream.JetStream, name string) (Exporter, error) {
 	b, err := findBucket(ctx, js, name)
 	if err != nil {
 		return Exporter{}, err
 	}
-	// A stream's state may count a part of the batch that is being stored. A read waits for the rest.
+	// The stream's state may include only part of a batch that is being stored. A read waits until
+	// the batch is complete, so read on until a write ends a batch.
 	for end := b.lastAtOpen; end > 0; end++ {
 		msg, err := retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, end) })
 		if err != nil {
@@ -61,9 +62,9 @@ func NewExporter(ctx context.Context, js jetstream.JetStream, name string) (Expo
 // Name returns the bucket's name.
 func (c Exporter) Name() string { return c.bucket.name }
 
-// Each passes the writes to each, in order, with those of a batch together.
+// Each calls each for every batch of writes, in order. It retries after a connection error.
 func (c Exporter) Each(ctx context.Context, each func(batch []Write) error) error {
-	reached := errors.New("reached the cut")
+	reached := errors.New("reached the last write to export")
 	for after, failures := uint64(0), 0; after < c.Writes; failures++ {
 		began := after
 		err := c.bucket.consume(ctx, &after, func(revisions []revision, last uint64) error {
@@ -88,22 +89,23 @@ func (c Exporter) Each(ctx context.Context, each func(batch []Write) error) erro
 	return nil
 }
 
-// Load returns a body from a cut of a bodies bucket.
+// Load returns a body's bytes. The Exporter must be that of a bodies bucket.
 func (c Exporter) Load(ctx context.Context, body record.Body) ([]byte, error) {
 	return c.bucket.body(ctx, body)
 }
 
-// Revision is a write to a records bucket, read without knowing the service.
+// Revision is a decoded write to a records bucket. Its State is left as JSON, so that it can be
+// read without the service's types.
 type Revision struct {
-	ID     string // empty if the write is no record's
+	ID     string // empty if the write is not a record
 	At     time.Time
 	State  jsontext.Value
 	Events []contracts.Event
 
-	Restored bool // the write marks a restore, which happened At
+	Restored bool // the write marks a restore, and At is its time
 }
 
-// Read opens a write to a service's records.
+// Read decodes a write to the named service's records bucket.
 func (w Write) Read(service string) (r Revision, _ error) {
 	id, isRecord := strings.CutPrefix(w.Key, recordPrefix)
 	if !isRecord {
@@ -117,7 +119,8 @@ func (w Write) Read(service string) (r Revision, _ error) {
 	return Revision{ID: id, At: stored.At, State: stored.State, Events: stored.events(service)}, nil
 }
 
-// NewRevision returns a new revision of a record, on hold or not.
+// NewRevision returns a write that stores state as a record's next revision, with or without a
+// hold.
 func NewRevision(id string, state any, held bool, now time.Time, events ...record.Event) (Write, error) {
 	e := envelope[any]{Format: format, Op: randomID(), At: now, State: state, Held: held, Restated: true}
 	for n, event := range events {
@@ -127,7 +130,8 @@ func NewRevision(id string, state any, held bool, now time.Time, events ...recor
 	return Write{recordPrefix + id, data}, err
 }
 
-// MarkRestored returns the write that follows a bucket's own first, to say that it was restored.
+// MarkRestored returns a write that records a restore in the bucket's metadata. first is the
+// bucket's initial write, which contains that metadata.
 func MarkRestored(first Write, now time.Time) (Write, error) {
 	m, err := readMeta(first.Data)
 	if err != nil {
@@ -145,13 +149,13 @@ type Importer struct {
 	bytes  int
 }
 
-// NewImporter creates a bucket.
+// NewImporter creates a bucket, and returns an Importer for it.
 func NewImporter(ctx context.Context, js jetstream.JetStream, name string, replicas int) (*Importer, error) {
 	b, err := createBucket(ctx, js, name, replicas)
 	return &Importer{bucket: b}, err
 }
 
-// Add queues writes that must land together.
+// Add queues writes that must be stored atomically.
 func (f *Importer) Add(ctx context.Context, batch ...Write) error {
 	if len(f.msgs)+len(batch) > groupMessages || f.bytes > groupBytes {
 		if err := f.Flush(ctx); err != nil {
@@ -164,14 +168,15 @@ func (f *Importer) Add(ctx context.Context, batch ...Write) error {
 	return nil
 }
 
-// Flush stores what is queued. After an error the bucket is of no use.
+// Flush stores the queued writes. After an error the bucket is incomplete, and must not be used.
 func (f *Importer) Flush(ctx context.Context) error {
 	if len(f.msgs) == 0 {
 		return nil
 	}
 	const timeout = time.Minute
 	_, err := publishWithin(ctx, timeout, f.bucket.js, f.msgs)
-	if f.msgs, f.bytes = nil, 0; err != nil {
+	f.msgs, f.bytes = nil, 0
+	if err != nil {
 		return fmt.Errorf("write to bucket %s: %w", f.bucket.name, err)
 	}
 	return nil

@@ -12,8 +12,8 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// format is the version of what this code stores. Raise it when older code
-// would misread a record, and keep reading every older version.
+// format is the version of the storage format that this code writes. Raise it when older code would
+// misread a record, and keep reading every older version.
 const format = 1
 
 var errNewerFormat = errors.New("it is in a newer format than this release reads")
@@ -35,15 +35,17 @@ type envelope[S any] struct {
 	At     time.Time `json:"at"`
 	State  S         `json:"state"`
 
-	Held     bool `json:"held,omitzero"`
-	Restated bool `json:"restated,omitzero"` // the revision begins or ends a hold, and no rule made it
+	Held bool `json:"held,omitzero"`
+	// Restated means that the revision begins or ends a hold, and leaves the state unchanged.
+	Restated bool `json:"restated,omitzero"`
 
 	Effects []effect `json:"effects,omitempty"`
 
-	Trace string `json:"trace,omitzero"` // the traceparent of what follows from the change, if it was traced
+	// Trace is the traceparent for work that follows from the change, if the change was traced.
+	Trace string `json:"trace,omitzero"`
 }
 
-// effect is a record.Effect with its place among those of its change.
+// effect is a record.Effect with its position among the effects of its change.
 type effect struct {
 	N int `json:"n"`
 	record.Effect
@@ -52,7 +54,8 @@ type effect struct {
 func decodeEnvelope[S any](data []byte) (envelope[S], error) {
 	var e envelope[S]
 	if err := json.Unmarshal(data, &e); err != nil {
-		// A newer format may not fit S at all; say so, and not that it is damaged.
+		// A newer format may not fit S at all. Report the newer format in that case, and not
+		// damage.
 		var version struct {
 			Format int `json:"format"`
 		}
@@ -76,7 +79,7 @@ func decode[S State](data []byte) (envelope[S], error) {
 	return e, err
 }
 
-// events returns the revision's public effects.
+// events returns the public events among the revision's effects.
 func (e envelope[S]) events(service string) (events []contracts.Event) {
 	for _, effect := range e.Effects {
 		if effect.Event != nil {
@@ -86,8 +89,8 @@ func (e envelope[S]) events(service string) (events []contracts.Event) {
 	return events
 }
 
-// cloudEvent completes a stored event. All of it comes from the record, so it
-// is the same however often and however late it is built.
+// cloudEvent builds the published form of a stored event. Every field comes from the record, so the
+// result is the same whenever it is built.
 func cloudEvent(service, op string, at time.Time, e effect) contracts.Event {
 	return contracts.Event{
 		SpecVersion: "1.0", ID: op + "-" + strconv.Itoa(e.N), Source: "/countersign/" + service,

@@ -14,14 +14,14 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// revision is one stored revision of a key, as a follower sees it.
+// revision is one stored revision of a key, as it is read when following a bucket.
 type revision struct {
 	key string
 	value
-	earliest uint64 // of the revisions that it stands for
+	earliest uint64 // the oldest of the revisions that this one replaces, or its own
 }
 
-// id returns the record's id, or "" if the key is no record's.
+// id returns the record's id, or "" if the key is not a record.
 func (r revision) id() string {
 	if id, isRecord := strings.CutPrefix(r.key, recordPrefix); isRecord {
 		return id
@@ -29,21 +29,21 @@ func (r revision) id() string {
 	return ""
 }
 
-// replacedBy returns a later revision of the same key, which then stands for r as well.
+// replacedBy returns later, a newer revision of the same key, marked as replacing r.
 func (r revision) replacedBy(later revision) revision {
 	later.earliest = r.earliest
 	return later
 }
 
-// permanent marks an error after which following again would not help.
+// permanent marks an error that a retry would not fix.
 type permanent struct{ error }
 
 func (p permanent) Unwrap() error { return p.error }
 
-// follow passes each write after the given revision to each, in order and once,
-// until ctx ends or each fails. A consumer may see part of an atomic batch
-// before the rest, so a batch is passed whole, at its commit. last is the
-// revision at which the write ended.
+// follow calls each for every write after the given revision, in order and without repeats, until
+// ctx ends or each fails. A consumer may receive part of an atomic batch before the rest, so follow
+// waits for the commit and passes the batch whole. The argument last is the revision at which the
+// write ended.
 func (b *bucket) follow(ctx context.Context, env *service.Env, after uint64, each func(records []revision, last uint64) error) error {
 	for {
 		err := b.consume(ctx, &after, func(batch []revision, last uint64) error {
@@ -55,7 +55,7 @@ func (b *bucket) follow(ctx context.Context, env *service.Env, after uint64, eac
 		if !service.Pause(ctx, time.Second) {
 			return nil
 		}
-		env.Log.WithError(err).WithField("bucket", b.name).Warn("following the bucket again")
+		env.Log.WithError(err).WithField("bucket", b.name).Warn("lost the bucket's consumer; reading the bucket again from the last write seen")
 	}
 }
 

@@ -10,11 +10,11 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// A restore puts each unfinished record on hold, by a revision that changes nothing
-// else. Every later revision carries the hold on, until Confirm. What a hold bars
-// is for the service to say.
+// A restore puts each unfinished record on hold, by writing a revision that changes nothing else.
+// Every later revision keeps the hold until Confirm ends it. Each service decides which of its
+// operations a hold blocks.
 
-// holdSet is the ids of the records that are on hold, as far as the index has come.
+// holdSet contains the ids of the records that are on hold, as of the last write that was indexed.
 type holdSet struct {
 	mu  sync.Mutex
 	ids map[string]struct{}
@@ -23,12 +23,15 @@ type holdSet struct {
 func (h *holdSet) set(id string, held bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if delete(h.ids, id); held {
+	if held {
 		h.ids[id] = struct{}{}
+	} else {
+		delete(h.ids, id)
 	}
 }
 
-// Held returns the ids of the records that are on hold, in order. Call Sync first.
+// Held returns the sorted ids of the records that are on hold. Call Sync first for a current
+// answer.
 func (l *Ledger[S]) Held() []string {
 	l.holds.mu.Lock()
 	defer l.holds.mu.Unlock()
@@ -43,7 +46,7 @@ func (l *Ledger[S]) Confirm(ctx context.Context, id string, event record.Event) 
 	err = l.Update(ctx, id, func(tx *Tx[S]) (err error) {
 		var found bool
 		if state, found, err = tx.Get(ctx, id); err == nil && !found {
-			return contracts.NotFound.Errorf("there is no such record; list what is held for its id")
+			return contracts.NotFound.Errorf("there is no such record; find its id with countersign held list")
 		}
 		if tx.held[id] {
 			tx.held[id], tx.restating = false, true
@@ -55,8 +58,9 @@ func (l *Ledger[S]) Confirm(ctx context.Context, id string, event record.Event) 
 	return state, err
 }
 
-// OnHold is the refusal of a call that a hold bars.
+// OnHold returns the error for a call that is blocked by a hold.
 func OnHold(id, state string) error {
-	return contracts.WrongState.Errorf("%s was restored from a backup, and may have moved on since; it is on hold until an admin confirms it with countersign held", id).
-		WithRecord(id, state)
+	const detail = "%s was restored from a backup, and may have changed since; " +
+		"it is on hold until an admin confirms it with countersign held"
+	return contracts.WrongState.Errorf(detail, id).WithRecord(id, state)
 }

@@ -11,32 +11,35 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// Entry is one revision of a record, as a service's index gets it.
+// Entry is one revision of a record, in the form that a service's index receives.
 type Entry[S any] struct {
 	ID       string
-	Revision uint64 // its place in the bucket, the same on every replica
-	Born     uint64 // in the record's first entry, the revision that made it; otherwise 0
+	Revision uint64 // the position in the bucket, which is the same on every replica
+	Born     uint64 // the revision that created the record, in its first entry, and otherwise 0
 	State    S
 
 	Held     bool
-	Restated bool // State is that of the revision before
+	Restated bool // State is unchanged from the previous revision
 
-	Trace string // the traceparent of what follows from the change, if it was traced
+	// Trace is the traceparent for work that follows from the change, if the change was traced.
+	Trace string
 
 	op string
 }
 
-// feed is what an index wants of the follower.
+// feed describes how the follower delivers entries to an index. The follower is the goroutine that
+// reads each write to the bucket.
 type feed[S any] struct {
 	apply      func([]Entry[S])
-	after      uint64 // the index has the revisions up to this one
-	newestOnly bool   // the replay may leave out a revision that another of its window replaces
+	after      uint64 // the index already has the revisions up to this one
+	newestOnly bool   // the replay may skip a revision that a later one in the same window replaces
 }
 
 // decodeChunk is how many records one goroutine decodes.
 const decodeChunk = 256
 
-// startFollowing feeds the index and the relay, and returns when the index has caught up.
+// startFollowing starts the follower, which feeds the index and the relay. It returns when the
+// index has caught up with the bucket.
 func (l *Ledger[S]) startFollowing(ctx context.Context, f feed[S]) error {
 	starting, failed := context.WithCancelCause(ctx)
 	defer failed(nil)
@@ -77,7 +80,8 @@ func (l *Ledger[S]) startFollowing(ctx context.Context, f feed[S]) error {
 	return nil
 }
 
-// applyWrites hands on the records of the writes up to revision last.
+// applyWrites decodes the records of the writes up to revision last, and passes them to the relay
+// and the index.
 func (l *Ledger[S]) applyWrites(records []revision, last uint64, apply func([]Entry[S])) error {
 	decoded, err := l.decodeAll(records)
 	if err != nil {
@@ -103,7 +107,7 @@ func (l *Ledger[S]) applyWrites(records []revision, last uint64, apply func([]En
 	return nil
 }
 
-// decodeAll spreads many records over the cores.
+// decodeAll decodes records, in parallel if there are many.
 func (l *Ledger[S]) decodeAll(records []revision) ([]envelope[S], error) {
 	decoded := make([]envelope[S], len(records))
 	decodeFrom := func(from int) (err error) {
@@ -136,12 +140,12 @@ func (l *Ledger[S]) Sync(ctx context.Context) error {
 	return nil
 }
 
-// progress is how far the index has followed the bucket.
+// progress tracks the last revision that the index has applied.
 type progress struct {
 	mu      sync.Mutex
 	applied uint64
-	wanted  uint64        // the lowest revision that somebody waits for
-	moved   chan struct{} // closed on reaching it; nil while nobody waits
+	wanted  uint64        // the lowest revision that a caller is waiting for
+	moved   chan struct{} // closed when wanted is reached, and nil while nobody waits
 }
 
 func (p *progress) advance(revision uint64) {
@@ -160,8 +164,8 @@ func (p *progress) current() uint64 {
 	return p.applied
 }
 
-// changed returns nil if revision is applied, and otherwise a channel that is
-// closed when it may be.
+// changed returns nil if the revision has been applied. Otherwise it returns a channel that is
+// closed when the caller should check again.
 func (p *progress) changed(revision uint64) <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -5,8 +5,9 @@ import (
 	"sync"
 )
 
-// latestRevisions is the newest revision that the index has been given of each record, by a
-// hash of its id that nobody outside this process can predict.
+// latestRevisions maps each record to the newest revision that the index has received. To save
+// memory, the key is a hash of the record's id. The hash has a random seed, so that callers cannot
+// cause collisions.
 type latestRevisions struct {
 	mu     sync.Mutex
 	newest map[uint64]uint64
@@ -14,7 +15,7 @@ type latestRevisions struct {
 
 var latestSeed = maphash.MakeSeed()
 
-// add reports whether id is new.
+// add records a revision, and reports whether the record was unknown until now.
 func (s *latestRevisions) add(id string, revision uint64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -23,7 +24,7 @@ func (s *latestRevisions) add(id string, revision uint64) bool {
 	return len(s.newest) > before
 }
 
-// revision is 0 for a record that the index has not been given.
+// revision returns the record's newest revision, or 0 if the index has not received the record.
 func (s *latestRevisions) revision(id string) uint64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,10 +1,14 @@
-// Package ledger keeps a service's records in an append-only KV bucket, which
-// is at once its state, its outbox and its audit trail.
+// Package ledger stores a service's records in an append-only JetStream KV bucket. The bucket
+// serves as the service's current state, as the source of its events, and as its audit trail.
 //
-// A change is one write, made by compare-and-swap, that holds the new state and
-// the effects it causes. Nothing but a successful write proves state: the cache
-// and a service's index may be behind, and the worst they cause is a retry. Any
-// number of replicas may use one bucket.
+// A change is one compare-and-swap write, which contains the new state and the effects that the
+// change causes. A relay then publishes those effects to the outbox. Any number of replicas may use
+// one bucket.
+//
+// The cache and the service's in-memory index may lag behind the bucket. That is safe, because a
+// write that is based on outdated state fails its compare-and-swap and is retried.
+//
+// A service calls [Open] once, and makes each change in [Ledger.Update].
 package ledger
 
 import (
@@ -24,14 +28,16 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// State is what a record holds. Validate reports why stored state cannot be used.
+// State is the type of a service's records. Validate returns an error if a stored state is not
+// usable.
 type State interface{ Validate() error }
 
-// Option is a promise by a service, which spares the ledger work.
+// Option is a promise by a service that lets the ledger do less work.
 type Option int
 
-// Immutable promises that nothing writes to, or through, a state that the ledger has handed
-// out or been given. A revision is then decoded once at most, for the index and every reader.
+// Immutable promises that the service never modifies a state, or anything that the state points to,
+// after receiving it from the ledger or giving it to the ledger. The ledger then decodes each
+// revision at most once, and shares the result between the index and all readers.
 const Immutable Option = iota
 
 // Ledger is one replica's handle on a service's records.
@@ -51,17 +57,17 @@ type Ledger[S State] struct {
 	loading   *semaphore.Weighted
 	holds     holdSet
 	meta      meta
-	written   chan struct{} // rings after a write, by any replica
+	written   chan struct{} // notified after a write by any replica
 }
 
-// maxParallelBodyReads bounds the large bodies on their way from NATS, which cuts off a
-// connection that falls too far behind.
+// maxParallelBodyReads limits how many large bodies are being read from NATS at once, because NATS
+// closes a connection that falls too far behind.
 const maxParallelBodyReads = 32
 
-// Open opens the service's buckets, creating them on its first start, and
-// starts its relay. It replays every stored change to apply, and goes on doing
-// so until the service stops; apply gets the records of one change together,
-// and must not block. Open fails, naming the record, if one is invalid.
+// Open opens the service's buckets, creating them if the service has never run, and starts the
+// relay. It passes every stored change to apply, and keeps passing new changes until the service
+// stops. apply receives the records of one change together, and must not block. If a stored record
+// is invalid, Open fails with an error that names it.
 func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S]), options ...Option) (*Ledger[S], error) {
 	l, err := prepare[S](ctx, env, options)
 	if err != nil {
@@ -70,7 +76,7 @@ func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S])
 	return l, l.start(ctx, feed[S]{apply: apply})
 }
 
-// prepare opens and checks the store.
+// prepare opens the buckets, checks them against the mark, and starts the writer.
 func prepare[S State](ctx context.Context, env *service.Env, options []Option) (*Ledger[S], error) {
 	l := &Ledger[S]{env: env, options: options, loading: semaphore.NewWeighted(maxParallelBodyReads), written: make(chan struct{}, 1)}
 	l.holds.ids, l.latest.newest = map[string]struct{}{}, map[uint64]uint64{}
@@ -113,13 +119,14 @@ func (l *Ledger[S]) openBuckets(ctx context.Context, mark datadir.Mark) (err err
 	if l.records.lastAtOpen == 0 && mark.Records > 0 {
 		return fmt.Errorf("bucket %s is empty. %s", records, lostAdvice(l.env.Dir))
 	}
-	// Nothing is written before both exist, so records without the second are a loss.
+	// No record is written until both buckets exist. If there are records, a missing bodies bucket
+	// has therefore been lost.
 	l.bodies, err = openBucket(ctx, l.env, bodies, l.records.lastAtOpen == 0)
 	return err
 }
 
-// meta is the bucket's first value. It travels with the records, so that every
-// replica, and a restored copy, turns a key into the same id.
+// meta is the bucket's initial value. It is stored with the records so that every replica, and
+// every restored copy, derives the same id from an idempotency key.
 type meta struct {
 	Format     int       `json:"format"`
 	Secret     []byte    `json:"secret"`
@@ -153,9 +160,9 @@ func (l *Ledger[S]) loadMeta(ctx context.Context) error {
 	return nil
 }
 
-// ID returns the id for a new record. With a key it is a keyed hash, so the same
-// principal, verb and key always name the same record, and nobody can choose
-// or guess an id. Without one it is random.
+// ID returns the id for a new record. If there is an idempotency key, the id is an HMAC of the
+// principal, the verb and the key. The same three values then always name the same record, and
+// nobody can choose or guess an id. Without a key, the id is random.
 func (l *Ledger[S]) ID(principal, verb, key string) string {
 	if key == "" {
 		return randomID()

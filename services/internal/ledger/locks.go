@@ -6,7 +6,8 @@ import (
 	"sync"
 )
 
-// locks is a set of named mutexes, each of which exists while it is wanted, and has a T.
+// locks is a set of named mutexes, each with a value of type T. A mutex exists only while somebody
+// is using it.
 type locks[T any] struct {
 	mu    sync.Mutex
 	named map[string]*namedLock[T]
@@ -18,7 +19,7 @@ type namedLock[T any] struct {
 	value  T
 }
 
-// join returns the named lock, which lasts until the caller leaves it.
+// join returns the named mutex, unlocked. The caller must call leave when it is done.
 func (ls *locks[T]) join(name string) *namedLock[T] {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
@@ -38,7 +39,8 @@ func (ls *locks[T]) leave(name string) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	l := ls.named[name]
-	if l.users--; l.users == 0 {
+	l.users--
+	if l.users == 0 {
 		delete(ls.named, name)
 	}
 }
@@ -48,7 +50,7 @@ func (l *namedLock[T]) lock(ctx context.Context) error {
 	case l.locked <- struct{}{}:
 		return nil
 	case <-ctx.Done():
-		return fmt.Errorf("wait for a turn on a record: %w", ctx.Err())
+		return fmt.Errorf("wait for the lock on a record: %w", ctx.Err())
 	}
 }
 

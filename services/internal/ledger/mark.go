@@ -9,17 +9,19 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// markEvery is how far the mark may be behind. What a store loses of its last
-// markEvery before a crash goes unnoticed.
+// markEvery is how often the mark is saved while there are writes. If the store loses writes that
+// were made within this time before a crash, the loss goes unnoticed.
 const markEvery = time.Second
 
-// lostAdvice is for a store that does not reach its mark.
+// lostAdvice returns the advice for an operator whose store ends before its mark.
 func lostAdvice(dir datadir.Dir) string {
-	return fmt.Sprintf("What is lost may have been resumed, sent or revoked, and would be done again. Put the right store back, or use "+
-		"countersign restore, which holds what is in doubt. To start afresh on an empty store, remove %s", dir.Marks())
+	return fmt.Sprintf("The lost writes may record that something was resumed, sent or revoked, and it could now happen again. "+
+		"Put the right store back, or use countersign restore, which puts unfinished work on hold. "+
+		"To start afresh on an empty store, remove %s", dir.Marks())
 }
 
-// checkMark refuses a store that has fallen back in time. A later restore starts the count anew.
+// checkMark returns an error if the store ends before its mark, which means that it has lost
+// writes. A store that was restored after the mark was saved is accepted.
 func (l *Ledger[S]) checkMark(mark datadir.Mark) error {
 	if l.meta.RestoredAt.After(mark.RestoredAt) {
 		return nil
@@ -35,7 +37,7 @@ func (l *Ledger[S]) checkMark(mark datadir.Mark) error {
 	return nil
 }
 
-// saveMarks moves the mark after writes, and a last time when the service stops.
+// saveMarks saves the mark after writes, and once more when the service stops.
 func (l *Ledger[S]) saveMarks(ctx context.Context, saved datadir.Mark) {
 	for failing := false; ; {
 		select {
@@ -48,14 +50,15 @@ func (l *Ledger[S]) saveMarks(ctx context.Context, saved datadir.Mark) {
 			if err = l.env.Dir.SaveMark(l.env.Name, mark); err == nil {
 				saved = mark
 			} else if !failing {
-				l.env.Log.WithError(err).Warn("cannot note how far the store has come")
+				l.env.Log.WithError(err).Warn("cannot save the mark that records the store's last write")
 			}
 			failing = err != nil
 		}
 		if stopping {
 			return
 		}
-		if service.Pause(ctx, markEvery); err != nil {
+		service.Pause(ctx, markEvery)
+		if err != nil {
 			service.Notify(l.written)
 		}
 	}

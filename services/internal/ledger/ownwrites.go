@@ -5,11 +5,11 @@ import (
 	"sync"
 )
 
-// ownWrites keeps each value that this replica writes, beside what it was encoded from, until
-// the follower has read it back. The same bytes then need no decoding.
+// ownWrites remembers each value that this replica has written, both encoded and decoded, until the
+// follower reads it back. The follower can then skip decoding it.
 type ownWrites[S any] struct {
 	mu     sync.Mutex
-	values map[string]encoded[S] // by record
+	values map[string]encoded[S] // by record id
 }
 
 type encoded[S any] struct {

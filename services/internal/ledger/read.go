@@ -9,13 +9,13 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// cachedRevision is a revision of a record as the cache keeps it: as it is stored, or decoded.
+// cachedRevision is a revision of a record in the cache, either in its stored form or decoded.
 type cachedRevision[S any] struct {
 	value
 	decoded *decodedRecord[S]
 }
 
-// decodedRecord is what a reader wants of a revision.
+// decodedRecord is the part of a revision that readers use.
 type decodedRecord[S any] struct {
 	state S
 	held  bool
@@ -29,8 +29,8 @@ func (l *Ledger[S]) remember(id string, k cachedRevision[S], size int) cachedRev
 	})
 }
 
-// Peek returns a record's state as this replica last saw it, which may be out
-// of date. It suits fields that never change, and reads that follow a Sync.
+// Peek returns a record's state as this replica last saw it, which may be out of date. Use it for
+// fields that never change, and for reads that follow a Sync.
 func (l *Ledger[S]) Peek(ctx context.Context, id string) (state S, found bool, err error) {
 	k, hit := l.cached(id)
 	if !hit {
@@ -40,7 +40,7 @@ func (l *Ledger[S]) Peek(ctx context.Context, id string) (state S, found bool, e
 	return o.state, err == nil, err
 }
 
-// Prefetch reads a page's records side by side, so that Peek finds them in the cache.
+// Prefetch reads the records of one page concurrently, so that Peek then finds them in the cache.
 func (l *Ledger[S]) Prefetch(ctx context.Context, count int, id func(i int) string) {
 	const atOnce = 8
 	var readers errgroup.Group
@@ -52,11 +52,11 @@ func (l *Ledger[S]) Prefetch(ctx context.Context, count int, id func(i int) stri
 			return err
 		})
 	}
-	_ = readers.Wait() // the caller's own Peek meets the error again
+	_ = readers.Wait() // the caller's own Peek reports the error
 }
 
-// Current returns a record's state from the leader. It suits a record that a
-// change rests on, and does not write.
+// Current reads a record's state from the leader. Use it for a record that a change depends on but
+// does not write.
 func (l *Ledger[S]) Current(ctx context.Context, id string) (state S, found bool, err error) {
 	k, err := l.fetch(ctx, id)
 	if err != nil || k.revision == 0 {
@@ -91,7 +91,7 @@ func (l *Ledger[S]) open(id string, k cachedRevision[S]) (decodedRecord[S], erro
 	return decodedRecord[S]{e.State, e.Held}, err
 }
 
-// decode opens a revision that exists, and caches it.
+// decode decodes a stored revision, and caches it.
 func (l *Ledger[S]) decode(id string, stored value) (e envelope[S], err error) {
 	e, own := l.ownWrites.match(id, stored.data)
 	if !own {
@@ -113,8 +113,8 @@ func decodeValue[S State](b *bucket, id string, stored value) (envelope[S], erro
 	return e, nil
 }
 
-// Events returns the events that are kept with a record, oldest first. They are
-// read from the record itself, so they do not wait for the relay.
+// Events returns the events that are stored with a record, oldest first. It reads them from the
+// record itself, so they include those that the relay has not published yet.
 func (l *Ledger[S]) Events(ctx context.Context, id string) ([]contracts.Event, error) {
 	events := []contracts.Event{}
 	for stored := (value{}); ; {

@@ -25,7 +25,7 @@ func NewReader[S State](js jetstream.JetStream, service string) *Reader[S] {
 	return &Reader[S]{js: js, service: service}
 }
 
-// open returns the named bucket, and keeps it in kept.
+// open returns the named bucket, and caches it in kept.
 func (r *Reader[S]) open(ctx context.Context, name string, kept *atomic.Pointer[bucket]) (*bucket, error) {
 	if b := kept.Load(); b != nil {
 		return b, nil
@@ -39,11 +39,11 @@ func (r *Reader[S]) open(ctx context.Context, name string, kept *atomic.Pointer[
 	return b, nil
 }
 
-// ErrHeld comes with the state of a record that is on hold.
+// ErrHeld is returned, together with the state, for a record that is on hold.
 var ErrHeld = errors.New("the record is on hold")
 
-// Get returns a record's current state, and whether it exists. It fails if the
-// service has never started. Callers may get the same state, and must not write through it.
+// Get returns a record's current state, and whether it exists. It fails if the service has never
+// started. Concurrent callers may share the returned state, so they must not modify it.
 func (r *Reader[S]) Get(ctx context.Context, id string) (state S, found bool, err error) {
 	records, err := r.open(ctx, recordsBucket(r.service), &r.records)
 	if err != nil {
@@ -66,7 +66,7 @@ func (r *Reader[S]) Get(ctx context.Context, id string) (state S, found bool, er
 	return o.state, true, err
 }
 
-// Load returns the bytes of a body that such a record names.
+// Load returns the bytes of a body that one of the service's records refers to.
 func (r *Reader[S]) Load(ctx context.Context, body record.Body) ([]byte, error) {
 	if body.SHA256 == "" {
 		return body.Inline, nil
@@ -79,9 +79,10 @@ func (r *Reader[S]) Load(ctx context.Context, body record.Body) ([]byte, error) 
 	return bodies.body(ctx, body)
 }
 
-// IDs lists every record, in no order. It suits a service that has few.
+// IDs returns the ids of all records, in no particular order. Use it only for a service that has
+// few records.
 func (r *Reader[S]) IDs(ctx context.Context) (ids []string, _ error) {
-	// A new handle: Info on the shared one is not safe for concurrent use.
+	// Use a new stream handle, because Info is not safe for concurrent use on the shared one.
 	records, err := r.open(ctx, recordsBucket(r.service), new(atomic.Pointer[bucket]))
 	if err != nil {
 		return nil, err

@@ -19,17 +19,18 @@ const (
 	// followUpPause is how long the relay waits after the outbox refuses an append.
 	followUpPause = 30 * time.Second
 
-	// yieldPause is how long it waits when it lost to another replica, or got no
-	// answer, before it looks at the position again.
+	// yieldPause is how long the relay waits before it reads its position again, after it lost a
+	// race with another replica or got no answer.
 	yieldPause = 200 * time.Millisecond
 )
 
-// relay appends the effects in a bucket to the outbox, in order and once.
+// relay appends the effects that are stored in a bucket to the outbox, in order and without
+// duplicates.
 //
-// Each append is an atomic batch that ends with the relay's new position, under
-// a compare-and-swap on the old one. An effect is therefore in the outbox if and
-// only if the position has passed it, whichever replica got there, and no
-// de-duplication window is involved.
+// Each append is an atomic batch whose last message is the relay's new position, written with a
+// compare-and-swap on the old position. An effect is therefore in the outbox if and only if the
+// position has passed it, whichever replica made the append. JetStream's deduplication window is
+// not needed.
 type relay struct {
 	env     *service.Env
 	records *bucket
@@ -37,8 +38,8 @@ type relay struct {
 	tail    *tail
 
 	position uint64        // the bucket's revision up to which effects are in the outbox
-	marker   uint64        // the outbox's sequence of the message that says so
-	done     atomic.Uint64 // at least position: later revisions up to this one have no effects
+	marker   uint64        // the outbox's sequence number of the message that stores position
+	done     atomic.Uint64 // at least position; the revisions between the two have no effects
 }
 
 func newRelay(ctx context.Context, env *service.Env, records *bucket) (*relay, error) {
@@ -74,7 +75,7 @@ func (r *relay) readPosition(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the relay's position: %w", err)
 	}
-	// A deposed leader may answer with an older one, which would lose nothing.
+	// A deposed leader may return an older position, which is safe to ignore.
 	if msg.Sequence > r.marker {
 		r.position, r.marker = position, msg.Sequence
 	}
@@ -98,7 +99,8 @@ func (r *relay) run(ctx context.Context) {
 	}
 }
 
-// catchUp reads from the bucket what the tail does not hold: at the start, and after falling behind.
+// catchUp publishes the changes that are not in the tail by reading them from the bucket. That is
+// needed at the start, and after the relay has fallen behind.
 func (r *relay) catchUp(ctx context.Context, until uint64) error {
 	var pending changes
 	return r.records.followUntil(ctx, r.env, r.done.Load(), until, func(records []revision, last uint64) error {
@@ -118,7 +120,8 @@ func (r *relay) catchUp(ctx context.Context, until uint64) error {
 	})
 }
 
-// forward returns when the effects of the changes up to revision last are in the outbox, or ctx ends.
+// forward appends the effects of the changes up to revision last to the outbox. It retries until it
+// succeeds or ctx ends.
 func (r *relay) forward(ctx context.Context, pending changes, last uint64) error {
 	for ctx.Err() == nil {
 		for len(pending) > 0 && pending[0].last <= r.position {
@@ -135,7 +138,8 @@ func (r *relay) forward(ctx context.Context, pending changes, last uint64) error
 	return nil
 }
 
-// append makes one attempt, and then knows the position as well as it can.
+// append makes one attempt to append the changes. If the attempt fails, append reads the position
+// again, because this or another replica may have moved it.
 func (r *relay) append(ctx context.Context, pending changes) error {
 	var msgs []*nats.Msg
 	for _, c := range pending {
@@ -155,7 +159,7 @@ func (r *relay) append(ctx context.Context, pending changes) error {
 		r.done.Store(position)
 		return nil
 	case isRefusal(err) && !isConflict(err):
-		r.env.Log.WithError(err).Error("cannot publish events; the records stand, and the relay tries again in 30 seconds")
+		r.env.Log.WithError(err).Error("cannot publish events; the records are stored, and the relay tries again in 30 seconds")
 		r.env.PauseUntil(ctx, began.Add(followUpPause))
 	default:
 		service.Pause(ctx, yieldPause)

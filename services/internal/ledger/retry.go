@@ -11,18 +11,18 @@ import (
 )
 
 const (
-	// A read gets firstPatience for its answer, and that much more at each repeat, so
-	// that a leader which is only slow is not given the same work for ever.
+	// firstReadTimeout is the timeout of a read's first attempt. Each retry gets that much longer,
+	// so that a leader which is merely slow can eventually answer.
 	firstReadTimeout = time.Second
 
-	// readRetryLimit is how long a read is repeated at most. An election takes less.
+	// readRetryLimit is how long a read is retried. A leader election takes less time than this.
 	readRetryLimit = 10 * time.Second
 
 	electionPause = 200 * time.Millisecond
 )
 
-// retryRead repeats a read while its bucket has no leader. A read that went to a lost
-// leader is never answered, not even when the next one has been elected.
+// retryRead retries a read while its bucket has no leader. A read that was sent to a leader that
+// has died is never answered, even after the next leader has been elected.
 func retryRead[T any](ctx context.Context, read func(context.Context) (T, error)) (T, error) {
 	giveUp := time.Now().Add(readRetryLimit)
 	for timeout := firstReadTimeout; ; {

@@ -5,13 +5,13 @@ import (
 	"sync/atomic"
 )
 
-// sharedReads lets callers share a read from the leader. Each gets the answer to one
-// that began after its call, so it is as fresh as a read of its own.
+// sharedReads lets concurrent callers share one read from the leader. Each caller gets the result
+// of a read that began after its call, so the result is as fresh as that of its own read would be.
 type sharedReads[T any] struct{ locks[lastRead[T]] }
 
 type lastRead[T any] struct {
-	begun    atomic.Uint64 // counts the reads
-	answered uint64        // the one that gave the answer
+	begun    atomic.Uint64 // the number of reads that have begun
+	answered uint64        // the number of the read that produced answer
 	answer   T
 }
 

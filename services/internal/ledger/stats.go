@@ -11,7 +11,7 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// storeStats fails if a bucket has no leader.
+// storeStats reports the state of the service's buckets. It fails if a bucket has no leader.
 func (l *Ledger[S]) storeStats(ctx context.Context) (store service.StoreStats, err error) {
 	for _, b := range []*bucket{l.records, l.bodies} {
 		stream, err := fromLeader(ctx, b.js, b.name)
@@ -29,10 +29,13 @@ func (l *Ledger[S]) storeStats(ctx context.Context) (store service.StoreStats, e
 func isClosed(info *jetstream.StreamInfo) bool {
 	const smallWrite = 4 << 10
 	cfg, state := info.Config, info.State
-	return cfg.Sealed || (cfg.MaxMsgs > 0 && state.Msgs >= uint64(cfg.MaxMsgs)) || (cfg.MaxBytes > 0 && state.Bytes+smallWrite > uint64(cfg.MaxBytes))
+	fullOfMessages := cfg.MaxMsgs > 0 && state.Msgs >= uint64(cfg.MaxMsgs)
+	fullOfBytes := cfg.MaxBytes > 0 && state.Bytes+smallWrite > uint64(cfg.MaxBytes)
+	return cfg.Sealed || fullOfMessages || fullOfBytes
 }
 
-// age returns how long ago the first record from a revision on was written, or 0 if there is none.
+// age returns the age of the oldest record write at or after the given revision, or 0 if there is
+// none.
 func (l *Ledger[S]) age(ctx context.Context, from uint64) (time.Duration, error) {
 	msg, err := l.records.stream.GetMsg(ctx, from, jetstream.WithGetMsgSubject(l.records.subject(recordPrefix+">")))
 	if errors.Is(err, jetstream.ErrMsgNotFound) {

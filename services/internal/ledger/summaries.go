@@ -11,22 +11,25 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// windowSize is the revisions whose summaries go in one file. A window ends with the write
-// that reaches a multiple of it, so replicas that share a folder write the same files.
+// windowSize is the number of revisions whose summaries go in one file. A window ends with the
+// write that reaches a multiple of windowSize, so replicas that share a folder write identical
+// files.
 const windowSize = 4096
 
-// unsavedWindows may wait for the disk. The follower never does: one more is not saved.
+// unsavedWindows is how many finished windows may be waiting to be saved. The follower never waits
+// for the disk, so any further window is dropped.
 const unsavedWindows = 8
 
 func endsWindow(after, last uint64) bool { return last/windowSize > after/windowSize }
 
-// writeRef is a write. Its operation's id is random, so it also stands for all that came before.
+// writeRef identifies one write. Its operation id is random, so a bucket that has this write also
+// has the same history before it.
 type writeRef struct {
 	Revision uint64
 	Op       string
 }
 
-// summaryHeader starts a file. The entries follow it.
+// summaryHeader is the start of a summary file. The entries follow it.
 type summaryHeader struct {
 	Kind        string
 	After, Last writeRef
@@ -37,19 +40,21 @@ type summaryFile[T any] struct {
 	entries []Entry[T]
 }
 
-// summaries reads and writes the files.
+// summaries reads and writes a service's summary files.
 type summaries[T any] struct {
 	env    *service.Env
 	folder datadir.Summaries
 	kind   string
 	ended  chan summaryFile[T]
 
-	// The window that has not ended yet, with the newest entry of each record. It is the follower's.
+	// These fields describe the current window, with the newest entry of each record. Only the
+	// follower uses them.
 	window  summaryHeader
 	entries newest[Entry[T]]
 }
 
-// load passes on the files that lead, without a break, from the bucket's start to one of its writes.
+// load passes the entries of the summary files to apply, from the start of the bucket up to the
+// first gap. If the files belong to a different bucket, it discards them.
 func (s *summaries[T]) load(ctx context.Context, records *bucket, apply func([]Entry[T])) error {
 	var files []*gob.Decoder
 	var reached writeRef
@@ -64,13 +69,14 @@ func (s *summaries[T]) load(ctx context.Context, records *bucket, apply func([]E
 	if ours, err := records.contains(ctx, reached); err != nil {
 		return err
 	} else if !ours {
-		_ = s.folder.Discard() // what stays is never used, and a save reports the cause
+		// A file that cannot be removed is never used, and the next save reports the cause.
+		_ = s.folder.Discard()
 		return nil
 	}
 	for i, file := range files {
 		var entries []Entry[T]
 		if err := file.Decode(&entries); err != nil {
-			return fmt.Errorf("read the summaries: %w; remove %s, and they are made again", err, s.folder)
+			return fmt.Errorf("read the summaries: %w; remove %s, and the next start will rebuild them", err, s.folder)
 		}
 		apply(entries)
 		files[i] = nil
@@ -79,7 +85,8 @@ func (s *summaries[T]) load(ctx context.Context, records *bucket, apply func([]E
 	return nil
 }
 
-// add takes the entries of whole writes.
+// add adds entries to the current window, and queues the window for saving when it is full. The
+// entries must be those of complete writes.
 func (s *summaries[T]) add(entries []Entry[T]) {
 	for _, e := range entries {
 		s.entries.put(e.ID, e, func(older, newer Entry[T]) Entry[T] {
@@ -100,7 +107,7 @@ func (s *summaries[T]) add(entries []Entry[T]) {
 	}
 }
 
-// saveWindows saves windows until ctx ends, and then those that still wait.
+// saveWindows saves finished windows until ctx ends, and then saves those that are still queued.
 func (s *summaries[T]) saveWindows(ctx context.Context) {
 	for failing := false; ctx.Err() == nil || len(s.ended) > 0; {
 		select {

@@ -8,20 +8,23 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// Summarizer reduces a state to what an index needs of it: a T, whose fields are exported.
+// Summarizer reduces a state to the summary that an index needs. The fields of T must be exported,
+// because summaries are saved with gob.
 type Summarizer[S, T any] struct {
 	Of func(S) T
 
-	// Version names what Of does. Summaries of another version, or with other fields, are made again.
+	// Version identifies the behaviour of Of. Summaries that were saved with another version, or
+	// with other fields, are rebuilt.
 	Version int
 }
 
-// OpenSummarized is Open, for an index that takes summaries and ends the same if it
-// is not given revisions that later ones replace.
+// OpenSummarized is like Open, but passes summaries to the index. The index must reach the same
+// state even if it does not receive revisions that later ones replace.
 //
-// The ledger keeps the summaries in the data folder, and a start takes those in place of
-// the records that they cover. It then reads those records while the service runs, and stops
-// it if one is lost or invalid. Until then, fetch refuses a record that is behind its summary.
+// The ledger saves the summaries in the data folder, and at the next start it loads them instead of
+// the records that they cover. It then validates those records in the background, and stops the
+// service if one is lost or invalid. In the meantime, reading a record that is older than its
+// summary fails.
 func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Summarizer[S, T], apply func([]Entry[T]), options ...Option) (*Ledger[S], error) {
 	l, err := prepare[S](ctx, env, options)
 	if err != nil {
@@ -54,14 +57,17 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 	if err == nil && skipped > 0 {
 		env.Go(func(ctx context.Context) {
 			if err := l.validateUpTo(ctx, skipped); err != nil {
-				env.Fail(errors.Join(err, saved.folder.Discard())) // so that the next start refuses
+				// Discard the summaries, so that the next start reads the damage and refuses to
+				// run.
+				env.Fail(errors.Join(err, saved.folder.Discard()))
 			}
 		})
 	}
 	return l, err
 }
 
-// validateUpTo reads the bucket as far as a revision. It reports a gap, or a record whose newest revision is invalid.
+// validateUpTo reads the bucket up to the given revision. It returns an error if a write is
+// missing, or if the newest revision of a record is invalid.
 func (l *Ledger[S]) validateUpTo(ctx context.Context, until uint64) error {
 	return l.records.followUntil(ctx, l.env, 0, until, func(records []revision, _ uint64) error {
 		for _, r := range records {

@@ -11,25 +11,27 @@ import (
 )
 
 const (
-	// tailBytes bounds the tail. A relay that falls further behind reads the bucket itself.
+	// tailBytes limits the size of the tail. A relay that falls further behind reads the bucket
+	// instead.
 	tailBytes = 16 << 20
 
-	// An append costs several syncs. After a quiet spell promptAppends go at once; from
-	// then on each lingers for more changes to share them, unless one is urgent.
+	// An append costs several disk syncs. After a quiet period, burstAppends appends are made
+	// without delay. Each further append waits for up to linger, so that more changes can share it,
+	// unless one of the changes is urgent.
 	burstAppends = 4
 	linger       = 250 * time.Millisecond
 )
 
-// tail is the changes that the index's follower has decoded, and the relay has not taken.
-// The follower never waits for the relay.
+// tail is a queue of the changes that the follower has decoded and the relay has not taken yet.
+// Adding to it never blocks, so the follower never waits for the relay.
 type tail struct {
 	mu          sync.Mutex
 	changes     changes
-	after, last uint64 // it has every change after the one revision, up to the other
+	after, last uint64 // the tail has every change with a revision in (after, last]
 	bytes       int
 
 	grown  chan struct{}
-	urgent chan struct{} // rings when there is reason not to linger
+	urgent chan struct{} // notified when the relay should not linger
 	pace   *rate.Limiter
 }
 
@@ -45,7 +47,8 @@ func (t *tail) push(more changes, last uint64) {
 	defer t.mu.Unlock()
 	t.changes, t.last = append(t.changes, more...), last
 	for _, c := range more {
-		if t.bytes += c.bytes; c.urgent() {
+		t.bytes += c.bytes
+		if c.urgent() {
 			service.Notify(t.urgent)
 		}
 	}
@@ -66,7 +69,7 @@ func (t *tail) take() (_ changes, after, last uint64) {
 	return taken, after, t.last
 }
 
-// await returns when there is enough to take, or false when ctx ends.
+// await waits until the relay should take the next changes. It returns false if ctx ends.
 func (t *tail) await(ctx context.Context) bool {
 	select {
 	case <-t.grown:

@@ -15,17 +15,17 @@ import (
 	"github.com/countersign/countersign/services/internal/traces"
 )
 
-// ErrTorn is what an update's function returns when the records that it read do
-// not belong together. The update starts again, reading from the leader.
+// ErrTorn is the error that an update's function returns when the records that it read are
+// inconsistent with each other. The update then starts again, and reads from the leader.
 var ErrTorn = errors.New("records changed while they were read")
 
 // Tx is one attempt at a change.
 type Tx[S State] struct {
 	ledger *Ledger[S]
-	fresh  bool // read from the leader alone
+	fresh  bool // read from the leader, and never from the cache
 	cached bool // a read was served from the cache
 
-	presumed string // a record that is taken to be absent
+	presumed string // the id of a record that is assumed not to exist
 
 	now     time.Time
 	read    map[string]uint64
@@ -44,15 +44,17 @@ type staged[S State] struct {
 	state S
 }
 
-// Update runs change, and stores what it put in one atomic write that holds if
-// none of those records changed since it read them. Otherwise it runs change
-// again. What change put is stored even if it returns an error, and Update then
-// returns that error: so a refusal can rest on a write, as "expired" does.
+// Update calls change, and stores the records that it staged with Put in one atomic write. If any
+// of those records has changed since change read it, the write fails and Update calls change again.
 //
-// An answer that wrote nothing is never based on the cache. If Update fails for
-// a reason of its own, the write may have happened.
+// The staged records are stored even if change returns an error, and Update then returns that
+// error. A rule can therefore both write and refuse, as when a late decision stores the expiry and
+// is refused as expired.
 //
-// Updates with the same lock take turns in this process. That spares retries;
+// If change stages nothing, its result is never based on the cache. If Update fails with an error
+// that did not come from change, the write may or may not have happened.
+//
+// Within this process, updates with the same lock run one at a time. That avoids retries, but
 // safety does not depend on it.
 func (l *Ledger[S]) Update(ctx context.Context, lock string, change func(*Tx[S]) error) error {
 	turn := l.locks.join(lock)
@@ -95,7 +97,8 @@ func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err e
 	} else if k, err = tx.ledger.fetch(ctx, id); err != nil {
 		return state, false, err
 	}
-	if tx.read[id] = k.revision; k.revision == 0 {
+	tx.read[id] = k.revision
+	if k.revision == 0 {
 		return state, false, nil
 	}
 	o, err := tx.ledger.open(id, k)
@@ -108,17 +111,18 @@ func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err e
 	return o.state, err == nil, err
 }
 
-// Creating says that the change is likely to create a record. If the index has not seen
-// it, Get presumes that it is absent, which the write then proves. A change that does
-// not put it runs again.
+// Creating declares that the change will probably create the record. If the index has not seen the
+// record, Get then assumes that it does not exist and skips the read, and the write's
+// compare-and-swap confirms the assumption. If the change does not put the record after all, it is
+// run again.
 func (tx *Tx[S]) Creating(id string) {
 	if !tx.fresh && tx.ledger.latest.revision(id) == 0 {
 		tx.presumed = id
 	}
 }
 
-// Now is the time of the change, fixed at the first call. Call it after the
-// reads, so that it is as close to the write as it can be.
+// Now returns the time of the change, which is fixed by the first call. Call it after the reads, so
+// that the time is as close to the write as possible.
 func (tx *Tx[S]) Now() time.Time {
 	if tx.now.IsZero() {
 		tx.now = clock.Stamp(tx.ledger.env.Clock)
@@ -126,12 +130,12 @@ func (tx *Tx[S]) Now() time.Time {
 	return tx.now
 }
 
-// Put stages a record's new state, once for each record. A record that the
-// transaction has not read must not exist yet.
+// Put stages a record's new state. Call it at most once for each record. If the transaction has not
+// read the record, the record must not exist yet.
 func (tx *Tx[S]) Put(id string, state S) { tx.puts = append(tx.puts, staged[S]{id, state}) }
 
-// Emit stages an effect, to be kept with a record that is put. Effects are
-// published in the order of these calls.
+// Emit stages an effect, which is stored with the record id. That record must also be staged with
+// Put. Effects are published in the order of the calls to Emit.
 func (tx *Tx[S]) Emit(id string, e record.Effect) {
 	if tx.effects == nil {
 		tx.effects = map[string][]effect{}
@@ -140,10 +144,10 @@ func (tx *Tx[S]) Emit(id string, e record.Effect) {
 	tx.emitted++
 }
 
-// Attach stages bodies that the staged records name.
+// Attach stages the bodies that the staged records refer to.
 func (tx *Tx[S]) Attach(bodies ...record.Body) { tx.bodies = append(tx.bodies, bodies...) }
 
-// OnAbort sets what to do if the staged records are not known to be stored.
+// OnAbort sets a function that is called if the write fails or its outcome is unknown.
 func (tx *Tx[S]) OnAbort(undo func()) { tx.undo = undo }
 
 func (tx *Tx[S]) commit(ctx context.Context) (err error) {
@@ -152,19 +156,24 @@ func (tx *Tx[S]) commit(ctx context.Context) (err error) {
 		return errConflict
 	}
 	w, trace := &write{op: randomID()}, traces.Parent(ctx)
-	// A state that names a new large body holds its bytes, which the cache must not keep.
-	reusable := slices.Contains(l.options, Immutable) && !slices.ContainsFunc(tx.bodies, func(b record.Body) bool { return b.Unstored() != nil })
+	// A state that refers to a new large body also contains the body's bytes, so it must not be
+	// cached.
+	hasNewBody := slices.ContainsFunc(tx.bodies, func(b record.Body) bool { return b.Unstored() != nil })
+	reusable := slices.Contains(l.options, Immutable) && !hasNewBody
 	defer func() {
 		for i := 0; i < len(w.puts) && err != nil; i++ {
 			l.ownWrites.forget(tx.puts[i].id, w.puts[i].data)
 		}
 	}()
 	for _, p := range tx.puts {
-		// State that would stop the next start must never reach the disk.
+		// An invalid state would stop the next start, so it must never be written.
 		if err := p.state.Validate(); err != nil {
 			return fmt.Errorf("refuse to store record %s: %w", p.id, err)
 		}
-		e := envelope[S]{Format: format, Op: w.op, At: tx.Now(), State: p.state, Held: tx.held[p.id], Restated: tx.restating, Effects: tx.effects[p.id], Trace: trace}
+		e := envelope[S]{
+			Format: format, Op: w.op, At: tx.Now(), State: p.state,
+			Held: tx.held[p.id], Restated: tx.restating, Effects: tx.effects[p.id], Trace: trace,
+		}
 		data, err := json.Marshal(&e)
 		if err != nil {
 			return fmt.Errorf("encode record %s: %w", p.id, err)

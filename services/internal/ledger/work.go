@@ -18,32 +18,32 @@ import (
 )
 
 const (
-	// A message comes again this long after its handler was last heard from, so
-	// this is what a crash costs it.
+	// workAckWait is how long JetStream waits to hear from a handler before it delivers the message
+	// again. It is therefore the delay that a crash causes.
 	workAckWait = 3 * time.Second
 
 	firstWorkRetry, lastWorkRetry = 500 * time.Millisecond, 30 * time.Second
 
-	// workGrace is how long a stopping service lets its handlers go on.
+	// workGrace is how long a stopping service lets its running handlers continue.
 	workGrace = 2 * time.Second
 )
 
-// ConsumerConfig says how a service takes one type of work message.
+// ConsumerConfig configures how a service receives one type of work message.
 type ConsumerConfig struct {
 	Type    string
-	Timeout time.Duration // for handling one
+	Timeout time.Duration // the time limit for handling one message
 
-	// MaxInFlight is how many may be unfinished among all replicas. With 1, none is
-	// handled before those that were sent before it, though any may come again.
+	// MaxInFlight is how many messages may be in progress across all replicas. With 1, messages are
+	// handled in the order in which they were sent, although any may be delivered again.
 	MaxInFlight int
 
-	// Group names one of several consumers of the type, each of which gets every message.
+	// Group names one of several consumers of the same type. Each group receives every message.
 	Group string
 
-	// Events are handed over too, in their place among the work messages.
+	// Events lists event types that the consumer also receives, in order with the work messages.
 	Events []contracts.EventType
 
-	// Backlog is how far back a consumer starts when it is made. Zero is the beginning.
+	// Backlog is how far in the past a new consumer starts. Zero means the start of the outbox.
 	Backlog time.Duration
 }
 
@@ -73,17 +73,17 @@ func (in ConsumerConfig) open(ctx context.Context, env *service.Env) (jetstream.
 		if made, err = env.JS.Consumer(ctx, topology.Outbox, cfg.Durable); err != nil {
 			return nil, err
 		}
-		was := made.CachedInfo().Config // where it started cannot be changed
+		was := made.CachedInfo().Config // an existing consumer's start cannot be changed
 		cfg.DeliverPolicy, cfg.OptStartTime = was.DeliverPolicy, was.OptStartTime
 	}
 	return env.JS.CreateOrUpdateConsumer(ctx, topology.Outbox, cfg)
 }
 
-// Receive gives handle the service's work messages of one type, through a
-// durable consumer that its replicas share, until the service stops.
+// Receive calls handle for each of the service's work messages of one type, until the service
+// stops. The service's replicas share one durable consumer.
 //
-// A message whose handler fails comes again, after a pause that grows to 30
-// seconds. So handle returns an error for a fault alone, never as a refusal.
+// If handle returns an error, the message is delivered again after a pause that grows to 30
+// seconds. handle should therefore return an error only for a fault, and never to refuse a message.
 func Receive[M any](ctx context.Context, env *service.Env, in ConsumerConfig, handle func(context.Context, M) error) error {
 	consumer, err := in.open(ctx, env)
 	if err != nil {
@@ -103,8 +103,10 @@ func Receive[M any](ctx context.Context, env *service.Env, in ConsumerConfig, ha
 			defer cancel()
 			ctx, span := env.Tracer.Continue(ctx, trace.SpanKindConsumer, spanName, msg.Headers().Get(traces.Header))
 			err := handleWork(ctx, msg, handle)
-			// A lost acknowledgement means one more delivery, which handlers expect.
-			if span.End(err); err != nil {
+			// If an acknowledgement is lost, the message is delivered again, which handlers must
+			// tolerate.
+			span.End(err)
+			if err != nil {
 				env.Log.WithError(err).WithField("type", in.Type).Warn("a work message failed, and will come again")
 				_ = msg.NakWithDelay(retryAfter(msg))
 				return
@@ -133,7 +135,7 @@ func handleWork[M any](ctx context.Context, msg jetstream.Msg, handle func(conte
 	defer done()
 	beating.Go(func() {
 		for service.Pause(ctx, workAckWait/3) {
-			_ = msg.InProgress() // if it is lost, the message comes twice
+			_ = msg.InProgress() // if this is lost, the message is delivered twice
 		}
 	})
 	return handle(ctx, m)

@@ -13,24 +13,24 @@ import (
 )
 
 const (
-	// batchThreshold is the number of waiting writes from which one atomic batch is
-	// cheaper than a sync for each: a batch costs about six, whatever its size.
+	// batchThreshold is the number of waiting writes at which one atomic batch becomes cheaper than
+	// syncing each write. A batch costs about six syncs, whatever its size.
 	batchThreshold = 6
 
-	// A group stops growing at these sizes. With one more write of a whole run,
-	// it stays below JetStream's limit of 1,000 messages in a batch.
+	// A group of writes stops growing at these sizes. Even if its last write changes a whole run,
+	// the group stays below JetStream's limit of 1,000 messages in a batch.
 	groupMessages = 512
 	groupBytes    = 4 << 20
 
-	// maxParallelWrites bounds the writes that are sent side by side. JetStream takes 50
-	// unfinished batches on a stream, from all replicas together.
+	// maxParallelWrites limits the writes that are sent concurrently. JetStream allows 50
+	// unfinished batches on a stream, across all replicas.
 	maxParallelWrites = 8
 )
 
-// errConflict means that a write did not land and never will.
+// errConflict means that a write was not stored, and never will be.
 var errConflict = errors.New("a record changed")
 
-// write is the puts of one change. They land together or not at all.
+// write contains the puts of one change, which are stored atomically.
 type write struct {
 	op   string
 	puts []put
@@ -42,10 +42,10 @@ type put struct {
 	data     []byte
 }
 
-// attempt is one sending of a write.
+// attempt is one attempt to send a write.
 type attempt struct {
 	*write
-	ctx  context.Context // the caller's: once it ends, the write is not sent
+	ctx  context.Context // the caller's context; if it has ended, the write is not sent
 	done chan outcome
 }
 
@@ -54,8 +54,8 @@ type outcome struct {
 	err   error
 }
 
-// writer sends a bucket's writes. Those that arrive while others are on their
-// way to the disk go together, and share its syncs.
+// writer sends the writes to a bucket. Writes that arrive while others are in progress are grouped,
+// so that they share disk syncs.
 type writer struct {
 	bucket *bucket
 	queue  chan attempt
@@ -65,11 +65,12 @@ func newWriter(b *bucket) *writer {
 	return &writer{bucket: b, queue: make(chan attempt, groupMessages)}
 }
 
-// commit stores w, and returns the revision of its first put; the others follow it.
+// commit stores w, and returns the revision of its first put. The other puts have the following
+// revisions.
 //
-// An attempt that got no answer may have landed, or may land later. From then
-// on an error proves nothing, so commit repeats the same compare-and-swap until
-// the bucket shows whose write followed the revisions that it expected.
+// An attempt that got no answer may have been stored, or may still be stored later, so an error
+// from a later attempt proves nothing. commit therefore repeats the same compare-and-swap until the
+// bucket shows which write followed the expected revisions.
 func (wr *writer) commit(ctx context.Context, w *write) (uint64, error) {
 	for unanswered := false; ; {
 		first, err := wr.try(ctx, w)
@@ -92,8 +93,8 @@ func (wr *writer) commit(ctx context.Context, w *write) (uint64, error) {
 	}
 }
 
-// findOutcome returns w's first revision if w landed, and errConflict if another
-// write took the place of one of its puts.
+// findOutcome returns the first revision of w if w was stored. It returns errConflict if another
+// write was stored in place of one of its puts.
 func (wr *writer) findOutcome(ctx context.Context, w *write) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
@@ -139,7 +140,7 @@ func (wr *writer) run(ctx context.Context) {
 	}
 }
 
-// gather returns a with the attempts that are waiting behind it.
+// gather returns a together with the attempts that are queued behind it.
 func (wr *writer) gather(a attempt) (group []attempt) {
 	for messages, bytes := 0, 0; ; a = <-wr.queue {
 		if a.ctx.Err() == nil {
@@ -154,14 +155,15 @@ func (wr *writer) gather(a attempt) (group []attempt) {
 	}
 }
 
-// sendGroup answers every attempt in group. One conflict refuses a whole batch,
-// so a refused batch is sent again write by write.
+// sendGroup sends the attempts in group, and delivers an outcome to each. One conflict makes
+// JetStream refuse a whole batch, so the writes of a refused batch are sent again separately.
 func (wr *writer) sendGroup(ctx context.Context, group []attempt) {
 	if len(group) == 1 {
 		wr.sendAlone(group[0])
 		return
 	}
 	// A write of several puts is a batch anyway, and the others ride with it.
+	// A write with several puts needs a batch anyway, so the other writes join it.
 	if len(group) >= batchThreshold || slices.ContainsFunc(group, func(a attempt) bool { return len(a.puts) > 1 }) {
 		if last, err := wr.send(ctx, group); !isRefusal(err) {
 			respond(group, last, err)
@@ -173,7 +175,7 @@ func (wr *writer) sendGroup(ctx context.Context, group []attempt) {
 	for _, a := range group {
 		each.Go(func() error { wr.sendAlone(a); return nil })
 	}
-	_ = each.Wait() // each outcome went to its attempt
+	_ = each.Wait() // each attempt has received its own outcome
 }
 
 func (wr *writer) sendAlone(a attempt) {
@@ -192,7 +194,7 @@ func (wr *writer) send(ctx context.Context, group []attempt) (uint64, error) {
 	return publish(ctx, wr.bucket.js, msgs)
 }
 
-// respond tells each attempt of a batch that ended at revision last where it landed.
+// respond delivers the outcome to each attempt in a batch that ended at revision last.
 func respond(group []attempt, last uint64, err error) {
 	for i := len(group) - 1; i >= 0; i-- {
 		last -= uint64(len(group[i].puts))

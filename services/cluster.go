@@ -6,14 +6,14 @@ import (
 	"github.com/countersign/countersign/services/internal/cluster"
 )
 
-// ClusterLayout is what InitCluster wrote.
+// ClusterLayout describes the folders that InitCluster wrote.
 type ClusterLayout = cluster.Layout
 
 // InitCluster writes the configuration and the credentials of a NATS cluster into a new folder.
 func InitCluster(out string, nodes []string) (*ClusterLayout, error) { return cluster.Init(out, nodes) }
 
-// NATSConfig returns the configuration that a NATS server of your own needs, to
-// serve services that use the keys in dir. It makes the keys if there are none.
+// NATSConfig returns the configuration that an external NATS server needs in order to admit
+// services that use the keys in dir. It creates the keys if there are none.
 func NATSConfig(dir datadir.Dir) (string, error) {
 	if err := dir.Create(); err != nil {
 		return "", err

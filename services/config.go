@@ -17,7 +17,7 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// The defaults of `countersign serve`.
+// These are the defaults of the flags of `countersign serve`.
 const (
 	DefaultMaxPendingApprovals = 100
 	DefaultMaxSessions         = 100
@@ -36,40 +36,50 @@ func Names() []string {
 	return []string{"identity", "approval", "delivery", "replanner", "notifier", "gateway"}
 }
 
-// Config says what to run, and where. Its errors name the flags of `countersign serve`.
+// Config says which services to run, and how. Errors about its fields name the matching flags of
+// `countersign serve`.
 type Config struct {
 	Dir datadir.Dir
 
-	// HTTP and NATS are addresses to listen on. One that is empty is not opened.
+	// HTTP and NATS are the addresses to listen on. An empty address turns that listener off.
 	HTTP, NATS string
 
-	// Metrics is an address for this process's /metrics, /healthz and /readyz, in plain HTTP and with no token.
+	// Metrics is the address on which to serve this process's /metrics, /healthz and /readyz. That
+	// listener has neither TLS nor authentication.
 	Metrics string
 
-	// TLSCert and TLSKey are PEM files. With them, both listeners speak TLS and nothing else.
+	// TLSCert and TLSKey are PEM files. If they are set, the HTTP and NATS listeners require TLS.
 	TLSCert, TLSKey string
 
-	// PublicURL is where people reach the inbox, if that is not at HTTP.
+	// PublicURL is the address at which people reach the inbox, if it differs from HTTP.
 	PublicURL string
 
-	// MCPInternal names the principals to whom /mcp shows what is internal.
+	// MCPInternal names the principals for which /mcp shows internal details of drafts.
 	MCPInternal []string
 
-	// NATSURL is a server to use in place of the embedded one. Dir then holds
-	// keys and tokens alone, and is not locked.
-	NATSURL  string
-	TLSCA    string   // verifies that server; Dir's ca.pem by default, or else the system's roots
-	Only     []string // the services to run; all by default
-	Replicas int      // of the streams that are created; by default 3 on a cluster, and otherwise 1
+	// NATSURL names an external NATS server to use instead of the embedded one. Dir then contains
+	// no store, and is not locked.
+	NATSURL string
+
+	// TLSCA is a PEM file that verifies that server. It defaults to Dir's ca.pem, and then to the
+	// system's roots.
+	TLSCA string
+
+	// Only names the services to run. By default all of them run.
+	Only []string
+
+	// Replicas is the number of replicas of each new stream. It defaults to 3 on a cluster, and to 1
+	// otherwise.
+	Replicas int
 
 	MaxPendingApprovals int
 	MaxSessions         int
 	MaxOpenDrafts       int
 	RateLimit           int   // commands a second for each principal; 0 for no limit
-	DiskReserve         int64 // free bytes below which the embedded server takes no new work
+	DiskReserve         int64 // the free bytes below which the embedded server refuses new work
 	StorageLimit        int64 // bytes an hour for each principal; 0 for no limit
 
-	Settings        *settings.Settings // from the configuration file; the local platform alone by default
+	Settings        *settings.Settings // the configuration file; by default there is just the local platform
 	ResetAdminToken bool
 
 	Clock  clock.Clock          // the machine's by default

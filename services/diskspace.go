@@ -32,7 +32,7 @@ func (s *System) checkDiskSpace() error {
 	case err != nil || free >= uint64(s.cfg.DiskReserve):
 		disk.refusal = nil
 	case disk.refusal == nil:
-		s.cfg.Log.WithField("free_bytes", free).Error("the disk is nearly full; new work is refused until there is room")
+		s.cfg.Log.WithField("free_bytes", free).Error("the disk is nearly full; new work is refused until there is more free space")
 		disk.refusal = contracts.CapacityExceeded.Errorf("the server's disk is nearly full (--disk-reserve), so it takes no new work, and nothing was written; " +
 			"what is open can still be decided")
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/countersign/countersign/services/internal/command"
 )
 
-// listen opens the addresses, and notes them in the data folder for the CLI.
+// listen opens the listeners, and saves their addresses in the data folder for the command line.
 func (s *System) listen(ctx context.Context) error {
 	if s.Gateway != nil && s.cfg.HTTP != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.cfg.HTTP)
@@ -34,21 +34,23 @@ func (s *System) listen(ctx context.Context) error {
 	if s.nats.Embedded != nil {
 		return s.cfg.Dir.SaveEndpoints(s.Endpoints)
 	}
-	// Processes that share a NATS server may share a folder, and one without a
-	// gateway has no address to add.
-	if s.Endpoints.NATS = s.cfg.NATSURL; s.Endpoints.HTTP != "" {
+	// Processes that share a NATS server may also share a data folder. A process without a gateway
+	// must not overwrite the address that another has saved.
+	s.Endpoints.NATS = s.cfg.NATSURL
+	if s.Endpoints.HTTP != "" {
 		return s.cfg.Dir.SaveEndpoints(s.Endpoints)
 	}
 	return nil
 }
 
-// publish returns the URL by which a client on this machine reaches address, and notes
-// its certificate. Without one, it warns if other machines can reach it.
+// publish returns the URL at which a client on this machine reaches address, and records its
+// certificate. If there is no certificate and other machines can reach the address, it logs a
+// warning.
 func (s *System) publish(plain, secure, address string) string {
-	host, port, _ := net.SplitHostPort(address) // something listens on it
+	host, port, _ := net.SplitHostPort(address) // the address is valid, because a listener is using it
 	ip := net.ParseIP(host)
 	if s.certificate == nil && !ip.IsLoopback() && host != "localhost" {
-		s.cfg.Log.WithField("address", address).Warn("listening beyond this machine without --tls-cert; tokens and content travel in the clear")
+		s.cfg.Log.WithField("address", address).Warn("listening beyond this machine without --tls-cert; tokens and content are sent unencrypted")
 	}
 	if host == "" || ip.IsUnspecified() {
 		host = "127.0.0.1"
@@ -73,7 +75,7 @@ func (s *System) loadCertificate() error {
 	return nil
 }
 
-// serverTLS returns a listener's settings, or nil if it speaks no TLS.
+// serverTLS returns the TLS configuration of a listener, or nil if TLS is off.
 func (s *System) serverTLS() *tls.Config {
 	if s.certificate == nil {
 		return nil
@@ -85,7 +87,8 @@ func (s *System) newHTTPServer(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: log.New(httpLog{s}, "", 0),
-		// It ends with the body, so waits outlast it. Without it, a refused request could trickle for ever.
+		// ReadTimeout covers only reading the request, so a call can wait for longer than this.
+		// Without it, a client could keep sending a refused request slowly for ever.
 		ReadTimeout: 30 * time.Second,
 	}
 }
@@ -94,7 +97,8 @@ func (s *System) serveHTTP(listener net.Listener) {
 	s.http = s.newHTTPServer(s.Gateway)
 	s.http.RegisterOnShutdown(s.Gateway.EndWaits)
 	serve := s.http.Serve
-	if s.http.TLSConfig = s.serverTLS(); s.http.TLSConfig != nil {
+	s.http.TLSConfig = s.serverTLS()
+	if s.http.TLSConfig != nil {
 		serve = func(l net.Listener) error { return s.http.ServeTLS(l, "", "") }
 	}
 	go func() {
@@ -108,11 +112,11 @@ func (s *System) stopHTTP() {
 	ctx, cancel := context.WithTimeout(context.Background(), command.Timeout)
 	defer cancel()
 	if s.http.Shutdown(ctx) != nil {
-		_ = s.http.Close() // whoever is still connected asks again
+		_ = s.http.Close() // callers that are still connected will retry
 	}
 }
 
-// httpLog passes net/http's own complaints to our log.
+// httpLog forwards net/http's error log to ours.
 type httpLog struct{ *System }
 
 func (l httpLog) Write(line []byte) (int, error) {

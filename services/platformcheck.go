@@ -20,7 +20,7 @@ const (
 	untried      = " takes connections; the path and the secret are not tried"
 )
 
-// Check is the result of trying one platform, internal destination or callback.
+// Check is the result of testing one platform, internal destination or callback.
 type Check struct {
 	Name   string `json:"name"`
 	Type   string `json:"type"`
@@ -28,8 +28,8 @@ type Check struct {
 	Detail string `json:"detail"`
 }
 
-// CheckPlatforms connects and logs in to each platform and callback, verifies the
-// internal destinations, and sends nothing.
+// CheckPlatforms connects and logs in to each platform and callback endpoint, and verifies the
+// internal destinations. It sends no message.
 func CheckPlatforms(ctx context.Context, s *settings.Settings, dir datadir.Dir) ([]Check, error) {
 	set, err := platform.Open(s, dir)
 	if err != nil {
@@ -50,7 +50,7 @@ func CheckPlatforms(ctx context.Context, s *settings.Settings, dir datadir.Dir) 
 			return newCheck(name, "callback", origin+untried, err)
 		})
 	}
-	// All run at once, so that one which hangs does not use up the others' time.
+	// Run the checks concurrently, so that one that hangs does not use up the time of the others.
 	checks := make([]Check, len(tries))
 	var running sync.WaitGroup
 	for i, try := range tries {

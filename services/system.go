@@ -1,8 +1,9 @@
-// Package services starts Countersign's services in one process: all of them on
-// an embedded NATS server, or some of them on a server elsewhere. Either way each
-// has its own connection, and they meet through NATS alone.
+// Package services starts and stops Countersign's services in one process. It runs either all of
+// them on an embedded NATS server, or some of them on an external server. In both cases each
+// service has its own connection, and the services communicate only through NATS.
 //
-// It is not part of the public API. Programs use pkg/embedded.
+// This package is meant for the countersign command. To run the server inside your own program, use
+// pkg/embedded. Backup, restore and audit export are in the package maintenance.
 package services
 
 import (
@@ -35,7 +36,7 @@ import (
 	"github.com/countersign/countersign/services/replanner"
 )
 
-// System is the running services of one process.
+// System is the set of services that are running in one process.
 type System struct {
 	// Endpoints are the URLs at which callers reach the system.
 	Endpoints datadir.Endpoints
@@ -43,27 +44,28 @@ type System struct {
 	// Gateway is the HTTP API, if that service runs here.
 	Gateway *gateway.Gateway
 
-	// MetricsURL is where Config.Metrics listens, if it is set.
+	// MetricsURL is the URL of the metrics listener, if Config.Metrics is set.
 	MetricsURL string
 
 	cfg         Config
 	monitor     monitor
-	certificate *tls.Certificate // of the listeners; nil without TLS
+	certificate *tls.Certificate // the listeners' certificate, or nil without TLS
 	platforms   *platform.Set
 	nats        *natsconn.Server
 	disk        diskSpace
 	envs        []*service.Env
 	http        *http.Server
-	listening   atomic.Pointer[string] // its URL
-	ready       chan struct{}          // closed once it listens, if it is going to
+	listening   atomic.Pointer[string] // the URL of http
+	ready       chan struct{}          // closed when Start has opened the listeners
 
 	failed context.Context
 	fail   context.CancelCauseFunc
 	stop   func() error
 }
 
-// Start returns once the services have recovered their state, and listen. If one
-// cannot, nothing has listened. ctx governs the start alone.
+// Start starts the services, and returns when they have loaded their state and are listening. If a
+// service fails to start, the HTTP and NATS listeners are never opened. ctx applies only to the
+// start.
 func Start(ctx context.Context, cfg Config) (*System, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
@@ -101,11 +103,12 @@ func (s *System) start(ctx context.Context) (err error) {
 	return s.listen(ctx)
 }
 
-// startService starts one service. If it fails, nothing of it is left running.
+// startService starts one service. If that fails, it leaves nothing of the service running.
 func (s *System) startService(ctx context.Context, probe *health.Probe) (err error) {
 	name := probe.Name
 	env := &service.Env{
-		Name: name, Dir: s.cfg.Dir, Clock: s.cfg.Clock, Started: clock.Stamp(s.cfg.Clock), Log: s.cfg.Log.WithField("service", name), Replicas: s.nats.Replicas,
+		Name: name, Dir: s.cfg.Dir, Clock: s.cfg.Clock, Started: clock.Stamp(s.cfg.Clock),
+		Log: s.cfg.Log.WithField("service", name), Replicas: s.nats.Replicas,
 		RateLimit: s.cfg.RateLimit, StorageLimit: s.cfg.StorageLimit, CheckDiskSpace: s.checkDiskSpace, Fail: s.fail,
 		Meter: s.monitor.meter, Tracer: traces.New(s.cfg.Traces, name),
 	}
@@ -142,14 +145,17 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 			MaxPendingApprovals: s.cfg.MaxPendingApprovals, MaxSessions: s.cfg.MaxSessions, Callbacks: s.cfg.Settings.Callbacks,
 		})
 	case "delivery":
-		return delivery.Start(ctx, env, delivery.Config{Platforms: s.platforms, CRM: s.cfg.Settings.Baseline, MaxOpenDrafts: s.cfg.MaxOpenDrafts})
+		return delivery.Start(ctx, env, delivery.Config{
+			Platforms: s.platforms, CRM: s.cfg.Settings.Baseline, MaxOpenDrafts: s.cfg.MaxOpenDrafts,
+		})
 	case "replanner":
 		return replanner.Start(ctx, env)
 	case "notifier":
 		return notifier.Start(ctx, env, notifier.Config{Platforms: s.platforms, InboxURL: s.InboxURL, Ready: s.ready})
 	default:
+		others := slices.DeleteFunc(Names(), func(other string) bool { return other == name })
 		s.Gateway, err = gateway.Start(ctx, env, gateway.Config{
-			PublicURL: s.cfg.PublicURL, MCPInternal: s.cfg.MCPInternal, Services: slices.DeleteFunc(Names(), func(other string) bool { return other == name }),
+			PublicURL: s.cfg.PublicURL, MCPInternal: s.cfg.MCPInternal, Services: others,
 		})
 		return err
 	}
@@ -165,18 +171,19 @@ func (s *System) startIdentity(ctx context.Context, env *service.Env) error {
 		return err
 	}
 	return identity.Start(ctx, env, identity.Config{
-		Dir: s.cfg.Dir, Issuer: s.nats.Keys.Issuer, Callers: callers, System: system.Conn(), PublicURL: s.cfg.PublicURL, ResetAdminToken: s.cfg.ResetAdminToken,
+		Dir: s.cfg.Dir, Issuer: s.nats.Keys.Issuer, Callers: callers, System: system.Conn(),
+		PublicURL: s.cfg.PublicURL, ResetAdminToken: s.cfg.ResetAdminToken,
 	})
 }
 
-// InboxURL returns where people reach the inbox, with no slash at its end. It is empty
-// if there is no PublicURL, and no gateway listens here yet.
+// InboxURL returns the address at which people reach the inbox, without a trailing slash. It is
+// empty if PublicURL is not set and no gateway is listening in this process yet.
 func (s *System) InboxURL() string {
 	return cmp.Or(s.cfg.PublicURL, *cmp.Or(s.listening.Load(), new(string)))
 }
 
-// InProcessConn returns a connection to the embedded NATS server that uses no
-// socket. Its user logs in like any other.
+// InProcessConn returns a connection to the embedded NATS server that uses no socket. A client must
+// still log in on it.
 func (s *System) InProcessConn() (net.Conn, error) {
 	if s.nats.Embedded == nil {
 		return nil, errors.New("this system has no embedded NATS server")
@@ -184,11 +191,11 @@ func (s *System) InProcessConn() (net.Conn, error) {
 	return s.nats.Embedded.InProcessConn()
 }
 
-// Failed is done, with the reason as its cause, when a service cannot go on. The
-// system must then be stopped.
+// Failed returns a context that is cancelled when a service cannot continue, with the reason as its
+// cause. The caller must then stop the system.
 func (s *System) Failed() context.Context { return s.failed }
 
-// Stop finishes the commands that have begun, and stops everything.
+// Stop finishes the commands that are in progress, and then stops everything.
 func (s *System) Stop() error { return s.stop() }
 
 func (s *System) shutDown() error {

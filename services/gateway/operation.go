@@ -90,10 +90,10 @@ func readFields(w http.ResponseWriter, r *http.Request, input *schema.Input, cal
 	if err != nil || len(body) == 0 {
 		return map[string]jsontext.Value{}, err
 	}
-	if err := call.TakeTurn(r.Context(), command.Timeout); err != nil {
+	if err := call.Acquire(r.Context(), command.Timeout); err != nil {
 		return nil, err
 	}
-	defer call.EndTurn()
+	defer call.Release()
 	return input.Members(body)
 }
 

@@ -31,7 +31,9 @@ func ExportAudit(ctx context.Context, cfg Config, w io.Writer, progress Progress
 	}
 	var done uint64
 	var sources []*source
-	for _, c := range slices.Backward(exports) { // at one instant, a cause comes before its effect
+	// Take the services in reverse order, so that a decision precedes its consequences when their
+	// times are equal.
+	for _, c := range slices.Backward(exports) {
 		next, stop := iter.Pull2(c.entries(ctx, func() { done++; progress(done, total) }))
 		defer stop()
 		sources = append(sources, &source{next: next})
@@ -43,7 +45,7 @@ func ExportAudit(ctx context.Context, cfg Config, w io.Writer, progress Progress
 	return out.Close(key, s.cfg.Clock.Now())
 }
 
-// source is one service's entries, and the next of them.
+// source iterates over one service's entries. head is the next entry.
 type source struct {
 	next func() (audit.Entry, error, bool)
 	head audit.Entry
@@ -69,7 +71,8 @@ func merge(sources []*source, out *audit.Writer) error {
 		}
 	}
 	for {
-		if sources = slices.DeleteFunc(sources, func(s *source) bool { return !s.more }); len(sources) == 0 {
+		sources = slices.DeleteFunc(sources, func(s *source) bool { return !s.more })
+		if len(sources) == 0 {
 			return nil
 		}
 		earliest := slices.MinFunc(sources, func(a, b *source) int { return a.at().Compare(b.at()) })
@@ -82,11 +85,12 @@ func merge(sources []*source, out *audit.Writer) error {
 // entries returns a service's history, and calls read after each write.
 func (c serviceExport) entries(ctx context.Context, read func()) iter.Seq2[audit.Entry, error] {
 	return func(yield func(audit.Entry, error) bool) {
-		stopped := errors.New("no more is wanted")
+		stopped := errors.New("the caller stopped iterating")
 		err := c.records.Each(ctx, func(batch []ledger.Write) error {
 			for _, w := range batch {
 				entries, err := c.entriesOf(ctx, w)
-				if read(); err != nil {
+				read()
+				if err != nil {
 					return err
 				}
 				if slices.ContainsFunc(entries, func(e audit.Entry) bool { return !yield(e, nil) }) {
@@ -103,7 +107,7 @@ func (c serviceExport) entries(ctx context.Context, read func()) iter.Seq2[audit
 
 func (c serviceExport) entriesOf(ctx context.Context, w ledger.Write) (entries []audit.Entry, _ error) {
 	revision, err := w.Read(c.name)
-	if revision.Restored && c.name == "identity" { // every bucket says so
+	if revision.Restored && c.name == "identity" { // every bucket records a restore, but one entry is enough
 		entries = append(entries, audit.Entry{RestoredAt: revision.At})
 	}
 	for i := 0; i < len(revision.Events) && err == nil; i++ {

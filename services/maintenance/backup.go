@@ -39,7 +39,7 @@ func Backup(ctx context.Context, cfg Config, w io.Writer, progress Progress) (wr
 	}
 	if err != nil {
 		return 0, err
-	} else if writes != header.Total() { // a restore would refuse it
+	} else if writes != header.Total() { // a restore would refuse this backup
 		return 0, fmt.Errorf("read %d writes where the store counted %d; back up again", writes, header.Total())
 	}
 	return writes, out.Close()

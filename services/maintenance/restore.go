@@ -21,11 +21,11 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// Restored says what a restore did.
+// Restored reports what a restore did.
 type Restored struct {
 	TakenAt time.Time                               `json:"taken_at"`
 	Writes  uint64                                  `json:"writes"`
-	Admin   string                                  `json:"admin"` // whose new token is in the data folder
+	Admin   string                                  `json:"admin"` // the admin whose new token is in the data folder
 	Held    map[contracts.HoldKind][]contracts.Hold `json:"held"`
 }
 
@@ -67,12 +67,12 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Pro
 
 type restore struct {
 	*store
-	scans     map[string]*bucketScan // by bucket; nil for one of bodies
+	scans     map[string]*bucketScan // by bucket name; nil for a bodies bucket
 	importers map[string]*ledger.Importer
 	done      uint64
 }
 
-// bucketScan is what a records bucket comes to.
+// bucketScan is what the first pass over a backup learns about one records bucket.
 type bucketScan struct {
 	storedService
 	first      *ledger.Write
@@ -105,14 +105,17 @@ func (r *restore) scan(b archive.Batch) error {
 		if err != nil {
 			return fmt.Errorf("the backup cannot be used: record %s of the %s service is invalid: %w", revision.ID, s.name, err)
 		}
-		if delete(s.unfinished, revision.ID); open {
+		if open {
 			s.unfinished[revision.ID] = unfinished{hold, revision.State}
+		} else {
+			delete(s.unfinished, revision.ID)
 		}
 	}
 	return nil
 }
 
-// begin claims a store that is empty, or that an earlier restore left unfinished.
+// begin marks the store as being restored, and creates its buckets. The store must be empty, or
+// must have been left by an unfinished restore.
 func (r *restore) begin(ctx context.Context, header archive.Header) (err error) {
 	var streams []string
 	names := r.js.StreamNames(ctx)
@@ -163,7 +166,8 @@ func (r *restore) finish(ctx context.Context, out *Restored) error {
 	return r.js.DeleteStream(ctx, topology.Restoring)
 }
 
-// finalWrites returns the writes that end a bucket's restore.
+// finalWrites returns the writes that complete a bucket's restore. They record the restore, and put
+// each unfinished record on hold.
 func (r *restore) finalWrites(s *bucketScan, out *Restored, now time.Time) ([]ledger.Write, error) {
 	marked, err := ledger.MarkRestored(*s.first, now)
 	if err != nil {

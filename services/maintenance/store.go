@@ -24,16 +24,18 @@ import (
 	"github.com/countersign/countersign/services/replanner"
 )
 
-// storedService is a service that keeps records, as backup, restore and audit see it.
+// storedService describes a service that stores records, for the purposes of backup, restore and
+// audit.
 type storedService struct {
 	name     string
 	holdKind contracts.HoldKind
-	check    holds.Check // nil if nothing of it is held
+	check    holds.Check // nil if a restore puts none of its records on hold
 	evidence func(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) error
 }
 
-// storedServices are in the order in which their buckets are cut: one that acts on decisions
-// comes before approval, so that a backup has no consequence without its decision.
+// storedServices is in the order in which an export fixes the end of each bucket. The services that
+// act on decisions come before the approval service, so that a backup never has a consequence
+// without its decision.
 var storedServices = []storedService{
 	{name: "notifier"},
 	{"delivery", contracts.HeldDrafts, delivery.Unfinished.Check, delivery.Evidence},
@@ -82,7 +84,7 @@ func (s *store) close() error {
 	return s.nats.Close()
 }
 
-// awaitLeader fails while JetStream has no leader, which alone lists the streams.
+// awaitLeader fails while JetStream has no leader, because only the leader can list the streams.
 func awaitLeader(ctx context.Context, js jetstream.JetStream) error {
 	_, err := js.StreamNameBySubject(ctx, topology.Events)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -91,7 +93,8 @@ func awaitLeader(ctx context.Context, js jetstream.JetStream) error {
 	return err
 }
 
-// readStore is openStore for a store that exists. If a server has the folder, it goes through that.
+// readStore opens an existing store. If a running server has locked the data folder, it connects to
+// that server.
 func readStore(ctx context.Context, cfg Config) (*store, error) {
 	if cfg.NATSURL != "" {
 		return openStore(ctx, cfg)
@@ -105,20 +108,22 @@ func readStore(ctx context.Context, cfg Config) (*store, error) {
 			return nil, fmt.Errorf("the server on %s does not listen for NATS; stop it first, or start it with --nats", cfg.Dir)
 		}
 	}
-	if cfg.NATSURL = endpoints.NATS; cfg.NATSURL == "" {
+	cfg.NATSURL = endpoints.NATS
+	if cfg.NATSURL == "" {
 		return nil, fmt.Errorf("%s holds no store; name the server's folder with --data, or a cluster with --nats-url", cfg.Dir)
 	}
 	return openStore(ctx, cfg)
 }
 
-// serviceExport is one service's buckets, as far as they had come.
+// serviceExport reads one service's buckets, up to the writes that they had when the export began.
 type serviceExport struct {
 	storedService
 	records, bodies ledger.Exporter
 }
 
-// export fixes what is read of each service that has ever started. Bodies are cut last,
-// since each is stored before the record that names it.
+// export fixes how much is read of each service that has ever started. It fixes the bodies buckets
+// last. Each body is stored before the record that refers to it, so every exported record then has
+// its bodies.
 func (s *store) export(ctx context.Context) (exports []serviceExport, total uint64, err error) {
 	if err := topology.CheckNotRestoring(ctx, s.js); err != nil {
 		return nil, 0, err

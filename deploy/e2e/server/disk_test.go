@@ -59,7 +59,7 @@ func TestAWriteThatFailsStopsTheServerAndLosesNothing(t *testing.T) {
 	}
 	ended := limited.Wait()
 	writers.Wait()
-	if ended.Status != 1 || !strings.Contains(ended.Stderr, "make room on the disk") {
+	if ended.Status != 1 || !strings.Contains(ended.Stderr, "free some space on the disk") {
 		t.Fatalf("it ended with %d", ended.Status)
 	}
 

@@ -1,5 +1,6 @@
-// Package archive is the format of a backup: JSON Lines in gzip. A header comes first,
-// then each batch of each bucket in order. gzip's own checksum and length end it.
+// Package archive reads and writes the backup format, which is JSON Lines compressed with gzip. The
+// first line is a header, and the batches of each bucket follow in order. The checksum and length
+// at the end of the gzip stream reveal a truncated or damaged file.
 package archive
 
 import (
@@ -18,18 +19,18 @@ import (
 const (
 	format = 1
 
-	// maxLine has room for the largest batch, in base64.
+	// maxLine is large enough for the largest batch, encoded in base64.
 	maxLine = 64 << 20
 )
 
-// Header says what a backup holds.
+// Header describes the contents of a backup.
 type Header struct {
 	Format  int               `json:"countersign_backup"`
 	TakenAt time.Time         `json:"taken_at"`
-	Writes  map[string]uint64 `json:"writes"` // by bucket
+	Writes  map[string]uint64 `json:"writes"` // the number of writes in each bucket
 }
 
-// Total returns the writes of all buckets.
+// Total returns the number of writes in all buckets.
 func (h Header) Total() (n uint64) {
 	for _, writes := range h.Writes {
 		n += writes
@@ -37,7 +38,7 @@ func (h Header) Total() (n uint64) {
 	return n
 }
 
-// Batch is writes that landed together.
+// Batch is a list of writes that were stored atomically.
 type Batch struct {
 	Bucket string         `json:"bucket"`
 	Writes []ledger.Write `json:"writes"`
@@ -46,7 +47,7 @@ type Batch struct {
 // Writer writes a backup.
 type Writer struct{ zipped *gzip.Writer }
 
-// NewWriter writes the header.
+// NewWriter starts a backup by writing its header.
 func NewWriter(w io.Writer, h Header) (Writer, error) {
 	zipped, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
 	h.Format = format
@@ -69,8 +70,8 @@ func (w Writer) Close() error { return w.zipped.Close() }
 
 var errDamaged = errors.New("the backup is cut short or damaged; use another copy")
 
-// Read passes each batch of a backup to each. The backup is known to be whole once
-// it has returned, and no sooner.
+// Read calls each for every batch of a backup. Damage may be found after some batches have been
+// passed on, so the backup is known to be intact only when Read returns nil.
 func Read(r io.Reader, each func(Header, Batch) error) (h Header, _ error) {
 	zipped, err := gzip.NewReader(r)
 	if err != nil {
@@ -89,7 +90,8 @@ func Read(r io.Reader, each func(Header, Batch) error) (h Header, _ error) {
 		if json.Unmarshal(lines.Bytes(), &b) != nil || len(b.Writes) == 0 {
 			return h, errDamaged
 		}
-		if seen[b.Bucket] += uint64(len(b.Writes)); seen[b.Bucket] > h.Writes[b.Bucket] {
+		seen[b.Bucket] += uint64(len(b.Writes))
+		if seen[b.Bucket] > h.Writes[b.Bucket] {
 			return h, errDamaged
 		}
 		if err := each(h, b); err != nil {

@@ -1,4 +1,5 @@
-// Package broker is the embedded NATS server.
+// Package broker runs the embedded NATS server, and generates the configuration that an external
+// NATS server needs.
 package broker
 
 import (
@@ -22,9 +23,9 @@ type Broker struct {
 	unlock func() error
 }
 
-// Start starts a server on dir. It takes connections from this process alone
-// until Listen opens address, with TLS unless secure is nil. fail is told if the
-// server cannot go on.
+// Start starts a server that stores its data in dir. The server accepts only in-process connections
+// until Listen is called. It then listens on address, with TLS unless secure is nil. fail is called
+// if the server cannot continue.
 func Start(dir datadir.Dir, address string, secure *tls.Config, log logrus.FieldLogger, fail func(error)) (_ *Broker, err error) {
 	b := &Broker{log: &logger{log: log, fail: fail}}
 	if b.unlock, err = dir.Lock(); err != nil {
@@ -68,9 +69,10 @@ func options(dir datadir.Dir, address string) (*server.Options, error) {
 		return nil, fmt.Errorf("configure NATS: %w", err)
 	}
 	opts.ServerName, opts.StoreDir = "countersign", string(dir)
-	// By default NATS stops at a share of what was free at its start. We watch the disk itself.
+	// By default NATS stops accepting writes at a share of the disk space that was free when it
+	// started. Lift that limit, because the services check the free space themselves.
 	opts.JetStreamMaxStore = 1 << 60
-	// A client gives up its login if it is pinged before the callout has answered.
+	// A client abandons its login if it is pinged before the auth callout has answered.
 	opts.DisableShortFirstPing = true
 	opts.NoSigs, opts.DontListen = true, true
 	if address == "" {
@@ -81,7 +83,8 @@ func options(dir datadir.Dir, address string) (*server.Options, error) {
 		return nil, fmt.Errorf("read the NATS address: %w; write it as host:port", err)
 	}
 	opts.Host, _, _ = net.SplitHostPort(address) // it has just been parsed
-	if opts.Port = tcp.Port; opts.Port == 0 {
+	opts.Port = tcp.Port
+	if opts.Port == 0 {
 		opts.Port = server.RANDOM_PORT
 	}
 	return opts, nil
@@ -90,7 +93,7 @@ func options(dir datadir.Dir, address string) (*server.Options, error) {
 // InProcessConn returns a connection that uses no socket.
 func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.InProcessConn() }
 
-// Listen opens the server's address, and returns it with its port filled in.
+// Listen starts listening on the server's address, and returns the address with the actual port.
 func (b *Broker) Listen(address string) (string, error) {
 	b.server.AcceptLoop(make(chan struct{})) // returns once it listens, or has failed to
 	bound, ok := b.server.Addr().(*net.TCPAddr)

@@ -13,8 +13,8 @@ import (
 //go:embed nats.conf.tmpl
 var configText string
 
-// Config returns the NATS configuration for services that hold keys. The
-// embedded server runs on this same text.
+// Config returns the NATS configuration that admits services with the given keys. The embedded
+// server uses the same configuration.
 func Config(keys datadir.Keys) (string, error) {
 	parsed, err := template.New("nats.conf").Option("missingkey=error").Parse(configText)
 	if err != nil {

@@ -10,23 +10,24 @@ import (
 	"github.com/sirupsen/logrus"
 )
 
-// logger passes the NATS server's log to ours. The server reports a failure to
-// start nowhere else.
+// logger forwards the NATS server's log to ours. It also watches for fatal errors, because the
+// server reports a failure to start in no other way.
 type logger struct {
 	log        logrus.FieldLogger
 	fail       func(error)
 	firstFatal atomic.Pointer[error]
 }
 
-// tokens finds a token that a client put where NATS logs it, such as its user name.
+// tokens matches a token, which a client may have put in a field that NATS logs, such as its user
+// name.
 var tokens = regexp.MustCompile(`cs_[a-z0-9_-]+_[A-Z2-7]{8,}`)
 
 func line(format string, args []any) string {
 	return tokens.ReplaceAllString(fmt.Sprintf(format, args...), "[token]")
 }
 
-// entry puts the server's words in a field, which is quoted on a terminal: they
-// can hold a client's name or subject.
+// entry puts the server's message in a log field, so that it is quoted on a terminal. The message
+// can contain a client's name or subject.
 func (l *logger) entry(format string, args []any) *logrus.Entry {
 	return l.log.WithField("says", line(format, args))
 }
@@ -34,15 +35,17 @@ func (l *logger) entry(format string, args []any) *logrus.Entry {
 func (l *logger) Noticef(format string, args ...any) { l.entry(format, args).Debug("NATS") }
 func (l *logger) Warnf(format string, args ...any)   { l.entry(format, args).Warn("NATS") }
 
-// Errorf stops the system at a write that failed: NATS would keep that stream shut
-// until it restarts, and look healthy meanwhile.
+// Errorf logs an error, and stops the system if the error is a failed write. NATS would otherwise
+// refuse all writes to that stream until it restarts, while appearing to be healthy.
 func (l *logger) Errorf(format string, args ...any) {
-	if l.entry(format, args).Error("NATS"); strings.Contains(format, "Critical write error") {
-		l.fail(fmt.Errorf("the store cannot be written: %s. All that was acknowledged is safe; make room on the disk, and start again", line(format, args)))
+	l.entry(format, args).Error("NATS")
+	if strings.Contains(format, "Critical write error") {
+		const advice = "Every acknowledged write is safe; free some space on the disk, and start the server again"
+		l.fail(fmt.Errorf("the store cannot be written: %s. %s", line(format, args), advice))
 	}
 }
 
-// Debugf and Tracef drop their lines, which would show messages and passwords.
+// Debugf and Tracef discard their lines, because those would contain messages and passwords.
 func (l *logger) Debugf(string, ...any) {}
 func (l *logger) Tracef(string, ...any) {}
 

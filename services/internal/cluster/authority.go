@@ -13,8 +13,8 @@ import (
 
 const validYears = 10
 
-// authority signs the nodes' certificates. Whoever holds one that it signed can
-// join the cluster, so its key is never stored.
+// authority is the certificate authority that signs the nodes' certificates. Anyone with a
+// certificate that it signed can join the cluster, so its key is never stored.
 type authority struct {
 	certificate *x509.Certificate
 	key         *ecdsa.PrivateKey
@@ -39,7 +39,8 @@ func newAuthority(now time.Time) (*authority, error) {
 	return a, err
 }
 
-// issue returns a node's certificate and key. On a route a node is a client too.
+// issue returns a node's certificate and key. The certificate is also valid for client
+// authentication, because a node acts as a client when it connects to another node.
 func (a *authority) issue(n node) (certificatePEM, keyPEM []byte, _ error) {
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: n.Name}, NotBefore: a.certificate.NotBefore, NotAfter: a.certificate.NotAfter,

@@ -14,8 +14,8 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// minVersion is the release of nats-server on which the fault tests run. We rest on the
-// fine points of its atomic batches, so no earlier one is trusted.
+// minVersion is the release of nats-server that the fault tests use. The ledger depends on details
+// of its atomic batches, so earlier releases are refused.
 var minVersion = [3]int{2, 15, 3}
 
 const (
@@ -27,13 +27,13 @@ const (
 func CheckVersion(name, version string) error {
 	var have [3]int
 	if _, err := fmt.Sscanf(version, "%d.%d.%d", &have[0], &have[1], &have[2]); err != nil || slices.Compare(have[:], minVersion[:]) < 0 {
-		return fmt.Errorf("NATS server %q is version %q, on which our promises are not tested; upgrade it to %d.%d.%d or later",
+		return fmt.Errorf("NATS server %q is version %q, on which Countersign's guarantees are not tested; upgrade it to %d.%d.%d or later",
 			name, version, minVersion[0], minVersion[1], minVersion[2])
 	}
 	return nil
 }
 
-// serverInfo is what we read of a server's VARZ.
+// serverInfo is the part of a server's VARZ report that is checked.
 type serverInfo struct {
 	Name       string `json:"server_name"`
 	Version    string `json:"version"`
@@ -53,17 +53,17 @@ func (r serverInfo) check() error {
 	case err != nil:
 		return err
 	case r.MaxPayload < topology.MaxPayload:
-		return fmt.Errorf("NATS server %q takes messages of %d bytes at most, which a large record passes; set its max_payload to 8MB", r.Name, r.MaxPayload)
+		return fmt.Errorf("NATS server %q limits messages to %d bytes, which is too small for a large record; set its max_payload to 8MB", r.Name, r.MaxPayload)
 	case r.JetStream.Config != nil && !r.JetStream.Config.SyncAlways:
-		return fmt.Errorf("NATS server %q acknowledges a write before it is on disk, so after a power cut a message could leave twice; "+
+		return fmt.Errorf("NATS server %q acknowledges a write before it is on disk, so after a power cut a message could be sent twice; "+
 			"set jetstream { sync_interval: always }", r.Name)
 	}
 	return nil
 }
 
-// CheckServers asks every server that is up for its settings, and refuses if one could break a
-// promise. It returns how many of JetStream's servers did not answer. system is a
-// connection to the system account.
+// CheckServers asks every running server for its settings, and returns an error if one of them
+// could break a guarantee. It also returns the number of JetStream servers that did not answer.
+// system must be a connection to the system account.
 func CheckServers(ctx context.Context, system *nats.Conn) (unanswered int, refusal error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
@@ -77,7 +77,7 @@ func CheckServers(ctx context.Context, system *nats.Conn) (unanswered int, refus
 			Data serverInfo `json:"data"`
 		}
 		if errors.Is(err, nats.ErrNoResponders) {
-			return 0, fmt.Errorf("NATS does not tell its settings, since our key is not in its system account; %s", configAdvice)
+			return 0, fmt.Errorf("cannot read the settings of NATS, because the data folder's key is not in its system account; %s", configAdvice)
 		} else if err != nil {
 			break
 		} else if err := json.Unmarshal(msg.Data, &answer); err != nil {

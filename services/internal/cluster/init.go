@@ -1,5 +1,5 @@
-// Package cluster sets up NATS servers that are not embedded, and checks that they
-// can keep our promises.
+// Package cluster generates the configuration of an external NATS cluster, and checks that the
+// settings of a running cluster are safe for Countersign.
 package cluster
 
 import (
@@ -23,15 +23,15 @@ import (
 //go:embed node.conf.tmpl
 var nodeConfig string
 
-// Layout is what Init wrote.
+// Layout describes the folders that Init wrote.
 type Layout struct {
-	Nodes   []string    `json:"nodes"` // each one's folder
-	Data    datadir.Dir `json:"data"`  // the services' folder
+	Nodes   []string    `json:"nodes"` // the folder of each node
+	Data    datadir.Dir `json:"data"`  // the services' data folder
 	NATSURL string      `json:"nats_url"`
 }
 
-// Init makes the folder out, with a folder for each node and a data folder for the
-// services. It is whole or absent, and replaces nothing.
+// Init creates the folder out, with a folder for each node and a data folder for the services. It
+// creates the folder atomically, and never overwrites anything.
 func Init(out string, addresses []string) (*Layout, error) {
 	nodes, err := parseNodes(addresses)
 	if err != nil {
@@ -80,7 +80,8 @@ func write(folder string, nodes []node) error {
 	return err
 }
 
-// writeData makes all that a service would make at its start, so that copies of the folder agree.
+// writeData creates everything that a service would otherwise create when it starts, so that all
+// copies of the data folder are the same.
 func writeData(dir datadir.Dir, ca *authority, url string) (keys datadir.Keys, err error) {
 	if err := dir.Create(); err != nil {
 		return keys, err

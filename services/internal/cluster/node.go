@@ -11,12 +11,12 @@ import (
 
 const (
 	defaultPort = 4222
-	routeOffset = 2000 // from a node's port for clients to its port for routes
+	routeOffset = 2000 // the difference between a node's client port and its cluster port
 )
 
 var hostName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
 
-// node is one NATS server. What it exports is for the template.
+// node is one NATS server. Its exported fields and methods are used by the template.
 type node struct {
 	Name  string
 	Peers []string
@@ -30,7 +30,8 @@ func (n node) RouteAddress() string { return hostPort(n.host, n.port+routeOffset
 func (n node) Listen() string       { return hostPort(n.bind(), n.port) }
 func (n node) RouteListen() string  { return hostPort(n.bind(), n.port+routeOffset) }
 
-// bind is the host to listen on. A name may stand for an address that its machine does not have.
+// bind returns the host to listen on. A host name may resolve to an address that the machine does
+// not have, such as that of a NAT, so a node with a name listens on all addresses.
 func (n node) bind() string {
 	if net.ParseIP(n.host) == nil && n.host != "localhost" {
 		return "0.0.0.0"
@@ -74,8 +75,9 @@ func parseNode(address string) (n node, ok bool) {
 	if err != nil || u.Host != address {
 		return n, false
 	}
-	if n.host, n.port = u.Hostname(), defaultPort; u.Port() != "" {
-		n.port, _ = strconv.Atoi(u.Port()) // digits; too many are out of range below
+	n.host, n.port = u.Hostname(), defaultPort
+	if u.Port() != "" {
+		n.port, _ = strconv.Atoi(u.Port()) // the range check below catches an overflow
 	}
 	ip := net.ParseIP(n.host)
 	return n, n.port > 0 && n.port+routeOffset < 65536 && !ip.IsUnspecified() && (ip != nil || hostName.MatchString(n.host))

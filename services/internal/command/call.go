@@ -14,15 +14,18 @@ import (
 	"github.com/countersign/countersign/services/internal/traces"
 )
 
-// Call makes a call under a principal's name, from the private account. Nothing
-// checks that name: the caller has, by a token, a login or a Slack member's id.
+// Call calls an operation under a principal's name, from the private account. The name is not
+// authenticated again, so the caller must have verified it by a token, a login or a Slack member
+// id.
 //
-// A refusal is a *contracts.Problem. After any other error the call may have happened.
+// A refusal is returned as a *contracts.Problem. After any other error, the call may or may not
+// have taken effect.
 func Call[In, Out any](ctx context.Context, conn *nats.Conn, op contracts.Op[In, Out], principal string, in In) (Out, error) {
 	return Send[Out](ctx, conn, op.Subject(principal), in, 0)
 }
 
-// Send is Call, for any subject and input. wait is how long the service may hold its answer.
+// Send is like Call, but takes any subject and input. wait is how long the service may delay its
+// answer on purpose, as it does for wait_ms.
 func Send[Out any](ctx context.Context, conn *nats.Conn, subject string, in any, wait time.Duration) (out Out, _ error) {
 	body, err := json.Marshal(in)
 	if err != nil {

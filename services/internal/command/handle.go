@@ -11,21 +11,24 @@ import (
 	"github.com/countersign/countersign/internal/schema"
 )
 
-// Handler runs an operation for a caller whose kind may use it, on valid input.
-// It refuses with a *contracts.Problem; any other error is a fault.
+// Handler implements an operation. It is called only with valid input, and only if the caller's
+// kind may use the operation. To refuse the call, it returns a *contracts.Problem. Any other error
+// is treated as a fault.
 type Handler[In, Out any] func(ctx context.Context, caller contracts.Principal, in In) (Out, error)
 
-// Option says how an operation differs from a plain one.
+// Option changes how an operation is served.
 type Option int
 
 const (
-	// FreshCaller operations read the caller from the leader: they release
-	// something, or depend on what can change about a principal.
+	// FreshCaller reads the caller's principal from the leader and not from a cache. Use it for
+	// operations that release something, or that depend on the caller's roles or other changeable
+	// fields.
 	FreshCaller Option = iota
-	// Stores operations count against the caller's storage limit, and need room on
-	// the disk. Those that end something do not, so that a principal at its limit can still be stopped.
+	// Stores counts the call against the caller's storage limit, and refuses it when the disk is
+	// nearly full. Operations that end work do not use it, so that the work of a principal at its
+	// limit can still be stopped.
 	Stores
-	// Waits operations may hold their answer for up to a minute.
+	// Waits extends the operation's timeout by a minute, for operations that take wait_ms.
 	Waits
 )
 
@@ -57,7 +60,8 @@ func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In
 			}
 		}
 		out, err := handler(ctx, caller, in)
-		// A filing that is refused over a claim is kept, for whoever reconciles.
+		// A filing that is refused because of an active claim is still stored, for the person who
+		// reconciles the claim.
 		if stores && (err == nil || errors.Is(err, contracts.ClaimActive)) {
 			c.quota.Stored()
 		}

@@ -13,7 +13,7 @@ const (
 	pageBytes        = 1 << 20
 )
 
-// Pager fills one page of a list, up to a count and a size.
+// Pager fills one page of a list, and limits both its number of items and its size.
 type Pager[T any] struct {
 	Page  contracts.Page[T]
 	Limit int
@@ -28,8 +28,8 @@ func NewPager[T any](limit int) *Pager[T] {
 	return &Pager[T]{Page: contracts.Page[T]{Items: []T{}}, Limit: cmp.Or(limit, defaultPageItems)}
 }
 
-// Full reports whether the page has no room for the next candidate. Call it
-// when there is one: it then points Page.Next at the rest.
+// Full reports whether the page is full. Call it only when there is another record to consider,
+// because it sets Page.Next when it returns true.
 func (p *Pager[T]) Full() bool {
 	if p.passed < p.Limit && p.bytes < pageBytes {
 		return false
@@ -38,8 +38,8 @@ func (p *Pager[T]) Full() bool {
 	return true
 }
 
-// Pass counts a candidate, whether or not it is added. A page that follows
-// starts after cursor.
+// Pass counts a record that was considered, whether or not it is added to the page. The next page
+// would start after cursor.
 func (p *Pager[T]) Pass(cursor string) { p.passed, p.cursor = p.passed+1, cursor }
 
 // Add puts an item on the page.

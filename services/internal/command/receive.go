@@ -16,19 +16,20 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// While this many commands or bytes wait to be received, a refusal for a limit is
-// dropped unanswered: an answer costs more than the command did, and others' are behind it.
+// When a subscription has a backlog of shedCommands or shedBytes, a command that exceeds its
+// caller's limits is dropped without an answer. Answering would cost more than sending the command
+// did, and would delay other principals' commands.
 const shedCommands, shedBytes = 4096, 16 << 20
 
-// workerIdleTimeout is how long a goroutine waits for another command.
+// workerIdleTimeout is how long a worker goroutine waits for another command before it exits.
 const workerIdleTimeout = 100 * time.Millisecond
 
-// Listen starts answering. When the service stops, the commands that it has
-// begun are finished first.
+// Listen starts answering commands. When the service stops, it first finishes the commands that are
+// in progress.
 //
-// NATS passes on whatever a caller publishes, at any rate, and cuts off a connection that
-// cannot keep up. So what an agent can publish comes on a connection of its own, apart
-// from the service's storage, from the gateway's calls, and from the verbs that decide.
+// NATS forwards whatever a caller publishes, at any rate, and closes a connection that cannot keep
+// up. The verbs that an agent may publish are therefore received on a separate connection. A flood
+// then cannot affect the service's storage, the gateway's calls, or decisions.
 func (s *Server) Listen(ctx context.Context) error {
 	exposed, err := s.env.Dial()
 	if err != nil {
@@ -37,14 +38,15 @@ func (s *Server) Listen(ctx context.Context) error {
 	conns := map[string]*nats.Conn{topology.InternalPrefix + s.env.Name + ".*.*": s.env.Conn}
 	for verb, e := range s.verbs {
 		subject := contracts.CommandPrefix + s.env.Name + "." + verb + ".*"
-		if conns[subject] = s.env.Conn; e.agents {
+		conns[subject] = s.env.Conn
+		if e.agents {
 			conns[subject] = exposed
 		}
 	}
 	var subs []*nats.Subscription
 	s.env.OnStop(func() {
 		for _, sub := range subs {
-			_ = sub.Unsubscribe() // fails on a closed connection alone, which delivers nothing more
+			_ = sub.Unsubscribe() // fails only on a closed connection, which delivers nothing
 		}
 		s.mu.Lock()
 		close(s.stopping)
@@ -63,7 +65,8 @@ func (s *Server) Listen(ctx context.Context) error {
 	return errors.Join(exposed.FlushWithContext(ctx), s.env.Conn.FlushWithContext(ctx))
 }
 
-// receive runs for one command of a subscription at a time, whoever sent it, so it must not wait.
+// receive admits a command and hands it to a worker. NATS calls it for one message of a
+// subscription at a time, whoever the sender is, so it must not block.
 func (s *Server) receive(conn *nats.Conn, msg *nats.Msg) {
 	if isRedirected(msg) {
 		return
@@ -73,7 +76,8 @@ func (s *Server) receive(conn *nats.Conn, msg *nats.Msg) {
 	endpoint := cmp.Or(s.verbs[verb], noSuchVerb)
 	admitted, err := s.quotas.Enter(caller, len(msg.Data))
 	if err != nil {
-		if s.env.Meter.Refused(endpoint.name, err); msg.Reply != "" && !isBehind(msg.Sub) {
+		s.env.Meter.Refused(endpoint.name, err)
+		if msg.Reply != "" && !isBehind(msg.Sub) {
 			s.reply(&call{conn: conn, msg: msg, verb: verb, caller: caller}, nil, err)
 		}
 		return
@@ -91,8 +95,8 @@ func (s *Server) receive(conn *nats.Conn, msg *nats.Msg) {
 	}
 }
 
-// work serves c, and then any command that finds it spare: a new goroutine would
-// spend a twentieth of a command's time on growing its stack.
+// work serves c, and then serves further commands until it has been idle for a while. Workers are
+// reused because a new goroutine would spend about 5% of a command's time on growing its stack.
 func (s *Server) work(c *call) {
 	for idle := time.NewTimer(workerIdleTimeout); ; {
 		s.serve(c)
@@ -113,19 +117,22 @@ func cutLast(subject string) (rest, token string) {
 }
 
 func isBehind(sub *nats.Subscription) bool {
-	commands, size, _ := sub.Pending() // none once it is closed
+	commands, size, _ := sub.Pending() // both are 0 after the subscription is closed
 	return commands >= shedCommands || size >= shedBytes
 }
 
-// replyStarts are how our replies begin, and those of JetStream's API. No operation takes these fields.
+// replyStarts lists how our replies and those of JetStream's API begin. No operation has an input
+// field with one of these names.
 var replyStarts = [][]byte{[]byte(`{"result":`), []byte(`{"error":`), []byte(`{"type":`)}
 
-// isRedirected reports whether msg is a status, a delivery or a reply. A caller can have those
-// sent to a subject that it may not publish on, by naming that as a reply subject. They
-// must not run, nor use up the allowance of the principal whose subject it is.
+// isRedirected reports whether msg is a status message, a JetStream delivery or a reply. A caller
+// can have such a message sent to a subject that it may not publish on, by giving that subject as
+// its reply subject. The message must not be run as a command, and must not count against the
+// limits of the principal that the subject names.
 func isRedirected(msg *nats.Msg) bool {
 	if msg.Header.Get("Status") != "" || strings.HasPrefix(msg.Reply, "$JS.") {
 		return true
 	}
-	return msg.Reply == "" && (len(msg.Data) == 0 || slices.ContainsFunc(replyStarts, func(start []byte) bool { return bytes.HasPrefix(msg.Data, start) }))
+	isReply := slices.ContainsFunc(replyStarts, func(start []byte) bool { return bytes.HasPrefix(msg.Data, start) })
+	return msg.Reply == "" && (len(msg.Data) == 0 || isReply)
 }

@@ -1,6 +1,6 @@
-// Package command serves a service's operations on NATS. It does for each what
-// they all need: it finds the caller, checks its kind and its limits, decodes
-// the input, and turns the handler's result or error into a reply.
+// Package command serves a service's operations over NATS. For each call, it looks up the caller,
+// checks the caller's kind and limits, decodes and validates the input, and turns the handler's
+// result or error into a reply.
 package command
 
 import (
@@ -25,7 +25,8 @@ import (
 	"github.com/countersign/countersign/services/internal/traces"
 )
 
-// Timeout bounds the work on one command, beyond any wait that it asks for.
+// Timeout is the time limit for handling one command, not counting any wait that the command asks
+// for.
 const Timeout = 10 * time.Second
 
 // Server answers one service's commands, each in its own goroutine.
@@ -39,14 +40,14 @@ type Server struct {
 	mu          sync.Mutex
 	stopping    chan struct{}
 	running     sync.WaitGroup
-	idleWorkers chan *call // goroutines that have answered take from it
+	idleWorkers chan *call // idle worker goroutines receive from this channel
 }
 
-// endpoint is one verb.
+// endpoint serves one verb.
 type endpoint struct {
-	name    string // in metrics and traces
+	name    string // the name in metrics and traces
 	timeout time.Duration
-	agents  bool // may use it
+	agents  bool // whether agents may call it
 	run     func(context.Context, *call) (result any, err error)
 }
 
@@ -54,14 +55,14 @@ var noSuchVerb = &endpoint{name: "unknown", timeout: Timeout, run: func(context.
 	return nil, contracts.NotFound.Errorf("the service has no such operation")
 }}
 
-// call is a command that has been admitted. Its handler's context holds it, under callKey.
+// call is a command that has been admitted. It is stored in the handler's context under callKey.
 type call struct {
 	*endpoint
-	conn         *nats.Conn // on which it came
+	conn         *nats.Conn // the connection on which it arrived
 	msg          *nats.Msg
 	verb, caller string
 	quota        *quota.Call
-	asleep       time.Duration // in Await
+	asleep       time.Duration // the time spent waiting in Await
 }
 
 type callKey struct{}
@@ -80,7 +81,7 @@ func errStopping() error {
 	return contracts.Unavailable.Errorf("the service is stopping; repeat the call")
 }
 
-// serve runs a command in its turn, and answers it.
+// serve runs a command, and sends its reply.
 func (s *Server) serve(c *call) {
 	defer c.quota.Leave()
 	began := time.Now()
@@ -102,17 +103,19 @@ func (c *call) try(ctx context.Context) (result any, err error) {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	if err := c.takeTurn(ctx); err != nil {
+	if err := c.acquire(ctx); err != nil {
 		return nil, err
 	}
 	return c.run(ctx, c)
 }
 
-// takeTurn leaves the handler half of its time at least.
-func (c *call) takeTurn(ctx context.Context) error { return c.quota.TakeTurn(ctx, Timeout/2) }
+// acquire waits until the caller's quota lets the command run. It leaves at least half of the
+// timeout for the handler.
+func (c *call) acquire(ctx context.Context) error { return c.quota.Acquire(ctx, Timeout/2) }
 
-// reply answers c. A reply may be aimed at any subject of the callers' account,
-// so its one field is result or error: it is never a command or an event.
+// reply sends the answer to c. The caller can direct the reply to any subject in the callers'
+// account. A reply therefore has the single field result or error, so that it cannot be mistaken
+// for a command or an event.
 func (s *Server) reply(c *call, result any, err error) {
 	msg := c.msg
 	reply := contracts.Reply[any]{Result: &result}
@@ -135,14 +138,17 @@ func (s *Server) reply(c *call, result any, err error) {
 	}
 }
 
-// explain logs err and returns it as the caller may see it. A problem's detail
-// can quote the caller's input, so it is not logged; a fault's is not sent.
+// explain logs err, and returns the problem that the caller should see. A problem's detail can
+// quote the caller's input, so it is not logged. A fault's message is logged, but is not sent to
+// the caller.
 func (s *Server) explain(err error, fields logrus.Fields, noReply bool) *contracts.Problem {
 	log := s.env.Log.WithFields(fields)
 	problem, ok := errors.AsType[*contracts.Problem](err)
 	if !ok {
 		log.WithError(err).Error("a command failed")
-		return contracts.Unavailable.Errorf("the %s service could not finish, and the call may have happened; repeat it with the same key, or see the server's log", s.env.Name)
+		const detail = "the %s service could not finish the call, which may or may not have taken effect; " +
+			"repeat it with the same key, or see the server's log"
+		return contracts.Unavailable.Errorf(detail, s.env.Name)
 	}
 	log = log.WithFields(logrus.Fields{"code": problem.Code, "record": problem.RecordID})
 	if noReply && problem.Code != contracts.RateLimited {

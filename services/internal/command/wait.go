@@ -6,27 +6,29 @@ import (
 	"time"
 )
 
-// waiters are the calls that hold their answer, by the record that they wait on.
+// waiters tracks the calls that are waiting in Await, by the id of the record that they wait for.
 type waiters struct {
 	mu sync.Mutex
 	on map[string]map[chan struct{}]struct{}
 }
 
-// Await serves a get with wait_ms. It calls read until that says that the record
-// is settled: at once, after each Wake, and a last time after ms. ctx is the
-// handler's. In between, the call gives up its turn.
+// Await implements a get with wait_ms. It calls read until read reports that the record is settled.
+// It calls read immediately, again after each Wake, and a last time after ms milliseconds. ctx must
+// be the handler's context. While the call waits, it does not count against the caller's calls in
+// progress.
 func (s *Server) Await(ctx context.Context, id string, ms int64, read func() (settled bool, err error)) error {
 	c := ctx.Value(callKey{}).(*call)
 	timer := time.NewTimer(time.Duration(ms) * time.Millisecond)
 	defer timer.Stop()
 	for last := ms == 0; ; {
-		woken, stop := s.waiters.watch(id) // before the read, or a change may fall between the two
+		// Watch before reading, or a change between the two would be missed.
+		woken, stop := s.waiters.watch(id)
 		settled, err := read()
 		if err != nil || settled || last {
 			stop()
 			return err
 		}
-		c.quota.EndTurn()
+		c.quota.Release()
 		since := time.Now()
 		select {
 		case <-woken:
@@ -36,8 +38,9 @@ func (s *Server) Await(ctx context.Context, id string, ms int64, read func() (se
 			err = errStopping()
 		}
 		c.asleep += time.Since(since)
-		if stop(); err == nil {
-			err = c.takeTurn(ctx)
+		stop()
+		if err == nil {
+			err = c.acquire(ctx)
 		}
 		if err != nil {
 			return err
@@ -45,7 +48,7 @@ func (s *Server) Await(ctx context.Context, id string, ms int64, read func() (se
 	}
 }
 
-// Wake has the calls that wait on a record read it again.
+// Wake makes the calls that are waiting for a record read it again.
 func (s *Server) Wake(id string) {
 	w := &s.waiters
 	w.mu.Lock()
@@ -67,7 +70,8 @@ func (w *waiters) watch(id string) (woken <-chan struct{}, stop func()) {
 	return waiter, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if delete(w.on[id], waiter); len(w.on[id]) == 0 {
+		delete(w.on[id], waiter)
+		if len(w.on[id]) == 0 {
 			delete(w.on, id)
 		}
 	}

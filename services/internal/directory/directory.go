@@ -1,5 +1,5 @@
-// Package directory tells a service who a caller is. It reads the identity
-// service's bucket, which the identity service alone writes.
+// Package directory looks up and authenticates principals for any service. It reads the identity
+// service's bucket, and never writes to it.
 package directory
 
 import (
@@ -17,14 +17,14 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// recentFor is how long Recent trusts what it read.
+// recentFor is how long Recent uses a cached principal.
 const recentFor = time.Second
 
-// Directory looks up principals. Its errors are an unauthenticated problem, or
-// a fault in reading.
+// Directory looks up principals. Its methods return either a problem with the code unauthenticated,
+// or an error from reading the bucket.
 type Directory struct {
 	reader *ledger.Reader[record.Principal]
-	recent sync.Map // name -> sighting
+	recent sync.Map // name -> cachedPrincipal
 }
 
 type cachedPrincipal struct {
@@ -42,7 +42,8 @@ func New(js jetstream.JetStream) *Directory {
 func (d *Directory) Record(ctx context.Context, name string) (record.Principal, error) {
 	p, found, err := d.reader.Get(ctx, name)
 	if errors.Is(err, ledger.ErrHeld) && p.RevokedAt.IsZero() {
-		return record.Principal{}, contracts.Unauthenticated.Errorf("this principal was restored from a backup, and is on hold until an admin confirms it with countersign held")
+		const detail = "this principal was restored from a backup, and is on hold until an admin confirms it with countersign held"
+		return record.Principal{}, contracts.Unauthenticated.Errorf(detail)
 	}
 	if (err == nil && !found) || !p.RevokedAt.IsZero() {
 		d.recent.Delete(name)
@@ -51,8 +52,8 @@ func (d *Directory) Record(ctx context.Context, name string) (record.Principal, 
 	return p, err
 }
 
-// Current returns the principal as it is now. Whatever releases something, or
-// depends on roles, uses this.
+// Current reads the principal from the leader. Use it for any call that releases something or
+// depends on roles.
 func (d *Directory) Current(ctx context.Context, name string) (contracts.Principal, error) {
 	at := time.Now()
 	p, err := d.Record(ctx, name)
@@ -62,9 +63,9 @@ func (d *Directory) Current(ctx context.Context, name string) (contracts.Princip
 	return p.Principal, err
 }
 
-// Recent returns the principal as it was a second ago at most. A kind never
-// changes, and a revoked principal's connections are closed, so this serves
-// for calls that release nothing.
+// Recent returns the principal from a cache that is at most a second old. That is enough for calls
+// that release nothing, because a principal's kind never changes and a revoked principal's
+// connections are closed.
 func (d *Directory) Recent(ctx context.Context, name string) (contracts.Principal, error) {
 	if v, ok := d.recent.Load(name); ok {
 		if s := v.(cachedPrincipal); time.Since(s.at) < recentFor {
@@ -77,7 +78,7 @@ func (d *Directory) Recent(ctx context.Context, name string) (contracts.Principa
 // NewToken returns a token for the named principal, with 130 random bits.
 func NewToken(name string) string { return "cs_" + name + "_" + rand.Text() }
 
-// Authenticate returns the principal that holds token now.
+// Authenticate returns the principal whose current token is token.
 func (d *Directory) Authenticate(ctx context.Context, token string) (record.Principal, error) {
 	name, ok := contracts.TokenName(token)
 	if !ok {
@@ -93,7 +94,8 @@ func (d *Directory) Authenticate(ctx context.Context, token string) (record.Prin
 	return p, nil
 }
 
-// All returns every principal as it is now, even if it is revoked or on hold, at one read for each.
+// All returns every principal, including those that are revoked or on hold. It makes one read for
+// each.
 func (d *Directory) All(ctx context.Context) ([]contracts.Principal, error) {
 	names, err := d.reader.IDs(ctx)
 	all := make([]contracts.Principal, len(names))

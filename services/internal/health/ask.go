@@ -17,17 +17,19 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// replicaTimeout is how long to wait for another replica, after one that is not ready.
+// replicaTimeout is how long to wait for another replica's answer after one replica has said that
+// it is not ready.
 const replicaTimeout = 500 * time.Millisecond
 
-// Answer has the probe answer gateways, on env's connection, until the service stops.
+// Answer makes the probe answer the gateways' readiness queries on env's connection, until the
+// service stops.
 func (p *Probe) Answer(env *service.Env) error {
 	_, err := env.Conn.Subscribe(topology.ReadyPrefix+p.Name, func(msg *nats.Msg) {
 		reason := loading
-		if p.env.Load() != nil { // or the answer would be kept past the start
+		if p.env.Load() != nil { // do not cache "loading", which would outlast the start
 			reason = p.recent()
 		}
-		_ = msg.Respond([]byte(reason)) // no answer is an answer too
+		_ = msg.Respond([]byte(reason)) // a gateway treats a missing answer as not ready
 	})
 	if err != nil {
 		return fmt.Errorf("listen for probes: %w", err)
@@ -35,7 +37,7 @@ func (p *Probe) Answer(env *service.Env) error {
 	return nil
 }
 
-// Process returns a check that fails unless each of the probes' services is ready.
+// Process returns a check that fails unless all of the probes' services are ready.
 func Process(probes []*Probe) func() error {
 	names := make([]string, len(probes))
 	for i, p := range probes {
@@ -44,7 +46,8 @@ func Process(probes []*Probe) func() error {
 	return memoize(func() error { return all(names, func(i int) Reason { return probes[i].Read().Reason }) })
 }
 
-// System returns a gateway's check, which fails unless each named service has a replica that is ready.
+// System returns the gateway's check, which fails unless each named service has a replica that is
+// ready.
 func System(conn *nats.Conn, names []string) func() error {
 	return memoize(func() error {
 		if !conn.IsConnected() {
@@ -73,7 +76,8 @@ func ask(conn *nats.Conn, name string) Reason {
 	return cmp.Or(reason, missing)
 }
 
-// all checks the services side by side, and returns a problem that names each that is not ready.
+// all checks the services concurrently, and returns a problem that names each one that is not
+// ready.
 func all(names []string, check func(i int) Reason) error {
 	faults := make([]string, len(names))
 	var checking sync.WaitGroup
@@ -85,7 +89,8 @@ func all(names []string, check func(i int) Reason) error {
 		})
 	}
 	checking.Wait()
-	if faults = slices.DeleteFunc(faults, func(fault string) bool { return fault == "" }); len(faults) == 0 {
+	faults = slices.DeleteFunc(faults, func(fault string) bool { return fault == "" })
+	if len(faults) == 0 {
 		return nil
 	}
 	return contracts.Unavailable.Errorf("%s", strings.Join(faults, "; "))

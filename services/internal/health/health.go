@@ -1,7 +1,7 @@
-// Package health says whether a service can do its work now, and if not, why.
+// Package health reports whether a service is ready to do its work, and if not, why.
 //
-// Whoever can reach a listener may ask, so a Reason is one of a few fixed phrases,
-// and an answer is worked out once a second at most.
+// Anyone who can reach a listener may ask without a token. A Reason is therefore one of a few fixed
+// phrases, and each answer is computed at most once a second.
 package health
 
 import (
@@ -21,10 +21,11 @@ const (
 	stuckAfter = 15 * time.Second
 )
 
-// Reason is why a service is not ready. It follows "the approval service".
+// Reason says why a service is not ready. It completes a sentence that starts like "the approval
+// service".
 type Reason string
 
-// Ready is the Reason of a service that has none.
+// Ready is the Reason of a service that is ready.
 const Ready Reason = ""
 
 const (
@@ -39,11 +40,11 @@ const (
 	relayStuck   Reason = "has events that it cannot publish"
 )
 
-// Probe follows one service of this process, from before its start.
+// Probe tracks the readiness of one service in this process, beginning before the service starts.
 type Probe struct {
 	Name string
 
-	env      atomic.Pointer[service.Env] // nil until it has started
+	env      atomic.Pointer[service.Env] // nil until the service has started
 	stopping atomic.Bool
 	recent   func() Reason
 }
@@ -55,17 +56,17 @@ func NewProbe(name string) *Probe {
 	return p
 }
 
-// Started says that the service has loaded, and that its vitals are set.
+// Started records that the service has loaded, and that its Stats are set.
 func (p *Probe) Started(env *service.Env) { p.env.Store(env) }
 
-// Stopping says that the process has begun to stop.
+// Stopping records that the process has begun to stop.
 func (p *Probe) Stopping() { p.stopping.Store(true) }
 
-// Status is how a service stands.
+// Status is the result of checking a service.
 type Status struct {
 	Reason Reason
-	Env    *service.Env        // nil unless it is running
-	Store  *service.StoreStats // nil if it has none, or that could not be read
+	Env    *service.Env        // nil unless the service is running
+	Store  *service.StoreStats // nil if the service has no store, or it could not be read
 }
 
 // Read checks the service now.
@@ -105,8 +106,8 @@ func storeReason(env *service.Env, store service.StoreStats) Reason {
 	return Ready
 }
 
-// memoize returns work, with its result kept for a second. Callers who come while it
-// runs share that run.
+// memoize returns a function that calls work and caches its result for a second. Concurrent callers
+// share one call.
 func memoize[T any](work func() T) func() T {
 	var (
 		mu     sync.Mutex

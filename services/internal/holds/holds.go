@@ -1,4 +1,5 @@
-// Package holds gives a service its two operations on what a restore has put on hold.
+// Package holds implements the two operations with which an admin lists and confirms the records
+// that a restore has put on hold.
 package holds
 
 import (
@@ -14,16 +15,17 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// errUnreadable stands for the decoder's error, which may quote what is stored.
+// errUnreadable replaces the decoder's error, which may quote stored content.
 var errUnreadable = errors.New("it cannot be read")
 
-// Rule says of a record whether it is unfinished, and describes it.
+// Rule describes a record as a hold, and reports whether the record is unfinished.
 type Rule[S ledger.State] func(S) (hold contracts.Hold, unfinished bool)
 
-// Check is a Rule for a record that is still JSON. It fails for one that is invalid.
+// Check is like Rule, but takes a record as JSON. It returns an error if the record is invalid.
 type Check func(state []byte) (hold contracts.Hold, unfinished bool, _ error)
 
-// Check returns the rule in the form in which a restore uses it.
+// Check applies the rule to a record in JSON form. A restore uses it to decide which records to put
+// on hold.
 func (rule Rule[S]) Check(state []byte) (contracts.Hold, bool, error) {
 	var s S
 	if json.Unmarshal(state, &s) != nil {
@@ -36,7 +38,8 @@ func (rule Rule[S]) Check(state []byte) (contracts.Hold, bool, error) {
 	return hold, unfinished, nil
 }
 
-// Serve adds the operations to s. A record that has finished on hold is not listed.
+// Serve adds the list and confirm operations to s. A record that has finished while on hold is not
+// listed.
 func Serve[S ledger.State](s *command.Server, l *ledger.Ledger[S], rule Rule[S], confirmed contracts.EventType,
 	list contracts.Op[contracts.ListHeldInput, contracts.Page[contracts.Hold]], confirm contracts.Op[contracts.ConfirmInput, contracts.Hold],
 ) {
@@ -66,7 +69,9 @@ func Serve[S ledger.State](s *command.Server, l *ledger.Ledger[S], rule Rule[S],
 			return hold, err
 		}
 		if hold, _ = rule(state); hold.ID == "" {
-			return hold, contracts.NotFound.Errorf("that is a part of another record, as a request is of its run; list what is held for the id to confirm")
+			const detail = "that id names a part of another record, such as a request in a run; " +
+				"find the id to confirm with countersign held list"
+			return hold, contracts.NotFound.Errorf(detail)
 		}
 		return hold, nil
 	}, command.FreshCaller)

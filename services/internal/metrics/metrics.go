@@ -1,5 +1,5 @@
-// Package metrics serves one process's figures to Prometheus. A label's values are
-// services, operations and codes, so their number is fixed and no caller chooses one.
+// Package metrics exports the metrics of one process to Prometheus. Label values are services,
+// operations and error codes, so their number is fixed and a caller cannot choose one.
 package metrics
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/countersign/countersign/services/internal/health"
 )
 
-// Metrics is a service.Meter, and the handler of /metrics.
+// Metrics implements service.Meter, and is the HTTP handler for /metrics.
 type Metrics struct {
 	http.Handler
 
@@ -24,15 +24,15 @@ type Metrics struct {
 	lateness prometheus.Histogram
 }
 
-// New returns the metrics of the probes' services, in a registry of their own.
+// New returns the metrics of the probes' services, in a new registry.
 func New(probes []*health.Probe) *Metrics {
 	seconds := []float64{.001, .005, .025, .1, .25, 1, 2.5, 10}
 	m := &Metrics{
 		commands: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "countersign_commands_total", Help: "Commands, by their answer: ok or a problem's code.",
+			Name: "countersign_commands_total", Help: "The number of calls, by result: ok or an error code.",
 		}, []string{"operation", "code"}),
 		took: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "countersign_command_seconds", Help: "The time to answer a command, less any wait that it asked for.", Buckets: seconds,
+			Name: "countersign_command_seconds", Help: "The time taken to answer a call, not counting wait_ms.", Buckets: seconds,
 		}, []string{"operation"}),
 		lateness: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "countersign_expiry_lateness_seconds", Help: "The time from a request's deadline to its expiry.", Buckets: append(seconds, 60, 600),
@@ -45,7 +45,7 @@ func New(probes []*health.Probe) *Metrics {
 	return m
 }
 
-// Refused counts a call that was turned away before any work.
+// Refused counts a call that was refused before it was handled.
 func (m *Metrics) Refused(operation string, err error) {
 	m.commands.WithLabelValues(operation, codeOf(err)).Inc()
 }

@@ -14,16 +14,17 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 
 var (
 	ready    = describe("ready", "1 if this replica is ready, and otherwise 0.", "service")
-	indexLag = describe("index_lag_seconds", "The age of the oldest write that this replica has not followed.", "service")
+	indexLag = describe("index_lag_seconds", "The age of the oldest write that this replica has not indexed.", "service")
 	relayLag = describe("relay_lag_seconds", "The age of the oldest write whose events and work messages are not published.", "service")
 	overdue  = describe("timer_overdue_seconds", "How long the earliest timer has been due.", "service")
 	waiting  = describe("requests_waiting", "Pending requests.")
 	oldest   = describe("oldest_waiting_seconds", "The age of the oldest pending request.")
-	unsent   = describe("deliveries_unsent", "Approved messages that have not left.")
-	unknown  = describe("deliveries_unknown", "Messages that may have left, and wait for a person.")
+	unsent   = describe("deliveries_unsent", "Approved messages that have not been sent.")
+	unknown  = describe("deliveries_unknown", "Messages whose delivery is unknown, and that wait for a person.")
 )
 
-// statsCollector reads the services at each scrape. What cannot be read is left out.
+// statsCollector reads the services' stats at each scrape. It leaves out any value that cannot be
+// read.
 type statsCollector []*health.Probe
 
 func (statsCollector) Describe(out chan<- *prometheus.Desc) {

@@ -18,7 +18,7 @@ func (s *Server) Connect(env *service.Env, key datadir.Key) (jetstream.JetStream
 		nats.Nkey(key.Public, key.Sign),
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(250 * time.Millisecond),
-		nats.ReconnectBufSize(-1), // a write fails while the link is down, and is not sent at some later time
+		nats.ReconnectBufSize(-1), // fail a write while disconnected, instead of sending it later
 		nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { env.Log.WithError(err).Warn("lost the connection to NATS") }),
 		nats.ReconnectHandler(func(*nats.Conn) { env.Log.Info("connected to NATS again") }),
@@ -32,7 +32,7 @@ func (s *Server) Connect(env *service.Env, key datadir.Key) (jetstream.JetStream
 	if s.Embedded != nil {
 		opts = append(opts, nats.InProcessServer(s.Embedded))
 	} else {
-		// A node that has gone silent is left for another within 8 seconds.
+		// With these settings, the client switches from a silent node to another within 8 seconds.
 		opts = append(opts, nats.PingInterval(2*time.Second), nats.MaxPingsOutstanding(3), func(o *nats.Options) error {
 			o.TLSConfig = s.trust // unless it is nil, a server without TLS is refused
 			return nil
@@ -43,7 +43,7 @@ func (s *Server) Connect(env *service.Env, key datadir.Key) (jetstream.JetStream
 		return nil, fmt.Errorf("connect to NATS: %w; check that it runs, and is configured for the keys in %s", err, s.cfg.Dir.KeysFile())
 	}
 	env.OnStop(func() {
-		_ = nc.FlushTimeout(time.Second) // the last replies; their callers ask again if this fails
+		_ = nc.FlushTimeout(time.Second) // if the last replies are lost, their callers retry
 		nc.Close()
 	})
 	return jetstream.New(nc)

@@ -12,7 +12,8 @@ import (
 
 const verifyTimeout = 5 * time.Second
 
-// InternalDestination is a destination that the configuration calls internal. Call Verify before each use.
+// InternalDestination is a destination that the configuration lists as internal. Call Verify before
+// each use.
 type InternalDestination struct {
 	contracts.Destination
 	Via Platform
@@ -20,7 +21,8 @@ type InternalDestination struct {
 	declaredVerified bool // the configuration says that it is verified
 }
 
-// addInternal adds the destination of a role's notices, or of all others if role is empty.
+// addInternal adds the destination for a role's notices. An empty role stands for the default
+// destination.
 func (s *Set) addInternal(file *settings.Settings, role string, in settings.Internal) error {
 	key := "internal.channel"
 	if role != "" {
@@ -31,12 +33,13 @@ func (s *Set) addInternal(file *settings.Settings, role string, in settings.Inte
 	if problem != nil {
 		return fmt.Errorf("%s: %s", file.Place(in.Line), problem.Detail)
 	}
-	s.InternalByRole[role] = InternalDestination{Destination: contracts.Destination{Platform: in.Platform, Channel: channel}, Via: p, declaredVerified: in.Verified}
+	destination := contracts.Destination{Platform: in.Platform, Channel: channel}
+	s.InternalByRole[role] = InternalDestination{Destination: destination, Via: p, declaredVerified: in.Verified}
 	return nil
 }
 
-// Verify reports whether no outsider reads the destination. A provider that can be
-// asked is asked, each time, whatever the configuration says.
+// Verify reports whether the destination is private. If the provider can be asked, Verify asks it
+// every time, whatever the configuration says.
 func (in InternalDestination) Verify(ctx context.Context) (bool, error) {
 	verifier, ok := in.Via.Transport.(transport.Verifier)
 	if !ok {
@@ -48,7 +51,7 @@ func (in InternalDestination) Verify(ctx context.Context) (bool, error) {
 	return private && err == nil, err
 }
 
-// VerifyInternal is Verify, for the destination of no role.
+// VerifyInternal verifies the default internal destination.
 func (s *Set) VerifyInternal(ctx context.Context) (bool, error) {
 	return s.InternalByRole[""].Verify(ctx)
 }

@@ -1,4 +1,4 @@
-// Package platform turns the configured platforms into transports, and knows which
+// Package platform creates a transport for each configured platform, and verifies which
 // destinations are internal.
 package platform
 
@@ -15,16 +15,16 @@ import (
 	"github.com/countersign/countersign/services/internal/transport/webhook"
 )
 
-// Set is the platforms of one process.
+// Set contains the platforms and callback endpoints of one process.
 type Set struct {
 	ByName    map[string]Platform
 	Callbacks map[string]*webhook.Transport
 
-	// Internal is the destination that the configuration calls internal, or zero.
-	// Call VerifyInternal before each use.
+	// Internal is the default internal destination, or the zero value if there is none. Call
+	// VerifyInternal before each use.
 	Internal contracts.Destination
 
-	// InternalByRole is where notices go, by role. That of "" is Internal.
+	// InternalByRole maps a role to the destination of its notices. The entry for "" is Internal.
 	InternalByRole map[string]InternalDestination
 }
 
@@ -35,7 +35,7 @@ type Platform struct {
 	Transport transport.Transport // nil for an external platform
 }
 
-// Open prepares the platforms, and connects to none.
+// Open prepares the platforms without connecting to them.
 func Open(s *settings.Settings, dir datadir.Dir) (*Set, error) {
 	set := &Set{ByName: map[string]Platform{}, Callbacks: map[string]*webhook.Transport{}, InternalByRole: map[string]InternalDestination{}}
 	for name, configured := range s.Platforms {

@@ -38,7 +38,7 @@ func TestAPrincipalWaitsForItsOwnTurnsAlone(t *testing.T) {
 		b := NewLimiter(1000, 0)
 		take := func(name string, size int) (*Call, error) {
 			call := enter(t, b, name, size)
-			return call, call.TakeTurn(t.Context(), time.Minute)
+			return call, call.Acquire(t.Context(), time.Minute)
 		}
 		large, err := take("agent", 1<<20)
 		if _, next := take("agent", 0); err != nil || !errors.Is(next, contracts.RateLimited) {
@@ -48,8 +48,8 @@ func TestAPrincipalWaitsForItsOwnTurnsAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 		large.Leave()
-		for n := range turns + 1 {
-			if _, err := take("agent", 0); (err == nil) != (n < turns) {
+		for n := range maxUnits + 1 {
+			if _, err := take("agent", 0); (err == nil) != (n < maxUnits) {
 				t.Fatalf("call %d got %v", n+1, err)
 			}
 		}

@@ -7,17 +7,17 @@ import (
 	"time"
 )
 
-// Credential is a secret that lasts for a time: a link's code, or a login's cookie. Each
-// starts with its principal's name and a dot.
+// Credential is the hash of a secret that expires: the code of a sign-in link, or the cookie of a
+// login. Each such secret starts with its principal's name and a dot.
 type Credential struct {
 	SHA256    string    `json:"sha256"`
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// Credentials are a principal's links, or its logins.
+// Credentials is a list of a principal's sign-in links or of its logins.
 type Credentials []Credential
 
-// Find returns the place of a secret that holds now, or -1.
+// Find returns the index of the credential that matches secret and has not expired, or -1.
 func (all Credentials) Find(secret string, now time.Time) int {
 	sum := []byte(Sum([]byte(secret)))
 	return slices.IndexFunc(all, func(p Credential) bool {
@@ -28,7 +28,8 @@ func (all Credentials) Find(secret string, now time.Time) int {
 // Cookie returns the cookie that goes with a login's proof.
 func Cookie(name, proof string) string { return name + "." + Sum([]byte(proof)) }
 
-// CredentialName returns the name that a pass claims, or "" if that could be no principal's.
+// CredentialName returns the principal's name at the start of a secret, or "" if it is not a valid
+// name. It does not verify the secret.
 func CredentialName(secret string) string {
 	name, _, _ := strings.Cut(secret, ".")
 	if len(name) > 64 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {

@@ -7,19 +7,18 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// InitialKinds are the principals that a new system has, each named after its kind.
+// InitialKinds lists the principals that a new system has. Each is named after its kind.
 var InitialKinds = []contracts.Kind{contracts.Admin, contracts.Agent, contracts.Host}
 
-// Principal is the identity service's record. It is here because every service
-// reads it.
+// Principal is the identity service's record. It is defined here because every service reads it.
 type Principal struct {
 	contracts.Principal
 
 	AddedBy     string `json:"added_by"`
 	TokenSHA256 string `json:"token_sha256"`
 
-	// Generation counts the principal's tokens. A connection is tagged with the
-	// generation under which it logged in.
+	// Generation counts the tokens that the principal has had. Each connection is tagged with the
+	// generation of the token that it logged in with.
 	Generation int `json:"generation"`
 
 	Links  Credentials `json:"links,omitzero"`

@@ -1,5 +1,5 @@
-// Package record has the values that pure rules hand to the ledger: bodies,
-// effects and ids. It does no I/O.
+// Package record defines the values that pure rules pass to the ledger: bodies, effects and ids. It
+// does no I/O.
 package record
 
 import (
@@ -13,25 +13,27 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// inlineLimit is the size up to which a body stays in its record. Below it, a
-// copy in each revision costs less than a synced write of its own.
+// inlineLimit is the size up to which a body is stored inside its record. For a small body, a copy
+// in each revision costs less than a separate synced write.
 const inlineLimit = 1024
 
-// Body is a caller's own JSON, or a reference to it. The zero Body is absent.
+// Body is JSON that a caller supplied, such as a request's content. A small body is stored inline,
+// and a large one is stored separately under its hash. The zero Body means that there is none.
 type Body struct {
 	Inline json.RawMessage `json:"json,omitzero"`
-	SHA256 string          `json:"sha256,omitzero"` // set for a body that is stored apart
+	SHA256 string          `json:"sha256,omitzero"` // set if the body is stored separately
 
 	bytes []byte // a large body's bytes, from NewBody until it is stored
 }
 
-// NewBody wraps JSON that is already in its one spelling.
+// NewBody returns a Body for JSON that is already normalized.
 func NewBody(raw []byte) Body {
 	switch {
 	case len(raw) == 0:
 		return Body{}
 	case len(raw) <= inlineLimit:
-		// raw may be the start of a far larger buffer, which a cached state would keep uncounted.
+		// raw may be part of a much larger buffer. Copy it, or a cached state would keep that whole
+		// buffer alive.
 		return Body{Inline: bytes.Clone(raw)}
 	default:
 		return Body{SHA256: Sum(raw), bytes: raw}
@@ -58,26 +60,27 @@ func Sum(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// DeriveID returns the id of the one thing of its purpose that follows from parent.
+// DeriveID returns an id that is determined by purpose and parent, so that every replica and every
+// retry computes the same id.
 func DeriveID(purpose, parent string) string {
 	sum := sha256.Sum256([]byte(purpose + "\n" + parent))
 	return ulid.ULID(sum[:16]).String()
 }
 
-// IsID reports whether s is a ULID in its one spelling.
+// IsID reports whether s is a ULID in canonical, upper-case form.
 func IsID(s string) bool {
 	id, err := ulid.ParseStrict(s)
 	return err == nil && id.String() == s
 }
 
-// Effect is something that a change makes known. It is stored in the same write
-// as the change, and the relay publishes it. One field is set.
+// Effect is a message that a change causes. It is stored in the same write as the change, and the
+// relay publishes it. Exactly one field is set.
 type Effect struct {
 	Event *Event `json:"event,omitzero"`
 	Work  *Work  `json:"work,omitzero"`
 }
 
-// Event is a public event, less the envelope that the ledger adds.
+// Event is a public event without its CloudEvents envelope, which the ledger adds.
 type Event struct {
 	Type    contracts.EventType `json:"type"`
 	Subject string              `json:"subject"`

@@ -1,5 +1,5 @@
-// Package requestwait lets a service that has asked the approval service something
-// hold its own answer until people can see the question.
+// Package requestwait waits until the approval service has acted on another service's work message.
+// The other service can then answer its caller with a request id that is already usable.
 package requestwait
 
 import (
@@ -13,21 +13,22 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// timeout is how long Await waits. If the approval service is away, it will catch up.
+// timeout is how long Await waits. If the approval service is down, it handles the work message
+// later.
 const timeout = 2 * time.Second
 
-// Waiter reads the approval service's bucket.
+// Waiter waits for requests by reading the approval service's bucket.
 type Waiter struct {
 	reader *ledger.Reader[work.RequestStatus]
 }
 
-// New returns a reader. The approval service need not have started yet.
+// New returns a Waiter. The approval service need not have started yet.
 func New(js jetstream.JetStream) Waiter {
 	return Waiter{ledger.NewReader[work.RequestStatus](js, "approval")}
 }
 
-// Await returns once the asked requests exist and the withdrawn ones are resolved,
-// or after two seconds. An empty id stands for none.
+// Await returns when the asked requests exist and the withdrawn requests are resolved, or after two
+// seconds. It ignores empty ids.
 func (r Waiter) Await(ctx context.Context, asked, withdrawn []string) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -1,5 +1,5 @@
-// Package rows is what a service keeps in memory in order to list its records: a
-// small row for each, with the fields that a list filters on.
+// Package rows implements the in-memory table from which a service serves its lists. The table has
+// one small row for each record, with the fields that a list can filter on.
 package rows
 
 import (
@@ -14,31 +14,32 @@ import (
 	"github.com/countersign/countersign/services/internal/command"
 )
 
-// Interned is a field with few values, such as a state or a principal, in 8 bytes.
+// Interned is an interned string, which takes 8 bytes. It suits a field with few distinct values,
+// such as a state or a principal's name.
 type Interned = unique.Handle[string]
 
-// Intern returns s as a Word.
+// Intern returns the interned form of s.
 func Intern[S ~string](s S) Interned { return unique.Make(string(s)) }
 
 var matchAll = Intern("")
 
-// Matches reports whether a row's word passes a filter's. An empty filter passes any.
+// Matches reports whether a row's value matches a filter. An empty filter matches every value.
 func Matches(have, want Interned) bool { return want == matchAll || have == want }
 
 // Table holds rows in the order in which their records were made. The zero Table
 // is empty. It is not safe for concurrent use.
 type Table[R any] struct {
 	rows []row[R]
-	live map[ulid.ULID]int // the places of those that can still change
+	live map[ulid.ULID]int // the index of each row that can still change
 }
 
 type row[R any] struct {
 	id       ulid.ULID
-	revision uint64 // of the record's first write: its order, and its cursor
+	revision uint64 // the revision that created the record, which is also its cursor
 	fields   R
 }
 
-// Add appends the row of a new record. Its fields come with Set.
+// Add appends the row of a new record. Call Set to fill in its fields.
 func (t *Table[R]) Add(id ulid.ULID, revision uint64) {
 	if t.live == nil {
 		t.live = map[ulid.ULID]int{}
@@ -52,13 +53,14 @@ func (t *Table[R]) Add(id ulid.ULID, revision uint64) {
 // Set replaces a row's fields, unless an earlier call said that they were final.
 func (t *Table[R]) Set(id ulid.ULID, fields R, final bool) {
 	if i, live := t.live[id]; live {
-		if t.rows[i].fields = fields; final {
+		t.rows[i].fields = fields
+		if final {
 			delete(t.live, id)
 		}
 	}
 }
 
-// Born returns the revision that made a record whose row is not final.
+// Born returns the revision that created a record, or 0 if its row is final or missing.
 func (t *Table[R]) Born(id ulid.ULID) (revision uint64) {
 	if i, live := t.live[id]; live {
 		revision = t.rows[i].revision
@@ -83,7 +85,7 @@ type Window struct {
 	Limit  int
 }
 
-// Match is a record that a filter selected.
+// Match is a record that matched a filter.
 type Match struct {
 	ID     string
 	Cursor uint64
@@ -103,15 +105,16 @@ func (t *Table[R]) Find(w Window, match func(*R) bool) (matches []Match) {
 	return matches
 }
 
-// Page finds records in an index and reads them. read reports whether one still
-// matches, since it may have changed in between.
+// Page returns one page of a list. It calls find to select records from the index, and read to load
+// each one. read also reports whether the record still matches, because it may have changed in
+// between.
 func Page[T any](limit int, cursor string, find func(Window) []Match, read func(id string) (T, bool, error)) (contracts.Page[T], error) {
 	pager := command.NewPager[T](limit)
 	w := Window{Limit: pager.Limit + 1}
 	if cursor != "" {
 		var err error
 		if w.Before, err = strconv.ParseUint(cursor, 10, 64); err != nil {
-			return pager.Page, contracts.Invalid.Errorf("cursor: pass the next of the page before, unchanged").WithField("cursor")
+			return pager.Page, contracts.Invalid.Errorf("cursor: pass the previous page's next field, unchanged").WithField("cursor")
 		}
 	}
 	for _, match := range find(w) {
@@ -122,7 +125,8 @@ func Page[T any](limit int, cursor string, find func(Window) []Match, read func(
 		if err != nil {
 			return pager.Page, err
 		}
-		if pager.Pass(strconv.FormatUint(match.Cursor, 10)); matches {
+		pager.Pass(strconv.FormatUint(match.Cursor, 10))
+		if matches {
 			pager.Add(item)
 		}
 	}

@@ -2,7 +2,7 @@ package scheduler
 
 import "github.com/oklog/ulid/v2"
 
-// entries is a heap, earliest first.
+// entries is a min-heap of scheduled times.
 type entries []*entry
 
 type entry struct {
@@ -11,7 +11,8 @@ type entry struct {
 	index  int
 }
 
-// due adds to targets those of the entries, from place i down, whose time has come.
+// due adds to targets the target of every entry that is due at ms, in the subtree whose root is at
+// index i.
 func (e entries) due(i int, ms int64, targets map[ulid.ULID]struct{}) {
 	if i < len(e) && e[i].ms <= ms {
 		targets[e[i].target] = struct{}{}

@@ -1,5 +1,6 @@
-// Package scheduler is a service's one timer. It decides nothing: when a time comes
-// it proposes a tick to a record, and the rules check that against the record.
+// Package scheduler runs a service's timers. The scheduler does not decide anything. When a time is
+// due, it submits a tick command for the record, and the rules check that command against the
+// stored record.
 package scheduler
 
 import (
@@ -16,11 +17,11 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// Scheduler holds the next time of each record that has one. The service's index
-// keeps it, so a time leaves when its tick is seen to be stored, and no sooner.
+// Scheduler stores the next due time of each record that has one. The service's index sets and
+// clears those times, so a time is removed only after the index has seen that its tick was stored.
 type Scheduler struct {
-	// Concurrency is how many records are ticked at a time, so that their writes share
-	// syncs: 256, unless it is changed before Run.
+	// Concurrency is how many records are ticked at once, so that their writes share disk syncs.
+	// The default is 256. Change it only before calling Run.
 	Concurrency int
 
 	env  *service.Env
@@ -33,8 +34,8 @@ type Scheduler struct {
 	wake chan struct{}
 }
 
-// New returns an empty scheduler. sync returns when the index shows every
-// acknowledged write.
+// New returns an empty scheduler. sync must return when the index has seen every acknowledged
+// write.
 func New(env *service.Env, sync func(context.Context) error, tick func(ctx context.Context, target string) error) *Scheduler {
 	s := &Scheduler{Concurrency: 256, env: env, sync: sync, tick: tick, byID: map[ulid.ULID]*entry{}, wake: make(chan struct{}, 1)}
 	if others := env.Stats.Overdue; others != nil {
@@ -45,8 +46,8 @@ func New(env *service.Env, sync func(context.Context) error, tick func(ctx conte
 	return s
 }
 
-// Set has target ticked at the given time, on account of the record id. The zero
-// time takes id off the scheduler.
+// Set schedules a tick of target at the given time, and replaces any earlier entry for the record
+// id. The zero time removes that entry.
 func (s *Scheduler) Set(id, target ulid.ULID, at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -59,7 +60,8 @@ func (s *Scheduler) Set(id, target ulid.ULID, at time.Time) {
 	}
 	added := &entry{ms: at.UnixMilli(), target: target}
 	s.byID[id] = added
-	if heap.Push(&s.heap, added); added.index == 0 {
+	heap.Push(&s.heap, added)
+	if added.index == 0 {
 		service.Notify(s.wake)
 	}
 }
@@ -80,13 +82,13 @@ func (s *Scheduler) overdue() time.Duration {
 	return 0
 }
 
-// Run ticks what falls due until ctx ends, and sleeps in between.
+// Run ticks each record when its time is due, until ctx ends.
 func (s *Scheduler) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		next, found := s.next()
 		if found && !s.env.Clock.Now().Before(next) {
 			if err := s.tickDue(ctx); err != nil && ctx.Err() == nil {
-				s.env.Log.WithError(err).Error("cannot record what fell due; trying again")
+				s.env.Log.WithError(err).Error("cannot store the result of a timer; trying again")
 				service.Pause(ctx, time.Second)
 			}
 			continue
@@ -105,8 +107,8 @@ func (s *Scheduler) Run(ctx context.Context) {
 	}
 }
 
-// CatchUp returns when the index shows every acknowledged write, and the results
-// of whatever was due at the call.
+// CatchUp ticks every record that is due. It returns when the index has seen the results, and every
+// other acknowledged write.
 func (s *Scheduler) CatchUp(ctx context.Context) error {
 	if err := s.sync(ctx); err != nil {
 		return err

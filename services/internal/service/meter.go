@@ -2,10 +2,10 @@ package service
 
 import "time"
 
-// Meter counts what cannot be worked out at a scrape. Its labels must come from the
-// code, and never from a caller.
+// Meter counts the things that cannot be computed when metrics are scraped. Its labels must be
+// constants from the code, and never text from a caller.
 type Meter interface {
-	// Refused counts a call that was turned away before any work.
+	// Refused counts a call that was refused before it was handled.
 	Refused(operation string, err error)
 	// Answered counts a command, and the time that it took.
 	Answered(operation string, err error, took time.Duration)

@@ -1,5 +1,5 @@
-// Package service has what every service is given to run with: a connection,
-// a clock, a log, and a place for its goroutines.
+// Package service defines the environment that every service runs in: its NATS connection, its
+// clock, its log, and the lifetime of its goroutines.
 package service
 
 import (
@@ -17,29 +17,30 @@ import (
 	"github.com/countersign/countersign/services/internal/traces"
 )
 
-// Env is one service's surroundings.
+// Env is the environment of one service.
 type Env struct {
 	Name     string
-	Conn     *nats.Conn // the service's own, in the private account
+	Conn     *nats.Conn // the service's own connection, in the private account
 	JS       jetstream.JetStream
 	Dir      datadir.Dir
 	Clock    clock.Clock
 	Log      logrus.FieldLogger
-	Started  time.Time // by Clock
-	Replicas int       // of the streams that the service creates
+	Started  time.Time // when the service started, according to Clock
+	Replicas int       // the number of replicas for streams that the service creates
 
-	// RateLimit is the commands a second, and StorageLimit the bytes an hour,
-	// that one principal may use. Zero is no limit.
+	// RateLimit is the number of commands a second that one principal may send, and StorageLimit is
+	// the number of bytes an hour that it may store. Zero turns a limit off.
 	RateLimit    int
 	StorageLimit int64
 
 	// Dial opens one more connection like Conn. Call it while the service starts.
 	Dial func() (*nats.Conn, error)
 
-	// CheckDiskSpace refuses new work while the disk is nearly full.
+	// CheckDiskSpace returns an error while the disk is too full to accept new work.
 	CheckDiskSpace func() error
 
-	// Fail reports that the service cannot go on. Whoever runs it must stop it.
+	// Fail reports that the service cannot continue. The code that runs the service must then stop
+	// it.
 	Fail func(error)
 
 	Meter  Meter
@@ -49,12 +50,12 @@ type Env struct {
 	stops []func()
 }
 
-// OnStop adds a step to Stop. Steps run last first, so each part of a service
-// stops before the parts that it uses. Call it while the service starts.
+// OnStop adds a step to Stop. Steps run in reverse order, so each part of a service stops before
+// the parts that it uses. Call it while the service starts.
 func (e *Env) OnStop(step func()) { e.stops = append(e.stops, step) }
 
-// Go runs work until the service stops, when its context ends and Stop waits
-// for it. Call it while the service starts.
+// Go runs work in a goroutine. Stop cancels its context and waits for it to return. Call Go while
+// the service starts.
 func (e *Env) Go(work func(ctx context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -106,7 +107,8 @@ func (e *Env) PauseUntil(ctx context.Context, t time.Time) bool {
 	return ctx.Err() == nil
 }
 
-// Notify wakes whoever listens on bell, a channel with room for one, now or next.
+// Notify sends on signal without blocking. signal must have a buffer of one, so that a receiver is
+// woken even if it is not waiting yet.
 func Notify(signal chan<- struct{}) {
 	select {
 	case signal <- struct{}{}:

@@ -5,29 +5,29 @@ import (
 	"time"
 )
 
-// Stats is how a probe or a scrape reads a service. Each is worked out when it is
-// asked for, and is nil in a service that has no such thing. They are set while the
-// service starts.
+// Stats has the functions through which readiness checks and metrics read a service's state. A
+// function is nil if it does not apply to the service. They are set while the service starts.
 type Stats struct {
-	// Store asks the leaders of the service's buckets.
+	// Store reads the state of the service's buckets from their leaders.
 	Store func(context.Context) (StoreStats, error)
 
-	// Overdue is how long ago the earliest time on the scheduler passed.
+	// Overdue returns how long the scheduler's earliest timer has been overdue.
 	Overdue func() time.Duration
 
-	// Waiting counts the pending requests, and says when the oldest was opened.
+	// Waiting returns the number of pending requests, and when the oldest was opened.
 	Waiting func() (count int, oldest time.Time)
 
-	// Deliveries counts the approved messages that have not left, and those that may have.
+	// Deliveries returns the number of approved messages that are unsent, and the number whose
+	// delivery is unknown.
 	Deliveries func() (unsent, unknown int)
 }
 
-// StoreStats is how a service stands with its buckets.
+// StoreStats describes the state of a service's buckets.
 type StoreStats struct {
-	// IndexLag and RelayLag are the age of the oldest write that this replica's index
-	// has not seen, and whose effects it does not know to be in the outbox.
+	// IndexLag is the age of the oldest write that this replica's index has not seen. RelayLag is
+	// the age of the oldest write whose effects are not known to be in the outbox.
 	IndexLag, RelayLag time.Duration
 
-	// Closed is whether a bucket is sealed, or has reached a limit that was set on it.
+	// Closed is true if a bucket is sealed, or has reached a limit that was set on it.
 	Closed bool
 }

@@ -12,7 +12,8 @@ type Record interface {
 	Validate() error
 }
 
-// Store stands in for a service's ledger. Like it, it keeps JSON, and valid records alone.
+// Store stands in for a service's ledger. Like the ledger, it stores records as JSON, and refuses
+// invalid ones.
 type Store[R Record] struct {
 	world           *World
 	records, bodies map[string][]byte

@@ -1,6 +1,6 @@
-// Package simulation runs the services' pure rules together, on a network that delays,
-// repeats and reorders their work messages. It is for tests. A service's rules are
-// private to it, so each has an actor beside them, in its package simulated.
+// Package simulation runs the services' pure rules together, over a simulated network that delays,
+// repeats and reorders their work messages. Only tests use it. A service's rules are internal to
+// that service, so each service provides its own Actor, in its package simulated.
 package simulation
 
 import (
@@ -15,27 +15,27 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Actor is a service's rules, with its callers and its timer.
+// Actor simulates one service: its rules, its callers and its timer.
 type Actor interface {
-	// Act makes one move of a caller or a timer, at random. It may be refused.
+	// Act performs one random action of a caller or a timer. The rules may refuse it.
 	Act()
-	// Receive takes a work message.
+	// Receive handles a work message.
 	Receive(body []byte)
-	// Waiting returns the requests that the service takes to be pending.
+	// Waiting returns the ids of the requests that the service believes to be pending.
 	Waiting() []string
-	// Finish moves all that is unfinished towards its end, and reports whether there was any.
+	// Finish advances all unfinished work towards its end, and reports whether there was any.
 	Finish() bool
 }
 
-// World is what the actors share.
+// World is the state that the actors share.
 type World struct {
 	*rand.Rand
 	Now    time.Time
 	Actors map[string]Actor // by service
 
-	// Signed is the truth that releases are checked against: the approvals, by request.
+	// Signed records what was really approved, by request id. Each release is checked against it.
 	Signed map[string]Signature
-	// Events is all that has happened, in order.
+	// Events lists every event so far, in order.
 	Events []record.Event
 	Fatalf func(format string, args ...any)
 
@@ -46,10 +46,10 @@ type World struct {
 // Signature is what an approver meant to approve.
 type Signature struct {
 	Content []byte
-	Timed   bool // no person did
+	Timed   bool // it was a timed approval, and not a person's
 }
 
-// New returns a world without actors. All that happens in it follows from seed.
+// New returns a world without actors. The seed determines everything that happens in it.
 func New(seed uint64, fatalf func(string, ...any)) *World {
 	return &World{
 		Rand: rand.New(rand.NewPCG(seed, 0)), Now: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC),
@@ -63,7 +63,7 @@ func (w *World) NewID() string {
 	return record.DeriveID("simulation", fmt.Sprint(w.ids))
 }
 
-// Emit records an event, or puts a work message on its way.
+// Emit records an event, or sends a work message.
 func (w *World) Emit(e record.Effect) {
 	if e.Event != nil {
 		w.Events = append(w.Events, *e.Event)
@@ -72,7 +72,7 @@ func (w *World) Emit(e record.Effect) {
 	}
 }
 
-// Deliver hands over any one of the messages under way, and reports whether there was one.
+// Deliver delivers one random message that is in flight, and reports whether there was one.
 func (w *World) Deliver() bool {
 	if len(w.inFlight) == 0 {
 		return false
@@ -84,7 +84,7 @@ func (w *World) Deliver() bool {
 	return true
 }
 
-// Repeat hands over any earlier message again.
+// Repeat delivers one random earlier message again.
 func (w *World) Repeat() {
 	if len(w.delivered) > 0 {
 		m := Pick(w, w.delivered...)
@@ -92,7 +92,7 @@ func (w *World) Repeat() {
 	}
 }
 
-// RepeatAll hands over every earlier message again, newest first.
+// RepeatAll delivers every earlier message again, newest first.
 func (w *World) RepeatAll() {
 	for _, m := range slices.Backward(w.delivered) {
 		w.Actors[m.To].Receive(m.Body)
@@ -114,10 +114,10 @@ func Pick[T any](w *World, among ...T) (one T) {
 	return among[w.IntN(len(among))]
 }
 
-// Recent returns one of the last few ids, which are those that callers still race on.
+// Recent returns one of the last few ids, so that callers keep racing on the same records.
 func (w *World) Recent(ids []string) string { return Pick(w, ids[max(0, len(ids)-4):]...) }
 
-// Decode reads JSON that the rules wrote. Of nil it makes the zero T.
+// Decode decodes JSON that the rules wrote. It returns the zero T if data is nil.
 func Decode[T any](w *World, data []byte) (v T) {
 	if data != nil {
 		w.Must(json.Unmarshal(data, &v))
@@ -125,7 +125,7 @@ func Decode[T any](w *World, data []byte) (v T) {
 	return v
 }
 
-// The principals.
+// These principals make the simulated calls.
 var (
 	Agent    = contracts.Principal{Name: "agent", Kind: contracts.Agent}
 	Host     = contracts.Principal{Name: "host", Kind: contracts.Host}

@@ -9,35 +9,36 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Limit says what one field may hold. It is data, so that a draft and an edit of
-// it, which another service takes, are held to the same terms.
+// Limit describes what text a field may contain. It is plain data, so that the delivery service can
+// send it to the approval service, which applies the same limits to an edit.
 type Limit struct {
 	Multiline bool `json:"multiline,omitzero"`
 	Optional  bool `json:"optional,omitzero"` // it may be empty
 	MaxBytes  int  `json:"max_bytes,omitzero"`
 	MaxChars  int  `json:"max_chars,omitzero"`
 
-	// Widths names the characters that count as several against MaxChars, because
-	// they are sent as escapes.
+	// Widths lists the characters that count as more than one towards MaxChars, because they are
+	// sent as escapes.
 	Widths map[string]int `json:"widths,omitzero"`
 
-	// Shape is a pattern that text must match, unless it is empty.
+	// Shape is a pattern that the text must match, unless the text is empty.
 	Shape     Pattern   `json:"shape,omitzero"`
 	Forbidden []Pattern `json:"forbidden,omitzero"`
 }
 
-// Pattern is a regular expression, and what to tell somebody who falls foul of it.
+// Pattern is a regular expression, with the reason to give when it causes a refusal.
 type Pattern struct {
 	Pattern string `json:"pattern"`
 	Reason  string `json:"reason"`
 }
 
-// Clean returns s cleaned, or the refusal of the named field. It never cuts.
+// Clean returns the cleaned form of s, or a problem that names the field. It never truncates s.
 func (l Limit) Clean(field, s string) (string, *contracts.Problem) {
 	refuse := func(code contracts.Code, format string, args ...any) (string, *contracts.Problem) {
 		return "", code.Errorf("%s: %s", field, fmt.Sprintf(format, args...)).WithField(field)
 	}
-	if s = Body(s); !l.Multiline {
+	s = Body(s)
+	if !l.Multiline {
 		s = Line(s)
 	}
 	chars := utf8.RuneCountInString(s)
@@ -56,7 +57,7 @@ func (l Limit) Clean(field, s string) (string, *contracts.Problem) {
 	case l.MaxChars > 0 && chars > l.MaxChars:
 		return refuse(contracts.Invalid, "%d characters is over the limit of %d", chars, l.MaxChars)
 	}
-	// A pattern that does not compile admits nothing.
+	// A pattern that does not compile refuses all text.
 	if matched, _ := regexp.MatchString(l.Shape.Pattern, s); !matched {
 		return refuse(contracts.Invalid, "%s", l.Shape.Reason)
 	}

@@ -1,5 +1,5 @@
-// Package text cleans text that will be sent to somebody. Joiners and direction
-// marks stay, because real languages need them.
+// Package text cleans and checks text that will be sent to somebody. It keeps joiners and direction
+// marks, because some languages need them.
 package text
 
 import (

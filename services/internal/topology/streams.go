@@ -37,11 +37,12 @@ func EnsureOutbox(ctx context.Context, js jetstream.JetStream, replicas int) (je
 	})
 }
 
-// EnsureEvents returns the callers' stream of events; js is in their account.
+// EnsureEvents returns the stream from which callers read events. js must be in the callers'
+// account.
 //
-// It is a mirror, which listens on no subject, so nothing that a caller does
-// can append to it. What a crash takes from it is copied again under the same
-// sequence numbers, so it does not sync each write where NATS allows that.
+// The stream is a mirror and listens on no subject, so no caller can append to it. Events that it
+// loses in a crash are copied again with the same sequence numbers. It therefore does not sync each
+// write, where NATS allows that.
 func EnsureEvents(ctx context.Context, js jetstream.JetStream, replicas int) (jetstream.Stream, error) {
 	cfg := jetstream.StreamConfig{
 		Name:        contracts.EventStream,

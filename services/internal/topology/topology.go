@@ -1,5 +1,5 @@
-// Package topology names the private accounts, subjects and streams, which the
-// NATS configuration and the services must agree on, and creates the streams.
+// Package topology defines the names of the private accounts, subjects and streams, which the NATS
+// configuration and the services must agree on. It also creates the streams.
 package topology
 
 import "github.com/countersign/countersign/contracts"
@@ -8,9 +8,9 @@ import "github.com/countersign/countersign/contracts"
 const (
 	// PrivateAccount holds the services, their buckets and the outbox.
 	PrivateAccount = "COUNTERSIGN"
-	// CallersAccount holds the principals, who reach commands and events alone.
+	// CallersAccount holds the principals' connections, which can reach only commands and events.
 	CallersAccount = "COUNTERSIGN_CALLERS"
-	// SystemAccount is NATS's own. Identity closes connections through it.
+	// SystemAccount is NATS's system account. The identity service uses it to close connections.
 	SystemAccount = "SYS"
 )
 
@@ -20,29 +20,31 @@ const Outbox = "COUNTERSIGN_OUTBOX"
 // Attempts is the private stream that counts the attempts of each pending callback.
 const Attempts = "COUNTERSIGN_ATTEMPTS"
 
-// Restoring is a stream that exists from the start of a restore to its end. A store that
-// has it may lack records or holds, so nothing may serve or copy that store.
+// Restoring is a stream that exists while a restore is in progress. A store that has this stream
+// may be missing records or holds, so it must not be served or backed up.
 const Restoring = "COUNTERSIGN_RESTORING"
 
 // The private subjects.
 const (
-	// AttemptsPrefix starts the subject of such a count: the request's id follows.
+	// AttemptsPrefix, followed by a request's id, is the subject of a callback's count of attempts.
 	AttemptsPrefix = "countersign.v1.attempts."
 	// InternalPrefix replaces contracts.CommandPrefix on a command that the gateway or the
 	// notifier sends, so that it does not queue behind what callers publish.
 	InternalPrefix = "countersign.v1.inside."
-	// WorkPrefix starts a work message's subject: <to>.<type> follows.
+	// WorkPrefix, followed by <to>.<type>, is the subject of a work message.
 	WorkPrefix = "countersign.v1.work."
-	// RelayPrefix starts the subject of a relay's position: <service> follows.
+	// RelayPrefix, followed by a service's name, is the subject of a relay's position.
 	RelayPrefix = "countersign.v1.relay."
-	// LivePrefix replaces contracts.EventPrefix on the copy of an event that the
-	// outbox publishes once it has stored it. Callers get it under its own name.
+	// LivePrefix replaces contracts.EventPrefix on the copy of an event that the outbox republishes
+	// after storing it. Callers receive that copy under the event's original subject.
 	LivePrefix = "countersign.v1.live."
-	// ReadyPrefix starts the subject on which each replica of a service says whether it is ready.
+	// ReadyPrefix, followed by a service's name, is the subject on which its replicas answer
+	// readiness queries.
 	ReadyPrefix = "countersign.v1.ready."
 
-	// MirrorAPI and MirrorDelivery are how the callers' account copies the
-	// outbox's events. No caller can name a $JS. subject as its reply subject.
+	// MirrorAPI and MirrorDelivery are the subjects through which the callers' account copies the
+	// outbox's events. They start with $JS. because a caller cannot use such a subject as a reply
+	// subject.
 	MirrorAPI      = "$JS.countersign.API"
 	MirrorDelivery = "$JS.countersign.MIRROR"
 )
@@ -50,5 +52,5 @@ const (
 // Events matches every event.
 const Events = contracts.EventPrefix + ">"
 
-// MaxPayload is the size of message that the NATS server must take.
+// MaxPayload is the message size that the NATS server must accept.
 const MaxPayload = 8 << 20

@@ -1,7 +1,7 @@
-// Package traces follows one call across the services, as OpenTelemetry spans.
+// Package traces records OpenTelemetry spans that follow a call through the services.
 //
-// A span's name and attributes come from this code, the configuration and the ids
-// that the system made. Nothing that a caller wrote belongs in them.
+// A span's name and attributes must come from the code, the configuration, or ids that the system
+// generated. They must never contain text that a caller wrote.
 package traces
 
 import (
@@ -18,11 +18,12 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Header carries a W3C trace context, in HTTP and in NATS. Its companions, tracestate
-// and baggage, are a caller's free text, and are never read.
+// Header is the header that carries a W3C trace context, in both HTTP and NATS. The related headers
+// tracestate and baggage contain a caller's free text, so they are never read.
 const Header = "traceparent"
 
-// maxParent has room for a later version of the header, which may add to its 55 bytes.
+// maxParent is the longest Header value that is accepted. The current version has 55 bytes, and a
+// later one may be longer.
 const maxParent = 256
 
 // Tracer starts one service's spans. The zero Tracer is off, and does nothing.
@@ -36,8 +37,8 @@ func New(provider trace.TracerProvider, service string) Tracer {
 	return Tracer{provider.Tracer("countersign/" + service)}
 }
 
-// Start begins a span under parent, which is a Header's value. If that is not
-// valid, the span goes under that of ctx, or else begins a trace.
+// Start begins a span under parent, which is the value of a Header. If parent is not valid, the
+// span becomes a child of the span in ctx, or starts a new trace if there is none.
 func (t Tracer) Start(ctx context.Context, kind trace.SpanKind, name, parent string) (context.Context, Span) {
 	if t.tracer == nil {
 		return ctx, Span{}
@@ -49,7 +50,8 @@ func (t Tracer) Start(ctx context.Context, kind trace.SpanKind, name, parent str
 	return ctx, Span{span}
 }
 
-// Continue is Start for work that follows from a stored change. It begins no trace.
+// Continue is like Start, but is for work that follows from a stored change. It does nothing if
+// that change was not traced.
 func (t Tracer) Continue(ctx context.Context, kind trace.SpanKind, name, parent string) (context.Context, Span) {
 	if parent == "" {
 		return ctx, Span{}
@@ -67,8 +69,8 @@ func (s Span) Set(key, value string) {
 	}
 }
 
-// End ends the span. It keeps an error's code alone, since its words may quote the
-// caller. A refusal is the system at work, so only a fault marks the span as failed.
+// End ends the span. It records only the code of an error, because the message may quote the
+// caller. A refusal is normal operation, so only a fault marks the span as failed.
 func (s Span) End(err error) {
 	if s.span == nil {
 		return
@@ -78,7 +80,8 @@ func (s Span) End(err error) {
 		if problem, ok := errors.AsType[*contracts.Problem](err); ok {
 			code = problem.Code
 		}
-		if s.Set("code", string(code)); code == contracts.Unavailable {
+		s.Set("code", string(code))
+		if code == contracts.Unavailable {
 			s.span.SetStatus(codes.Error, "")
 		}
 	}
@@ -94,11 +97,12 @@ func Parent(ctx context.Context) string {
 	return current(ctx)
 }
 
-// Incoming returns a command's Header. NATS keeps a name's case, and clients differ in it.
+// Incoming returns the value of a command's Header. NATS header names are case-sensitive, and
+// clients use both spellings.
 func Incoming(h nats.Header) string { return cmp.Or(h.Get(Header), h.Get("Traceparent")) }
 
-// Outgoing returns the header of a command that is sent on behalf of ctx, or nil. It
-// passes on a decision not to record as well.
+// Outgoing returns the headers for a command that is sent on behalf of ctx, or nil if ctx has no
+// trace. A decision not to sample the trace is passed on too.
 func Outgoing(ctx context.Context) nats.Header {
 	if !trace.SpanContextFromContext(ctx).IsValid() {
 		return nil

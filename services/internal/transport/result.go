@@ -2,10 +2,10 @@ package transport
 
 import "fmt"
 
-// maxEvidence keeps a talkative provider well within what a claim can store.
+// maxEvidence limits the length of a provider's error, so that it fits in a claim.
 const maxEvidence = 1000
 
-// Because returns the result of an attempt that is not known to be delivered.
+// Because returns a Result with this outcome, and with the error as its evidence.
 func (o Outcome) Because(evidence error) Result {
 	return Result{Outcome: o, Evidence: fmt.Sprintf("%.*s", maxEvidence, evidence)}
 }

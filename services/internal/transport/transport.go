@@ -1,8 +1,8 @@
-// Package transport is what the ways of sending a message have in common. Each
-// is a package below this one.
+// Package transport defines the interface for sending a message on a platform. Its subpackages
+// implement it for each type of platform.
 //
-// A transport makes one attempt, and says what it knows: delivered, proved not
-// sent, or unknown. It never retries, and when in doubt it says unknown.
+// A transport makes one attempt, and reports that the message was delivered, that it was certainly
+// not sent, or that the outcome is unknown. It never retries, and in any doubt it reports unknown.
 package transport
 
 import (
@@ -11,63 +11,64 @@ import (
 	"github.com/countersign/countersign/services/internal/text"
 )
 
-// Transport is one configured platform. It is safe for concurrent use. Its errors
-// and evidence are logged and shown, so they hold no secret and no message.
+// Transport sends messages on one configured platform. It is safe for concurrent use. Its errors
+// and evidence are logged and shown to people, so they must not contain secrets or the message.
 type Transport interface {
-	// Connect does all that can be done before a message to channel: it waits for
-	// its turn under the provider's rate, connects and logs in. It sends nothing,
-	// so a failure spends no approval. ctx does not govern the session.
+	// Connect does everything that can be done before a message is sent to channel. It waits for
+	// the provider's rate limit, connects and logs in. It sends nothing, so a failure does not use
+	// up an approval. Cancelling ctx afterwards does not close the session.
 	Connect(ctx context.Context, channel string) (Session, error)
 
-	// Check connects and logs in, sends nothing, and says what it reached.
+	// Check connects and logs in without sending anything, and describes what it connected to.
 	Check(ctx context.Context) (string, error)
 }
 
 // Session is a connection that is ready for one message.
 type Session interface {
-	// Send makes the attempt. It returns soon after ctx ends.
+	// Send makes one attempt to send m. If ctx ends, it returns promptly.
 	Send(ctx context.Context, m Message) Result
 
-	// Close hangs up, whether or not Send was called. It does not wait long.
+	// Close closes the connection, whether or not Send was called. It returns promptly.
 	Close()
 }
 
 // Verifier is a transport that can ask its provider who reads a channel.
 type Verifier interface {
-	// Private reports whether the provider says, now, that no outsider does.
+	// Private reports whether the provider says that no outsider can currently read the channel.
 	Private(ctx context.Context, channel string) (bool, error)
 }
 
-// Message is what an outsider may see, all of it. Its fields fit the transport's Form.
+// Message is an outbound message. An outsider may see every field. The fields are within the
+// platform's Limits.
 type Message struct {
 	Channel, Thread, Subject, Text string
 
-	// Reference is random letters and digits that travel with the message, so that
-	// a person can look for it at the provider.
+	// Reference is a random string of letters and digits that is sent with the message, so that a
+	// person can find the message at the provider.
 	Reference string
 }
 
-// Outcome is what is known of an attempt.
+// Outcome says what is known about an attempt.
 type Outcome int
 
-// The outcomes.
+// These are the possible outcomes.
 const (
-	Unknown   Outcome = iota // the message may have left
-	Delivered                // the provider took it
-	NotSent                  // there is proof that nothing left
+	Unknown   Outcome = iota // the message may have been sent
+	Delivered                // the provider accepted the message
+	NotSent                  // the message was certainly not sent
 )
 
-// Result is the end of an attempt.
+// Result is the result of an attempt.
 type Result struct {
 	Outcome    Outcome
 	Coordinate string // if delivered: the provider's id for the message
-	Evidence   string // otherwise: what was seen
+	Evidence   string // otherwise: what went wrong
 }
 
-// Limits is what a platform takes without splitting, cutting or altering it.
+// Limits describes the text that a platform carries without splitting, truncating or altering it.
 type Limits struct{ Channel, Thread, Subject, Text text.Limit }
 
-// DefaultLimits is the form of a platform with no limits of its own. Others narrow it.
+// DefaultLimits returns the limits that apply to every platform. A transport may narrow them.
 func DefaultLimits() Limits {
 	return Limits{
 		Channel: text.Limit{MaxChars: 254},

@@ -1,6 +1,6 @@
-// Package work defines the private messages between services. They travel
-// through the outbox, and may come twice and out of order, so each carries the
-// sender's whole wanted state.
+// Package work defines the private messages that services send to each other through the outbox. A
+// message may be delivered twice or out of order, so each one carries the whole state that the
+// sender wants.
 package work
 
 import (
@@ -14,23 +14,25 @@ import (
 
 // The types of work message.
 const (
-	TypeQuestion = "question" // to the approval service
-	TypeAnswer   = "answer"   // from it, to the service that asked
-	TypeNotice   = "notice"   // to the notifier
-	TypeCallback = "callback" // to the notifier: a Resolution
+	TypeQuestion = "question" // a Question, sent to the approval service
+	TypeAnswer   = "answer"   // an Answer, sent to the service that asked
+	TypeNotice   = "notice"   // a Notice, sent to the notifier
+	TypeCallback = "callback" // a Resolution, sent to the notifier
 )
 
-// OriginDraft marks the request for an outbound draft, which alone may have no deadline.
+// OriginDraft is the origin of a draft's request. No other kind of request may be without a
+// deadline.
 const OriginDraft = contracts.DraftOrigin
 
 // AutoTTL is the decider of a timed approval. No principal may have its name.
 const AutoTTL = "auto-ttl"
 
-// Question is the request that a service wants to stand. Its terms never change:
-// to ask something else, withdraw it and ask under a new id.
+// Question asks the approval service to open or withdraw a request on behalf of another service.
+// The request's terms never change. To ask something else, withdraw the request and ask again under
+// a new id.
 type Question struct {
 	ID        string `json:"id"`
-	Revision  uint64 `json:"revision"` // the receiver keeps the highest
+	Revision  uint64 `json:"revision"` // the receiver keeps the highest revision
 	Withdrawn bool   `json:"withdrawn,omitzero"`
 
 	From   string `json:"from"`   // the service that asks, and gets the Answer
@@ -44,20 +46,20 @@ type Question struct {
 	Quorum   int                   `json:"quorum"`
 	Deadline time.Time             `json:"deadline,omitzero"`
 
-	// These set its place in the queue, and nothing else.
+	// Priority and DueAt affect only the request's place in the queue.
 	Priority string    `json:"priority,omitzero"`
 	DueAt    time.Time `json:"due_at,omitzero"`
 
-	// Edits names the members of Content, a JSON object, that an approver may
-	// change. Without any the request is not editable.
+	// Edits lists the members of Content, a JSON object, that an approver may change. If it is
+	// empty, the request is not editable.
 	Edits map[string]text.Limit `json:"edits,omitzero"`
 
-	// AutoAfterMS, if set, has AutoTTL approve the request, provided that no person has
-	// touched it and the approval service has been up for this many milliseconds.
+	// AutoAfterMS, if set, asks for a timed approval by AutoTTL. The request is approved only if no
+	// person has acted on it, and the approval service has been running for this many milliseconds.
 	AutoAfterMS int64 `json:"auto_after_ms,omitzero"`
 }
 
-// Answer is the resolution of a Question. There is one for each.
+// Answer reports the resolution of a Question. Each Question gets one Answer.
 type Answer struct {
 	ID       string              `json:"id"`
 	State    contracts.State     `json:"state"`
@@ -65,26 +67,27 @@ type Answer struct {
 	Decision *contracts.Decision `json:"decision,omitzero"`
 	Signers  []string            `json:"signers,omitzero"`
 
-	Content     json.RawMessage `json:"content,omitzero"`   // if approved: the bytes that were signed
-	EditedBy    string          `json:"edited_by,omitzero"` // set if anybody edited it, however it ended
+	Content     json.RawMessage `json:"content,omitzero"`   // the bytes that were approved, if any
+	EditedBy    string          `json:"edited_by,omitzero"` // set if anybody edited the request, whatever its outcome
 	CancelledBy string          `json:"cancelled_by,omitzero"`
 }
 
-// RequestStatus is the part of the approval service's record that an asker may read
-// from its bucket, to see that its question has arrived.
+// RequestStatus is the part of the approval service's record that another service reads to see
+// whether its Question has arrived.
 type RequestStatus struct {
 	Request struct {
 		State contracts.State `json:"state"`
 	} `json:"request"`
 }
 
-// Validate has nothing to check: nothing is decided on a Standing.
+// Validate accepts any RequestStatus, because no decision depends on one.
 func (RequestStatus) Validate() error { return nil }
 
-// RequestDetails is the part of that record which the notifier reads, to tell people of a request.
+// RequestDetails is the part of the approval service's record that the notifier reads in order to
+// announce a request.
 type RequestDetails struct {
 	Request struct {
-		contracts.Request // the record has no Decision: that is its last vote
+		contracts.Request // Decision is not stored, because it is the last vote
 
 		Content      record.Body `json:"content"`
 		Continuation record.Body `json:"continuation"`
@@ -92,5 +95,6 @@ type RequestDetails struct {
 	} `json:"request"`
 }
 
-// Validate has nothing to check: a card's digest is computed from what it shows.
+// Validate accepts any RequestDetails, because a card's digest is computed from what the card
+// shows.
 func (RequestDetails) Validate() error { return nil }

@@ -6,9 +6,9 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Resolution is what a callback's endpoint is told. Resume alone releases content,
-// and once, so there is none here. Nor is there anything else that the requester
-// wrote: an endpoint might act on a key or a branch that no approver ever saw.
+// Resolution is the data of a callback. It has no content, because only resume may release content.
+// It also has no other text that the requester wrote, because an endpoint might act on a key or a
+// branch name that no approver saw.
 type Resolution struct {
 	ID         string          `json:"id"`
 	Callback   string          `json:"callback"`
@@ -20,7 +20,7 @@ type Resolution struct {
 
 	Role       string   `json:"role,omitzero"`
 	Quorum     int      `json:"quorum"`
-	Signers    []string `json:"signers"` // if approved
+	Signers    []string `json:"signers"` // empty unless the request was approved
 	DecisionID string   `json:"decision_id,omitzero"`
 	By         string   `json:"by,omitzero"` // who decided or cancelled
 

@@ -2,17 +2,17 @@ package work
 
 import "github.com/countersign/countersign/contracts"
 
-// Notice is something to tell an internal destination. It names no destination
-// of its own, so nothing in it can steer it to an outsider.
+// Notice asks the notifier to tell an internal destination about something. The notice does not
+// name its destination, so nothing in it can redirect it to an outsider.
 type Notice struct {
 	contracts.Notice
 
 	ObligationID string `json:"obligation_id,omitzero"`
 	RequestID    string `json:"request_id,omitzero"`
-	Role         string `json:"role,omitzero"` // chooses among the internal destinations
+	Role         string `json:"role,omitzero"` // selects among the internal destinations
 	Owner        string `json:"owner"`
 
-	// About is where the draft is addressed. If that is the internal destination,
-	// the notice goes in the same thread.
+	// About is the draft's destination. If that is the internal destination, the notice is posted
+	// in the same thread.
 	About contracts.Destination `json:"about"`
 }

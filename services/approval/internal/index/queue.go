@@ -103,7 +103,7 @@ func (q Queued) Cursor() string { return fmt.Sprintf(cursorForm, q.priority, q.d
 func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int) (top []Queued, counts contracts.Queue, _ error) {
 	var after place
 	if _, err := fmt.Sscanf(in.Cursor, cursorForm, &after.priority, &after.dueMS, &after.revision); err != nil && in.Cursor != "" {
-		return nil, counts, contracts.Invalid.Errorf("cursor: pass the next of the page before, unchanged").WithField("cursor")
+		return nil, counts, contracts.Invalid.Errorf("cursor: pass the previous page's next field, unchanged").WithField("cursor")
 	}
 	words, about := strings.Fields(strings.ToLower(in.Search)), rows.Intern(in.About)
 	named, notID := ulid.ParseStrict(strings.TrimSpace(in.Search))

@@ -1,5 +1,5 @@
-// Package local sends a message by writing it to a file, so that everything can be
-// tried with no provider and no set-up.
+// Package local sends a message by writing it to a file, so that Countersign can be tried without a
+// provider or any configuration.
 package local
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/countersign/countersign/services/internal/transport"
 )
 
-// Limits returns what a file takes, which is anything.
+// Limits returns the default limits, because a file can contain any text.
 func Limits() transport.Limits { return transport.DefaultLimits() }
 
 // Transport writes one file for each message. The coordinate is the file's name.
@@ -26,7 +26,7 @@ type Transport struct{ dir string }
 // New returns a transport that writes in dir.
 func New(dir string) *Transport { return &Transport{dir} }
 
-// Connect makes the folder, and proves that a file can be made in it.
+// Connect creates the folder, and checks that it is writable.
 func (t *Transport) Connect(context.Context, string) (transport.Session, error) {
 	if err := os.MkdirAll(t.dir, 0o700); err != nil {
 		return nil, fmt.Errorf("make the folder: %w", err)
@@ -41,7 +41,7 @@ func (t *Transport) Connect(context.Context, string) (transport.Session, error) 
 	return session{t.dir}, nil
 }
 
-// Check does as Connect does, and names the folder.
+// Check does the same as Connect, and returns a description of the folder.
 func (t *Transport) Check(ctx context.Context) (string, error) {
 	if _, err := t.Connect(ctx, ""); err != nil {
 		return "", err
@@ -66,13 +66,14 @@ func (s session) Send(ctx context.Context, m transport.Message) transport.Result
 	if err != nil {
 		return transport.NotSent.Because(err)
 	}
-	// Nothing that an agent wrote is in the name, so it cannot steer the file.
+	// The name contains nothing that an agent wrote, so an agent cannot influence where the file
+	// goes.
 	name := time.Now().UTC().Format("20060102T150405.000000Z") + "-" + m.Reference + ".json"
 	file, err := os.OpenFile(filepath.Join(s.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return transport.NotSent.Because(err)
 	}
-	// From here on somebody may have read the file, whatever becomes of it.
+	// From here on, somebody may have read the file, so a failure leaves the outcome unknown.
 	_, err = file.Write(append(data, '\n'))
 	if err = errors.Join(err, file.Sync(), file.Close(), syncDir(s.dir)); err != nil {
 		return transport.Unknown.Because(err)
@@ -84,7 +85,7 @@ func (session) Close() {}
 
 // syncDir makes a new file's name as durable as its content.
 func syncDir(dir string) error {
-	if runtime.GOOS == "windows" { // it cannot sync a folder
+	if runtime.GOOS == "windows" { // Windows cannot sync a folder
 		return nil
 	}
 	folder, err := os.Open(dir)

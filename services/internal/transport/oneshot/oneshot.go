@@ -1,10 +1,10 @@
-// Package oneshot makes one HTTP request on a connection dialled beforehand.
+// Package oneshot makes a single HTTP request on a connection that was opened beforehand.
 //
-// An http.Client may send a POST twice without a word: when a reused connection
-// drops, on some HTTP/2 errors, and on a 307. It also turns a 302 into a GET whose
-// success looks like the POST's. So here there is no client, pool, proxy or HTTP/2.
+// An http.Client may silently send a POST twice: when a reused connection drops, after some HTTP/2
+// errors, and after a 307 redirect. It also follows a 302 with a GET, whose success looks like that
+// of the POST. This package therefore uses no client, connection pool, proxy or HTTP/2.
 //
-// A URL's path, query and user info may be secrets, and no error shows them.
+// A URL's path, query and user info may contain secrets, so errors never include them.
 package oneshot
 
 import (
@@ -24,15 +24,15 @@ import (
 )
 
 const (
-	dialTimeout = 30 * time.Second // the TLS handshake too
+	dialTimeout = 30 * time.Second // includes the TLS handshake
 	maxHeader   = 64 << 10
 	maxBody     = 1 << 20
 )
 
-// errUnsent marks an error that came before the first byte of the request.
+// errUnsent marks an error that occurred before any byte of the request was sent.
 var errUnsent = errors.New("no request was made")
 
-// Conn is a connection that is good for one request.
+// Conn is a connection that can be used for one request.
 type Conn struct {
 	url  *url.URL
 	conn *http.ClientConn
@@ -47,11 +47,11 @@ func Parse(rawURL string) (*url.URL, error) {
 	return u, nil
 }
 
-// Origin is the part of u that may be shown.
+// Origin returns the scheme and host of u, which are safe to show.
 func Origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
 
-// Dial connects to u's server, shakes hands if u is https, and makes no request.
-// config may be nil. ctx does not govern the connection.
+// Dial connects to u's server, and completes the TLS handshake if u is https. It sends no request.
+// config may be nil. Cancelling ctx afterwards does not close the connection.
 func Dial(ctx context.Context, u *url.URL, config *tls.Config) (*Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
@@ -71,8 +71,8 @@ func Dial(ctx context.Context, u *url.URL, config *tls.Config) (*Conn, error) {
 
 var ports = map[string]string{"http": "80", "https": "443"}
 
-// Post makes the request. It returns on the answer's header, so that a status is
-// not lost with a body that never ends. Reading the body fails past 1 MiB.
+// Post sends the request. It returns as soon as the response's header arrives, so that the status
+// is known even if the body never ends. Reading more than 1 MiB of the body fails.
 func (c *Conn) Post(ctx context.Context, header http.Header, body []byte) (*http.Response, error) {
 	if err := cmp.Or(ctx.Err(), c.conn.Reserve()); err != nil {
 		return nil, fmt.Errorf("%w: %w", errUnsent, err)
@@ -82,7 +82,7 @@ func (c *Conn) Post(ctx context.Context, header http.Header, body []byte) (*http
 		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)),
 	}
 	if len(body) == 0 {
-		request.Body = http.NoBody // or its length would count as unknown
+		request.Body = http.NoBody // otherwise net/http treats the length as unknown
 	}
 	if user := c.url.User; user != nil && header.Get("Authorization") == "" {
 		password, _ := user.Password()
@@ -90,25 +90,26 @@ func (c *Conn) Post(ctx context.Context, header http.Header, body []byte) (*http
 	}
 	response, err := c.conn.RoundTrip(request.WithContext(ctx))
 	if err != nil {
-		return nil, fmt.Errorf("no answer from %s: %w", Origin(c.url), cmp.Or(ctx.Err(), discreet(err)))
+		return nil, fmt.Errorf("no answer from %s: %w", Origin(c.url), cmp.Or(ctx.Err(), redact(err)))
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, maxBody)
 	return response, nil
 }
 
-// Close hangs up.
+// Close closes the connection.
 func (c *Conn) Close() { c.conn.Close() }
 
-// discreet returns what may be shown of err. net/http quotes an answer that it
-// cannot read, and that may be an echo of the request.
-func discreet(err error) error {
+// redact returns a form of err that is safe to show. net/http quotes a response that it cannot
+// parse, and that response may echo the request.
+func redact(err error) error {
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
 		return failure
 	}
 	return errors.New("it hung up, or sent something other than HTTP")
 }
 
-// Failure returns what an error from Post proves: nothing, once the request began.
+// Failure converts an error from Post to a result. Once the request has begun, the outcome is
+// unknown.
 func Failure(err error) transport.Result {
 	if errors.Is(err, errUnsent) {
 		return transport.NotSent.Because(err)
@@ -116,8 +117,9 @@ func Failure(err error) transport.Result {
 	return transport.Unknown.Because(err)
 }
 
-// Refusal reports whether status says that the request was not acted on. A 408 may
-// come from a proxy that passed it on, and a 409 may mean "I have it already".
+// Refusal reports whether status proves that the request was not acted on. Two 4xx statuses do not.
+// A 408 may come from a proxy that forwarded the request, and a 409 may mean that the server
+// already has the message.
 func Refusal(status int) bool {
 	return status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusConflict
 }

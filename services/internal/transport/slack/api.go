@@ -18,10 +18,10 @@ const (
 	jsonType = "application/json; charset=utf-8"
 
 	askTimeout    = 30 * time.Second
-	maxRetryAfter = time.Hour // so that one odd answer cannot stop the platform for good
+	maxRetryAfter = time.Hour // so that one absurd Retry-After cannot stop the platform for ever
 )
 
-// answer is what we read of any method's answer.
+// answer has the fields that are read from the responses of all methods.
 type answer struct {
 	status int
 
@@ -37,7 +37,7 @@ type answer struct {
 
 func (a answer) succeeded() bool { return a.status == http.StatusOK && a.OK }
 
-// failure describes an answer that is not the one wanted.
+// failure returns an error that describes an unsuccessful answer.
 func (a answer) failure(method string) error {
 	if a.Error != "" {
 		return fmt.Errorf("%s: Slack answered %.64q (HTTP %d)", method, a.Error, a.status)
@@ -53,7 +53,8 @@ func (t *Transport) dial(ctx context.Context, method string) (*oneshot.Conn, err
 	return oneshot.Dial(ctx, api, nil)
 }
 
-// call makes conn's request, and takes note of any Retry-After. Its errors are Post's.
+// call sends one API request on conn, and records any Retry-After header. It returns the errors of
+// Conn.Post.
 func (t *Transport) call(ctx context.Context, conn *oneshot.Conn, method, contentType string, body []byte) (answer, error) {
 	token := t.app.Token
 	if method == openConnection {
@@ -65,30 +66,31 @@ func (t *Transport) call(ctx context.Context, conn *oneshot.Conn, method, conten
 	}
 	defer response.Body.Close()
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32); err == nil {
-		t.turns.delay(heldUpBy(method), min(time.Duration(seconds)*time.Second, maxRetryAfter))
+		t.pacer.delay(delayKey(method), min(time.Duration(seconds)*time.Second, maxRetryAfter))
 	}
 	var a answer
 	if json.UnmarshalRead(response.Body, &a) != nil {
-		a = answer{} // half an answer proves nothing, but its status still counts
+		a = answer{} // a partial body proves nothing, but the status still counts
 	}
 	a.status = response.StatusCode
 	return a, nil
 }
 
-// heldUpBy returns whose turn a Retry-After on method puts off.
-func heldUpBy(method string) string {
+// delayKey returns the rate limiter's key to which a Retry-After for method applies.
+func delayKey(method string) string {
 	if method == updateMessage || method == postEphemeral || method == openConnection {
-		return method // no message needs these, so a flood of clicks delays none
+		return method // sending never needs these, so a flood of clicks delays no message
 	}
-	return everyChannel // Slack does not say whether the limit was the channel's or the workspace's
+	return everyChannel // Slack does not say if the channel or the workspace hit the limit
 }
 
-// ask calls a method that changes nothing. Such methods take a form, and not all read JSON.
+// ask calls a read-only method. It sends the arguments as a form, because not all such methods
+// accept JSON.
 func (t *Transport) ask(ctx context.Context, method string, args url.Values) (answer, error) {
 	return t.once(ctx, method, "application/x-www-form-urlencoded", []byte(args.Encode()))
 }
 
-// tell calls a method that does no harm if it is called again.
+// tell calls a method that is harmless to repeat.
 func (t *Transport) tell(ctx context.Context, method string, args map[string]any) error {
 	body, err := json.Marshal(args, json.Deterministic(true))
 	if err == nil {

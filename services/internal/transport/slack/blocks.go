@@ -2,43 +2,44 @@ package slack
 
 import "unicode/utf16"
 
-// maxText is how long the text of a section, or of a note, may be.
+// maxText is the maximum length of the text in a Section or a Note.
 const maxText = 3000
 
-// Block is one part of a message's layout. In each, text is shown as it is given.
+// Block is one element of a message's layout. Text in a block is shown literally, without markup.
 type Block map[string]any
 
 func plain(text string) map[string]any {
 	return map[string]any{"type": "plain_text", "text": escape(text), "emoji": false}
 }
 
-// Heading is large, and may have 150 characters.
+// Heading returns a block of large text, which may have up to 150 characters.
 func Heading(text string) Block { return Block{"type": "header", "text": plain(text)} }
 
-// Note is small and grey.
+// Note returns a block of small, grey text.
 func Note(text string) Block { return Block{"type": "context", "elements": []any{plain(text)}} }
 
-// Section is ordinary text, with none of it folded away behind "see more".
+// Section returns a block of ordinary text, which Slack does not collapse behind "see more".
 func Section(text string) Block { return Block{"type": "section", "text": plain(text), "expand": true} }
 
-// Fits reports whether text fits one Section or Note, however Slack counts.
+// Fits reports whether text certainly fits in one Section or Note.
 func Fits(text string) bool { return Length(text) <= maxText }
 
-// Length is the most that Slack might count for text.
+// Length returns an upper bound on the length that Slack counts for text.
 func Length(text string) int { return len(utf16.Encode([]rune(escape(text)))) }
 
-// Link is a link with a label. Both must be the caller's own: this alone is markup.
+// Link returns a block with a labelled link. This is the one block that uses markup, so neither
+// argument may come from an agent.
 func Link(url, label string) Block {
 	return Block{"type": "section", "text": map[string]any{"type": "mrkdwn", "text": "<" + escape(url) + "|" + label + ">", "verbatim": true}}
 }
 
-// Button sends its Action and its Value back in a Click.
+// Button describes a button. Its Action and Value come back in a Click.
 type Button struct {
 	Label, Action, Value string
 	Style                string // primary or danger
 }
 
-// Buttons is a row of them.
+// Buttons returns a block with a row of buttons.
 func Buttons(buttons ...Button) Block {
 	elements := make([]any, len(buttons))
 	for i, b := range buttons {

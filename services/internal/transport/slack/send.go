@@ -13,20 +13,20 @@ import (
 
 const postMessage = "chat.postMessage"
 
-// refusals are the errors that Slack gives before it posts. Any other, such as
-// internal_error or one that it adds later, may come after.
+// refusals lists the errors that prove that Slack did not post the message. Any other error, such
+// as internal_error or one that Slack adds later, may occur after the message was posted.
 var refusals = []string{
-	// The rate.
+	// Rate limits.
 	"message_limit_exceeded", "rate_limited", "ratelimited",
-	// The login.
+	// Authentication and permissions.
 	"access_denied", "accesslimited", "account_inactive", "invalid_auth", "missing_scope", "no_permission",
 	"not_allowed_token_type", "not_authed", "team_access_not_granted", "token_expired", "token_revoked",
 	"two_factor_setup_required",
-	// The channel.
+	// Problems with the channel.
 	"cannot_reply_to_message", "channel_not_found", "ekm_access_denied", "is_archived", "messages_tab_disabled",
 	"not_in_channel", "restricted_action", "restricted_action_non_threadable_channel",
 	"restricted_action_read_only_channel", "restricted_action_thread_locked", "restricted_action_thread_only_channel",
-	// The request.
+	// Invalid requests.
 	"invalid_arg_name", "invalid_arguments", "invalid_charset", "invalid_metadata_format", "invalid_metadata_schema",
 	"invalid_post_type", "metadata_must_be_sent_from_app", "metadata_too_large", "missing_post_type", "msg_too_long",
 	"no_text",
@@ -48,8 +48,9 @@ func (s Session) post(ctx context.Context, channel string, args map[string]any) 
 	if err != nil {
 		return transport.NotSent.Because(err)
 	}
-	// The pace counts from the message, however long ago its turn was taken.
-	defer s.transport.turns.delay(channel, s.transport.Pace)
+	// Measure the pause from the moment of sending, however long ago Connect waited for the rate
+	// limit.
+	defer s.transport.pacer.delay(channel, s.transport.Pace)
 
 	switch a, err := s.transport.call(ctx, s.conn, postMessage, jsonType, body); {
 	case err != nil:
@@ -63,10 +64,11 @@ func (s Session) post(ctx context.Context, channel string, args map[string]any) 
 	}
 }
 
-// Close hangs up.
+// Close closes the connection.
 func (s Session) Close() { s.conn.Close() }
 
-// arguments turns off all that would show the reader something other than m.Text.
+// arguments returns the arguments of chat.postMessage. They turn off every feature that would show
+// the reader something other than m.Text.
 func arguments(m transport.Message) map[string]any {
 	args := map[string]any{
 		"channel":      m.Channel,
@@ -76,7 +78,8 @@ func arguments(m transport.Message) map[string]any {
 		"link_names":   false,
 		"unfurl_links": false,
 		"unfurl_media": false,
-		// Any member can read this, so it holds the random reference alone.
+		// Any member of the channel can read the metadata, so it contains only the random
+		// reference.
 		"metadata": map[string]any{"event_type": "message_sent", "event_payload": map[string]string{"reference": m.Reference}},
 	}
 	if m.Thread != "" {

@@ -1,8 +1,8 @@
-// Package slack sends a message as plain text to a Slack conversation. For the people
-// inside it also posts and updates messages with buttons, and takes their clicks.
+// Package slack sends messages as plain text to Slack conversations. For internal notices, it also
+// posts and updates messages with buttons, and receives the clicks.
 //
-// The bot needs the scope chat:write. To be asked who reads a channel, it needs
-// channels:read, or groups:read for a private one.
+// The bot needs the scope chat:write. To check who can read a channel, it also needs channels:read,
+// or groups:read for a private channel.
 package slack
 
 import (
@@ -19,21 +19,22 @@ import (
 
 // Transport posts as one app. The coordinate is the message's ts.
 type Transport struct {
-	// Pace is the least time between two messages to a channel: a second, by default.
-	// Updates and pings are spaced in proportion. A test may change it before the first use.
+	// Pace is the minimum time between two messages to one channel, and is one second by default.
+	// The intervals of updates and pings are multiples of it. A test may change it before the
+	// transport is used.
 	Pace time.Duration
 
 	app   settings.SlackApp
-	turns turns
+	pacer pacer
 }
 
 // New returns a transport for app. It does not connect.
 func New(app settings.SlackApp) *Transport { return &Transport{Pace: time.Second, app: app} }
 
-// Connect waits for channel's turn, tries the token, and opens the connection that
-// Send will use. It fails at once if the turn would come after ctx's deadline.
+// Connect waits for the channel's rate limit, checks the token, and opens the connection that Send
+// will use. It fails immediately if the wait would outlast ctx's deadline.
 func (t *Transport) Connect(ctx context.Context, channel string) (transport.Session, error) {
-	if err := t.turns.wait(ctx, channel, t.Pace); err != nil {
+	if err := t.pacer.wait(ctx, channel, t.Pace); err != nil {
 		return nil, err
 	}
 	if _, err := t.Check(ctx); err != nil {
@@ -46,7 +47,7 @@ func (t *Transport) Connect(ctx context.Context, channel string) (transport.Sess
 	return Session{t, conn}, nil
 }
 
-// Check tries the token, and says whose it is.
+// Check tests the token, and returns the names of its workspace and user.
 func (t *Transport) Check(ctx context.Context) (string, error) {
 	a, err := t.ask(ctx, "auth.test", nil)
 	if err != nil {
@@ -55,8 +56,8 @@ func (t *Transport) Check(ctx context.Context) (string, error) {
 	return fmt.Sprintf("the workspace %.100q, as %.100q", a.Team, a.User), nil
 }
 
-// Private reports whether Slack says that channel is shared in no way, and is not
-// a direct message. A flag that Slack leaves out is not a flag that is false.
+// Private reports whether Slack says that channel is not shared in any way, and is not a direct
+// message. If Slack omits one of the sharing flags, the channel does not count as private.
 func (t *Transport) Private(ctx context.Context, channel string) (bool, error) {
 	a, err := t.ask(ctx, "conversations.info", url.Values{"channel": {channel}})
 	if err != nil {

@@ -32,13 +32,13 @@ func connect(t *testing.T, sender *slack.Transport) transport.Session {
 	return session
 }
 
-// held reports whether channel's next turn is more than a minute off.
-func held(t *testing.T, sender *slack.Transport, channel string) bool {
+// isDelayed reports whether the next call to channel must wait for more than a minute.
+func isDelayed(t *testing.T, sender *slack.Transport, channel string) bool {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	session, err := sender.Connect(ctx, channel)
 	if err != nil {
-		return strings.Contains(err.Error(), "the next turn is in")
+		return strings.Contains(err.Error(), "the next call is allowed in")
 	}
 	session.Close()
 	return false
@@ -123,7 +123,7 @@ func TestConnectKeepsThePaceOfEachChannel(t *testing.T) {
 		t.Errorf("the default pace is %v", pace)
 	}
 	sender.Pace = time.Hour
-	if held(t, sender, "C0ANA") || !held(t, sender, "C0ANA") || held(t, sender, "C0BOB") {
+	if isDelayed(t, sender, "C0ANA") || !isDelayed(t, sender, "C0ANA") || isDelayed(t, sender, "C0BOB") {
 		t.Error("only the second turn on one channel should be held")
 	}
 }
@@ -133,7 +133,7 @@ func TestThePaceCountsFromTheMessage(t *testing.T) {
 	session := connect(t, sender)
 	sender.Pace = time.Hour
 	session.Send(t.Context(), message)
-	if !held(t, sender, message.Channel) {
+	if !isDelayed(t, sender, message.Channel) {
 		t.Error("the next turn was not held")
 	}
 }
@@ -146,7 +146,7 @@ func TestRetryAfterHoldsEveryChannel(t *testing.T) {
 			session.Send(t.Context(), message)
 			session.Close()
 		}
-		if !held(t, sender, "C0BOB") {
+		if !isDelayed(t, sender, "C0BOB") {
 			t.Errorf("after %s the next turn was not held", method)
 		}
 	}

@@ -19,24 +19,26 @@ import (
 const (
 	openConnection = "apps.connections.open"
 
-	// maxEnvelope has room for a click, which comes with the whole message.
+	// maxEnvelope is large enough for a click, which includes the whole message that was clicked.
 	maxEnvelope = 1 << 20
 )
 
-// ErrRefresh means that Slack wants a new socket. It may go on using this one for some seconds.
-var ErrRefresh = errors.New("a new connection is wanted by Slack")
+// ErrRefresh means that Slack has asked for a new socket. Slack may keep using the old one for a
+// few seconds.
+var ErrRefresh = errors.New("reconnect at Slack's request")
 
 // Click is the press of a Button.
 type Click struct {
 	User    string
-	Foreign bool // the user, or the place, is not of the bot's own workspace
+	Foreign bool // the user or the channel is not in the bot's own workspace
 
 	Channel, Thread string
 	Action, Value   string
-	At              string // Slack's time of it
+	At              string // Slack's timestamp of the click
 }
 
-// Socket is one Socket Mode connection. Slack gives each click to any one of an app's.
+// Socket is one Socket Mode connection. If an app has several, Slack sends each click to one of
+// them.
 type Socket struct {
 	conn *websocket.Conn
 	team string
@@ -46,7 +48,8 @@ type Socket struct {
 // Interactive reports whether the app has the token that Listen needs.
 func (t *Transport) Interactive() bool { return t.app.AppToken != "" }
 
-// CheckAppToken asks for a socket, and does not connect to it, so it takes no click.
+// CheckAppToken tests the app token by requesting a socket URL. It does not connect, so it cannot
+// receive a click.
 func (t *Transport) CheckAppToken(ctx context.Context) error {
 	_, err := t.socketURL(ctx)
 	return err
@@ -57,7 +60,8 @@ func (t *Transport) socketURL(ctx context.Context) (*url.URL, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Whoever can write to the socket can click as anybody. Settings allow http on loopback alone.
+	// Anyone who can write to the socket can click as any user, so require TLS. The exception is an
+	// http API URL, which the settings allow only on loopback.
 	u, err := url.Parse(a.URL)
 	if err != nil || (u.Scheme != "wss" && (u.Scheme != "ws" || !strings.HasPrefix(t.app.APIURL, "http://"))) {
 		return nil, errors.New(openConnection + ": Slack gave no wss URL")
@@ -65,7 +69,7 @@ func (t *Transport) socketURL(ctx context.Context) (*url.URL, error) {
 	return u, nil
 }
 
-// Listen opens a socket. ctx does not govern it.
+// Listen opens a socket. Cancelling ctx afterwards does not close it.
 func (t *Transport) Listen(ctx context.Context) (*Socket, error) {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
@@ -83,7 +87,7 @@ func (t *Transport) Listen(ctx context.Context) (*Socket, error) {
 	}
 	conn, _, err := websocket.Dial(ctx, u.String(), &websocket.DialOptions{HTTPClient: direct}) //nolint:bodyclose // Dial closes it
 	if err != nil {
-		return nil, fmt.Errorf("cannot open a socket to %s", oneshot.Origin(u)) // err may quote the URL, which holds a ticket
+		return nil, fmt.Errorf("cannot open a socket to %s", oneshot.Origin(u)) // err may quote the URL's secret ticket
 	}
 	conn.SetReadLimit(maxEnvelope)
 	life, stop := context.WithCancel(context.Background())
@@ -91,7 +95,8 @@ func (t *Transport) Listen(ctx context.Context) (*Socket, error) {
 	return &Socket{conn: conn, team: bot.TeamID, stop: stop}, nil
 }
 
-// watch closes a connection that has gone dead without a word, which a read would never notice.
+// watch pings the connection, and closes it if it has died silently, which a read would never
+// notice.
 func watch(ctx context.Context, conn *websocket.Conn, every time.Duration) {
 	defer conn.CloseNow() //nolint:errcheck // it may be closed already
 	for err := error(nil); err == nil; {
@@ -106,12 +111,12 @@ func watch(ctx context.Context, conn *websocket.Conn, every time.Duration) {
 	}
 }
 
-// Close hangs up.
+// Close closes the socket.
 func (s *Socket) Close() { s.stop() }
 
-// Receive gives take each click, until the socket fails or Slack wants a new one. take
-// must not block, since Slack waits 3 seconds. If it reports false, the click is not
-// acknowledged, and Slack tells the person that it failed.
+// Receive calls take for each click, until the socket fails or Slack asks for a new one. take must
+// not block, because Slack waits only 3 seconds for an acknowledgement. If take returns false, the
+// click is not acknowledged, and Slack tells the person that it failed.
 func (s *Socket) Receive(ctx context.Context, take func(Click) bool) error {
 	for {
 		_, data, err := s.conn.Read(ctx)

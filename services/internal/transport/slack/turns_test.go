@@ -13,7 +13,7 @@ import (
 
 func TestEachChannelHasOneTurnASecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var rate turns
+		var rate pacer
 		start, came := time.Now(), make(chan string)
 		channels := []string{"C1", "C1", "C1", "C2"}
 		for _, channel := range channels {
@@ -29,17 +29,17 @@ func TestEachChannelHasOneTurnASecond(t *testing.T) {
 			got = append(got, <-came)
 		}
 		if slices.Sort(got); !slices.Equal(got, []string{"C1 0s", "C1 1s", "C1 2s", "C2 0s"}) {
-			t.Errorf("the turns were %q", got)
+			t.Errorf("the pacer were %q", got)
 		}
 		if len(rate.next) != 1 {
-			t.Errorf("it remembers turns that have passed: %v", rate.next)
+			t.Errorf("it remembers pacer that have passed: %v", rate.next)
 		}
 	})
 }
 
 func TestADelayHoldsThoseAlreadyWaitingAndIsNeverShortened(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var rate turns
+		var rate pacer
 		start, done := time.Now(), make(chan error)
 		rate.delay("C1", time.Second)
 		go func() { done <- rate.wait(t.Context(), "C1", time.Second) }()
@@ -54,7 +54,7 @@ func TestADelayHoldsThoseAlreadyWaitingAndIsNeverShortened(t *testing.T) {
 
 func TestWaitingEndsWithTheContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var rate turns
+		var rate pacer
 		rate.delay("C1", time.Minute)
 		ctx, cancel := context.WithCancel(t.Context())
 		time.AfterFunc(time.Second, cancel)

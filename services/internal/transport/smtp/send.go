@@ -16,7 +16,7 @@ import (
 
 type session struct {
 	transport *Transport
-	conn      net.Conn // below any TLS
+	conn      net.Conn // the TCP connection underneath any TLS
 	client    *mail.Client
 	dialog    *smtp.Client
 }
@@ -31,10 +31,11 @@ func (s *session) Send(ctx context.Context, m transport.Message) transport.Resul
 	}
 	defer context.AfterFunc(ctx, s.drop)()
 	err = s.client.SendWithSMTPClient(s.dialog, msg)
-	if msg.IsDelivered() { // whatever went wrong afterwards
+	if msg.IsDelivered() { // even if an error followed the delivery
 		return transport.Result{Outcome: transport.Delivered, Coordinate: msg.GetMessageID()}
 	}
-	// Even a QUIT would first write the final dot, and so deliver half a mail.
+	// Close the connection without a QUIT. The client would write the final dot first, and so
+	// deliver a partial mail.
 	s.drop()
 	if ctx.Err() != nil {
 		err = fmt.Errorf("%w: %w", ctx.Err(), err)
@@ -42,7 +43,7 @@ func (s *session) Send(ctx context.Context, m transport.Message) transport.Resul
 	return outcome(err).Because(err)
 }
 
-// outcome returns what err proves of a mail that was not acknowledged.
+// outcome classifies the error of a mail that the server did not acknowledge.
 func outcome(err error) transport.Outcome {
 	failure, ok := errors.AsType[*mail.SendError](err)
 	if !ok {
@@ -53,7 +54,7 @@ func outcome(err error) transport.Outcome {
 		return transport.NotSent // none of the content was written
 	case mail.ErrSMTPDataClose:
 		if code := failure.ErrorCode(); code >= 400 && code < 600 {
-			return transport.NotSent // the server read it all, and said no
+			return transport.NotSent // the server received all of it, and refused it
 		}
 	}
 	return transport.Unknown
@@ -62,13 +63,13 @@ func outcome(err error) transport.Outcome {
 func (s *session) Close() {
 	defer s.drop()
 	defer time.AfterFunc(quitTimeout, s.drop).Stop()
-	_ = s.dialog.Quit() // a courtesy, on which no outcome depends
+	_ = s.dialog.Quit() // the outcome does not depend on this
 }
 
 func (s *session) drop() { s.conn.Close() }
 
-// compose writes the body in base64, which alone keeps every byte: other encodings
-// change line ends, and invite relays to wrap long lines.
+// compose builds the mail. It encodes the body in base64, which preserves every byte. Other
+// encodings change line endings, and relays may wrap their long lines.
 func (t *Transport) compose(m transport.Message) (*mail.Msg, error) {
 	msg := mail.NewMsg(mail.WithEncoding(mail.EncodingB64), mail.WithNoDefaultUserAgent())
 	if err := msg.To(m.Channel); err != nil {

@@ -25,8 +25,8 @@ const (
 	connectTimeout = time.Minute // from the dial to the end of the login
 	quitTimeout    = time.Second
 
-	// never takes the place of go-mail's own deadline, which cannot be turned off.
-	// Its 15 seconds would make a slow relay's delivery unknown.
+	// never replaces go-mail's own timeout, which cannot be turned off. Its default of 15 seconds
+	// would make a slow relay's delivery unknown.
 	never = 365 * 24 * time.Hour
 )
 
@@ -36,7 +36,7 @@ type Transport struct {
 	addr   string
 	tls    *tls.Config
 	from   *netmail.Address
-	domain string // from's; it stands wherever go-mail would give away our host's name
+	domain string // from's domain, used wherever go-mail would reveal our host name
 }
 
 // New returns a transport for server. It does not connect.
@@ -68,7 +68,7 @@ func (t *Transport) Connect(ctx context.Context, _ string) (transport.Session, e
 	return s, nil
 }
 
-// Check connects, logs in and leaves.
+// Check connects, logs in and disconnects.
 func (t *Transport) Check(ctx context.Context) (string, error) {
 	s, err := t.Connect(ctx, "")
 	if err != nil {
@@ -82,8 +82,8 @@ func (t *Transport) Check(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%s (tls: %s), %s", t.addr, t.server.TLS, login), nil
 }
 
-// connect dials by itself because go-mail heeds a context only while it dials.
-// Closing the connection is the one way to interrupt it later.
+// connect opens the TCP connection itself, because go-mail honours a context only while it dials.
+// Closing the connection is then the way to interrupt a later step.
 func (t *Transport) connect(ctx context.Context) (*session, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -103,7 +103,7 @@ func (t *Transport) connect(ctx context.Context) (*session, error) {
 	return s, nil
 }
 
-// options make a client that talks on conn.
+// options returns the options for a client that uses conn.
 func (t *Transport) options(conn net.Conn) []mail.Option {
 	startTLS := mail.TLSMandatory
 	switch t.server.TLS {
@@ -118,17 +118,19 @@ func (t *Transport) options(conn net.Conn) []mail.Option {
 		mail.WithTLSConfig(t.tls),
 		mail.WithHELO(t.domain),
 		mail.WithTimeout(never),
-		// A connection carries one mail, so these would only be more steps to stall on.
+		// A connection carries one mail, so NOOP and RSET would only add steps that could stall.
 		mail.WithoutNoop(),
 		mail.WithoutRset(),
-		// All that we send is ASCII, and asking for more may get it bounced further on.
+		// Everything that is sent is ASCII, and asking for SMTPUTF8 could make a later relay bounce
+		// the mail.
 		mail.WithoutSMTPUTF8(),
 	}
 	if t.server.Username == "" {
 		return options
 	}
-	// Servers often offer cleverer logins that do not work for every account. go-mail
-	// tries those if these two are missing, and uses these only over TLS or loopback.
+	// Prefer PLAIN and LOGIN, because servers often offer stronger mechanisms that do not work for
+	// every account. go-mail falls back to those if these two are not offered, and uses these two
+	// only over TLS or loopback.
 	return append(options,
 		mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin),
 		mail.WithUsername(t.server.Username),

@@ -1,4 +1,4 @@
-// Package trust says which certificates a transport believes.
+// Package trust builds the TLS configuration with which a transport verifies its server.
 package trust
 
 import (

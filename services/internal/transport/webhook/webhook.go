@@ -1,5 +1,6 @@
-// Package webhook sends a message as one POST, signed as Standard Webhooks says.
-// It leaves out that standard's retries, which could deliver a message twice.
+// Package webhook sends a message as one POST, signed according to the Standard Webhooks
+// specification. It does not make the retries that the specification describes, because they could
+// deliver a message twice.
 package webhook
 
 import (
@@ -20,7 +21,7 @@ import (
 	"github.com/countersign/countersign/services/internal/transport/trust"
 )
 
-// Limits returns what a webhook takes, which is anything.
+// Limits returns the default limits, because a webhook can carry any text.
 func Limits() transport.Limits { return transport.DefaultLimits() }
 
 // Transport posts to one endpoint. The coordinate is the request's webhook-id.
@@ -56,14 +57,14 @@ func (t *Transport) Connect(ctx context.Context, _ string) (transport.Session, e
 	return s, nil
 }
 
-// Dial is Connect, for a caller that has a body of its own to post.
+// Dial is like Connect, but returns the concrete Session, so that the caller can Post its own body.
 func (t *Transport) Dial(ctx context.Context) (Session, error) {
 	conn, err := oneshot.Dial(ctx, t.url, t.tls)
 	return Session{conn, t.signer}, err
 }
 
-// Check connects and hangs up. Any request might be taken for a message, so the
-// path and the secret go untried.
+// Check opens a connection and closes it. It does not test the path or the secret, because the
+// endpoint might treat any request as a message.
 func (t *Transport) Check(ctx context.Context) (string, error) {
 	s, err := t.Connect(ctx, "")
 	if err != nil {
@@ -95,11 +96,13 @@ type content struct {
 
 // Send posts m as an event of the type "message".
 func (s Session) Send(ctx context.Context, m transport.Message) transport.Result {
-	return s.Post(ctx, m.Reference, Event{"message", time.Now().UTC().Truncate(time.Second), content{m.Text, m.Subject, m.Channel, m.Thread}})
+	data := content{m.Text, m.Subject, m.Channel, m.Thread}
+	return s.Post(ctx, m.Reference, Event{"message", time.Now().UTC().Truncate(time.Second), data})
 }
 
-// Post makes the attempt, with a webhook-id that follows from reference. It signs the
-// machine's time, whatever e says, since that is what the endpoint checks.
+// Post makes one attempt to post e, with a webhook-id that is derived from reference. The signature
+// uses the machine's current time and not e.Timestamp, because the endpoint compares it with its
+// own clock.
 func (s Session) Post(ctx context.Context, reference string, e Event) transport.Result {
 	id, now := "msg_"+reference, time.Now()
 	body, err := json.Marshal(e)
@@ -119,7 +122,7 @@ func (s Session) Post(ctx context.Context, reference string, e Event) transport.
 	if err != nil {
 		return oneshot.Failure(err)
 	}
-	response.Body.Close() // unread: it may repeat the message, which evidence must not
+	response.Body.Close() // not read: it may repeat the message, which must stay out of evidence
 	switch status := response.StatusCode; {
 	case status/100 == 2:
 		return transport.Result{Outcome: transport.Delivered, Coordinate: id}
@@ -130,5 +133,5 @@ func (s Session) Post(ctx context.Context, reference string, e Event) transport.
 	}
 }
 
-// Close hangs up.
+// Close closes the connection.
 func (s Session) Close() { s.conn.Close() }

@@ -34,7 +34,7 @@ func (r *reader) callback(f yamlfile.Field) Callback {
 	read(r, s.Get("role"), &c.Role, yamlfile.Name)
 	read(r, s.Get("quorum"), &c.Quorum, yamlfile.UpTo(maxQuorum))
 	callers := r.Require(s, "callers", "the principals that may name it, such as [agent]")
-	if !callers.Written() || callers.Kind == yamlfile.Reported {
+	if !callers.Present() || callers.Kind == yamlfile.Reported {
 		return c
 	}
 	if callers.Kind == yamlfile.List {

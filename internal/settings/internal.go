@@ -16,10 +16,10 @@ func (r *reader) internals(f yamlfile.Field, into *Settings) {
 	}
 	r.Only(s, "platform", "channel", "verified", "roles")
 	roles := s.Get("roles")
-	if !roles.Written() || len(s.Entries) > 1 {
+	if !roles.Present() || len(s.Entries) > 1 {
 		into.Internal = r.internal(s, into.Platforms)
 	}
-	if !roles.Written() {
+	if !roles.Present() {
 		return
 	}
 	into.ByRole = map[string]Internal{}
@@ -39,7 +39,7 @@ func (r *reader) internal(s yamlfile.Section, platforms map[string]Platform) *In
 	in := &Internal{Line: s.Line}
 	platform, verified := r.Require(s, "platform", "the name of a platform"), s.Get("verified")
 	read(r, r.Require(s, "channel", "the channel or address that takes notices"), &in.Channel, yamlfile.NonEmpty)
-	unverified := !verified.Written() || read(r, verified, &in.Verified, boolean) && !in.Verified
+	unverified := !verified.Present() || read(r, verified, &in.Verified, boolean) && !in.Verified
 	if !read(r, platform, &in.Platform, yamlfile.Name) {
 		return in
 	}

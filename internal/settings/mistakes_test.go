@@ -12,13 +12,9 @@ func TestMistakes(t *testing.T) {
 	webhook := func(url, secret string) string {
 		return platform(fmt.Sprintf("type: webhook, url: %q, secret: %q", url, secret))
 	}
-	bomb := "a0: &a0 [x, x]\n"
+	bomb := "&a0 [x, x]"
 	for i := range 60 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
-	}
-	var stairs string
-	for i := range 30 {
-		stairs += strings.Repeat(" ", i) + "a:\n"
+		bomb = fmt.Sprintf("&a%d [%s, *a%d]", i+1, bomb, i)
 	}
 	for _, c := range []struct{ file, want string }{
 		{"hunter2", "1: not a mapping"},
@@ -99,15 +95,23 @@ func TestMistakes(t *testing.T) {
 		{smtp("host: h, port: '${PASSWORD}'"), "2: platforms.p.port: not a whole number"},
 
 		{platform("type: slack, token: a,hunter2"), "2: platforms.p: an entry is not key: value"},
+		{platform("type: slack, token: a,hunter2,hunter2"), "2: platforms.p: an entry is not key: value"},
 		{"token hunter2: x", "1: ?: unknown key"},
-		{"http: *hunter2", "1: http: an alias has no anchor"},
-		{"only: &a [*a]", "1: only: an alias has no anchor"},
-		{"http: !hunter2 x", "1: http: tags are not read"},
-		{"<<: hunter2", "1: << merges mappings alone"},
+		{"http: a\n\nonly: *hunter2\n\n# end", "3: an alias has no anchor"},
+		{"only: &a [*a]", "1: only: not a single value"},
+		{"http: !hunter2 x", "1: http: tags are not supported"},
+		{"http: ! hunter2", "1: http: tags are not supported"},
+		{"http: !!hunter2 x", "1: http: tags are not supported"},
+		{"http: !!str", "1: http: tags are not supported"},
+		{"! http: hunter2", "1: tags are not supported"},
+		{"&a {<<: *a}", "1: << merges a mapping into itself"},
+		{"platforms:\n  local:\n    role: a\n\n    quorum: 1\n   slot: thread\nhttp: a", "6: not YAML"},
+		{"http: |\n  a\u2028only: hunter2", "2: this line contains a control character"},
+		{"<<: hunter2", "1: << can only merge mappings"},
 		{"http: a\nonly: \"hunter2", "2: not YAML"},
-		{"http: |hunter2\n", "1: not YAML: invalid header option; "},
-		{`http: "\qhunter2"`, "1: not YAML: found unknown escape character; "},
-		{"http: @hunter2", "1: not YAML: a reserved character; "},
+		{"http: |hunter2\n", "1: not YAML"},
+		{`http: "\qhunter2"`, "1: not YAML or JSON, here or below: found unknown escape character; "},
+		{"http: @hunter2", "1: not YAML"},
 		{platform("type: slack, token: ${TOKEN}"), "2: not YAML"},
 		{"platforms:\n\tlocal:\n", "2: a tab indents"},
 		{"platforms:\n  local:\n  \trole: a\n", "3: a tab indents"},
@@ -117,21 +121,18 @@ func TestMistakes(t *testing.T) {
 		{"http: a\n---\n---\nonly: b", "3: a second document"},
 		{"# one\r\n# two\r\nhttp: a # three\r\n\r\nnats: b\r\n", "5: nats: unknown key"},
 		{"http: a\nonly: caf\xe9", "2: this line is not UTF-8"},
-		{"http: a\thunter2", "1: a tab is inside this value"},
 		{"http:\u00a0a", "1: a no-break space"},
 		{"only:\n\u00a0\u00a0- a", "2: a no-break space"},
-		{"only:\n- #ops\nhttp: a", "2: only: not a single value"},
-		{strings.Repeat("<", 300), "1: this line has too long a run"},
+		{"only:\n- #ops\nhttp: a", "2: only: has no value"},
 		{"h\x00t\x00", "1: this line is not UTF-8"},
 
 		{strings.Repeat("#", 1<<20+1), "1: the file is over 1 MiB"},
-		{strings.Repeat("a: b\n", 7000), "6667: the file has too many values"},
-		{strings.Repeat("a", 300) + ": b", "1: this key is too long"},
-		{"only: " + strings.Repeat("[", 5000), "1: values are nested too deeply"},
-		{strings.Repeat("- ", 5000), "1: values are nested too deeply"},
-		{stairs, "17: values are nested too deeply"},
-		{bomb, "14: a13: aliases make the file too large"},
-		{"http: &a " + strings.Repeat("x", 100_000) + "\nonly: [" + strings.Repeat("*a, ", 50) + "]", "2: only: aliases make the file too large"},
+		{"only:\n" + strings.Repeat("- a\n", 70_000), "64527: only: the file has too many values"},
+		{strings.Repeat("a", 300) + ": b", "1: ?: unknown key"},
+		{"only: " + strings.Repeat("[", 10_001), "1: values are nested too deeply"},
+		{strings.Repeat("- ", 10_001), "1: values are nested too deeply"},
+		{"http: " + bomb, "1: http: not a single value"},
+		{"http: &a " + strings.Repeat("x", 100_000) + "\nonly: [" + strings.Repeat("*a, ", 50) + "]", "2: only: the file has too many values, or its aliases make it too large"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			s, err := parse(c.file)

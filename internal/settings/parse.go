@@ -26,7 +26,7 @@ func read[T any](r *reader, f yamlfile.Field, into *T, parse func(string) (T, er
 // The error has a line for each mistake, "name:LINE: key.path: cause; what to do",
 // and quotes no value.
 func Parse(name string, data []byte, lookUp func(string) (string, bool), flags []string) (*Settings, error) {
-	file, root := yamlfile.Open(data, lookUp)
+	file, root := yamlfile.OpenConfig(data, lookUp)
 	r := &reader{file}
 	settings := r.settings(root, flags)
 	if err := r.Err(name); err != nil {
@@ -55,7 +55,7 @@ func (r *reader) settings(root yamlfile.Field, flags []string) *Settings {
 			settings.Flags = r.flag(f, flags, settings.Flags)
 		}
 	}
-	if f := top.Get("internal"); f.Written() {
+	if f := top.Get("internal"); f.Present() {
 		r.internals(f, settings)
 	}
 	// Merged keys come after the mapping's own, wherever they stand.
@@ -91,7 +91,7 @@ func (r *reader) baseline(f yamlfile.Field) *Baseline {
 	address, token, timeout := r.Require(s, "url", "the URL that answers for the CRM"), s.Get("token"), s.Get("timeout")
 	read(r, address, &b.URL, webURL)
 	read(r, token, &b.Token, bearerToken)
-	if token.Written() {
+	if token.Present() {
 		r.protectToken(address, b.URL)
 	}
 	if read(r, timeout, &b.Timeout, Duration) && b.Timeout > maxBaselineTimeout {

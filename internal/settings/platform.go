@@ -95,7 +95,7 @@ func (r *reader) platformKeys(s yamlfile.Section, t Type) {
 
 // channels reads a list of patterns. A blank could mean all or none, so it is refused.
 func (r *reader) channels(f yamlfile.Field) []string {
-	if !f.Written() || f.Kind == yamlfile.Reported {
+	if !f.Present() || f.Kind == yamlfile.Reported {
 		return nil
 	}
 	if f.Kind != yamlfile.List {
@@ -121,8 +121,8 @@ func (r *reader) smtp(s yamlfile.Section) SMTPServer {
 	}
 
 	user, password := s.Get("username"), s.Get("password")
-	hasUser := user.Written() && (!read(r, user, &m.Username, verbatim) || m.Username != "")
-	hasPassword := password.Written() && (!read(r, password, &m.Password, verbatim) || m.Password != "")
+	hasUser := user.Present() && (!read(r, user, &m.Username, verbatim) || m.Username != "")
+	hasPassword := password.Present() && (!read(r, password, &m.Password, verbatim) || m.Password != "")
 	switch {
 	case hasUser && !hasPassword:
 		r.Fail(user, "has no password; set both, or neither for no login")

@@ -22,10 +22,7 @@ type reader struct{ *yamlfile.Reader }
 // Parse reads a rules file. The error has a line for each mistake,
 // "name:LINE: key.path: cause; what to do".
 func Parse(name string, data []byte) (*Rules, error) {
-	file, root := yamlfile.Open(data, nil)
-	if err := file.Err(name); err != nil && root.Kind == yamlfile.Blank {
-		return nil, err
-	}
+	file, root := yamlfile.OpenConfig(data, nil)
 	rules := reader{file}.rules(root)
 	if err := file.Err(name); err != nil {
 		return nil, err
@@ -40,18 +37,18 @@ func (r reader) rules(root yamlfile.Field) *Rules {
 		return nil
 	}
 	r.Only(top, "defaults", "rules")
-	if f := top.Get("defaults"); f.Written() {
+	if f := top.Get("defaults"); f.Present() {
 		s, _ := r.Section(f)
 		r.Only(s, termKeys...)
 		rules.defaults = r.terms(s, rules.defaults)
 	}
 	// It is required, since a file that a failed copy left empty has lost its denials.
 	switch f := r.Require(top, "rules", "a list of rules, or [] for none"); {
-	case !f.Written() || f.Kind == yamlfile.Reported:
+	case !f.Present() || f.Kind == yamlfile.Reported:
 	case f.Kind != yamlfile.List:
 		r.Fail(f, "not a list; start each rule with a dash, as in - allow: Read, or write [] for none")
 	default:
-		for _, item := range f.Items() {
+		for _, item := range r.Items(f) {
 			rules.rules = append(rules.rules, r.rule(item, rules.defaults))
 		}
 	}
@@ -73,14 +70,14 @@ func (r reader) rule(f yamlfile.Field, defaults Terms) *rule {
 		return nil
 	}
 	r.Only(s, append([]string{"allow", "ask", "deny", "args", "path", "shell", "reason"}, termKeys...)...)
-	actions := slices.DeleteFunc([]Action{Allow, Ask, Deny}, func(a Action) bool { return !s.Get(string(a)).Written() })
+	actions := slices.DeleteFunc([]Action{Allow, Ask, Deny}, func(a Action) bool { return !s.Get(string(a)).Present() })
 	if len(actions) != 1 {
 		r.Fail(f, "a rule has one of allow, ask and deny, with the tool's name; start each rule with a dash")
 		return nil
 	}
 	out := &rule{action: actions[0], line: f.Line, Terms: r.terms(s, defaults)}
 	for _, key := range termKeys {
-		if term := s.Get(key); term.Written() && out.action != Ask {
+		if term := s.Get(key); term.Present() && out.action != Ask {
 			r.Fail(term, "nobody is asked under %s; write ask, or remove the key", out.action)
 		}
 	}
@@ -101,11 +98,9 @@ func toolPattern(pattern string) (string, error) {
 
 // patterns reads one pattern, or a list of them.
 func patterns[T any](r reader, f yamlfile.Field, parse func(string) (T, error)) []T {
-	items := []yamlfile.Field{f}
-	if f.Kind == yamlfile.List {
-		if items = f.Items(); len(items) == 0 {
-			r.Fail(f, "an empty list matches nothing; write a pattern, or remove the rule")
-		}
+	items := r.Items(f)
+	if len(items) == 0 {
+		r.Fail(f, "an empty list matches nothing; write a pattern, or remove the rule")
 	}
 	out := make([]T, len(items))
 	for i, item := range items {
@@ -125,7 +120,7 @@ func patterns[T any](r reader, f yamlfile.Field, parse func(string) (T, error)) 
 
 // arguments returns the entries under args, path or shell.
 func (r reader) arguments(f yamlfile.Field) []yamlfile.Field {
-	if !f.Written() {
+	if !f.Present() {
 		return nil
 	}
 	s, ok := r.Section(f)

@@ -1,5 +1,9 @@
-// Package yamlfile reads the YAML files that people write for Countersign, and
-// names the line of each mistake.
+// Package yamlfile reads the YAML and JSON files that people write for Countersign:
+// the configuration, rules files, and the input files of the command line.
+//
+// A Reader records each error with its line and continues, so that one run shows them
+// all. The messages of this package never quote a value, because any value may be a
+// secret. Aliases are expanded only as they are read, and count against a size limit.
 package yamlfile
 
 import (
@@ -10,80 +14,104 @@ import (
 	"strings"
 )
 
-// Reader reads one file. It notes each mistake and goes on, so that one start
-// shows them all. No message repeats a value: any of them may be a secret.
-type Reader struct {
-	lookUp   func(string) (string, bool)
-	anchors  map[string]*node
-	tooLarge bool
-	mistakes []mistake
+// Options are the limits and conventions of one kind of file.
+type Options struct {
+	// MaxSize limits the size of the file with its aliases expanded. Each value
+	// counts as the length of its key and its text, plus ValueSize.
+	MaxSize, ValueSize int
+
+	// MaxErrors is the number of errors after which reading stops.
+	MaxErrors int
+
+	// IgnoreTags accepts any tag on a list or a mapping, and any standard tag, such
+	// as !!int, on a scalar. Otherwise only !!str is accepted.
+	IgnoreTags bool
+
+	// FoldKey, if set, converts each key to the spelling in which keys are compared.
+	FoldKey func(string) string
+
+	// LookUp, if set, returns the value of a ${VARIABLE}, as os.LookupEnv does.
+	LookUp func(string) (string, bool)
 }
 
-type mistake struct {
+// Reader reads one file and collects its errors.
+type Reader struct {
+	options Options
+	size    int
+	stopped bool
+	errs    []lineError
+}
+
+type lineError struct {
 	line int
 	text string
 }
 
-// Open parses a file, and returns its reader and its one document. lookUp gives the
-// value of a ${VARIABLE}, as os.LookupEnv does. If it is nil, the file has no variables.
-func Open(data []byte, lookUp func(string) (string, bool)) (*Reader, Field) {
-	r := &Reader{lookUp: lookUp, anchors: map[string]*node{}}
-	root := Field{Line: 1}
-	body := r.syntax(data)
-	if body != nil {
-		root.Line = body.GetToken().Position.Line
+// NewReader returns a reader that has read nothing yet.
+func NewReader(options Options) *Reader { return &Reader{options: options} }
+
+// Parse parses UTF-8 text and returns its root value, which is not Present if the
+// file is empty. After a syntax error, the kind of the root is Reported.
+func (r *Reader) Parse(text []byte) Field {
+	root, line, err := parse(text)
+	switch {
+	case err != nil:
+		return r.reject(line, err)
+	case root == nil:
+		return Field{Line: 1}
 	}
-	root.node = r.build(body, root)
-	return r, root
+	return r.field(Field{Line: root.Line}, root)
 }
 
-// Fail notes a mistake in f. The message reads "cause; what to do".
+// reject records an error that makes the whole file unreadable.
+func (r *Reader) reject(line int, err error) Field {
+	root := Field{Kind: Reported, Line: line}
+	r.stop(root, err.Error())
+	return root
+}
+
+// Fail records an error in f. The message should have the form "cause; what to do".
 func (r *Reader) Fail(f Field, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	if f.path != "" {
-		text = f.path + ": " + text
+	if r.stopped {
+		return
 	}
-	r.failLine(f.Line, text)
+	text := fmt.Sprintf(format, args...)
+	if f.Path != "" {
+		text = f.Path + ": " + text
+	}
+	if len(r.errs) == r.options.MaxErrors {
+		text, r.stopped = "there are more errors; fix the others and try again", true
+	}
+	r.errs = append(r.errs, lineError{f.Line, text})
 }
 
-// failLine notes a mistake that belongs to no key, and returns false.
-func (r *Reader) failLine(line int, text string) bool {
-	r.mistakes = append(r.mistakes, mistake{line, text})
-	return false
+// stop records a last error. All values that are read afterwards have the kind Reported.
+func (r *Reader) stop(f Field, message string) {
+	r.Fail(f, "%s", message)
+	r.stopped = true
 }
 
-// Repeated notes that f was set before, on the line first.
-func (r *Reader) Repeated(f Field, first int) {
-	r.Fail(f, "already set on line %d; keep one of the two", first)
-}
+// ErrorCount returns the number of errors that have been recorded so far.
+func (r *Reader) ErrorCount() int { return len(r.errs) }
 
-// Err returns the mistakes in the order of the file, one a line.
+// Err returns the recorded errors in the order of the file, or nil if there are none.
+// Each error is one line of the form "name:LINE: key.path: cause; what to do".
 func (r *Reader) Err(name string) error {
-	slices.SortStableFunc(r.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
+	slices.SortStableFunc(r.errs, func(a, b lineError) int { return cmp.Compare(a.line, b.line) })
+	r.errs = slices.Compact(r.errs)
 	var errs []error
-	for _, m := range slices.Compact(r.mistakes) {
-		errs = append(errs, fmt.Errorf("%s:%d: %s", name, m.line, m.text))
+	for _, e := range r.errs {
+		errs = append(errs, fmt.Errorf("%s:%d: %s", name, e.line, e.text))
 	}
 	return errors.Join(errs...)
 }
 
-// Section opens a mapping. A blank one has no keys, as when all are commented out.
-func (r *Reader) Section(f Field) (Section, bool) {
-	s := Section{Field: f}
-	if f.Kind == Scalar || f.Kind == List {
-		r.Fail(f, "not a mapping; write key: value on each line, with a space after the colon")
-	}
-	if f.Kind != Mapping {
-		return s, f.Kind == Blank
-	}
-	for _, entry := range f.fields {
-		entry.path = f.child(entry.Key)
-		s.Entries = append(s.Entries, entry)
-	}
-	return s, true
+// Repeated records that f was already set on the given line.
+func (r *Reader) Repeated(f Field, line int) {
+	r.Fail(f, "already set on line %d; keep one of the two", line)
 }
 
-// Only refuses the keys of s that are not among keys.
+// Only records an error for each key of s that is not among keys.
 func (r *Reader) Only(s Section, keys ...string) {
 	for _, f := range s.Entries {
 		if !slices.Contains(keys, f.Key) {
@@ -92,27 +120,34 @@ func (r *Reader) Only(s Section, keys ...string) {
 	}
 }
 
-// Unknown notes that f's key is not one of keys.
+// Unknown records that the key of f is not among keys.
 func (r *Reader) Unknown(f Field, keys []string) {
+	if f.bare { // The key may be the second half of a secret, so the message leaves it out.
+		f.Path = strings.TrimSuffix(strings.TrimSuffix(f.Path, Field{}.childPath(f.Key)), ".")
+		r.Fail(f, bareAdvice)
+		return
+	}
 	r.Fail(f, "unknown key; use one of %s", strings.Join(keys, ", "))
 }
 
-// Require returns the field at key, and notes a mistake if there is none.
+// Require returns the field with the given key. If there is none, it records an
+// error that tells the user to set the key to what.
 func (r *Reader) Require(s Section, key, what string) Field {
 	f := s.Get(key)
-	if !f.Written() {
+	if !f.Present() {
 		r.Fail(f, "missing; set it to %s", what)
 	}
 	return f
 }
 
-// Text returns a scalar with its variables replaced. A blank is a mistake, and not
-// the default: "role: #ops" would otherwise let anyone approve.
+// Text returns the text of a scalar with its variables replaced, and reports whether
+// it succeeded. A blank value is an error and does not mean the default, because
+// "role: #ops" would otherwise let anyone approve.
 func (r *Reader) Text(f Field) (string, bool) {
 	switch {
-	case !f.Written(), f.Kind == Reported:
-	case f.Kind == Scalar && r.lookUp == nil:
-		return f.text, true
+	case !f.Present(), f.Kind == Reported:
+	case f.Kind == Scalar && r.options.LookUp == nil:
+		return f.node.Value, true
 	case f.Kind == Scalar:
 		return r.expand(f)
 	case f.Kind == Blank:
@@ -123,8 +158,8 @@ func (r *Reader) Text(f Field) (string, bool) {
 	return "", false
 }
 
-// Read stores f's value in *into, and reports whether it did. If f is absent or
-// wrong, *into keeps its default.
+// Read parses the text of f, stores the result in *into, and reports whether it did.
+// If f is absent or invalid, *into is left unchanged.
 func Read[T any](r *Reader, f Field, into *T, parse func(string) (T, error)) bool {
 	text, ok := r.Text(f)
 	if !ok {
@@ -139,10 +174,11 @@ func Read[T any](r *Reader, f Field, into *T, parse func(string) (T, error)) boo
 	return true
 }
 
-// List returns the scalars of a list. It is never nil.
+// List parses each item of a list. The result is never nil.
 func (r *Reader) List(f Field, parse func(string) (string, error)) []string {
-	values := make([]string, len(f.fields))
-	for i, item := range f.Items() {
+	items := r.Items(f)
+	values := make([]string, len(items))
+	for i, item := range items {
 		Read(r, item, &values[i], parse)
 	}
 	return values

@@ -1,117 +1,133 @@
 package yamlfile
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"io"
 	"regexp"
+	"sort"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
 )
 
-// The parser's time and memory grow with the square of a mapping's length, and it
-// copies the whole path to each value. So these are checked before it runs.
 const (
-	maxTokens = 20_000 // several hundred platforms
-	maxDepth  = 16
-	maxKey    = 256
+	nullTag = "!!null"
+
+	// maxSearched is the size of the largest file in which errorLine searches for the exact line.
+	maxSearched = 128 << 10
 )
 
-const quoteAdvice = "check the indentation and brackets, and put single quotes round a value that has a ${VARIABLE} or other punctuation"
-
-// quotedSource matches what the library's messages repeat from the file. It may
-// be a piece of a password.
-var quotedSource = regexp.MustCompile(`:? ?"(?:[^"\\]|\\.)*"|(character) '.*'$|^'.*' is `)
-
-// syntax parses the file's one document. It returns nil if that is empty, or is
-// not YAML.
-func (r *Reader) syntax(data []byte) ast.Node {
-	text, ok := r.decode(data)
-	if !ok {
-		return nil
+// parse returns the root node of the file's only document, or nil if the file is
+// empty. If the file cannot be parsed, it returns the line of the error.
+func parse(text []byte) (root *yaml.Node, line int, err error) {
+	if line := firstNonText(text); line > 0 {
+		return nil, line, errNotUTF8
 	}
-	tokens, ok := r.document(lexer.Tokenize(text))
-	if !ok || len(tokens) == 0 || !r.bounded(tokens) {
-		return nil
+	// The YAML parser rejects some valid JSON, such as the escapes \/ and \ud83d\ude00.
+	if jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
+		return newJSONReader(text).value(), 0, nil
 	}
-	// Repeated keys are reported later, along with the other mistakes.
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
-	if err != nil {
-		r.notYAML(err, text)
-		return nil
+	switch docs, err := documents(text); {
+	case err != nil:
+		line, err = explain(text, err)
+		return nil, line, err
+	case len(docs) > 1:
+		return nil, docs[1].Line, errors.New("a second document starts here; remove this line, and keep everything in one document")
+	case len(docs) == 1:
+		return docs[0].Content[0], 0, nil
 	}
-	return file.Docs[0].Body
+	return nil, 0, nil
 }
 
-// document returns the tokens of the one document, without comments, directives
-// and markers. The parser itself would silently drop all that follows two --- in a row.
-func (r *Reader) document(tokens token.Tokens) (content token.Tokens, ok bool) {
-	directive, end := 0, 0 // lines
-	for _, t := range tokens {
-		switch {
-		case t.Type == token.CommentType, t.Position.Line == directive:
-		case t.Type == token.DirectiveType && len(content) == 0:
-			directive = t.Position.Line
-		case t.Type == token.DocumentHeaderType, t.Type == token.DocumentEndType:
-			if len(content) > 0 {
-				end = t.Position.Line
-			}
-		case end > 0:
-			return nil, r.failLine(end, "a second document starts here; remove this line, and keep all settings in one")
-		case t.Type == token.StringType && strings.Contains(strings.TrimSpace(t.Origin), "\t") && !strings.Contains(t.Value, "\t"):
-			// The library would drop the tab, and so change a password.
-			return nil, r.failLine(t.Position.Line, "a tab is inside this value, or indents its next line; use spaces, or put quotes round the value")
-		default:
-			content = append(content, t)
+// firstNonText returns the first line that is not UTF-8 text, or 0 if there is none.
+func firstNonText(text []byte) (line int) {
+	for row := range bytes.Lines(text) {
+		line++
+		if !utf8.Valid(row) || bytes.IndexByte(row, 0) >= 0 {
+			return line
 		}
 	}
-	return content, true
+	return 0
 }
 
-// bounded reports whether the parser can read the tokens quickly.
-func (r *Reader) bounded(tokens token.Tokens) bool {
-	if len(tokens) > maxTokens {
-		return r.failLine(tokens[maxTokens].Position.Line, "the file has too many values; shorten its lists with * patterns")
-	}
-	var brackets int
-	var indents []int // the columns of the blocks that are open
-	for i, t := range tokens {
-		isKey := i+1 < len(tokens) && tokens[i+1].Type == token.MappingValueType
-		switch {
-		case t.Type == token.MappingKeyType, isKey && len(t.Value) > maxKey:
-			return r.failLine(t.Position.Line, "this key is too long, or starts with ?; write key: value")
-		case t.Type == token.SequenceStartType, t.Type == token.MappingStartType:
-			brackets++
-		case t.Type == token.SequenceEndType, t.Type == token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case isKey, t.Type == token.SequenceEntryType:
-			for len(indents) > 0 && indents[len(indents)-1] >= t.Position.Column {
-				indents = indents[:len(indents)-1]
-			}
-			if brackets == 0 || !isKey {
-				indents = append(indents, t.Position.Column)
-			}
+// documents returns the first two documents that are not empty.
+func documents(text []byte) (docs []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for len(docs) < 2 {
+		doc := new(yaml.Node)
+		err = decoder.Decode(doc)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
 		}
-		if brackets+len(indents) > maxDepth {
-			return r.failLine(t.Position.Line, "values are nested too deeply; check the indentation and brackets")
+		if root := doc.Content[0]; root.Tag != nullTag || root.Value != "" {
+			docs = append(docs, doc)
 		}
 	}
-	return true
+	return docs, nil
 }
 
-// notYAML reports the library's error by its message and line alone: its own
-// Text prints the lines round the mistake, secrets and all.
-func (r *Reader) notYAML(err error, text string) {
-	line, cause := 1, "it cannot be parsed"
-	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
-		line, cause = e.GetToken().Position.Line, e.GetMessage()
-	}
-	if lines := strings.Split(text, "\n"); 0 < line && line <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[line-1], " "), "\t") {
-		r.failLine(line, "a tab indents this line; indent with spaces")
-		return
-	}
-	r.failLine(line, "not YAML: "+quotedSource.ReplaceAllString(cause, "$1")+"; "+quoteAdvice)
+var (
+	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+
+	errNotUTF8      = errors.New("this line is not UTF-8 text; save the file as UTF-8")
+	errNoBreakSpace = errors.New("a no-break space is used in place of a space; type the spaces on this line again")
+)
+
+// commonCauses are the syntax errors that are hard to see and that the parser does not name.
+var commonCauses = []struct {
+	pattern *regexp.Regexp
+	err     error
+}{
+	{regexp.MustCompile("(?m)^```"), errors.New("a Markdown fence is not part of YAML or JSON; remove it")},
+	{regexp.MustCompile(`(?m)(^|[:-]) *\x{A0}`), errNoBreakSpace},
+	{regexp.MustCompile(`(?m)^[ \t]*//`), errors.New("a comment starts with #, not with //; replace the slashes")},
 }
+
+// explain turns the parser's error into a line and a message that quotes nothing from the file.
+func explain(text []byte, err error) (line int, _ error) {
+	for _, cause := range commonCauses {
+		if at := cause.pattern.FindIndex(text); at != nil {
+			return lineAt(text, at[1]), cause.err
+		}
+	}
+	parts := parserMessage.FindStringSubmatch(err.Error())
+	line, _ = strconv.Atoi(parts[1]) // The parser leaves out the number of the first line.
+	line, cause := max(line, 1), parts[2]
+	if len(text) <= maxSearched {
+		line = errorLine(text, err)
+	}
+	switch {
+	case tabIndents(text, line) && (strings.Contains(cause, "tab") || strings.Contains(cause, "cannot start")):
+		return line, errors.New("a tab indents this line; indent with spaces")
+	case strings.HasPrefix(cause, "unknown anchor"): // This is the only message that quotes the file.
+		return line, errors.New("an alias has no anchor before it; put quotes around a value that starts with *")
+	case strings.HasPrefix(cause, "exceeded max depth"):
+		return line, errors.New("values are nested too deeply; check the indentation and brackets")
+	}
+	return line, fmt.Errorf("not YAML or JSON, here or below: %s; check the brackets, indent with spaces and not tabs, "+
+		"and put single quotes around a value that contains punctuation", cause)
+}
+
+// errorLine returns the smallest number of lines of text that fail with the same error.
+// The parser itself reports where the enclosing block starts, or no line at all.
+func errorLine(text []byte, err error) int {
+	rows := bytes.SplitAfter(text, []byte("\n"))
+	return 1 + sort.Search(len(rows)-1, func(last int) bool {
+		_, partErr := documents(bytes.Join(rows[:last+1], nil))
+		return partErr != nil && partErr.Error() == err.Error()
+	})
+}
+
+func tabIndents(text []byte, line int) bool {
+	rows := bytes.SplitN(text, []byte("\n"), line+1)
+	return line <= len(rows) && bytes.HasPrefix(bytes.TrimLeft(rows[line-1], " "), []byte("\t"))
+}
+
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }

@@ -11,8 +11,8 @@ var reference = regexp.MustCompile(`\$\$\{|\$\{(?:[A-Za-z_][A-Za-z0-9_]*\})?`)
 // expand returns a scalar's text with its variables replaced. It runs after the
 // YAML is parsed, and once, so a variable's value is never YAML or a reference.
 func (r *Reader) expand(f Field) (string, bool) {
-	before := len(r.mistakes)
-	text := reference.ReplaceAllStringFunc(f.text, func(match string) string {
+	before := len(r.errs)
+	text := reference.ReplaceAllStringFunc(f.node.Value, func(match string) string {
 		switch match {
 		case "$${":
 			return "${"
@@ -21,7 +21,7 @@ func (r *Reader) expand(f Field) (string, bool) {
 			return ""
 		}
 		name := strings.Trim(match, "${}")
-		value, set := r.lookUp(name)
+		value, set := r.options.LookUp(name)
 		if !set {
 			r.Fail(f, "the variable %s is not set; set it in the server's environment", name)
 		} else if value == "" {
@@ -29,5 +29,5 @@ func (r *Reader) expand(f Field) (string, bool) {
 		}
 		return value
 	})
-	return text, len(r.mistakes) == before
+	return text, len(r.errs) == before
 }

@@ -34,7 +34,7 @@ func TestEverySpellingOfAValueReadsTheSame(t *testing.T) {
 		`"id":"a/b😀"`:                          {`{"id": "a\/b\ud83d\ude00"}`},
 		`"effort":"high"`:                      {`effort: High`},
 		`"valid_until":"2030-01-31T00:00:00Z"`: {`valid_until: 2030-01-31`, `valid_until: 2030/1/31`, `valid_until: 2030-01-31 01:00 +01:00`, `valid_until: 2030-01-31 00:00:00 UTC`, `valid_until: 2030-01-31t00:00:00.000z`},
-		`{"id":"a","prices":{}}`:               {`{"id": "a", "privacy": null, "retention_days": null}`, "id: a\ntools:\n  # - shell\n"},
+		`{"id":"a","prices":{}}`:               {"id: a\n<<: {id: !unused b}", `{"id": "a", "privacy": null, "retention_days": null}`, "id: a\ntools:\n  # - shell\n"},
 
 		`"input_token":{"amount":"1","per":10},"output_token":{"amount":"2","per":10}`: {
 			`prices: {input_token: &p {amount: 1, per: 10}, output_token: {amount: 2, <<: *p}}`,
@@ -74,18 +74,19 @@ func TestAMistakeNamesItsLineAndField(t *testing.T) {
 		"budget: a\npolicy: # careful":                 "f:2: policy: has no value",
 		"budget: a\npolicy: ''":                        "f:2: policy: empty",
 		"budget: [a, b]":                               "f:1: budget: not a single value",
-		"justification: !urgent call":                  "f:1: justification: tags are not read",
+		"justification: !urgent call":                  "f:1: justification: tags are not supported",
 		"budget: a\nBudget: b":                         "f:2: budget: already set on line 1",
 		"{\n\"budget\": \"a\",\n\"budget\": \"b\"\n}":  "f:3: budget: already set on line 2",
 		"budget: a\n---\npolicy: b":                    "f:2: a second document",
-		"budget: a\n\tpolicy: b":                       "f:2: not YAML or JSON",
+		"budget: a\n\tpolicy: b":                       "f:2: a tab indents this line",
+		"budget: a\n policy: b":                        "f:2: not YAML or JSON",
 		"budget: a\njustification: Zo\xeb":             "f:2: this line is not UTF-8",
 		"budget:\u00a0a\npolicy: b":                    "f:1: a no-break space",
 		"```yaml\nbudget: a\n```":                      "f:1: a Markdown fence",
 		"{\n// why\n\"budget\": \"a\"}":                "f:2: a comment starts with #",
 		"# nothing\n":                                  "f:1: the file is empty",
 		"&a {<<: *a}":                                  "f:1: << merges a mapping into itself",
-		"evidence: [" + strings.Repeat("a,", 17) + "]": "f:1: evidence: there are 17, and the limit is 16",
+		"evidence: [" + strings.Repeat("a,", 17) + "]": "f:1: evidence: the list has 17 items, and the limit is 16",
 	} {
 		if _, err := Read("f", []byte(text), new(contracts.StartInput)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -99,7 +100,7 @@ func TestOneRunShowsSeveralMistakesAndStopsAtTwenty(t *testing.T) {
 		fmt.Fprintf(&text, "key%d: 1\n", i)
 	}
 	_, err := Read("f", []byte(text.String()), new(contracts.StartInput))
-	if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != 21 || lines[20] != "f:21: there are more mistakes from here on" {
+	if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != 21 || lines[20] != "f:21: there are more errors; fix the others and try again" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -107,14 +108,19 @@ func TestOneRunShowsSeveralMistakesAndStopsAtTwenty(t *testing.T) {
 func TestAliasesCannotMakeASmallFileHuge(t *testing.T) {
 	long := "proposals: [&p {id: p, root: n, nodes: [&n {id: " + strings.Repeat("n", 10_000) + ", role: primary, candidate: c, outcomes: []}" +
 		strings.Repeat(", *n", 127) + "]}" + strings.Repeat(", *p", 63) + "]"
-	merges := "&m0 {}"
+	if _, err := Read("f", []byte(long), new(contracts.StartInput)); err == nil || !strings.Contains(err.Error(), "aliases make it too large") {
+		t.Errorf("got %.200v", err)
+	}
+}
+
+func TestAMappingThatIsMergedManyTimesIsReadOnce(t *testing.T) {
+	merges := "&m0 {budget: a}"
 	for i := range 12 {
 		merges = fmt.Sprintf("&m%d {<<: [%s%s]}", i+1, merges, strings.Repeat(fmt.Sprintf(", *m%d", i), 9))
 	}
-	for _, text := range []string{long, merges} {
-		if _, err := Read("f", []byte(text), new(contracts.StartInput)); err == nil || !strings.Contains(err.Error(), "aliases make the file too large") {
-			t.Errorf("%.40s: got %.200v", text, err)
-		}
+	var in contracts.StartInput
+	if _, err := Read("f", []byte(merges), &in); err != nil || in.Budget != "a" {
+		t.Errorf("got %+v (%v)", in, err)
 	}
 }
 

@@ -1,4 +1,4 @@
-package document
+package yamlfile
 
 import (
 	"bytes"
@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// jsonReader makes YAML's nodes of JSON that is known to be valid.
+// jsonReader builds YAML nodes from JSON that is known to be valid.
 type jsonReader struct {
 	*jsontext.Decoder
 	text         []byte
@@ -22,7 +22,7 @@ func (r *jsonReader) value() *yaml.Node {
 	token, _ := r.ReadToken()
 	end := int(r.InputOffset())
 	r.line, r.offset = r.line+bytes.Count(r.text[r.offset:end], []byte("\n")), end
-	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Line: r.line}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.FlowStyle, Line: r.line}
 	switch token.Kind() {
 	case '{':
 		n.Kind = yaml.MappingNode
@@ -32,7 +32,7 @@ func (r *jsonReader) value() *yaml.Node {
 		n.Tag, n.Value = nullTag, "null"
 		return n
 	default:
-		n.Value = token.String() // of a number, its text
+		n.Value = token.String() // A number keeps the text that it was written as.
 		return n
 	}
 	for r.PeekKind() != '}' && r.PeekKind() != ']' {

@@ -41,7 +41,10 @@ func OpenConfig(data []byte, lookUp func(string) (string, bool)) (*Reader, Field
 	if at := noBreakIndent.FindIndex(data); at != nil {
 		return r, r.reject(lineAt(data, at[0]), errNoBreakSpace)
 	}
-	data = normalize(string(data))
+	data, line, err := normalize(string(data))
+	if err != nil {
+		return r, r.reject(line, err)
+	}
 	if at := control.FindIndex(data); at != nil {
 		return r, r.reject(lineAt(data, at[0]), errors.New("this line contains a control character; remove it, or put the value in double quotes"))
 	}

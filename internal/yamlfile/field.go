@@ -151,16 +151,23 @@ func (r *Reader) addEntries(s *Section, mapping *yaml.Node, done added, depth in
 		if !r.options.IgnoreTags && !r.allowsTag(key) {
 			r.Fail(Field{Path: s.Path, Line: key.Line}, tagAdvice)
 		}
+		if resolve(key).Kind != yaml.ScalarNode {
+			r.Fail(Field{Path: s.Path, Line: key.Line}, "a key is a list or a mapping; put quotes around it")
+			continue
+		}
 		if key.Tag == "!!merge" {
 			sources = append(sources, r.Items(r.field(Field{Path: s.Path, Line: key.Line}, value))...)
 			continue
 		}
 		name := resolve(key).Value
+		if n := resolve(key); n.Tag == nullTag && n.Style&yaml.TaggedStyle == 0 { // An unquoted null or ~ is the empty key.
+			name = ""
+		}
 		if r.options.FoldKey != nil {
 			name = r.options.FoldKey(name)
 		}
 		if depth > 0 && done.keys[name] { // The value is overridden, so only its key counts against the size limit.
-			value = key
+			value = &yaml.Node{Kind: yaml.ScalarNode}
 		}
 		f := r.field(Field{Key: name, Path: s.childPath(name), Line: key.Line}, value)
 		f.bare = mapping.Style&yaml.FlowStyle != 0 && f.Kind == Blank && !f.Null()

@@ -85,6 +85,6 @@ func TestFilesReachTheLimits(t *testing.T) {
 	w.feed("admin", catalogue.String(), "catalogue", "set", "many", "-").exits(0).prints("5000 candidates")
 	hasRows(t, w.feed("agent", plans.String(), "plan", "select", "-").exits(0).Stdout, "Selected p63", "p63 631936 631936 - -")
 
-	w.feed("admin", catalogue.String()+"  - {id: more}", "catalogue", "set", "many", "-").exits(1).says("there are 5001, and the limit is 5000")
-	w.feed("agent", plans.String()+"      - {id: more}", "plan", "select", "-").exits(1).says("proposals[63].nodes: there are 129, and the limit is 128")
+	w.feed("admin", catalogue.String()+"  - {id: more}", "catalogue", "set", "many", "-").exits(1).says("the list has 5001 items, and the limit is 5000")
+	w.feed("agent", plans.String()+"      - {id: more}", "plan", "select", "-").exits(1).says("proposals[63].nodes: the list has 129 items, and the limit is 128")
 }

@@ -34,7 +34,7 @@ func TestEverySpellingOfAValueReadsTheSame(t *testing.T) {
 		`"id":"a/b😀"`:                          {`{"id": "a\/b\ud83d\ude00"}`},
 		`"effort":"high"`:                      {`effort: High`},
 		`"valid_until":"2030-01-31T00:00:00Z"`: {`valid_until: 2030-01-31`, `valid_until: 2030/1/31`, `valid_until: 2030-01-31 01:00 +01:00`, `valid_until: 2030-01-31 00:00:00 UTC`, `valid_until: 2030-01-31t00:00:00.000z`},
-		`{"id":"a","prices":{}}`:               {"id: a\n<<: {id: !unused b}", `{"id": "a", "privacy": null, "retention_days": null}`, "id: a\ntools:\n  # - shell\n"},
+		`{"id":"a","prices":{}}`:               {"id: a\n<<: {id: !unused b}", "id: a\n<<: {!unused id: b}", `{"id": "a", "privacy": null, "retention_days": null}`, "id: a\ntools:\n  # - shell\n"},
 
 		`"input_token":{"amount":"1","per":10},"output_token":{"amount":"2","per":10}`: {
 			`prices: {input_token: &p {amount: 1, per: 10}, output_token: {amount: 2, <<: *p}}`,

@@ -157,6 +157,7 @@ func TestAFloodOfRequestsEndsInOneNotice(t *testing.T) {
 			want = append(want, "requested "+r.ID)
 		}
 	}
+	w.awaitEvents(3*quota, contracts.EventRequested) // or the filing's notice could overtake them
 	w.file(draft(byMail, "t"))
 	w.drain("notifier-notice")
 	another := got(w.host.Open(w.ctx, contracts.OpenInput{Title: "From somebody else"}))(w)

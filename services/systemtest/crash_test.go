@@ -59,8 +59,10 @@ func TestACrashOfTheWorkerAtEachStepSendsAtMostOnce(t *testing.T) {
 		}
 
 		// Worse than a crash: the replica was alive all along, and comes back.
-		if cable.mend(); c.before > 0 {
-			w.eventually("its receipt has come after all", func() bool { return w.obligation(f.ID).Receipt != nil })
+		cable.mend()
+		if c.before > 0 {
+			// Read the bucket, because a call could reach the replica before its storage connection is back.
+			w.eventually("its receipt has come after all", func() bool { return w.lastStored(f.ID) == "sent" })
 		}
 		w.must(crashed.Stop())
 		o, messages := w.obligation(f.ID), w.arrived(byMail)

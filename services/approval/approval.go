@@ -1,6 +1,6 @@
-// Package approval is the service that holds a human wait: requests, runs,
-// decisions, deadlines and capacity. This package loads, stores and answers;
-// what it decides is in internal/rules.
+// Package approval is the service that manages requests for a person's decision, together with
+// their runs, deadlines and capacity limits. This package loads records, stores changes and answers
+// calls. The rules that decide each change are in internal/rules.
 package approval
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// Config bounds the work that may be open at one time, and has the callbacks that a request may name.
+// Config has the limits on open work, and the callbacks that a request may name.
 type Config struct {
 	MaxPendingApprovals int
 	MaxSessions         int
@@ -36,9 +36,9 @@ type approvals struct {
 	commands  *command.Server
 }
 
-// Start runs the service until env stops. Before it answers any command it loads
-// what is stored, and expires what fell due while it was down. If it cannot, it
-// fails and names the record.
+// Start runs the service until env stops. Before it answers any command, it loads the stored
+// records and expires the requests whose deadlines passed while it was down. If a record is
+// invalid, Start fails with an error that names it.
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	a := &approvals{
 		env: env, bounds: index.Bounds{Runs: cfg.MaxPendingApprovals, Sessions: cfg.MaxSessions},
@@ -54,7 +54,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		return err
 	}
 	if err := a.scheduler.CatchUp(ctx); err != nil {
-		return fmt.Errorf("expire what is due: %w", err)
+		return fmt.Errorf("expire overdue requests: %w", err)
 	}
 	env.Go(a.scheduler.Run)
 	questions := ledger.ConsumerConfig{Type: work.TypeQuestion, Timeout: command.Timeout, MaxInFlight: 256}

@@ -13,16 +13,16 @@ import (
 	"github.com/countersign/countersign/services/internal/share"
 )
 
-// target says which records a command is about.
+// target identifies the records that a command works on.
 type target struct {
-	request string // a request that may exist; its run is then the run
-	run     string // the run otherwise, which may exist
+	request string // the id of a request, which need not exist
+	run     string // the id of the run, if the request does not exist or is not given
 	creates bool   // the request is likely to be new
 	lock    string
-	share   share.Percent // the caller's, for a command that may start a run
+	share   share.Percent // the caller's share of capacity, if the command may start a run
 }
 
-// result is the state after a command, and the state that it found.
+// result has the state after a command, and the state before it.
 type result struct {
 	rules.State
 	before rules.State
@@ -45,14 +45,15 @@ func (a *approvals) onRun(ctx context.Context, id string, cmd rules.Command) (re
 	return a.execute(ctx, target{run: id, lock: id}, cmd)
 }
 
-// tick expires what is due in a run.
+// tick expires the overdue requests of a run.
 func (a *approvals) tick(ctx context.Context, run string) error {
 	_, err := a.onRun(ctx, run, rules.Tick{})
 	return err
 }
 
-// execute loads, applies and stores. A refusal for capacity rests on the index,
-// so it stands only after the index has caught up.
+// execute loads the target, applies cmd and stores the change. Capacity is counted in the index,
+// which may be out of date. After a refusal for capacity, execute therefore lets the index catch up
+// and tries once more.
 func (a *approvals) execute(ctx context.Context, t target, cmd rules.Command) (result, error) {
 	out, err := a.attempt(ctx, t, cmd)
 	if !errors.Is(err, contracts.CapacityExceeded) {
@@ -84,7 +85,7 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 		if held && refusal == nil && releases(cmd) {
 			return ledger.OnHold(before.Run.ID, string(before.Run.State()))
 		}
-		if run := change.State.Run; before.Run == nil && run != nil && run.HoldsSlot() {
+		if run := change.State.Run; before.Run == nil && run != nil && run.UsesCapacity() {
 			bounds := a.bounds
 			bounds.Share = t.share
 			if err := a.index.Reserve(run, bounds); err != nil {
@@ -105,7 +106,8 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 		out = result{State: change.State, before: before, held: held}
 		return refusal
 	})
-	if _, refused := errors.AsType[*contracts.Problem](err); err == nil || refused { // and so it was stored
+	// in both cases the change was stored
+	if _, refused := errors.AsType[*contracts.Problem](err); err == nil || refused {
 		for _, d := range late {
 			a.env.Meter.Expired(d)
 		}
@@ -113,7 +115,7 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 	return out, err
 }
 
-// prepare gives a command the stored bytes that its rule needs.
+// prepare adds to a command the stored content that its rule needs.
 func (a *approvals) prepare(ctx context.Context, cmd rules.Command, s rules.State) (_ rules.Command, err error) {
 	decide, ok := cmd.(rules.Decide)
 	if !ok || s.Requests[decide.ID].Origin == "" {
@@ -140,20 +142,21 @@ func load(ctx context.Context, tx *ledger.Tx[rules.Record], t target) (rules.Sta
 	if runID := cmp.Or(s.Requests[t.request].RunID, t.run); err == nil && run == nil {
 		run, err = read(runID)
 		if run == nil && s.Requests[t.request].ID == "" {
-			clear(s.Requests) // the id given as a run's is a request's
+			clear(s.Requests) // the id that was given for a run belongs to a request
 		}
 	}
 	if err != nil {
 		return s, err
 	}
-	if s.Run = run; run != nil {
+	s.Run = run
+	if run != nil {
 		for _, o := range run.Open {
 			if _, err := read(o.ID); err != nil {
 				return s, err
 			}
 		}
 	}
-	if !s.Whole() {
+	if !s.Consistent() {
 		return s, fmt.Errorf("record %s: %w", t.lock, ledger.ErrTorn)
 	}
 	return s, nil

@@ -17,7 +17,7 @@ func (a *approvals) list(ctx context.Context, by contracts.Principal, in contrac
 	}
 	f := index.Filter{Owner: ownerFilter(by), State: string(in.State), Role: in.Role, RunID: in.RunID, Key: in.Key}
 	return rows.Page(in.Limit, in.Cursor,
-		func(w rows.Window) []rows.Match { return a.warm(ctx, a.index.Requests(f, w)) },
+		func(w rows.Window) []rows.Match { return a.prefetch(ctx, a.index.Requests(f, w)) },
 		func(id string) (contracts.Request, bool, error) {
 			rec, found, err := a.ledger.Peek(ctx, id)
 			if !found {
@@ -38,7 +38,8 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 	for i := 0; i < len(top) && err == nil && !pager.Full(); i++ {
 		var rec rules.Record
 		rec, _, err = a.ledger.Peek(ctx, top[i].ID())
-		if pager.Pass(top[i].Cursor()); rec.Request != nil && rec.Request.State == contracts.StatePending {
+		pager.Pass(top[i].Cursor())
+		if rec.Request != nil && rec.Request.State == contracts.StatePending {
 			pager.Add(rec.Request.View())
 		}
 	}
@@ -52,7 +53,7 @@ func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in con
 	}
 	f := index.Filter{Owner: ownerFilter(by), State: string(in.State)}
 	return rows.Page(in.Limit, in.Cursor,
-		func(w rows.Window) []rows.Match { return a.warm(ctx, a.index.Runs(f, w)) },
+		func(w rows.Window) []rows.Match { return a.prefetch(ctx, a.index.Runs(f, w)) },
 		func(id string) (contracts.Run, bool, error) {
 			rec, found, err := a.ledger.Peek(ctx, id)
 			if !found {
@@ -63,7 +64,7 @@ func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in con
 		})
 }
 
-func (a *approvals) warm(ctx context.Context, page []rows.Match) []rows.Match {
+func (a *approvals) prefetch(ctx context.Context, page []rows.Match) []rows.Match {
 	a.ledger.Prefetch(ctx, len(page), func(i int) string { return page[i].ID })
 	return page
 }

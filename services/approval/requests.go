@@ -55,7 +55,7 @@ func (a *approvals) resume(ctx context.Context, by contracts.Principal, in contr
 	}
 	release := rules.Released(new(out.Requests[in.ID]), out.Run)
 	answer := release.Resumption
-	answer.Replayed = out.before.Requests[in.ID].Taken != nil
+	answer.Replayed = out.before.Requests[in.ID].Resumed != nil
 	err = a.fill(ctx, bodies{
 		&answer.Content: release.Content, &answer.Continuation: release.Continuation,
 		&answer.OnExpired: release.OnExpired, &answer.Checkpoint: release.Checkpoint,
@@ -79,7 +79,7 @@ func (a *approvals) history(ctx context.Context, by contracts.Principal, in cont
 	return history, err
 }
 
-// question takes a work message from a service that needs a person's decision.
+// question handles a work message from a service that needs a person's decision.
 func (a *approvals) question(ctx context.Context, q work.Question) error {
 	if q.From == "" || q.Origin == "" || q.Owner == "" {
 		return fmt.Errorf("question %s lacks its sender, origin or owner", q.ID)
@@ -106,7 +106,7 @@ func (a *approvals) request(ctx context.Context, id string, out result, err erro
 	return view, err
 }
 
-// bodies says which body goes in each field of an answer.
+// bodies maps each field of an answer to the body that is loaded into it.
 type bodies map[*json.RawMessage]record.Body
 
 func (a *approvals) fill(ctx context.Context, fields bodies) (err error) {

@@ -13,8 +13,9 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Unfinished picks the runs that could still release something. A service's request
-// releases nothing by itself: its draft or its lineage is what is held.
+// Unfinished selects the runs that a restore puts on hold, which are those that could still release
+// something. A service's request releases nothing by itself, so the hold is put on its draft or
+// lineage instead.
 var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold, bool) {
 	run := rec.Run
 	if run == nil {
@@ -27,7 +28,7 @@ var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold
 	return hold, run.Ended == "" && run.Origin == ""
 }
 
-// releases reports whether a hold bars cmd.
+// releases reports whether cmd can release something, and is therefore blocked by a hold.
 func releases(cmd rules.Command) bool {
 	switch cmd := cmd.(type) {
 	case rules.Decide:
@@ -39,8 +40,8 @@ func releases(cmd rules.Command) bool {
 	}
 }
 
-// Evidence adds to an event's entry the words that the event leaves out: what was
-// asked, and how it was decided.
+// Evidence adds to an audit entry what its event leaves out: the request's content, or the votes
+// with their comments.
 func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) (err error) {
 	var rec rules.Record
 	if err := json.Unmarshal(state, &rec); err != nil || rec.Request == nil || rec.Request.ID != entry.Event.Subject {

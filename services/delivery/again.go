@@ -12,10 +12,11 @@ func (d *delivery) dismiss(ctx context.Context, by contracts.Principal, in contr
 	return d.change(ctx, by, in.ID, rules.Dismiss{By: by, ID: in.ID})
 }
 
-// fileAgain files under the earlier filer's name, whose words they are, so that the
-// operator who asks for it may also approve it.
+// fileAgain files a new draft of an unsent message, and dismisses the old one. It files under the
+// name of the original filer, who wrote the text, so that the operator who makes this call may also
+// approve the draft.
 func (d *delivery) fileAgain(ctx context.Context, by contracts.Principal, in contracts.IDInput) (out contracts.Filing, _ error) {
-	s, err := d.on(ctx, in.ID, rules.Get{By: by, ID: in.ID})
+	s, err := d.onObligation(ctx, in.ID, rules.Get{By: by, ID: in.ID})
 	if err != nil {
 		return out, err
 	}
@@ -25,7 +26,7 @@ func (d *delivery) fileAgain(ctx context.Context, by contracts.Principal, in con
 	}
 	filer, err := d.directory.Current(ctx, s.Obligation.Owner)
 	if errors.Is(err, contracts.Unauthenticated) {
-		return out, contracts.WrongState.Errorf("its filer %s has been revoked; file a draft of your own", s.Obligation.Owner)
+		return out, contracts.WrongState.Errorf("the message's filer %s has been revoked; file a draft of your own", s.Obligation.Owner)
 	} else if err != nil {
 		return out, err
 	}

@@ -12,32 +12,36 @@ import (
 	"github.com/countersign/countersign/services/internal/rows"
 )
 
-// askCRM returns what the CRM knows, if there is one. Its failure stops no filing.
+// askCRM returns what the CRM knows, if one is configured. A failure does not stop the filing, but
+// is recorded in the result.
 func (d *delivery) askCRM(ctx context.Context, in contracts.FileInput) (b rules.Baseline) {
 	if d.CRM == nil {
 		return b
 	}
 	known, err := crm.Ask(ctx, *d.CRM, in.Counterparty, in.Destination)
 	for _, said := range known {
-		// A fact that cannot be read must not hide the contract beside it.
+		// If part of the answer is invalid, keep the name and the contract, so that a bad fact
+		// cannot hide a contract.
 		c, unreadable := d.policy.CleanCounterparty(said)
 		if unreadable != nil {
 			err = fmt.Errorf("its answer is not valid: %w", unreadable)
-			c, unreadable = d.policy.CleanCounterparty(contracts.PutCounterpartyInput{Name: said.Name, Contract: contracts.Contract{Status: said.Contract.Status}})
+			minimal := contracts.PutCounterpartyInput{Name: said.Name, Contract: contracts.Contract{Status: said.Contract.Status}}
+			c, unreadable = d.policy.CleanCounterparty(minimal)
 		}
 		if unreadable == nil {
 			b.Known = append(b.Known, c)
 		}
 	}
-	if b.Unavailable = err != nil; b.Unavailable {
+	b.Unavailable = err != nil
+	if b.Unavailable {
 		d.env.Log.WithError(err).Warn("cannot check the baseline; the draft gets a warning")
 	}
 	return b
 }
 
-// addRecorded adds the recorded counterparties that a filing concerns.
+// addRecorded adds to b the recorded counterparties that match a filing's name or destination.
 func (d *delivery) addRecorded(ctx context.Context, b *rules.Baseline, in contracts.FileInput) error {
-	for _, id := range d.index.Concerned(in.Counterparty, in.Destination) {
+	for _, id := range d.index.Matching(in.Counterparty, in.Destination) {
 		c, err := d.counterparty(ctx, id)
 		if c == nil {
 			return cmp.Or(err, fmt.Errorf("counterparty %s cannot be read yet", id))
@@ -47,8 +51,8 @@ func (d *delivery) addRecorded(ctx context.Context, b *rules.Baseline, in contra
 	return nil
 }
 
-// counterparty returns a recorded counterparty, or nil. It reads from the leader,
-// because the gate rests on it and another replica may have just recorded a contract.
+// counterparty returns a recorded counterparty, or nil. It reads from the leader, because another
+// replica may have just recorded a contract that must refuse the draft.
 func (d *delivery) counterparty(ctx context.Context, id string) (c *contracts.Counterparty, err error) {
 	err = d.ledger.Update(ctx, id, func(tx *ledger.Tx[rules.Record]) error {
 		rec, _, err := tx.Get(ctx, id)

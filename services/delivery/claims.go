@@ -12,7 +12,7 @@ import (
 func (d *delivery) claim(ctx context.Context, by contracts.Principal, in contracts.ClaimInput) (contracts.ClaimToken, error) {
 	var token [32]byte
 	_, _ = rand.Read(token[:]) // it never fails
-	s, err := d.on(ctx, in.ID, rules.Claim{By: by, Token: hex.EncodeToString(token[:]), Reference: rand.Text(), ClaimInput: in})
+	s, err := d.onObligation(ctx, in.ID, rules.Claim{By: by, Token: hex.EncodeToString(token[:]), Reference: rand.Text(), ClaimInput: in})
 	if err != nil {
 		return contracts.ClaimToken{}, err
 	}
@@ -20,7 +20,7 @@ func (d *delivery) claim(ctx context.Context, by contracts.Principal, in contrac
 }
 
 func (d *delivery) begin(ctx context.Context, by contracts.Principal, in contracts.TokenInput) (contracts.Outbound, error) {
-	s, err := d.on(ctx, in.ID, rules.Begin{By: by, TokenInput: in})
+	s, err := d.onObligation(ctx, in.ID, rules.Begin{By: by, TokenInput: in})
 	if err != nil {
 		return contracts.Outbound{}, err
 	}

@@ -1,6 +1,6 @@
-// Package delivery is the service that writes to outsiders: obligations, drafts,
-// snapshots, claims and receipts. This package loads, stores, sends and answers;
-// what it decides is in internal/rules.
+// Package delivery is the service that sends approved messages to outsiders. It manages
+// obligations, drafts, snapshots, claims and receipts. This package loads records, stores changes,
+// sends messages and answers calls. The rules that decide each change are in internal/rules.
 package delivery
 
 import (
@@ -22,7 +22,7 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// Config is what the service sends by, and how much may wait.
+// Config has the platforms on which the service sends, and the limit on open drafts.
 type Config struct {
 	Platforms     *platform.Set
 	CRM           *settings.Baseline // nil for none
@@ -41,8 +41,8 @@ type delivery struct {
 	requests  requestwait.Waiter
 }
 
-// Start runs the service until env stops. Before it answers a command or sends a
-// message, it loads what is stored and ends what ran out of time meanwhile.
+// Start runs the service until env stops. Before it answers a command or sends a message, it loads
+// the stored records and applies the timeouts that passed while it was down.
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	d := &delivery{
 		Config: cfg, env: env, policy: newPolicy(cfg.Platforms, env), commands: command.NewServer(env),
@@ -55,11 +55,12 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		return err
 	}
 	if err := d.scheduler.CatchUp(ctx); err != nil {
-		return fmt.Errorf("record what is due: %w", err)
+		return fmt.Errorf("apply overdue timers: %w", err)
 	}
 	env.Go(d.scheduler.Run)
 	env.Go(d.runWorkers)
-	// One at a time, because a channel's messages leave in the order of their approval.
+	// Handle answers one at a time, because a channel's messages are sent in the order of their
+	// approval.
 	answers := ledger.ConsumerConfig{Type: work.TypeAnswer, Timeout: command.Timeout, MaxInFlight: 1}
 	if err := ledger.Receive(ctx, env, answers, d.answered); err != nil {
 		return err
@@ -94,7 +95,7 @@ func newPolicy(platforms *platform.Set, env *service.Env) rules.Policy {
 	policy := rules.Policy{Platforms: map[string]rules.Platform{}, Internal: platforms.Internal, Started: env.Started}
 	for name, p := range platforms.ByName {
 		policy.Platforms[name] = rules.Platform{
-			External: p.Transport == nil, Form: p.Limits, Role: p.Role, Quorum: p.Quorum, SendTimeout: p.SendTimeout,
+			External: p.Transport == nil, Limits: p.Limits, Role: p.Role, Quorum: p.Quorum, SendTimeout: p.SendTimeout,
 			Allowed: rules.Channels(p.AllowedChannels), Blocked: rules.Channels(p.BlockedChannels),
 			AutoSendMinDelay: p.AutoSendMinDelay, SlotPerThread: p.SlotPerThread, BaselineGate: p.BaselineGate,
 		}

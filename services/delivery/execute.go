@@ -10,22 +10,22 @@ import (
 	"github.com/countersign/countersign/services/internal/share"
 )
 
-// target says which records a command is about.
+// target identifies the records that a command works on.
 type target struct {
-	filing     string // a filing that may exist; its obligation is then the obligation
-	obligation string // one that may exist
-	slot       string // for a new filing: its slot, whose drafted obligation is then the obligation
+	filing     string // a filing, which need not exist; if it does, it determines the obligation
+	obligation string // an obligation, which need not exist
+	slot       string // the slot of a new filing, whose drafted obligation is then loaded
 	signal     string
 	lock       string
-	share      share.Percent // the filer's
+	share      share.Percent // the filer's share of capacity
 }
 
-// on runs cmd on an obligation and its slot.
-func (d *delivery) on(ctx context.Context, id string, cmd rules.Command) (rules.State, error) {
+// onObligation runs cmd on an obligation and its slot.
+func (d *delivery) onObligation(ctx context.Context, id string, cmd rules.Command) (rules.State, error) {
 	return d.onFiling(ctx, "", id, cmd)
 }
 
-// onFiling is on, with one of the obligation's filings as well.
+// onFiling is like onObligation, but also loads one of the obligation's filings.
 func (d *delivery) onFiling(ctx context.Context, filing, id string, cmd rules.Command) (rules.State, error) {
 	rec, _, err := d.ledger.Peek(ctx, id)
 	if err != nil {
@@ -38,7 +38,7 @@ func (d *delivery) onFiling(ctx context.Context, filing, id string, cmd rules.Co
 	return d.execute(ctx, t, cmd)
 }
 
-// execute loads, applies and stores.
+// execute loads the target, applies cmd and stores the change.
 func (d *delivery) execute(ctx context.Context, t target, cmd rules.Command) (after rules.State, err error) {
 	err = d.ledger.Update(ctx, t.lock, func(tx *ledger.Tx[rules.Record]) error {
 		before, err := d.load(ctx, tx, t)
@@ -76,25 +76,28 @@ func (d *delivery) load(ctx context.Context, tx *ledger.Tx[rules.Record], t targ
 		}
 		return rec
 	}
-	if s.Filing = read(t.filing).Filing; s.Filing != nil {
+	s.Filing = read(t.filing).Filing
+	if s.Filing != nil {
 		t.obligation = s.Filing.ObligationID
 	}
-	var holder string
+	var claimed string
 	if t.obligation != "" {
-		if s.Obligation = read(t.obligation).Obligation; s.Obligation != nil {
+		s.Obligation = read(t.obligation).Obligation
+		if s.Obligation != nil {
 			s.Slot = read(s.Obligation.SlotID).Slot
 		}
 	} else {
-		if s.Slot = read(t.slot).Slot; s.Slot != nil {
-			t.obligation, holder = s.Slot.Drafted, s.Slot.Claimed
+		s.Slot = read(t.slot).Slot
+		if s.Slot != nil {
+			t.obligation, claimed = s.Slot.Drafted, s.Slot.Claimed
 		}
-		s.Obligation, s.Holder, s.Signal = read(t.obligation).Obligation, read(holder).Obligation, read(t.signal).Obligation
+		s.Obligation, s.Claimed, s.Signal = read(t.obligation).Obligation, read(claimed).Obligation, read(t.signal).Obligation
 	}
 	if err != nil {
 		return s, err
 	}
-	missing := (s.Obligation == nil && t.obligation != "" && (s.Slot != nil || s.Filing != nil)) || (s.Holder == nil && holder != "")
-	if missing || !s.Whole() {
+	missing := (s.Obligation == nil && t.obligation != "" && (s.Slot != nil || s.Filing != nil)) || (s.Claimed == nil && claimed != "")
+	if missing || !s.Consistent() {
 		return s, fmt.Errorf("record %s: %w", t.lock, ledger.ErrTorn)
 	}
 	if s.Obligation != nil {

@@ -14,7 +14,8 @@ func (d *delivery) file(ctx context.Context, by contracts.Principal, in contract
 	return d.fileAs(ctx, rules.File{By: by}, in)
 }
 
-// fileAs returns once people can see the filing's request, and no longer the one that it replaces.
+// fileAs files a draft. It returns when people can see the draft's request, and no longer see the
+// request that it replaces.
 func (d *delivery) fileAs(ctx context.Context, cmd rules.File, in contracts.FileInput) (contracts.Filing, error) {
 	s, err := d.store(ctx, cmd, in)
 	if err != nil {
@@ -33,7 +34,8 @@ func (d *delivery) store(ctx context.Context, cmd rules.File, in contracts.FileI
 	cmd.ApprovalID, cmd.Fingerprint = d.ledger.ID(by.Name, verb, in.Key), rules.Fingerprint(in.Key, in)
 	t := target{signal: in.SignalObligationID, share: share.Of(by)}
 	if in.Key != "" {
-		// A repeat is answered whatever has become of the platform or the baseline.
+		// Answer a repeat before any other check, so that it succeeds even if the platform or the
+		// baseline has changed.
 		t.filing = rules.FilingID(cmd.ApprovalID)
 		if rec, used, err := d.ledger.Peek(ctx, t.filing); err != nil {
 			return rules.State{}, err
@@ -46,7 +48,7 @@ func (d *delivery) store(ctx context.Context, cmd rules.File, in contracts.FileI
 	}
 	cmd.Baseline = d.askCRM(ctx, cmd.FileInput)
 
-	// What follows rests on the index, as does the bound on open drafts.
+	// The next steps depend on the index, and so does the limit on open drafts.
 	if err := d.scheduler.CatchUp(ctx); err != nil {
 		return rules.State{}, err
 	}
@@ -58,7 +60,7 @@ func (d *delivery) store(ctx context.Context, cmd rules.File, in contracts.FileI
 	return d.execute(ctx, t, cmd)
 }
 
-// answered takes the resolution of a draft's request.
+// answered handles the resolution of a draft's request.
 func (d *delivery) answered(ctx context.Context, a work.Answer) error {
 	rec, found, err := d.ledger.Peek(ctx, rules.FilingID(a.ID))
 	if err != nil {
@@ -72,7 +74,7 @@ func (d *delivery) answered(ctx context.Context, a work.Answer) error {
 	return err
 }
 
-// tick records what is due for an obligation.
+// tick applies an obligation's timer.
 func (d *delivery) tick(ctx context.Context, id string) error {
 	rec, _, err := d.ledger.Peek(ctx, id)
 	if err != nil {
@@ -81,11 +83,12 @@ func (d *delivery) tick(ctx context.Context, id string) error {
 	var cmd rules.Tick
 	if o := rec.Obligation; o != nil && o.State == contracts.ObligationDrafted {
 		_, err := d.directory.Current(ctx, o.Owner)
-		if cmd.FilerRevoked = errors.Is(err, contracts.Unauthenticated); err != nil && !cmd.FilerRevoked {
+		cmd.FilerRevoked = errors.Is(err, contracts.Unauthenticated)
+		if err != nil && !cmd.FilerRevoked {
 			return err
 		}
 		cmd.Traffic = d.index.Traffic(o.Destination)
 	}
-	_, err = d.on(ctx, id, cmd)
+	_, err = d.onObligation(ctx, id, cmd)
 	return err
 }

@@ -28,7 +28,7 @@ func (d *delivery) get(ctx context.Context, by contracts.Principal, in contracts
 }
 
 func (d *delivery) history(ctx context.Context, by contracts.Principal, in contracts.IDInput) (history contracts.History, err error) {
-	if _, err = d.on(ctx, in.ID, rules.Get{By: by, ID: in.ID}); err == nil {
+	if _, err = d.onObligation(ctx, in.ID, rules.Get{By: by, ID: in.ID}); err == nil {
 		history.Items, err = d.ledger.Events(ctx, in.ID)
 	}
 	return history, err
@@ -58,10 +58,11 @@ func (d *delivery) list(ctx context.Context, by contracts.Principal, in contract
 			return contracts.Obligation{}, false, err
 		}
 		o := rec.Obligation
-		return o.View(by), cmp.Or(in.State, o.State) == o.State && cmp.Or(in.Claim, o.Claim.State) == o.Claim.State && (o.NeedsAttention() || !in.Attention), nil
+		matches := cmp.Or(in.State, o.State) == o.State && cmp.Or(in.Claim, o.Claim.State) == o.Claim.State
+		return o.View(by), matches && (o.NeedsAttention() || !in.Attention), nil
 	})
 	if in.Claimable {
-		page.Next = "" // the rest come up as these are claimed
+		page.Next = "" // further messages appear as these are claimed
 	}
 	return page, err
 }
@@ -80,9 +81,9 @@ func ownerFilter(by contracts.Principal) string {
 	return by.Name
 }
 
-// change runs cmd on an obligation, and returns that as by sees it.
+// change runs cmd on an obligation, and returns the obligation as by sees it.
 func (d *delivery) change(ctx context.Context, by contracts.Principal, id string, cmd rules.Command) (contracts.Obligation, error) {
-	s, err := d.on(ctx, id, cmd)
+	s, err := d.onObligation(ctx, id, cmd)
 	if err != nil {
 		return contracts.Obligation{}, err
 	}

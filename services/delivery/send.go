@@ -21,20 +21,20 @@ import (
 const (
 	connectTimeout = 30 * time.Second
 
-	// When the service stops, a message that has begun gets sendGrace to leave, and
-	// its outcome gets storeGrace to be stored.
+	// When the service stops, a send in progress gets sendGrace to finish, and its outcome gets
+	// storeGrace to be stored.
 	sendGrace, storeGrace = 10 * time.Second, 15 * time.Second
 )
 
-// attempt takes one message as far as it can go. Whatever can fail without
-// sending comes before the claim, so that an outage spends no approval.
+// attempt tries to send one message. Every step that can fail without sending comes before the
+// claim, so that an outage does not use up an approval.
 func (d *delivery) attempt(ctx context.Context, id string) (err error) {
 	ctx, span := d.env.Tracer.Continue(ctx, trace.SpanKindInternal, "delivery attempt", d.index.Trace(id))
 	defer func() { span.End(err) }()
 	span.Set("record", id)
 	preparing, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	s, err := d.on(preparing, id, rules.Get{By: rules.Worker, ID: id})
+	s, err := d.onObligation(preparing, id, rules.Get{By: rules.Worker, ID: id})
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (d *delivery) attempt(ctx context.Context, id string) (err error) {
 	defer session.Close()
 	var footer string
 	if d.policy.IsInternal(o.Destination) {
-		if verified, _ := d.Platforms.VerifyInternal(ctx); verified { // no answer means no
+		if verified, _ := d.Platforms.VerifyInternal(ctx); verified { // an error counts as not verified
 			footer = rules.Footer(o)
 		}
 	}
@@ -58,14 +58,15 @@ func (d *delivery) attempt(ctx context.Context, id string) (err error) {
 	if _, refused := errors.AsType[*contracts.Problem](err); err != nil && !refused {
 		return err
 	}
-	// It is done, here or by another replica. Let the index see that.
+	// The message has been handled, by this replica or another. Wait until the index knows, so that
+	// the worker does not pick it again.
 	syncing, cancel := context.WithTimeout(ctx, command.Timeout)
 	defer cancel()
 	return d.ledger.Sync(syncing)
 }
 
-// sendOnce claims, begins, sends and stores the outcome. It touches the session
-// if, and only if, it is told that it won begin.
+// sendOnce claims the message, begins, sends, and stores the outcome. It uses the session only if
+// its own begin is confirmed to have succeeded.
 func (d *delivery) sendOnce(ctx context.Context, session transport.Session, id, footer string) error {
 	storing, cancel := outlive(ctx, storeGrace)
 	defer cancel()
@@ -97,16 +98,16 @@ func (d *delivery) sendOnce(ctx context.Context, session transport.Session, id, 
 	err = retry(storing, func() error {
 		ctx, cancel := context.WithTimeout(storing, command.Timeout)
 		defer cancel()
-		_, err := d.on(ctx, id, outcome(id, claim.Token, result))
+		_, err := d.onObligation(ctx, id, outcome(id, claim.Token, result))
 		return err
 	})
 	switch {
 	case err != nil:
 		log.WithError(err).WithField("coordinate", result.Coordinate).Error("cannot store the outcome of a send; reconcile it")
 	case result.Outcome == transport.Unknown:
-		log.Warn("a message may have left; reconcile or abandon it")
+		log.Warn("a message may or may not have been sent; reconcile or abandon it")
 	case result.Outcome == transport.NotSent:
-		log.Warn("a message was not sent, and its approval is spent")
+		log.Warn("a message was not sent, and its approval is used up")
 	}
 	return err
 }

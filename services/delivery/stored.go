@@ -12,14 +12,16 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Unfinished picks the drafts that could still be sent, or were being. Each may have
-// left after the backup: one that was waiting may have been approved.
+// Unfinished selects the obligations that a restore puts on hold, which are all drafts that have
+// not ended. Any of them may have been sent after the backup, even one that was still waiting for
+// approval.
 var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold, bool) {
 	o := rec.Obligation
 	if o == nil {
 		return contracts.Hold{}, false
 	}
-	hold := contracts.Hold{ID: o.ID, State: string(o.State), Summary: fmt.Sprintf("to %s, at %s:%s", o.Counterparty, o.Destination.Platform, o.Destination.Channel)}
+	summary := fmt.Sprintf("to %s, at %s:%s", o.Counterparty, o.Destination.Platform, o.Destination.Channel)
+	hold := contracts.Hold{ID: o.ID, State: string(o.State), Summary: summary}
 	if o.Draft.Subject != "" {
 		hold.Summary += ": " + o.Draft.Subject
 	}
@@ -29,7 +31,8 @@ var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold
 	return hold, !o.IsSignal() && !o.Ended()
 }
 
-// releases reports whether a hold bars cmd. The rules keep a timed approval from coming due.
+// releases reports whether cmd can release a message, and is therefore blocked by a hold. The rules
+// themselves block a timed approval.
 func releases(cmd rules.Command) bool {
 	switch cmd.(type) {
 	case rules.Claim, rules.Begin:
@@ -39,7 +42,8 @@ func releases(cmd rules.Command) bool {
 	}
 }
 
-// Evidence adds the message to the entry of an event that says that it left, or may have.
+// Evidence adds the message to the audit entry of an event that says that it was sent, or that its
+// delivery is unknown.
 func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) error {
 	if t := entry.Event.Type; t != contracts.EventSent && t != contracts.EventDeliveryUnknown {
 		return nil

@@ -74,7 +74,7 @@ func TestAnUnknownDeliveryIsReconciledOrAbandoned(t *testing.T) {
 	same(t, "unknown", w.run("admin", "draft", "list", "--claim", "unknown").exits(0).prints("approved (unknown)").column(0), lost.ID, found.ID)
 	same(t, "on hook", w.run("admin", "draft", "list", "--platform", "hook", "--limit", "1").exits(0).says("--cursor").column(0), lost.ID)
 	w.run("agent", filing("found", "--platform", "hook", "--text", "Did you get it?")...).exits(1).says("claim_active")
-	w.run("admin", "draft", "revoke", found.ID, "--evidence", "wrong price").exits(1).says("nothing recalls it")
+	w.run("admin", "draft", "revoke", found.ID, "--evidence", "wrong price").exits(1).says("can no longer be recalled")
 	coordinate := sink.Received()[0].Coordinate
 	w.run("admin", "draft", "show", found.ID).exits(0).
 		prints("Reference   "+strings.TrimPrefix(coordinate, "msg_"), "hung up", "wrong price", "Did you get it?", "draft reconcile", "draft abandon")

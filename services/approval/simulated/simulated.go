@@ -1,5 +1,5 @@
-// Package simulated is the approval service's part in the simulation: its rules, and
-// the people who decide. It is for tests.
+// Package simulated is the approval service's actor in the simulation. It runs the service's rules,
+// and plays the people who decide. Only tests use it.
 package simulated
 
 import (
@@ -31,7 +31,8 @@ func New(w *simulation.World) simulation.Actor {
 // apply runs cmd on a service's request, which is its own run.
 func (a *actor) apply(id string, cmd rules.Command) (rules.Request, error) {
 	rec, s := a.store.Get(id), rules.State{Requests: map[string]rules.Request{}}
-	if s.Run = rec.Run; rec.Request != nil {
+	s.Run = rec.Run
+	if rec.Request != nil {
 		s.Requests[id] = *rec.Request
 	} else {
 		a.ids = append(a.ids, id)
@@ -73,7 +74,9 @@ func (a *actor) Act() {
 func (a *actor) decide(id string, verdict contracts.Verdict, edit bool) {
 	before := a.store.Get(id).Request
 	meant := a.store.Load(before.Content)
-	cmd := rules.Decide{By: simulation.Operator, Content: meant, DecideInput: contracts.DecideInput{ID: id, Verdict: verdict, Digest: before.Digest, Nonce: a.NewID()}}
+	cmd := rules.Decide{By: simulation.Operator, Content: meant, DecideInput: contracts.DecideInput{
+		ID: id, Verdict: verdict, Digest: before.Digest, Nonce: a.NewID(),
+	}}
 	if edit && before.Editable {
 		draft := simulation.Decode[contracts.DraftContent](a.World, meant)
 		draft.Text += ", edited"
@@ -95,7 +98,8 @@ func (a *actor) Receive(body []byte) {
 	q := simulation.Decode[work.Question](a.World, body)
 	_, was := a.resolved[q.ID]
 	r, err := a.apply(q.ID, rules.Ask{Question: q, Started: a.started})
-	if a.Must(err); !was && r.State == contracts.StateApproved {
+	a.Must(err)
+	if !was && r.State == contracts.StateApproved {
 		a.Signed[q.ID] = simulation.Signature{Content: q.Content, Timed: true}
 	}
 }

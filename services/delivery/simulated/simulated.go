@@ -1,5 +1,5 @@
-// Package simulated is the delivery service's part in the simulation: its rules, an
-// agent that files and a host that sends. It is for tests.
+// Package simulated is the delivery service's actor in the simulation. It runs the service's rules,
+// and plays an agent that files and a host that sends. Only tests use it.
 package simulated
 
 import (
@@ -23,12 +23,12 @@ type actor struct {
 	open     []string                       // the obligations that have not ended
 	filed    map[string]contracts.FileInput // by request
 	replaced map[string]bool                // requests whose draft was filed anew or revoked
-	sent     map[string]bool                // requests on which a message was handed out
+	sent     map[string]bool                // requests whose message was given to the sender
 }
 
 // New returns the actor.
 func New(w *simulation.World) simulation.Actor {
-	bot := rules.Platform{External: true, Form: transport.DefaultLimits(), Quorum: 1, SendTimeout: 30 * time.Second, AutoSendMinDelay: minDelay}
+	bot := rules.Platform{External: true, Limits: transport.DefaultLimits(), Quorum: 1, SendTimeout: 30 * time.Second, AutoSendMinDelay: minDelay}
 	return &actor{
 		World: w, store: simulation.NewStore[rules.Record](w), policy: rules.Policy{Started: w.Now, Platforms: map[string]rules.Platform{platform: bot}},
 		filed: map[string]contracts.FileInput{}, replaced: map[string]bool{}, sent: map[string]bool{},
@@ -36,14 +36,15 @@ func New(w *simulation.World) simulation.Actor {
 }
 
 func (a *actor) state(id string) (s rules.State) {
-	if s.Obligation = a.store.Get(id).Obligation; s.Obligation != nil {
+	s.Obligation = a.store.Get(id).Obligation
+	if s.Obligation != nil {
 		s.Slot, s.Text = a.store.Get(s.Obligation.SlotID).Slot, rules.TextOf(a.store.Load(s.Obligation.Draft.Text))
 	}
 	return s
 }
 
 func (a *actor) apply(s rules.State, cmd rules.Command) (rules.State, bool) {
-	if !s.Whole() {
+	if !s.Consistent() {
 		a.Fatalf("the records do not belong together: %+v", s)
 	}
 	change, refusal := a.policy.Apply(s, cmd, a.Now)
@@ -91,10 +92,11 @@ func (a *actor) file() {
 	var s rules.State
 	if slot := a.store.Get(a.policy.SlotID(in)).Slot; slot != nil {
 		s = a.state(slot.Drafted)
-		s.Slot, s.Holder = slot, a.store.Get(slot.Claimed).Obligation
+		s.Slot, s.Claimed = slot, a.store.Get(slot.Claimed).Obligation
 	}
 	if _, ok := a.apply(s, rules.File{By: simulation.Agent, ApprovalID: id, FileInput: in}); ok {
-		if a.filed[id] = in; s.Obligation != nil {
+		a.filed[id] = in
+		if s.Obligation != nil {
 			a.replaced[s.Obligation.Draft.ApprovalID] = true
 		}
 	}
@@ -127,7 +129,7 @@ func (a *actor) send(s rules.State) {
 	}
 }
 
-// begin checks what is handed out against what was filed and signed.
+// begin begins a send, and checks the message against what was filed and approved.
 func (a *actor) begin(s rules.State) {
 	s, ok := a.apply(s, rules.Begin{By: simulation.Host, TokenInput: contracts.TokenInput{ID: s.Obligation.ID, Token: s.Obligation.Claim.Token}})
 	if !ok {

@@ -15,100 +15,103 @@ type Bounds struct {
 	Runs     int // --max-pending-approvals
 	Sessions int // --max-sessions
 
-	Share share.Percent // of each, for the run's owner
+	Share share.Percent // the share of each limit that the run's owner may use
 }
 
-// slots counts the runs that hold a slot. A new run holds one from just before
-// its write, so that racing callers cannot both take the last.
-type slots struct {
-	byRun    map[ulid.ULID]unique.Handle[slot]
-	sessions map[string]int // the runs that hold a slot in each
+// capacity tracks the runs that count against the limits. A new run is counted from just before its
+// write, so that two racing callers cannot both take the last free place.
+type capacity struct {
+	byRun    map[ulid.ULID]unique.Handle[usage]
+	sessions map[string]int // the number of counted runs in each session
 
-	// How many of each every owner has.
+	// These count the runs and the sessions of each owner.
 	ownRuns, ownSessions share.Counts
 }
 
-type slot struct {
+type usage struct {
 	owner, session string
-	stored         bool // the index has seen the run; until then this is a reservation
+	stored         bool // the index has seen the run; until then it is merely reserved
 }
 
-func newSlots() slots {
-	return slots{byRun: map[ulid.ULID]unique.Handle[slot]{}, sessions: map[string]int{}, ownRuns: share.Counts{}, ownSessions: share.Counts{}}
+func newCapacity() capacity {
+	return capacity{byRun: map[ulid.ULID]unique.Handle[usage]{}, sessions: map[string]int{}, ownRuns: share.Counts{}, ownSessions: share.Counts{}}
 }
 
-func (s *slots) apply(run *runSummary) {
-	s.free(run.ID)
+func (c *capacity) apply(run *runSummary) {
+	c.free(run.ID)
 	if run.HoldsSlot {
-		s.take(run, true)
+		c.take(run, true)
 	}
 }
 
-func (s *slots) take(run *runSummary, stored bool) {
+func (c *capacity) take(run *runSummary, stored bool) {
 	session := run.Session
-	s.byRun[run.ID] = unique.Make(slot{run.Owner, session, stored})
-	s.ownRuns.Add(run.Owner, 1)
+	c.byRun[run.ID] = unique.Make(usage{run.Owner, session, stored})
+	c.ownRuns.Add(run.Owner, 1)
 	if session != "" {
-		if s.sessions[session]++; s.sessions[session] == 1 {
-			s.ownSessions.Add(run.Owner, 1)
+		c.sessions[session]++
+		if c.sessions[session] == 1 {
+			c.ownSessions.Add(run.Owner, 1)
 		}
 	}
 }
 
-func (s *slots) free(id ulid.ULID) {
-	taken, found := s.byRun[id]
+func (c *capacity) free(id ulid.ULID) {
+	taken, found := c.byRun[id]
 	if !found {
 		return
 	}
 	owner, session := taken.Value().owner, taken.Value().session
-	s.ownRuns.Add(owner, -1)
+	c.ownRuns.Add(owner, -1)
 	if session != "" {
-		if s.sessions[session]--; s.sessions[session] == 0 {
-			delete(s.sessions, session)
-			s.ownSessions.Add(owner, -1)
+		c.sessions[session]--
+		if c.sessions[session] == 0 {
+			delete(c.sessions, session)
+			c.ownSessions.Add(owner, -1)
 		}
 	}
-	delete(s.byRun, id)
+	delete(c.byRun, id)
 }
 
-// Reserve takes a slot for a run that is about to be stored, or refuses. The
-// reservation becomes the run's own when the index sees the run. If the run is
-// not stored, the caller must Unreserve.
+// Reserve reserves capacity for a run that is about to be stored, or returns an error if a limit
+// has been reached. If the run is not stored after all, the caller must call Unreserve.
 func (x *Index) Reserve(unstored *rules.Run, bounds Bounds) error {
 	run := summarizeRun(unstored)
 	session := run.Session
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	s := &x.slots
-	if _, taken := s.byRun[run.ID]; taken {
+	c := &x.capacity
+	if _, taken := c.byRun[run.ID]; taken {
 		return nil
 	}
-	if err := s.ownRuns.Check(run.Owner, bounds.Share, bounds.Runs, "open runs and lone requests", "--max-pending-approvals"); err != nil {
+	const what = "open runs and standalone requests"
+	if err := c.ownRuns.Check(run.Owner, bounds.Share, bounds.Runs, what, "--max-pending-approvals"); err != nil {
 		return err
 	}
-	if session != "" && s.sessions[session] == 0 {
-		if err := s.ownSessions.Check(run.Owner, bounds.Share, bounds.Sessions, "sessions with an unfinished run", "--max-sessions"); err != nil {
+	if session != "" && c.sessions[session] == 0 {
+		if err := c.ownSessions.Check(run.Owner, bounds.Share, bounds.Sessions, "sessions with an unfinished run", "--max-sessions"); err != nil {
 			return err
 		}
 	}
-	if len(s.byRun) >= bounds.Runs {
+	if len(c.byRun) >= bounds.Runs {
 		return contracts.CapacityExceeded.Errorf(
-			"%d runs and lone requests are open, and --max-pending-approvals is %d; decide or cancel some, or raise it", len(s.byRun), bounds.Runs)
+			"%d runs and standalone requests are open, and --max-pending-approvals is %d; decide or cancel some, or raise it",
+			len(c.byRun), bounds.Runs)
 	}
-	if session != "" && s.sessions[session] == 0 && len(s.sessions) >= bounds.Sessions {
+	if session != "" && c.sessions[session] == 0 && len(c.sessions) >= bounds.Sessions {
 		return contracts.CapacityExceeded.Errorf(
-			"%d sessions have an unfinished run, and --max-sessions is %d; finish or cancel some, or raise it", len(s.sessions), bounds.Sessions)
+			"%d sessions have an unfinished run, and --max-sessions is %d; finish or cancel some, or raise it", len(c.sessions), bounds.Sessions)
 	}
-	s.take(&run, false)
+	c.take(&run, false)
 	return nil
 }
 
-// Unreserve gives back a reservation. It leaves the slot of a stored run alone.
+// Unreserve undoes Reserve. It does nothing if the index has seen the run stored.
 func (x *Index) Unreserve(runID string) {
 	id := ulid.MustParse(runID)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if taken, found := x.slots.byRun[id]; found && !taken.Value().stored {
-		x.slots.free(id)
+	if taken, found := x.capacity.byRun[id]; found && !taken.Value().stored {
+		x.capacity.free(id)
 	}
 }

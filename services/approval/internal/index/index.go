@@ -1,9 +1,10 @@
-// Package index is what one replica of the approval service keeps in memory: a
-// row for each request and run, for lists, and the slots in use. It keeps the
-// scheduler, and wakes whoever waits. It holds the titles of pending requests, for
-// the queue, and no content.
+// Package index is the in-memory index of one replica of the approval service. It has a row for
+// each request and run, from which lists are served, and it counts the capacity that is in use. It
+// also sets the scheduler's timers, and wakes the callers that wait for a resolution. It keeps the
+// titles of pending requests for the queue's search, but no content.
 //
-// It follows the bucket, so it may be behind. It proposes, and the rules decide.
+// The index follows the bucket, so it may be out of date. The rules make every decision from the
+// stored record.
 package index
 
 import (
@@ -18,24 +19,24 @@ import (
 	"github.com/countersign/countersign/services/internal/scheduler"
 )
 
-// Index is safe for concurrent use.
+// Index is the approval service's index. It is safe for concurrent use.
 type Index struct {
 	scheduler *scheduler.Scheduler
 	wake      func(id string)
 
 	mu             sync.Mutex
 	requests, runs rows.Table[row]
-	waiting        []waiting // in no order, and side by side for a quick scan
+	waiting        []waiting // the pending requests, unordered, in a slice for fast scans
 	waitingAt      map[ulid.ULID]int32
-	slots          slots
+	capacity       capacity
 }
 
 // New returns an empty index. It calls wake with each request that is resolved.
 func New(deadlines *scheduler.Scheduler, wake func(id string)) *Index {
-	return &Index{scheduler: deadlines, wake: wake, waitingAt: map[ulid.ULID]int32{}, slots: newSlots()}
+	return &Index{scheduler: deadlines, wake: wake, waitingAt: map[ulid.ULID]int32{}, capacity: newCapacity()}
 }
 
-// Apply takes in the records of one write, all at once.
+// Apply applies the records of one write to the index atomically.
 func (x *Index) Apply(entries []ledger.Entry[Summary]) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -53,15 +54,17 @@ func (x *Index) applyRequest(r *requestSummary, born uint64) {
 	if born > 0 {
 		x.requests.Add(r.ID, born)
 	}
-	x.requests.Set(r.ID, row{run: r.RunID, key: hashKey(r.Key), class: unique.Make(classOf(string(r.State), r.Owner, r.Role))}, r.State.Resolved())
+	class := unique.Make(classOf(string(r.State), r.Owner, r.Role))
+	x.requests.Set(r.ID, row{run: r.RunID, key: hashKey(r.Key), class: class}, r.State.Resolved())
 	x.applyWaiting(r)
-	if x.scheduler.Set(r.ID, r.RunID, r.Deadline); r.State.Resolved() {
+	x.scheduler.Set(r.ID, r.RunID, r.Deadline)
+	if r.State.Resolved() {
 		x.wake(r.ID.String())
 	}
 }
 
 func (x *Index) applyRun(run *runSummary, born uint64) {
-	x.slots.apply(run)
+	x.capacity.apply(run)
 	if run.Lone {
 		return
 	}
@@ -71,13 +74,13 @@ func (x *Index) applyRun(run *runSummary, born uint64) {
 	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(classOf(string(run.State), run.Owner, ""))}, run.Ended)
 }
 
-// Check reports an unresolved request whose run is missing or has ended. Nothing
-// could ever resolve it.
+// Check returns an error if an unresolved request belongs to a run that is missing or has ended.
+// Such a request could never be resolved.
 func (x *Index) Check() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for id, r := range x.requests.Live() {
-		if _, taken := x.slots.byRun[r.run]; r.run != id && !taken {
+		if _, taken := x.capacity.byRun[r.run]; r.run != id && !taken {
 			return fmt.Errorf("record %s is invalid: its run %s is missing or has ended; restore the data from a backup", id, r.run)
 		}
 	}

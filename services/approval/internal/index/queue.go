@@ -14,7 +14,7 @@ import (
 	"github.com/countersign/countersign/services/internal/rows"
 )
 
-// waiting is what the queue orders and filters a pending request by.
+// waiting has the fields by which the queue orders and filters a pending request.
 type waiting struct {
 	Queued
 	openedMS int64
@@ -22,17 +22,17 @@ type waiting struct {
 	audience unique.Handle[audience]
 }
 
-// audience is what many of them have in common, and so is kept once.
+// audience has the fields that many pending requests share, so it is interned.
 type audience struct {
 	about               rows.Interned
 	owner, role, barred string
 }
 
-// place is a request's place in the queue, and a cursor.
+// place is a request's position in the queue's order. It also serves as a cursor.
 type place struct {
 	priority byte
 	dueMS    int64
-	revision uint64 // the one that made it
+	revision uint64 // the revision that created the request
 }
 
 func (p place) compare(q place) int {
@@ -64,7 +64,7 @@ func (x *Index) applyWaiting(r *requestSummary) {
 	})
 }
 
-// Waiting counts the pending requests, and says when the oldest was opened.
+// Waiting returns the number of pending requests, and when the oldest was opened.
 func (x *Index) Waiting() (count int, oldest time.Time) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -87,7 +87,7 @@ func (w *waiting) hasAll(words []string) bool {
 	})
 }
 
-// Queued is a request of the queue, and the cursor that leads past it.
+// Queued is one request in the queue.
 type Queued struct {
 	id ulid.ULID
 	place
@@ -96,10 +96,11 @@ type Queued struct {
 // ID returns the request's id.
 func (q Queued) ID() string { return q.id.String() }
 
-// Cursor returns where the page after it starts.
+// Cursor returns the cursor of a page that starts after this request.
 func (q Queued) Cursor() string { return fmt.Sprintf(cursorForm, q.priority, q.dueMS, q.revision) }
 
-// Queue returns the most urgent requests that match in, up to limit, and the counts.
+// Queue returns up to limit of the most urgent requests that match in, and the counts of matching
+// and pending requests.
 func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int) (top []Queued, counts contracts.Queue, _ error) {
 	var after place
 	if _, err := fmt.Sscanf(in.Cursor, cursorForm, &after.priority, &after.dueMS, &after.revision); err != nil && in.Cursor != "" {
@@ -120,7 +121,8 @@ func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int
 		if !wanted || (len(words) > 0 && !w.hasAll(words) && (notID != nil || w.id != named)) {
 			continue
 		}
-		if counts.Matching++; w.compare(after) <= 0 || (len(top) == limit && w.compare(top[limit-1].place) > 0) {
+		counts.Matching++
+		if w.compare(after) <= 0 || (len(top) == limit && w.compare(top[limit-1].place) > 0) {
 			continue
 		}
 		at, _ := slices.BinarySearchFunc(top, w.place, Queued.compare)

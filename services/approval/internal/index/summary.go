@@ -14,11 +14,13 @@ import (
 	"github.com/countersign/countersign/services/internal/ledger"
 )
 
-// Summarizer makes what Apply takes. Raise its version when a record would get
-// another summary than before, by a change here or in a rule that is called here.
+// Summarizer turns a record into the Summary that Apply takes. Raise its Version whenever a
+// record's summary would change, whether because of a change here or in a rule that is called here.
+// Renaming a field of a summary also makes the next start rebuild all summaries.
 var Summarizer = ledger.Summarizer[rules.Record, Summary]{Version: 1, Of: summarize}
 
-// Summary is all that the index needs of a record. A part that the record lacks has no State.
+// Summary has everything that the index needs from a record. If the record has no request or no
+// run, that part has an empty State.
 type Summary struct {
 	Request requestSummary
 	Run     runSummary
@@ -29,24 +31,24 @@ type requestSummary struct {
 	State            contracts.State
 	Key, Owner, Role string
 
-	// The rest is set while it is pending.
+	// The remaining fields are set only while the request is pending.
 	Deadline        time.Time
 	Priority        byte
 	OpenedMS, DueMS int64
 	About           string
 	Title           string // in lower case
-	Barred          string // the names of others who cannot add a vote, with spaces between
+	Barred          string // the other people who cannot add a vote, separated by spaces
 }
 
 type runSummary struct {
 	ID                     ulid.ULID
 	State                  contracts.RunState
 	Owner                  string
-	Session                string // with its owner: principals do not share session names
+	Session                string // includes the owner, because each principal has its own sessions
 	Lone, Ended, HoldsSlot bool
 }
 
-// summarize takes a record that the ledger has validated, so its ids parse.
+// summarize summarizes a record. The ledger has validated the record, so its ids can be parsed.
 func summarize(rec rules.Record) (s Summary) {
 	if rec.Request != nil {
 		s.Request = summarizeRequest(rec.Request)
@@ -62,7 +64,7 @@ func summarizeRequest(r *rules.Request) requestSummary {
 	if r.State != contracts.StatePending {
 		return s
 	}
-	s.Deadline, s.Priority, s.About, s.Title = r.Deadline, cmp.Or(r.Priority, "P2")[1], about(r.Origin), strings.ToLower(r.Title)
+	s.Deadline, s.Priority, s.About, s.Title = r.Deadline, cmp.Or(r.Priority, contracts.PriorityP2)[1], about(r.Origin), strings.ToLower(r.Title)
 	s.OpenedMS, s.DueMS = r.CreatedAt.UnixMilli(), math.MaxInt64
 	if due := cmp.Or(r.Deadline, r.DueAt); !due.IsZero() {
 		s.DueMS = due.UnixMilli()
@@ -90,7 +92,10 @@ func about(origin string) string {
 }
 
 func summarizeRun(run *rules.Run) runSummary {
-	s := runSummary{ID: ulid.MustParse(run.ID), State: run.State(), Owner: run.Owner, Lone: run.Lone, Ended: run.Ended != "", HoldsSlot: run.HoldsSlot()}
+	s := runSummary{
+		ID: ulid.MustParse(run.ID), State: run.State(), Owner: run.Owner,
+		Lone: run.Standalone, Ended: run.Ended != "", HoldsSlot: run.UsesCapacity(),
+	}
 	if run.Session != "" {
 		s.Session = run.Owner + "\n" + run.Session
 	}

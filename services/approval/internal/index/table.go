@@ -9,14 +9,14 @@ import (
 	"github.com/countersign/countersign/services/internal/rows"
 )
 
-// row is what a list filters on.
+// row has the fields that a list filters on.
 type row struct {
 	run   ulid.ULID
-	key   uint64 // a hash; the caller compares the record's own key
+	key   uint64 // a hash of the key, so the caller must still compare the real key
 	class unique.Handle[class]
 }
 
-// class is what many rows have in common, and so is kept once.
+// class has the fields that many rows share, so it is interned.
 type class struct{ state, owner, role rows.Interned }
 
 func classOf(state, owner, role string) class {
@@ -27,13 +27,13 @@ var keySeed = maphash.MakeSeed()
 
 func hashKey(key string) uint64 { return maphash.String(keySeed, key) }
 
-// Filter selects rows. A field that is empty matches any.
+// Filter selects rows. An empty field matches every row.
 type Filter struct{ Owner, State, Role, RunID, Key string }
 
 // Requests returns the newest requests that match f.
 func (x *Index) Requests(f Filter, w rows.Window) []rows.Match { return x.find(&x.requests, f, w) }
 
-// Runs returns the newest runs that match f, other than lone requests' own.
+// Runs returns the newest runs that match f. It leaves out the runs of standalone requests.
 func (x *Index) Runs(f Filter, w rows.Window) []rows.Match { return x.find(&x.runs, f, w) }
 
 func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {

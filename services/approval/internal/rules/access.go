@@ -2,13 +2,14 @@ package rules
 
 import "github.com/countersign/countersign/contracts"
 
-// MayManageAnyRequest reports whether p may read and cancel what others own.
+// MayManageAnyRequest reports whether p may read, decide and cancel the requests of other
+// principals. Only people may. A host may not, although it may read every obligation.
 func MayManageAnyRequest(p contracts.Principal) bool {
 	return p.Kind == contracts.Operator || p.Kind == contracts.Admin
 }
 
-// request returns the named request if p may see it. Somebody else's looks like
-// one that does not exist.
+// request returns the named request if p may see it. A request that p may not see gets the same
+// error as one that does not exist.
 func (st *step) request(p contracts.Principal, id string) (*Request, error) {
 	r := st.requests[id]
 	if r == nil || (r.Owner() != p.Name && !MayManageAnyRequest(p)) {
@@ -17,27 +18,28 @@ func (st *step) request(p contracts.Principal, id string) (*Request, error) {
 	return r, nil
 }
 
-func (st *step) seeRun(p contracts.Principal, id string) *contracts.Problem {
+func (st *step) checkRunVisible(p contracts.Principal, id string) *contracts.Problem {
 	if st.run == nil || st.run.ID != id || (st.run.Owner != p.Name && !MayManageAnyRequest(p)) {
 		return contracts.NotFound.Errorf("there is no run %s that %s may see; check the id", id, p.Name)
 	}
 	return nil
 }
 
-// driveRun checks that p may add to the named run, or finish it.
-func (st *step) driveRun(p contracts.Principal, id string) *contracts.Problem {
-	switch problem := st.seeRun(p, id); {
+// checkRunOwner returns a problem unless p may add to the named run, checkpoint it or finish it.
+func (st *step) checkRunOwner(p contracts.Principal, id string) *contracts.Problem {
+	switch problem := st.checkRunVisible(p, id); {
 	case problem != nil:
 		return problem
 	case st.run.Owner != p.Name:
-		return st.refuseRun(contracts.Forbidden, "run %s is %s's; an operator may cancel it, and nothing else", id, st.run.Owner)
-	case st.run.Lone:
-		return st.refuseRun(contracts.WrongState, "run %s is one request's own; use start_run for a run with checkpoints and several requests", id)
+		return st.refuseRun(contracts.Forbidden, "run %s belongs to %s; an operator may only cancel it", id, st.run.Owner)
+	case st.run.Standalone:
+		const detail = "run %s belongs to a standalone request; use start_run for a run with checkpoints and several requests"
+		return st.refuseRun(contracts.WrongState, detail, id)
 	}
 	return nil
 }
 
-// Get reads a request. Like any command, it expires what is due.
+// Get reads a request. Like every command, it first expires overdue requests.
 type Get struct {
 	By contracts.Principal
 	ID string
@@ -52,7 +54,7 @@ func (c Get) apply(st *step) error {
 type GetRun Get
 
 func (c GetRun) apply(st *step) error {
-	if problem := st.seeRun(c.By, c.ID); problem != nil {
+	if problem := st.checkRunVisible(c.By, c.ID); problem != nil {
 		return problem
 	}
 	return nil

@@ -1,13 +1,13 @@
-// Package rules is what the approval service decides, as one pure function:
-// [Apply]. It reads no clock, draws no random number and does no I/O.
+// Package rules contains the logic of the approval service as one pure function, [Apply]. It reads
+// no clock, generates no random numbers and does no I/O. A request moves through these states:
 //
 //	queued -> pending -> approved, rejected, changes_requested -> resume
 //	                  -> expired   -> escalation, else on_expired, else the run ends
 //	                  -> cancelled -> the run ends
 //
-// Every request belongs to a run; one that was opened alone has a run of its
-// own. A command sees one run with its open requests, and every change also
-// changes the run, so changes to a run happen one after another.
+// Every request belongs to a run, and a standalone request has a run of its own. A command sees one
+// run together with its open requests. Every change also writes the run, so the run's
+// compare-and-swap serializes all changes within it.
 package rules
 
 import (
@@ -18,16 +18,16 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// State is what a command can touch: a run, each of its open requests, and the
-// request that the command names. Run is nil when there is none yet.
+// State is everything that a command can read or change: a run, each of its open requests, and the
+// request that the command names. Run is nil if the run does not exist yet.
 type State struct {
 	Run      *Run
 	Requests map[string]Request
 }
 
-// Command is something that a caller, a timer or another service wants.
+// Command is an action by a caller, a timer or another service.
 type Command interface {
-	// apply changes nothing if it refuses.
+	// apply must change nothing if it returns an error.
 	apply(*step) error
 }
 
@@ -35,24 +35,24 @@ type Command interface {
 type Change struct {
 	State State
 
-	// Changed is whether there is anything to store: the run, and the Requests.
+	// Changed reports whether there is anything to store. If so, the run must be stored, and so
+	// must the requests whose ids are in Requests.
 	Changed  bool
 	Requests []string
 	Bodies   []record.Body
 	Effects  []Effect
 }
 
-// Effect is a record.Effect, with the request or the run in whose history it belongs.
+// Effect is a record.Effect, with the id of the request or run in whose history it belongs.
 type Effect struct {
 	Of string
 	record.Effect
 }
 
-// Apply runs cmd on s at now, and leaves s as it was.
+// Apply runs cmd on s at the time now. It does not modify s.
 //
-// Deadlines come first: whatever is due at now expires before the command is
-// looked at, whether or not a timer has fired. So a refusal may come with a
-// change, which the caller must store before it passes the refusal on.
+// Overdue requests expire before the command runs, whether or not a timer has fired. A refusal may
+// therefore come with a change, which the caller must store before it returns the refusal.
 func Apply(s State, cmd Command, now time.Time) (Change, error) {
 	st := begin(s, now)
 	st.expireDue()
@@ -60,8 +60,8 @@ func Apply(s State, cmd Command, now time.Time) (Change, error) {
 	return st.finish(), refusal
 }
 
-// step is a change in the making, on a copy of the state. The copy shares
-// slices with the original, so they are replaced and never written to.
+// step is a change in progress, which works on a copy of the state. The copy shares its slices with
+// the original, so a rule must replace a slice and never write to it.
 type step struct {
 	now      time.Time
 	run      *Run
@@ -90,7 +90,7 @@ func (st *step) finish() Change {
 	}
 	if st.change.Changed {
 		st.run.Version++
-		st.run.Open = st.occurrences()
+		st.run.Open = st.openRequests()
 	}
 	st.change.State = State{Run: st.run, Requests: make(map[string]Request, len(st.requests))}
 	for id, r := range st.requests {
@@ -99,9 +99,9 @@ func (st *step) finish() Change {
 	return st.change
 }
 
-func (st *step) occurrences() (open []Occurrence) {
+func (st *step) openRequests() (open []OpenRequest) {
 	for _, r := range st.open {
-		open = append(open, Occurrence{ID: r.ID, Version: r.Version, Branch: r.Branch, State: r.State})
+		open = append(open, OpenRequest{ID: r.ID, Version: r.Version, Branch: r.Branch, State: r.State})
 	}
 	return open
 }
@@ -114,13 +114,13 @@ func (st *step) touch(r *Request) {
 	}
 }
 
-// keep has a new body stored with the change, and returns it.
+// keep arranges for a new body to be stored with the change, and returns it.
 func (st *step) keep(b record.Body) record.Body {
 	st.change.Bodies = append(st.change.Bodies, b)
 	return b
 }
 
-// with returns list with item added, and leaves list as it was.
+// with returns a copy of list with item appended. It does not modify list.
 func with[T any](list []T, item T) []T { return append(slices.Clip(list), item) }
 
 func refuse(code contracts.Code, r *Request, format string, args ...any) *contracts.Problem {
@@ -131,9 +131,9 @@ func (st *step) refuseRun(code contracts.Code, format string, args ...any) *cont
 	return code.Errorf(format, args...).WithRecord(st.run.ID, string(st.runState()))
 }
 
-// runState is where the run stands with the changes made so far.
+// runState returns the run's state, including the changes that have been made so far.
 func (st *step) runState() contracts.RunState {
 	run := *st.run
-	run.Open = st.occurrences()
+	run.Open = st.openRequests()
 	return run.State()
 }

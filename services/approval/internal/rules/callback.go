@@ -10,16 +10,16 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// CallbackTerms is what the configuration says of the requests that name a callback.
-// The zero value is that of a name that it lacks.
+// CallbackTerms has the configured conditions for requests that name a callback. It is the zero
+// value if no callback has that name.
 type CallbackTerms struct {
 	Callers []string
 	Role    string
 	Quorum  int
 }
 
-// bindCallback gives t the role and the quorum of its callback, whose endpoint
-// relies on them. A caller may ask for more, and is refused less.
+// bindCallback applies the callback's role and quorum to t, because the callback's endpoint relies
+// on them. A caller may ask for a higher quorum, but not for a lower one or for another role.
 func (c Open) bindCallback(t *Terms) *contracts.Problem {
 	fixed := c.CallbackTerms
 	otherRole := func(role string) bool { return fixed.Role != "" && role != "" && role != fixed.Role }
@@ -40,13 +40,14 @@ func (c Open) bindCallback(t *Terms) *contracts.Problem {
 	case slices.ContainsFunc(c.Escalate, func(next contracts.Escalation) bool { return otherRole(next.Role) }):
 		return forbid("escalate", "the callback %s needs the role %s, so no step may name another", c.Callback, fixed.Role)
 	}
-	if t.Quorum = max(t.Quorum, fixed.Quorum); fixed.Role != "" {
+	t.Quorum = max(t.Quorum, fixed.Quorum)
+	if fixed.Role != "" {
 		t.Role = fixed.Role
 	}
 	return nil
 }
 
-// callBack has the notifier post r's resolution.
+// callBack asks the notifier to post r's resolution to its callback.
 func (st *step) callBack(r *Request, by string) {
 	resolution := work.Resolution{
 		ID: r.ID, Callback: r.Callback, State: r.State, ResolvedAt: r.ResolvedAt, Digest: r.Digest, Requester: r.Requester,
@@ -58,7 +59,7 @@ func (st *step) callBack(r *Request, by string) {
 	if decision := r.decision(); decision != nil {
 		resolution.DecisionID = decision.ID
 	}
-	body, _ := json.Marshal(resolution) // names, ids and times encode
+	body, _ := json.Marshal(resolution) // encoding names, ids and times cannot fail
 	st.change.Effects = append(st.change.Effects, Effect{
 		Of: r.ID, Effect: record.Effect{Work: &record.Work{To: "notifier", Type: work.TypeCallback, Body: body}},
 	})

@@ -8,13 +8,12 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Decide is one person's verdict. The caller fills in Nonce if they gave none.
+// Decide records one person's verdict. If the person gave no Nonce, the caller must generate one.
 type Decide struct {
 	By contracts.Principal
 	contracts.DecideInput
 
-	// Content is the bytes of the request's content. It is needed if a service
-	// opened the request.
+	// Content is the request's current content. It is required if a service opened the request.
 	Content []byte
 }
 
@@ -45,7 +44,7 @@ func (c Decide) apply(st *step) error {
 		vote.Saw, vote.Edit = c.Digest, record.Sum(c.EditedContent)
 	}
 	if c.Verdict == contracts.Approve && slices.Contains(r.signers(), c.By.Name) {
-		return nil // an edit that changed nothing, from somebody who has approved
+		return nil // a person who has already approved made an edit that changed nothing
 	}
 	others := slices.DeleteFunc(slices.Clone(r.Votes), func(v Vote) bool { return v.By == c.By.Name })
 	r.Votes = with(others, vote)
@@ -58,13 +57,13 @@ func (c Decide) apply(st *step) error {
 	}
 	st.resolve(r, verdictStates[c.Verdict], c.By.Name, content)
 	if r.Origin != "" {
-		st.endRun(contracts.RunCompleted, r, c.By.Name, "") // a service is told, and does not resume
+		st.endRun(contracts.RunCompleted, r, c.By.Name, "") // a service gets an Answer, and does not resume
 	}
 	return nil
 }
 
-// repeats reports whether this very verdict already stands, as part of the
-// resolution or on the way to one. It then gets the same answer, however late.
+// repeats reports whether the same person has already given this verdict on the same content. Such
+// a repeat succeeds without a change, even after the deadline.
 func (c Decide) repeats(r *Request) bool {
 	if r.State != contracts.StatePending && r.State != verdictStates[c.Verdict] {
 		return false
@@ -86,7 +85,7 @@ func (c Decide) check(r *Request) error {
 	case r.State.Resolved():
 		return alreadyResolved(r)
 	case r.State == contracts.StateQueued:
-		return refuse(contracts.WrongState, r, "request %s is queued behind another of its run; decide it when it is presented", r.ID)
+		return refuse(contracts.WrongState, r, "request %s is queued behind another of its run; decide it when it becomes pending", r.ID)
 
 	case !MayManageAnyRequest(c.By):
 		return refuse(contracts.Forbidden, r, "%s is not an operator, and cannot decide", name)
@@ -95,17 +94,19 @@ func (c Decide) check(r *Request) error {
 	case r.Role != "" && !slices.Contains(c.By.Roles, r.Role):
 		return refuse(contracts.Forbidden, r, "this request needs the role %s, which %s does not hold; an admin can grant it", r.Role, name)
 	case slices.Contains(r.Barred, name):
-		return refuse(contracts.Forbidden, r, "%s signed the neighbouring request of this run, and the two need different people", name)
+		return refuse(contracts.Forbidden, r, "%s approved the adjacent request of this run, and the two need different people", name)
 
 	case c.Digest != r.Digest:
-		return refuse(contracts.Stale, r, "the digest is not that of request %s as it stands; read it again, and decide on what it says now", r.ID).WithField("digest")
+		const detail = "the digest is not the current digest of request %s; read the request again, and decide on what it says now"
+		return refuse(contracts.Stale, r, detail, r.ID).WithField("digest")
 	case c.Verdict == contracts.RequestChanges && r.Kind != contracts.KindReview:
 		return refuse(contracts.Invalid, r, "verdict: request_changes is for a review; approve or reject this request").WithField("verdict")
 	}
 	return nil
 }
 
-// alreadyResolved tells a caller who came too late what happened instead.
+// alreadyResolved returns the error for a call that came after the resolution. The error says how
+// the request was resolved.
 func alreadyResolved(r *Request) error {
 	switch {
 	case r.State == contracts.StateExpired && r.EscalatedTo != "":
@@ -115,17 +116,17 @@ func alreadyResolved(r *Request) error {
 	case r.State == contracts.StateSuperseded:
 		return refuse(contracts.Stale, r, "request %s was superseded; look for the one that replaced it", r.ID)
 	case r.decided():
-		return refuse(contracts.AlreadyResolved, r, "request %s is already %s, by %s, and that stands", r.ID, r.State, r.decision().By)
+		return refuse(contracts.AlreadyResolved, r, "request %s is already %s, by %s, and that is final", r.ID, r.State, r.decision().By)
 	default:
-		return refuse(contracts.AlreadyResolved, r, "request %s is already %s, and that stands", r.ID, r.State)
+		return refuse(contracts.AlreadyResolved, r, "request %s is already %s, and that is final", r.ID, r.State)
 	}
 }
 
-// keepDistinct bars the signer of r from its neighbours in the run, where one of
-// a pair is distinct_from_previous. It works in both directions, because with
-// present: all the later request may be signed first.
+// keepDistinct enforces distinct_from_previous, by barring a signer of r from the adjacent request
+// in the run. It works in both directions, because if the run presents all its requests at once,
+// the later one may be signed first.
 func (st *step) keepDistinct(r *Request, signer string) {
-	if r.Ordinal == st.run.Opened && !st.run.Lone && !slices.Contains(st.run.LastSigners, signer) {
+	if r.Ordinal == st.run.Opened && !st.run.Standalone && !slices.Contains(st.run.LastSigners, signer) {
 		st.run.LastSigners = with(st.run.LastSigners, signer)
 	}
 	for _, other := range st.open {
@@ -137,8 +138,8 @@ func (st *step) keepDistinct(r *Request, signer string) {
 	}
 }
 
-// resolve gives r its one final state. content is the bytes of its content, where
-// a service may need them.
+// resolve gives r its final state. content is r's content, which is needed if a service opened r
+// and it was approved.
 func (st *step) resolve(r *Request, state contracts.State, by string, content []byte) {
 	r.State, r.ResolvedAt = state, st.now
 	st.touch(r)

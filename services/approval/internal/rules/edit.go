@@ -14,11 +14,11 @@ import (
 	"github.com/countersign/countersign/services/internal/text"
 )
 
-// maxEdits keeps a request's history within one reply.
+// maxEdits limits the edits of a request, so that its history fits in one reply.
 const maxEdits = 16
 
-// edit replaces r's content with the approver's, and returns the new bytes. The
-// digest changes and the votes on the old one are void; the deadline stays.
+// edit replaces r's content with the approver's version, and returns the new content. The digest
+// changes, so the earlier votes are removed. The deadline does not change.
 func (st *step) edit(r *Request, c Decide) ([]byte, error) {
 	const field = "edited_content"
 	content := []byte(c.EditedContent)
@@ -38,7 +38,8 @@ func (st *step) edit(r *Request, c Decide) ([]byte, error) {
 		return content, nil
 	}
 	if len(r.Edits) >= maxEdits {
-		return nil, refuse(contracts.LimitReached, r, "request %s has been edited %d times, which is the limit; decide on it as it is", r.ID, maxEdits).WithField(field)
+		const detail = "request %s has been edited %d times, which is the limit; decide on it as it is"
+		return nil, refuse(contracts.LimitReached, r, detail, r.ID, maxEdits).WithField(field)
 	}
 	r.Edits = with(r.Edits, Edit{By: c.By.Name, At: st.now, Replaced: r.Content, ReplacedDigest: r.Digest, ReplacedEditor: r.EditedBy})
 	r.Content, r.EditedBy, r.Votes = st.keep(body), c.By.Name, nil
@@ -51,8 +52,8 @@ func (st *step) edit(r *Request, c Decide) ([]byte, error) {
 	return content, nil
 }
 
-// limitEdit checks an edit of a service's content, and returns it cleaned. The
-// members that may not change keep their original bytes.
+// limitEdit checks an edit of a service's request against limits, and returns the cleaned content.
+// Members that may not be edited keep their original bytes.
 func limitEdit(current, edited []byte, limits map[string]text.Limit) ([]byte, *contracts.Problem) {
 	var before, after map[string]jsontext.Value
 	if json.Unmarshal(current, &before) != nil || json.Unmarshal(edited, &after) != nil || before == nil {
@@ -85,7 +86,7 @@ func limitEdit(current, edited []byte, limits map[string]text.Limit) ([]byte, *c
 	return content, nil
 }
 
-// cleanEdit returns one member's new value.
+// cleanEdit checks and cleans the new value of one member.
 func cleanEdit(member string, value jsontext.Value, limit text.Limit) (jsontext.Value, *contracts.Problem) {
 	var s string
 	if value.Kind() != '"' || json.Unmarshal(value, &s) != nil {

@@ -14,8 +14,8 @@ var resolutionEvents = map[contracts.State]contracts.EventType{
 	contracts.StateSuperseded:       contracts.EventSuperseded,
 }
 
-// requestData describes r for an event. It takes nothing that a caller wrote
-// freely: no title, key, branch, comment or content.
+// requestData describes r for an event. It includes no free text from a caller, such as the title,
+// key, branch, comment or content.
 func requestData(r *Request, by string) contracts.EventData {
 	data := contracts.EventData{
 		Owner: r.Owner(), By: by, State: string(r.State), Kind: string(r.Kind),

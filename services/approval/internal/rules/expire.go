@@ -7,8 +7,8 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Tick is what a timer proposes. It does nothing of its own: Apply expires what
-// is due before any command, so a timer that is early, late or doubled is harmless.
+// Tick is the command that a timer submits. It does nothing itself, because Apply expires overdue
+// requests before every command. A timer that fires early, late or twice is therefore harmless.
 type Tick struct{}
 
 func (Tick) apply(*step) error { return nil }
@@ -24,7 +24,8 @@ func (st *step) expireDue() {
 	}
 }
 
-// expire resolves r, and does what follows in the same change.
+// expire resolves r as expired. In the same change it escalates r, continues the run, or ends the
+// run.
 func (st *step) expire(r *Request) {
 	if len(r.Escalate) > 0 {
 		r.EscalatedTo = record.DeriveID("escalation", r.ID)
@@ -40,7 +41,8 @@ func (st *step) expire(r *Request) {
 	}
 }
 
-// escalate asks the next role, in r's place in the run. No vote carries over.
+// escalate opens a request for the next role, which takes r's place in the run. Votes are not
+// carried over.
 func (st *step) escalate(r *Request) {
 	next := &Request{ID: r.EscalatedTo, Terms: r.Terms, EscalatedFrom: r.ID, Barred: r.Barred}
 	next.Role, next.TimeoutMS, next.Escalate = r.Escalate[0].Role, r.Escalate[0].TimeoutMS, r.Escalate[1:]
@@ -51,7 +53,8 @@ func (st *step) escalate(r *Request) {
 	st.present(next)
 }
 
-// close takes r off the run's open branches, which may give another its turn.
+// close removes r from the run's open requests, and presents the next one if it was queued behind
+// r.
 func (st *step) close(r *Request) {
 	st.open = slices.DeleteFunc(st.open, func(other *Request) bool { return other == r })
 	st.presentNext()

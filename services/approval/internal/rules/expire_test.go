@@ -88,9 +88,9 @@ func TestAnEscalationCanBeApproved(t *testing.T) {
 	w.pass(time.Minute)
 	w.tick(first)
 	second := w.request(first).EscalatedTo
-	w.same(w.run(first).HoldsSlot(), true)
+	w.same(w.run(first).UsesCapacity(), true)
 	w.must(w.approve(treasurer, second))
-	w.same(w.run(first).HoldsSlot(), false)
+	w.same(w.run(first).UsesCapacity(), false)
 	w.same(w.resume(second), "approved content=1")
 	w.same(w.resume(first), "expired")
 }

@@ -15,14 +15,14 @@ const (
 	maxOpenBranches  = 64
 )
 
-// Open asks a person. ID is the id that the request gets, or has if its key was
-// used before.
+// Open opens a request. ID is the id of the new request, or of the existing one if the key was used
+// before.
 type Open struct {
 	By contracts.Principal
 	ID string
 	contracts.OpenInput
 
-	CallbackTerms CallbackTerms // of the callback that it names
+	CallbackTerms CallbackTerms // the terms of the callback that the input names
 }
 
 func (c Open) apply(st *step) error {
@@ -30,17 +30,18 @@ func (c Open) apply(st *step) error {
 	fingerprint := fingerprintOf(c.Key, terms)
 	if r := st.requests[c.ID]; r != nil {
 		if r.Fingerprint != fingerprint {
-			return refuse(contracts.KeyConflict, r, "this key opened request %s with other input; repeat that input, or use a new key", r.ID).WithField("key")
+			return refuse(contracts.KeyConflict, r, "this key opened request %s with different input; repeat that input, or use a new key", r.ID).WithField("key")
 		}
 		return nil
 	}
-	// After the fingerprint, so that a key outlives a change of the configuration.
+	// Check the callback after the fingerprint, so that repeating a call still works after the
+	// configuration has changed.
 	if problem := c.bindCallback(&terms); problem != nil {
 		return problem
 	}
 	if c.RunID == "" {
-		st.startLone(c.ID, c.By.Name, "")
-	} else if problem := st.checkRoom(c.By, c.RunID); problem != nil {
+		st.startStandalone(c.ID, c.By.Name, "")
+	} else if problem := st.checkCanAdd(c.By, c.RunID); problem != nil {
 		return problem.WithField("run_id")
 	}
 	st.keep(terms.Content)
@@ -69,21 +70,22 @@ func (c Open) terms() Terms {
 	return t
 }
 
-// fingerprintOf identifies the terms that came with a key. Keys hold for ever, so
-// it must not change: a field that Terms gains is left out of its JSON when unset.
+// fingerprintOf returns a hash of the terms that were given with an idempotency key. Keys never
+// expire, so the hash must stay the same in every release. A field that is added to Terms must
+// therefore be omitted from its JSON when it is not set.
 func fingerprintOf(key string, t Terms) string {
 	if key == "" {
 		return ""
 	}
 	for _, body := range []*record.Body{&t.Content, &t.Continuation, &t.OnExpired} {
-		*body = record.Body{SHA256: body.Sum()} // wherever it is stored
+		*body = record.Body{SHA256: body.Sum()} // the same whether or not the body is inline
 	}
 	data, _ := json.Marshal(t) // the terms were decoded from JSON, so they encode
 	return record.Sum(data)
 }
 
-func (st *step) checkRoom(p contracts.Principal, runID string) *contracts.Problem {
-	if problem := st.driveRun(p, runID); problem != nil {
+func (st *step) checkCanAdd(p contracts.Principal, runID string) *contracts.Problem {
+	if problem := st.checkRunOwner(p, runID); problem != nil {
 		return problem
 	}
 	if st.run.Ended != "" {
@@ -114,8 +116,8 @@ func (st *step) create(r *Request) *Request {
 	return r
 }
 
-// presentNext presents each queued request whose turn it is. A request that is
-// decided keeps the turn until it is resumed.
+// presentNext presents each queued request that no longer has to wait. In a run that presents one
+// request at a time, a decided request blocks the next one until it is resumed.
 func (st *step) presentNext() {
 	for i, r := range st.open {
 		if r.State == contracts.StateQueued && (i == 0 || st.run.Present == contracts.PresentAll) {
@@ -124,7 +126,7 @@ func (st *step) presentNext() {
 	}
 }
 
-// present shows r to people, and fixes its deadline for good.
+// present makes r pending, and sets its deadline, which never changes afterwards.
 func (st *step) present(r *Request) {
 	r.State = contracts.StatePending
 	if r.TimeoutMS > 0 {

@@ -11,12 +11,13 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// Ask brings a request in line with what a service wants. Messages come twice
-// and out of order, so the highest revision wins, and a withdrawal that arrives
-// first is stored. It never refuses: what goes back is the request's resolution.
+// Ask applies a work.Question from another service, by opening, withdrawing or approving a request.
+// Questions may arrive twice or out of order, so the highest revision wins, and a withdrawal is
+// stored even if it arrives first. Ask never refuses. The service learns the result from the
+// request's resolution.
 type Ask struct {
 	work.Question
-	Started time.Time // when this replica came up
+	Started time.Time // when this replica started
 }
 
 func (c Ask) apply(st *step) error { //nolint:unparam // other commands refuse
@@ -47,9 +48,9 @@ func (c Ask) apply(st *step) error { //nolint:unparam // other commands refuse
 	return nil
 }
 
-// approveUnopposed is a timed approval. It needs no role or quorum, and does
-// nothing if a person has touched the request, or has had no chance to because
-// this service was away.
+// approveUnopposed makes a timed approval, which ignores the role and the quorum. It does nothing
+// if a person has acted on the request, or if this service has not been running long enough for a
+// person to do so.
 func (c Ask) approveUnopposed(st *step, r *Request) {
 	untouched := r.State == contracts.StatePending && len(r.Votes) == 0 && len(r.Edits) == 0
 	upLongEnough := st.now.Sub(c.Started).Milliseconds() >= c.AutoAfterMS
@@ -62,7 +63,7 @@ func (c Ask) approveUnopposed(st *step, r *Request) {
 }
 
 func (c Ask) open(st *step) *Request {
-	st.startLone(c.ID, c.Owner, c.Origin)
+	st.startStandalone(c.ID, c.Owner, c.Origin)
 	r := &Request{ID: c.ID, Deadline: c.Deadline.UTC().Truncate(time.Millisecond), Terms: Terms{
 		Kind: cmp.Or(c.Kind, contracts.KindApprove), Requester: c.From, Origin: c.Origin, OnBehalfOf: c.Owner,
 		Title: c.Title, Content: st.keep(record.NewBody(c.Content)), Role: c.Role, Quorum: max(c.Quorum, 1), Priority: c.Priority, DueAt: c.DueAt,

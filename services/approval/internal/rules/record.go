@@ -10,14 +10,14 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// Record is what is stored under one id: a request, a run, or a lone request
+// Record is the value that is stored under one id. It is a request, a run, or a standalone request
 // together with its run.
 type Record struct {
 	Request *Request `json:"request,omitzero"`
 	Run     *Run     `json:"run,omitzero"`
 }
 
-// Validate reports why the rules could not be trusted on the record.
+// Validate returns an error if the record breaks an invariant that the rules depend on.
 func (r Record) Validate() error {
 	if r.Request == nil && r.Run == nil {
 		return errors.New("it holds neither a request nor a run")
@@ -72,14 +72,15 @@ func (r *Run) validate() error {
 	return nil
 }
 
-// Whole reports whether the records that make up s were read at one moment: the
-// run knows each of its open requests at the version that s holds, and s holds
-// no unresolved request that the run does not know.
-func (s State) Whole() bool {
+// Consistent reports whether the records in s belong to the same moment. The run must list each of
+// its open requests at the version that s has, and s must have no unresolved request that the run
+// does not list.
+func (s State) Consistent() bool {
 	open := map[string]bool{}
 	if s.Run != nil {
 		for _, o := range s.Run.Open {
-			if open[o.ID] = true; s.Requests[o.ID].Version != o.Version {
+			open[o.ID] = true
+			if s.Requests[o.ID].Version != o.Version {
 				return false
 			}
 		}
@@ -92,14 +93,14 @@ func (s State) Whole() bool {
 	return true
 }
 
-// Records returns what to store for the change: its requests, and its run last.
+// Records returns the records to store for the change: its requests, followed by its run.
 func (c Change) Records() (records []Record) {
 	if !c.Changed {
 		return nil
 	}
 	run := Record{Run: c.State.Run}
-	if lone, ok := c.State.Requests[run.Run.ID]; ok {
-		run.Request = &lone
+	if standalone, ok := c.State.Requests[run.Run.ID]; ok {
+		run.Request = &standalone
 	}
 	for _, id := range c.Requests {
 		if id != run.Run.ID {

@@ -42,9 +42,9 @@ func TestRecordsFromDifferentMomentsAreNotWhole(t *testing.T) {
 	w.resume(id)
 	resumed := w.state([]string{id})
 
-	w.same(rules.State{Run: approved.Run, Requests: pending.Requests}.Whole(), false)
-	w.same(rules.State{Run: pending.Run, Requests: approved.Requests}.Whole(), false)
-	w.same(rules.State{Run: resumed.Run, Requests: pending.Requests}.Whole(), false)
+	w.same(rules.State{Run: approved.Run, Requests: pending.Requests}.Consistent(), false)
+	w.same(rules.State{Run: pending.Run, Requests: approved.Requests}.Consistent(), false)
+	w.same(rules.State{Run: resumed.Run, Requests: pending.Requests}.Consistent(), false)
 }
 
 // A stored key is compared with input that later releases decode.

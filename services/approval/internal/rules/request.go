@@ -13,30 +13,30 @@ import (
 // Request is a request as it is stored.
 type Request struct {
 	ID      string `json:"id"`
-	Version int    `json:"version"` // counts its changes, from 1
+	Version int    `json:"version"` // the number of changes, starting at 1
 	Terms
 
 	Key         string `json:"key,omitzero"`
-	Fingerprint string `json:"fingerprint,omitzero"` // of the input that came with Key
-	Revision    uint64 `json:"revision,omitzero"`    // of the newest work.Question about it
+	Fingerprint string `json:"fingerprint,omitzero"` // a hash of the input that came with Key
+	Revision    uint64 `json:"revision,omitzero"`    // the revision of the newest work.Question
 
 	State     contracts.State `json:"state"`
 	Digest    string          `json:"digest"`
 	CreatedAt time.Time       `json:"created_at"`
 	Deadline  time.Time       `json:"deadline,omitzero"`
 
-	Votes  []Vote   `json:"votes,omitzero"`  // on the current digest; a deciding vote is last
-	Barred []string `json:"barred,omitzero"` // they signed a request that must have other signers
+	Votes  []Vote   `json:"votes,omitzero"`  // the votes on the current digest; a deciding vote is last
+	Barred []string `json:"barred,omitzero"` // people who may not decide, because of distinct_from_previous
 	Edits  []Edit   `json:"edits,omitzero"`
 
 	ResolvedAt    time.Time               `json:"resolved_at,omitzero"`
 	Cancellation  *contracts.Cancellation `json:"cancellation,omitzero"`
 	EscalatedFrom string                  `json:"escalated_from,omitzero"`
 	EscalatedTo   string                  `json:"escalated_to,omitzero"`
-	Taken         *Taken                  `json:"taken,omitzero"`
+	Resumed       *Resumed                `json:"taken,omitzero"`
 }
 
-// Terms is what was asked, of whom, and in which run. An escalation inherits it.
+// Terms describes what was asked, of whom, and in which run. An escalated request inherits them.
 type Terms struct {
 	Kind         contracts.RequestKind `json:"kind"`
 	Requester    string                `json:"requester"`
@@ -63,35 +63,35 @@ type Terms struct {
 
 	RunID   string `json:"run_id"`
 	Branch  string `json:"branch,omitzero"`
-	Ordinal int    `json:"ordinal"` // its place among the run's requests, from 1
+	Ordinal int    `json:"ordinal"` // the position among the run's requests, starting at 1
 }
 
-// Vote is a verdict, with what is needed to know its repeat.
+// Vote is a verdict, with the details that are needed to recognize a repeat of it.
 type Vote struct {
 	contracts.Vote
-	Saw  string `json:"saw,omitzero"`  // with an edit: the digest that the voter named
-	Edit string `json:"edit,omitzero"` // and the hash of the edit as they sent it
+	Saw  string `json:"saw,omitzero"`  // for an edit, the digest that the voter named
+	Edit string `json:"edit,omitzero"` // for an edit, the hash of the content that the voter sent
 }
 
-// Edit keeps the content that an approver replaced.
+// Edit records one edit, with the content that it replaced.
 type Edit struct {
 	By             string      `json:"by"`
 	At             time.Time   `json:"at"`
 	Replaced       record.Body `json:"replaced,omitzero"`
 	ReplacedDigest string      `json:"replaced_digest"`
-	ReplacedEditor string      `json:"replaced_editor,omitzero"` // who wrote it, if not the requester
+	ReplacedEditor string      `json:"replaced_editor,omitzero"` // who wrote the replaced content, if not the requester
 }
 
-// Taken records the resume of a request.
-type Taken struct {
+// Resumed records that the requester has collected the outcome.
+type Resumed struct {
 	KeySHA256  string      `json:"key_sha256"`
 	At         time.Time   `json:"at"`
-	Withheld   bool        `json:"withheld,omitzero"` // the run had ended
+	Withheld   bool        `json:"withheld,omitzero"` // the run had already ended
 	Checkpoint record.Body `json:"checkpoint,omitzero"`
 	Revision   int64       `json:"revision,omitzero"`
 }
 
-// Owner is the principal whose call made the request.
+// Owner returns the principal whose call created the request.
 func (r *Request) Owner() string {
 	if r.Origin != "" {
 		return r.OnBehalfOf
@@ -99,12 +99,13 @@ func (r *Request) Owner() string {
 	return r.Requester
 }
 
-// Due reports whether the request's deadline has come while it is pending.
+// Due reports whether the request is pending and its deadline has been reached.
 func (r *Request) Due(now time.Time) bool {
 	return r.State == contracts.StatePending && !r.Deadline.IsZero() && !now.Before(r.Deadline)
 }
 
-// digest is contracts.Request.ComputeDigest, from the hashes of the bodies.
+// digest computes the same value as contracts.Request.ComputeDigest, but from the hashes of the
+// bodies.
 func (r *Request) digest() string {
 	sum := func(s string) string { return record.Sum([]byte(s)) }
 	return sum(strings.Join([]string{
@@ -135,7 +136,7 @@ func (r *Request) signers() []string {
 	return signers
 }
 
-// View returns the request as callers see it, less its bodies.
+// View returns the request as callers see it, without its bodies.
 func (r *Request) View() contracts.Request {
 	view := contracts.Request{
 		ID: r.ID, State: r.State, Digest: r.Digest, Kind: r.Kind, Requester: r.Requester, Origin: r.Origin,
@@ -150,20 +151,21 @@ func (r *Request) View() contracts.Request {
 	for i, v := range r.Votes {
 		view.Votes[i] = v.Vote
 	}
-	if r.Taken != nil {
-		view.ResumedAt = r.Taken.At
+	if r.Resumed != nil {
+		view.ResumedAt = r.Resumed.At
 	}
 	return view
 }
 
-// Version is a request's content at one time, less its bytes.
+// Version is one version of a request's content. Body refers to the content, which the caller must
+// load.
 type Version struct {
 	contracts.Version
 	Body record.Body
 }
 
-// Versions returns the content as it was asked and after each edit, or nothing
-// if it was never edited.
+// Versions returns the original content and the content after each edit. It returns nil if the
+// request was never edited.
 func (r *Request) Versions() (versions []Version) {
 	if len(r.Edits) == 0 {
 		return nil

@@ -5,7 +5,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Resume takes a request's outcome. A decision starts nothing until then.
+// Resume collects a request's outcome. Nothing is released before that.
 type Resume struct {
 	By contracts.Principal
 	contracts.ResumeInput
@@ -19,15 +19,18 @@ func (c Resume) apply(st *step) error {
 	key := record.Sum([]byte(c.Key))
 	switch {
 	case r.Requester != c.By.Name:
-		return refuse(contracts.Forbidden, r, "request %s is %s's to resume", r.ID, r.Requester)
+		return refuse(contracts.Forbidden, r, "request %s can be resumed only by its requester, %s", r.ID, r.Requester)
 	case !r.State.Resolved():
 		return refuse(contracts.NotResolved, r, "request %s is still %s; wait for it with get and wait_ms", r.ID, r.State)
-	case r.Taken != nil && r.Taken.KeySHA256 != key:
-		return refuse(contracts.AlreadyResumed, r, "request %s was resumed under another key, and whoever holds that may have acted; do not act on it again", r.ID)
-	case r.Taken != nil:
+	case r.Resumed != nil && r.Resumed.KeySHA256 != key:
+		const detail = "request %s was resumed under another key, and whoever has that key may have acted; do not act on it again"
+		return refuse(contracts.AlreadyResumed, r, detail, r.ID)
+	case r.Resumed != nil:
 		return nil
 	}
-	r.Taken = &Taken{KeySHA256: key, At: st.now, Withheld: st.run.Ended != "", Checkpoint: st.run.Checkpoint, Revision: st.run.Revision}
+	r.Resumed = &Resumed{
+		KeySHA256: key, At: st.now, Withheld: st.run.Ended != "", Checkpoint: st.run.Checkpoint, Revision: st.run.Revision,
+	}
 	st.touch(r)
 	data := requestData(r, c.By.Name)
 	data.Outcome = string(Released(r, st.run).Outcome)
@@ -36,7 +39,7 @@ func (c Resume) apply(st *step) error {
 	if st.run.Ended == "" && r.EscalatedTo == "" {
 		st.run.Interrupted = false
 		st.close(r)
-		if st.run.Lone {
+		if st.run.Standalone {
 			st.endRun(contracts.RunCompleted, r, c.By.Name, "")
 		}
 	}
@@ -49,18 +52,18 @@ type Release struct {
 	Content, Continuation, OnExpired, Checkpoint record.Body
 }
 
-// Released returns what the key that resumed r gets.
+// Released returns the answer for the caller that resumed r.
 //
-// Nothing is released if the run had ended by then, or has been cancelled since.
-// An approval that is withheld reads as cancelled, so that a caller who looks at
-// the outcome alone does not act.
+// Nothing is released if the run had ended before the resume, or has been cancelled since. An
+// approval that is withheld in this way has the outcome cancelled, so that a caller who checks only
+// the outcome does not act.
 func Released(r *Request, run *Run) Release {
-	out := Release{Checkpoint: r.Taken.Checkpoint, Resumption: contracts.Resumption{
+	out := Release{Checkpoint: r.Resumed.Checkpoint, Resumption: contracts.Resumption{
 		ID: r.ID, Outcome: r.State, Decision: r.decision(), Digest: r.Digest,
 		Role: r.Role, Quorum: r.Quorum, Signers: []string{}, EscalatedTo: r.EscalatedTo,
-		RunID: r.RunID, Branch: r.Branch, Revision: r.Taken.Revision,
+		RunID: r.RunID, Branch: r.Branch, Revision: r.Resumed.Revision,
 	}}
-	withheld := r.Taken.Withheld || run.Ended == contracts.RunCancelled
+	withheld := r.Resumed.Withheld || run.Ended == contracts.RunCancelled
 	switch {
 	case r.State == contracts.StateApproved && withheld:
 		out.Outcome, out.Decision = contracts.StateCancelled, nil

@@ -11,27 +11,27 @@ import (
 // Run is a run as it is stored.
 type Run struct {
 	ID      string `json:"id"`
-	Version int    `json:"version"` // counts its changes, from 1
+	Version int    `json:"version"` // the number of changes, starting at 1
 	Owner   string `json:"owner"`
 
-	// Lone marks the run of a request that was opened alone. It has that
-	// request's id. Origin is the request's too.
-	Lone   bool   `json:"lone,omitzero"`
-	Origin string `json:"origin,omitzero"`
+	// Standalone marks the run of a request that was opened without a run. Such a run has the same
+	// id and Origin as its request.
+	Standalone bool   `json:"lone,omitzero"`
+	Origin     string `json:"origin,omitzero"`
 
 	Key     string            `json:"key,omitzero"`
 	Session string            `json:"session,omitzero"`
 	Present contracts.Present `json:"present"`
 
-	Open        []Occurrence `json:"open,omitzero"`
-	Opened      int          `json:"opened"`                // requests so far, escalations aside
-	LastSigners []string     `json:"last_signers,omitzero"` // of the newest of them
+	Open        []OpenRequest `json:"open,omitzero"`
+	Opened      int           `json:"opened"`                // the number of requests so far, not counting escalations
+	LastSigners []string      `json:"last_signers,omitzero"` // the people who voted on the newest request
 
 	Checkpoint record.Body `json:"checkpoint,omitzero"`
 	Revision   int64       `json:"revision,omitzero"`
 
-	// SavedInterrupted is what the checkpoint said. Interrupted is cleared as well
-	// when the host carries on, by opening or resuming a request.
+	// SavedInterrupted is the value that the last checkpoint gave. Interrupted starts out the same,
+	// but is cleared when the owner opens or resumes a request.
 	SavedInterrupted bool `json:"saved_interrupted,omitzero"`
 	Interrupted      bool `json:"interrupted,omitzero"`
 
@@ -41,17 +41,17 @@ type Run struct {
 	Reason    string             `json:"reason,omitzero"`
 }
 
-// Occurrence is an open request of a run: queued, pending, or decided and not
-// yet resumed. Its Version shows whether a request that was read apart from the
-// run is the one that the run knows.
-type Occurrence struct {
+// OpenRequest is a run's entry for one of its open requests, which is queued, pending, or decided
+// and not yet resumed. Requests are stored separately from their run, and Version shows whether a
+// request that was read matches the run.
+type OpenRequest struct {
 	ID      string          `json:"id"`
 	Version int             `json:"version"`
 	Branch  string          `json:"branch,omitzero"`
 	State   contracts.State `json:"state"`
 }
 
-// State returns where the run stands.
+// State returns the run's current state.
 func (r *Run) State() contracts.RunState {
 	switch {
 	case r.Ended != "":
@@ -66,16 +66,17 @@ func (r *Run) State() contracts.RunState {
 }
 
 func (r *Run) waits() bool {
-	return slices.ContainsFunc(r.Open, func(o Occurrence) bool { return o.State == contracts.StatePending })
+	return slices.ContainsFunc(r.Open, func(o OpenRequest) bool { return o.State == contracts.StatePending })
 }
 
-// HoldsSlot reports whether the run counts against --max-pending-approvals. A
-// lone request does until it is resolved; a service's has bounds of its own.
-func (r *Run) HoldsSlot() bool {
-	return r.Ended == "" && r.Origin == "" && (!r.Lone || r.waits())
+// UsesCapacity reports whether the run counts against --max-pending-approvals. A standalone request
+// counts until it is resolved. A service's request never counts, because that service has its own
+// limits.
+func (r *Run) UsesCapacity() bool {
+	return r.Ended == "" && r.Origin == "" && (!r.Standalone || r.waits())
 }
 
-// View returns the run as callers see it, less its checkpoint.
+// View returns the run as callers see it, without its checkpoint.
 func (r *Run) View() contracts.Run {
 	view := contracts.Run{
 		ID: r.ID, State: r.State(), Owner: r.Owner, Key: r.Key, Session: r.Session, Present: r.Present,

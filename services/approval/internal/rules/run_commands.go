@@ -7,7 +7,8 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// StartRun starts a run. ID is the id that it gets, or has if its key was used before.
+// StartRun starts a run. ID is the id of the new run, or of the existing one if the key was used
+// before.
 type StartRun struct {
 	By contracts.Principal
 	ID string
@@ -18,7 +19,8 @@ func (c StartRun) apply(st *step) error {
 	present := cmp.Or(c.Present, contracts.PresentOne)
 	if st.run != nil {
 		if st.run.Session != c.Session || st.run.Present != present {
-			return st.refuseRun(contracts.KeyConflict, "this key started run %s with other input; repeat that input, or use a new key", c.ID).WithField("key")
+			const detail = "this key started run %s with different input; repeat that input, or use a new key"
+			return st.refuseRun(contracts.KeyConflict, detail, c.ID).WithField("key")
 		}
 		return nil
 	}
@@ -27,18 +29,18 @@ func (c StartRun) apply(st *step) error {
 	return nil
 }
 
-func (st *step) startLone(id, owner, origin string) {
-	st.run = &Run{ID: id, Owner: owner, Lone: true, Origin: origin, Present: contracts.PresentOne, CreatedAt: st.now}
+func (st *step) startStandalone(id, owner, origin string) {
+	st.run = &Run{ID: id, Owner: owner, Standalone: true, Origin: origin, Present: contracts.PresentOne, CreatedAt: st.now}
 }
 
-// Checkpoint replaces a run's checkpoint, if the caller knows the current one.
+// Checkpoint replaces a run's checkpoint, provided that the caller names the current revision.
 type Checkpoint struct {
 	By contracts.Principal
 	contracts.CheckpointInput
 }
 
 func (c Checkpoint) apply(st *step) error {
-	if problem := st.driveRun(c.By, c.ID); problem != nil {
+	if problem := st.checkRunOwner(c.By, c.ID); problem != nil {
 		return problem
 	}
 	run, checkpoint := st.run, record.NewBody(c.Checkpoint)
@@ -63,18 +65,18 @@ type FinishRun struct {
 }
 
 func (c FinishRun) apply(st *step) error {
-	if problem := st.driveRun(c.By, c.ID); problem != nil {
+	if problem := st.checkRunOwner(c.By, c.ID); problem != nil {
 		return problem
 	}
 	return st.endOnce(c.Outcome, c.By.Name, c.Reason)
 }
 
-// CancelRun ends a run as cancelled. It is how an approval that has not been
-// resumed is taken back.
+// CancelRun ends a run as cancelled. This also takes back any approval in the run that has not been
+// resumed.
 type CancelRun Cancel
 
 func (c CancelRun) apply(st *step) error {
-	if problem := st.seeRun(c.By, c.ID); problem != nil {
+	if problem := st.checkRunVisible(c.By, c.ID); problem != nil {
 		return problem
 	}
 	return st.endOnce(contracts.RunCancelled, c.By.Name, c.Reason)
@@ -96,8 +98,8 @@ func (st *step) runEnded() *contracts.Problem {
 	return st.refuseRun(contracts.WrongState, "run %s has ended as %s; start another", st.run.ID, st.run.Ended)
 }
 
-// endRun ends the run, because of the request cause if there is one, and cancels
-// its unresolved requests. One whose deadline has come expires instead.
+// endRun ends the run, and cancels its unresolved requests. A request whose deadline has been
+// reached expires instead. cause is the request that ended the run, or nil.
 func (st *step) endRun(state contracts.RunState, cause *Request, by, reason string) {
 	st.run.Ended, st.run.EndedAt, st.run.Reason = state, st.now, reason
 	for _, r := range st.open {

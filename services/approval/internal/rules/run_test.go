@@ -66,7 +66,7 @@ func TestARunThatEndsCancelsItsOtherRequests(t *testing.T) {
 			w.must(c.end(w, run, queued))
 			w.states("cancelled cancelled", pending, queued)
 			w.same(w.news(), "cancelled cancelled run_ended")
-			w.same([]any{w.run(run).State(), w.run(run).HoldsSlot()}, []any{c.want, false})
+			w.same([]any{w.run(run).State(), w.run(run).UsesCapacity()}, []any{c.want, false})
 
 			_, err := w.tryOpen(agent, contracts.OpenInput{RunID: run})
 			w.same(w.refused(err, contracts.WrongState).State, c.want)
@@ -85,7 +85,7 @@ func TestCheckpoints(t *testing.T) {
 	}
 	w.must(save(agent, 0, `"one"`, true))
 	w.same(w.run(run).State(), contracts.RunInterrupted)
-	w.same(w.run(run).HoldsSlot(), true)
+	w.same(w.run(run).UsesCapacity(), true)
 	id := w.open(contracts.OpenInput{RunID: run})
 	w.must(save(agent, 0, `"one"`, true)) // a repeat
 	w.same(w.run(run).State(), contracts.RunAwaitingHuman)

@@ -75,7 +75,7 @@ func (w *world) state(ids []string) rules.State {
 		if s.Run == nil {
 			continue
 		}
-		for _, o := range append(slices.Clone(s.Run.Open), rules.Occurrence{ID: s.Run.ID}) {
+		for _, o := range append(slices.Clone(s.Run.Open), rules.OpenRequest{ID: s.Run.ID}) {
 			if r := w.request(o.ID); r != nil {
 				s.Requests[o.ID] = *r
 			}
@@ -88,7 +88,7 @@ func (w *world) state(ids []string) rules.State {
 func (w *world) apply(cmd rules.Command, ids ...string) error {
 	w.t.Helper()
 	before := w.state(ids)
-	if !before.Whole() {
+	if !before.Consistent() {
 		w.t.Fatalf("the stored records of %v do not belong together", ids)
 	}
 	change, refusal := rules.Apply(before, cmd, w.now)

@@ -23,7 +23,8 @@ import (
 
 const maxAnswer = 1 << 20
 
-// A redirect would turn the POST into a GET, whose answer may look like a clean record.
+// client follows no redirects. A redirect would turn the POST into a GET, whose answer might be
+// mistaken for a counterparty without a contract.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 type question struct {
@@ -31,8 +32,8 @@ type question struct {
 	Destination  contracts.Destination `json:"destination"`
 }
 
-// answer must name its list even when that is empty, so that some other page with
-// status 200 does not pass for a clean record.
+// answer is the CRM's response. The list must be present even if it is empty, so that an unrelated
+// page with status 200 is not mistaken for "no contract".
 type answer struct {
 	Counterparties *[]jsontext.Value `json:"counterparties"`
 }
@@ -43,17 +44,17 @@ type counterparty struct {
 	Facts    []contracts.Fact   `json:"facts"`
 }
 
-// gist is the part of a counterparty that the gate cannot do without.
-type gist struct {
+// essentials is the part of a counterparty that is needed to refuse a draft.
+type essentials struct {
 	Name     string `json:"name"`
 	Contract struct {
 		Status contracts.ContractStatus `json:"status"`
 	} `json:"contract"`
 }
 
-// Ask returns the counterparties that have the name or the destination, as the
-// CRM wrote them. With an error it returns those that it could read. Its errors
-// hold nothing of the URL's path, the question or the answer.
+// Ask returns the counterparties that have the given name or destination, as the CRM reported them.
+// If it also returns an error, the list has those that could be read. Errors never include the
+// URL's path, the request or the response.
 func Ask(ctx context.Context, crm settings.Baseline, name string, d contracts.Destination) (known []contracts.PutCounterpartyInput, err error) {
 	ctx, cancel := context.WithTimeout(ctx, crm.Timeout)
 	defer cancel()
@@ -65,7 +66,8 @@ func Ask(ctx context.Context, crm settings.Baseline, name string, d contracts.De
 	if err != nil {
 		return nil, errors.New("its URL is not valid")
 	}
-	if request.Header.Set("Content-Type", "application/json"); crm.Token != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if crm.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+crm.Token)
 	}
 	response, err := client.Do(request)
@@ -73,7 +75,7 @@ func Ask(ctx context.Context, crm settings.Baseline, name string, d contracts.De
 		return nil, failure
 	} else if failure, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return nil, failure
-	} else if err != nil { // net/http quotes the URL, and an answer that it cannot read
+	} else if err != nil { // net/http's error may quote the URL or the response
 		return nil, cmp.Or(ctx.Err(), errors.New("it hung up, or sent something other than HTTP"))
 	}
 	defer response.Body.Close()
@@ -87,13 +89,13 @@ func Ask(ctx context.Context, crm settings.Baseline, name string, d contracts.De
 	return read(*a.Counterparties)
 }
 
-// read takes what it can of each item, so that what cannot be read hides no contract.
+// read decodes as much as it can of each item, so that an invalid field cannot hide a contract.
 func read(items []jsontext.Value) (known []contracts.PutCounterpartyInput, err error) {
 	for i, item := range items {
 		var c counterparty
 		if json.Unmarshal(item, &c) != nil {
 			err = fmt.Errorf("counterparties[%d] of its answer has a value of the wrong type, or a time that is not RFC 3339", i)
-			var g gist
+			var g essentials
 			if json.Unmarshal(item, &g) != nil {
 				continue
 			}

@@ -1,8 +1,9 @@
-// Package index is what one replica of the delivery service keeps in memory: rows
-// for lists, each channel's queue, whose each destination is, and the signals'
-// times. It keeps the scheduler, and wakes whoever waits. It holds no draft's text.
+// Package index is the in-memory index of one replica of the delivery service. It has the rows for
+// lists, the queue of each channel, the counterparty of each destination, and the times of signals.
+// It also sets the scheduler's timers, and wakes waiting callers. It contains no draft's text.
 //
-// It follows the bucket, so it may be behind. It proposes, and the rules decide.
+// The index follows the bucket, so it may be out of date. The rules make every decision from the
+// stored record.
 package index
 
 import (
@@ -18,7 +19,7 @@ import (
 	"github.com/countersign/countersign/services/internal/share"
 )
 
-// Index is safe for concurrent use.
+// Index is the delivery service's index. It is safe for concurrent use.
 type Index struct {
 	policy    rules.Policy
 	scheduler *scheduler.Scheduler
@@ -26,20 +27,20 @@ type Index struct {
 
 	mu          sync.Mutex
 	obligations rows.Table[row]
-	drafted     map[string]place
-	owned       share.Counts // how many of those each principal has
+	drafted     map[string]usage
+	owned       share.Counts // the number of drafted obligations of each principal
 	queues      queues
 	parties     parties
 	signals     signals
 }
 
-// place is a draft's among those that wait.
-type place struct {
+// usage is one draft's use of the limit on open drafts.
+type usage struct {
 	owner  string
-	stored bool // until then it is a reservation
+	stored bool // the index has seen the draft; until then it is merely reserved
 }
 
-// row is what a list filters on.
+// row has the fields that a list filters on.
 type row struct {
 	owner, state, claim, platform rows.Interned
 	attention                     bool
@@ -49,11 +50,12 @@ type row struct {
 func New(policy rules.Policy, times *scheduler.Scheduler, wake func(id string)) *Index {
 	return &Index{
 		policy: policy, scheduler: times, wake: wake,
-		drafted: map[string]place{}, owned: share.Counts{}, queues: newQueues(policy), parties: newParties(), signals: signals{byID: map[string]*signal{}},
+		drafted: map[string]usage{}, owned: share.Counts{},
+		queues: newQueues(policy), parties: newParties(), signals: signals{byID: map[string]*signal{}},
 	}
 }
 
-// Apply takes in the records of one write, all at once.
+// Apply applies the records of one write to the index atomically.
 func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -78,8 +80,9 @@ func (x *Index) applyObligation(o *rules.Obligation, revision uint64, held bool,
 		owner: rows.Intern(o.Owner), state: rows.Intern(o.State), claim: rows.Intern(o.Claim.State), platform: rows.Intern(o.Destination.Platform),
 		attention: o.NeedsAttention(),
 	}, o.Ended() && !o.NeedsAttention() && o.Claim.State != contracts.ClaimUnknown)
-	if x.free(o.ID); o.State == contracts.ObligationDrafted {
-		x.take(o.ID, place{o.Owner, true})
+	x.free(o.ID)
+	if o.State == contracts.ObligationDrafted {
+		x.take(o.ID, usage{o.Owner, true})
 	}
 	x.queues.apply(o, revision, held, trace)
 	x.signals.apply(o, revision)
@@ -87,37 +90,39 @@ func (x *Index) applyObligation(o *rules.Obligation, revision uint64, held bool,
 	x.wake(o.ID)
 }
 
-// Obligations returns the newest obligations that match in, of one owner or of any.
+// Obligations returns the newest obligations that match in. If owner is not empty, it returns only
+// that principal's.
 func (x *Index) Obligations(owner string, in contracts.ListObligationsInput, w rows.Window) []rows.Match {
 	want := row{rows.Intern(owner), rows.Intern(in.State), rows.Intern(in.Claim), rows.Intern(in.Platform), in.Attention}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.obligations.Find(w, func(r *row) bool {
-		return rows.Matches(r.owner, want.owner) && rows.Matches(r.state, want.state) && rows.Matches(r.claim, want.claim) && rows.Matches(r.platform, want.platform) &&
-			(r.attention || !want.attention)
+		return rows.Matches(r.owner, want.owner) && rows.Matches(r.state, want.state) &&
+			rows.Matches(r.claim, want.claim) && rows.Matches(r.platform, want.platform) && (r.attention || !want.attention)
 	})
 }
 
-// Reserve counts an obligation that is about to be stored among the drafted, or
-// refuses, so that racing filers cannot both take the last place. If it is not
-// stored, the caller must Unreserve.
+// Reserve counts a draft that is about to be stored, or returns an error if a limit has been
+// reached. Two racing filers therefore cannot both take the last free place. If the draft is not
+// stored after all, the caller must call Unreserve.
 func (x *Index) Reserve(id, owner string, part share.Percent, bound int) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if _, ok := x.drafted[id]; ok {
 		return nil
 	}
-	if err := x.owned.Check(owner, part, bound, "drafts that wait", "--max-open-drafts"); err != nil {
+	if err := x.owned.Check(owner, part, bound, "open drafts", "--max-open-drafts"); err != nil {
 		return err
 	}
 	if len(x.drafted) >= bound {
-		return contracts.CapacityExceeded.Errorf("%d drafts wait, and --max-open-drafts is %d; decide or revoke some, or raise it", len(x.drafted), bound)
+		const detail = "%d drafts are open, and --max-open-drafts is %d; decide or revoke some, or raise it"
+		return contracts.CapacityExceeded.Errorf(detail, len(x.drafted), bound)
 	}
-	x.take(id, place{owner: owner})
+	x.take(id, usage{owner: owner})
 	return nil
 }
 
-// Unreserve gives back a reservation. It leaves the place of a stored draft alone.
+// Unreserve undoes Reserve. It does nothing if the index has seen the draft stored.
 func (x *Index) Unreserve(id string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -126,7 +131,7 @@ func (x *Index) Unreserve(id string) {
 	}
 }
 
-func (x *Index) take(id string, p place) {
+func (x *Index) take(id string, p usage) {
 	x.drafted[id] = p
 	x.owned.Add(p.owner, 1)
 }

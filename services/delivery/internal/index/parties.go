@@ -11,11 +11,11 @@ import (
 	"github.com/countersign/countersign/services/internal/rows"
 )
 
-// parties knows the recorded counterparties by their destinations.
+// parties indexes the recorded counterparties by their destinations.
 type parties struct {
 	table  rows.Table[struct{}]
-	places map[string][]string // each one's thread keys
-	owners sets                // by thread key
+	places map[string][]string // the thread keys of each counterparty's destinations
+	owners sets                // the counterparties of each thread key
 }
 
 func newParties() parties { return parties{places: map[string][]string{}, owners: sets{}} }
@@ -40,9 +40,9 @@ func (x *Index) Counterparties(w rows.Window) []rows.Match {
 	return x.parties.table.Find(w, func(*struct{}) bool { return true })
 }
 
-// Concerned returns the ids of the recorded counterparties that have the name, the
-// destination's thread, or its whole channel.
-func (x *Index) Concerned(name string, d contracts.Destination) []string {
+// Matching returns the ids of the recorded counterparties that have the given name, or that have
+// the destination's thread or its whole channel among their destinations.
+func (x *Index) Matching(name string, d contracts.Destination) []string {
 	named, ids := rules.CounterpartyID(name), map[string]struct{}{}
 	x.mu.Lock()
 	defer x.mu.Unlock()

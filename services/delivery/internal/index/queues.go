@@ -9,39 +9,39 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// queues holds the approved messages that have not left, channel by channel, in
-// the order of their approval. Each map drops a key that has nothing left.
+// queues has the approved messages that have not been sent, in one queue for each channel, in the
+// order of their approval. Its maps do not keep empty entries.
 type queues struct {
-	lines   map[string]map[string][]*message // by platform, and then channel
-	heads   map[string][]*message            // each line's first, by platform, in the order of their approval
-	waiting map[string]*message              // by id
-	claimed map[string]string                // a slot's claimed obligation
-	doubts  sets                             // a channel's unknown obligations, and slots with an abandoned one
-	unknown map[string]struct{}              // the ids of those obligations
-	bells   map[string]chan struct{}         // by platform
+	byChannel map[string]map[string][]*message // by platform, and then channel
+	heads     map[string][]*message            // the first message of each channel, by platform, in order of approval
+	waiting   map[string]*message              // by id
+	claimed   map[string]string                // the claimed obligation of each slot
+	uncertain sets                             // for each channel, its unknown obligations and its slots with an abandoned one
+	unknown   map[string]struct{}              // the ids of all unknown obligations
+	changed   map[string]chan struct{}         // by platform
 }
 
-// message is an approved message that has not left.
+// message is an approved message that has not been sent.
 type message struct {
 	ID string
 
-	platform, channel string // its line, which it keeps even if its record is altered
+	platform, channel string // these identify its queue, and stay the same if its record is altered
 
 	slot     string
-	revision uint64 // of its approval
-	trace    string // likewise, if it was traced
+	revision uint64 // the revision of its approval
+	trace    string // the traceparent of its approval, if that was traced
 	claim    contracts.ClaimState
-	builtIn  bool // its claim is the built-in worker's
+	builtIn  bool // its claim belongs to the built-in worker
 	held     bool
 }
 
 func newQueues(policy rules.Policy) queues {
 	q := queues{
-		lines: map[string]map[string][]*message{}, heads: map[string][]*message{}, waiting: map[string]*message{},
-		claimed: map[string]string{}, doubts: sets{}, unknown: map[string]struct{}{}, bells: map[string]chan struct{}{},
+		byChannel: map[string]map[string][]*message{}, heads: map[string][]*message{}, waiting: map[string]*message{},
+		claimed: map[string]string{}, uncertain: sets{}, unknown: map[string]struct{}{}, changed: map[string]chan struct{}{},
 	}
 	for name := range policy.Platforms {
-		q.bells[name] = make(chan struct{}, 1)
+		q.changed[name] = make(chan struct{}, 1)
 	}
 	return q
 }
@@ -49,70 +49,79 @@ func newQueues(policy rules.Policy) queues {
 func (q *queues) apply(o *rules.Obligation, revision uint64, held bool, trace string) {
 	platform, channel := o.Destination.Platform, rules.ChannelKey(o.Destination)
 	approved, unknown := o.State == contracts.ObligationApproved, o.Claim.State == contracts.ClaimUnknown
-	q.doubts.set(channel, o.ID, approved && unknown)
-	if delete(q.unknown, o.ID); approved && unknown {
+	q.uncertain.set(channel, o.ID, approved && unknown)
+	if approved && unknown {
 		q.unknown[o.ID] = struct{}{}
+	} else {
+		delete(q.unknown, o.ID)
 	}
 
 	switch w := q.waiting[o.ID]; {
 	case approved && !unknown && w == nil:
 		w = &message{ID: o.ID, platform: platform, channel: channel, slot: o.SlotID, revision: revision, trace: trace}
-		q.join(w)
+		q.enqueue(w)
 		fallthrough
 	case approved && !unknown:
 		w.claim, w.builtIn, w.held = o.Claim.State, o.Claim.By == rules.Worker.Name, held
 	case w != nil:
-		q.leave(w)
-		service.Notify(q.bells[w.platform])
+		q.remove(w)
+		service.Notify(q.changed[w.platform])
 	}
 	if o.Snapshot != nil {
-		service.Notify(q.bells[platform])
+		service.Notify(q.changed[platform])
 	}
 }
 
-func (q *queues) join(w *message) {
-	if q.lines[w.platform] == nil {
-		q.lines[w.platform] = map[string][]*message{}
+func (q *queues) enqueue(w *message) {
+	if q.byChannel[w.platform] == nil {
+		q.byChannel[w.platform] = map[string][]*message{}
 	}
-	lines := q.lines[w.platform]
-	if q.waiting[w.ID], lines[w.channel] = w, append(lines[w.channel], w); len(lines[w.channel]) == 1 {
+	byChannel := q.byChannel[w.platform]
+	q.waiting[w.ID] = w
+	byChannel[w.channel] = append(byChannel[w.channel], w)
+	if len(byChannel[w.channel]) == 1 {
 		q.heads[w.platform] = append(q.heads[w.platform], w)
 	}
 }
 
-func (q *queues) leave(w *message) {
+func (q *queues) remove(w *message) {
 	delete(q.waiting, w.ID)
-	lines, heads := q.lines[w.platform], q.heads[w.platform]
-	i := slices.Index(lines[w.channel], w)
-	line := slices.Delete(lines[w.channel], i, i+1)
-	if lines[w.channel] = line; len(line) == 0 {
-		delete(lines, w.channel)
+	byChannel, heads := q.byChannel[w.platform], q.heads[w.platform]
+	i := slices.Index(byChannel[w.channel], w)
+	queue := slices.Delete(byChannel[w.channel], i, i+1)
+	byChannel[w.channel] = queue
+	if len(queue) == 0 {
+		delete(byChannel, w.channel)
 	}
 	if i > 0 {
 		return
 	}
 	i = slices.Index(heads, w)
-	if heads = slices.Delete(heads, i, i+1); len(line) > 0 {
-		i, _ = slices.BinarySearchFunc(heads, line[0], func(a, b *message) int { return cmp.Compare(a.revision, b.revision) })
-		heads = slices.Insert(heads, i, line[0])
+	heads = slices.Delete(heads, i, i+1)
+	if len(queue) > 0 {
+		i, _ = slices.BinarySearchFunc(heads, queue[0], func(a, b *message) int { return cmp.Compare(a.revision, b.revision) })
+		heads = slices.Insert(heads, i, queue[0])
 	}
 	q.heads[w.platform] = heads
 }
 
 func (q *queues) applySlot(s *rules.Slot) {
-	q.doubts.set(s.Channel, s.ID, s.Abandoned)
-	if delete(q.claimed, s.ID); s.Claimed != "" {
+	q.uncertain.set(s.Channel, s.ID, s.Abandoned)
+	if s.Claimed != "" {
 		q.claimed[s.ID] = s.Claimed
+	} else {
+		delete(q.claimed, s.ID)
 	}
 }
 
-// Bell returns a channel that receives when the platform's Heads may have changed.
-// It is for one listener.
-func (x *Index) Bell(platform string) <-chan struct{} { return x.queues.bells[platform] }
+// Changed returns a channel that receives a value when the platform's Heads may have changed. Only
+// one goroutine may receive from it.
+func (x *Index) Changed(platform string) <-chan struct{} { return x.queues.changed[platform] }
 
-// Heads returns the ids of up to limit messages of a platform whose turn it is, oldest first:
-// each is the oldest of its channel, and nothing holds its slot. With builtIn they
-// include the built-in worker's claims that have not begun. It leaves out those in skip.
+// Heads returns the ids of up to limit messages that are ready to be sent on a platform, oldest
+// first. Each is the oldest message of its channel, and its slot has no active claim. If builtIn is
+// true, the result also includes messages that the built-in worker has claimed but not begun.
+// Messages in skip are left out.
 func (x *Index) Heads(platform string, builtIn bool, skip map[string]bool, limit int) (ids []string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -138,27 +147,29 @@ func (x *Index) Trace(id string) string {
 	return ""
 }
 
-// Deliveries counts the approved messages that have not left, and those that may have.
+// Deliveries returns the number of approved messages that are unsent, and the number whose delivery
+// is unknown.
 func (x *Index) Deliveries() (unsent, unknown int) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return len(x.queues.waiting), len(x.queues.unknown)
 }
 
-// Traffic returns what is unfinished on a destination's channel.
+// Traffic reports whether a destination's channel has unsent or unknown messages.
 func (x *Index) Traffic(d contracts.Destination) rules.Traffic {
 	channel := rules.ChannelKey(d)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return rules.Traffic{Unsent: len(x.queues.lines[d.Platform][channel]) > 0, Unknown: len(x.queues.doubts[channel]) > 0}
+	return rules.Traffic{Unsent: len(x.queues.byChannel[d.Platform][channel]) > 0, Unknown: len(x.queues.uncertain[channel]) > 0}
 }
 
-// sets is sets of members, by key.
+// sets maps each key to a set of strings.
 type sets map[string]map[string]struct{}
 
 func (s sets) set(key, member string, in bool) {
 	if !in {
-		if delete(s[key], member); len(s[key]) == 0 {
+		delete(s[key], member)
+		if len(s[key]) == 0 {
 			delete(s, key)
 		}
 		return

@@ -11,7 +11,7 @@ import (
 	"github.com/countersign/countersign/services/internal/rows"
 )
 
-// signals holds, for each signal, how long each step of its answer took.
+// signals records, for each signal, how long each step of answering it took.
 type signals struct {
 	table rows.Table[*signal]
 	byID  map[string]*signal
@@ -50,15 +50,16 @@ func (s *signals) apply(o *rules.Obligation, revision uint64) {
 	}
 }
 
-// reach notes the time of a step, unless it was reached before. The sender's clock
-// gave received_at, and may be ahead.
+// reach records the time to a step, unless the step was reached before. The result is never
+// negative, although received_at comes from the caller's clock, which may be ahead.
 func (s *signal) reach(step **int64, at time.Time) {
 	if *step == nil {
 		*step = new(max(at.Sub(s.ReceivedAt).Milliseconds(), 0))
 	}
 }
 
-// Latency reports on the signals of one owner, or of any.
+// Latency reports how long signals took to answer. If owner is not empty, it covers only that
+// principal's signals.
 func (x *Index) Latency(owner string, in contracts.LatencyInput) (contracts.LatencyReport, error) {
 	want := rows.Intern(owner)
 	counts := func(s **signal) bool { return rows.Matches((*s).owner, want) && !(*s).ReceivedAt.Before(in.Since) }
@@ -68,7 +69,8 @@ func (x *Index) Latency(owner string, in contracts.LatencyInput) (contracts.Late
 	x.mu.Lock()
 	for _, s := range x.signals.byID {
 		if counts(&s) {
-			if report.Signals++; s.open {
+			report.Signals++
+			if s.open {
 				report.Open++
 			}
 			toDraft.add(s.ToDraftMS)

@@ -2,11 +2,13 @@ package rules
 
 import "github.com/countersign/countersign/contracts"
 
-// MayReadAnyObligation reports whether p may read the obligations that others own.
+// MayReadAnyObligation reports whether p may read the obligations of other principals. That
+// includes hosts, because they send for external platforms, although they may not read other
+// principals' requests.
 func MayReadAnyObligation(p contracts.Principal) bool { return p.Kind != contracts.Agent }
 
-// obligation returns the command's obligation if p may see it. Somebody else's
-// looks like one that does not exist.
+// obligation returns the command's obligation if p may see it. An obligation that p may not see
+// gets the same error as one that does not exist.
 func (st *step) obligation(p contracts.Principal, id string) (*Obligation, error) {
 	o := st.Obligation
 	if o == nil || (o.Owner != p.Name && !MayReadAnyObligation(p)) {
@@ -15,7 +17,7 @@ func (st *step) obligation(p contracts.Principal, id string) (*Obligation, error
 	return o, nil
 }
 
-// Get reads an obligation. Like any command, it records what has run out of time.
+// Get reads an obligation. Like every command, it first applies any timeout that has passed.
 type Get struct {
 	By contracts.Principal
 	ID string

@@ -2,8 +2,8 @@ package rules
 
 import "github.com/countersign/countersign/contracts"
 
-// Unsent reports whether o was approved and is known not to have left, though
-// nobody chose that.
+// Unsent reports whether o was approved but is known not to have been sent, for a reason other than
+// somebody's decision to stop it.
 func (o *Obligation) Unsent() bool {
 	return o.ClosedReason == contracts.ClosedFailed || o.ClosedReason == contracts.ClosedNoSnapshot || o.ClosedReason == contracts.ClosedSendByPassed
 }
@@ -15,12 +15,13 @@ func (o *Obligation) NeedsAttention() bool {
 
 func (o *Obligation) checkUnsent() error {
 	if !o.Unsent() {
-		return refuse(contracts.WrongState, o, "obligation %s is %s; this is for a message that was approved, and is known not to have left", o.ID, o.describeState())
+		const detail = "obligation %s is %s; this call is for a message that was approved, and is known not to have been sent"
+		return refuse(contracts.WrongState, o, detail, o.ID, o.describeState())
 	}
 	return nil
 }
 
-// Dismiss notes that a person has seen that a message was not sent.
+// Dismiss records that a person has acknowledged that a message was not sent.
 type Dismiss Get
 
 func (c Dismiss) apply(st *step) error {
@@ -36,8 +37,8 @@ func (c Dismiss) apply(st *step) error {
 	return nil
 }
 
-// Again returns the filing that repeats an unsent message. It has no timed
-// approval, and its key makes one filing of any number of calls.
+// Again returns the input that files an unsent message again. The input has no timed approval. Its
+// key is the obligation's id, so repeated calls file one draft.
 func (s State) Again() (contracts.FileInput, error) {
 	o, d := s.Obligation, s.Obligation.Draft
 	return contracts.FileInput{

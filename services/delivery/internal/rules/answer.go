@@ -8,8 +8,9 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// Answered takes the resolution of a draft's request from the approval service,
-// whose decisions alone count. It may come twice, and it never refuses.
+// Answered applies the resolution of a draft's request. The resolution comes from the approval
+// service, and a draft cannot be decided in any other way. It may arrive twice, and Answered never
+// refuses it.
 type Answered struct{ work.Answer }
 
 func (c Answered) apply(st *step) error { //nolint:unparam // other commands refuse
@@ -19,7 +20,7 @@ func (c Answered) apply(st *step) error { //nolint:unparam // other commands ref
 	}
 	current := o.State == contracts.ObligationDrafted && o.Draft.ApprovalID == c.ID
 	if !current && c.Decision == nil && !c.opposes(o) {
-		return nil // we withdrew it, and nobody had touched it
+		return nil // this service withdrew the request before anybody acted on it
 	}
 	filing.Answered = true
 	st.changed[filing], st.changed[st.Slot] = true, true
@@ -59,16 +60,16 @@ func (c Answered) decide(st *step) {
 	}
 }
 
-// approve makes the snapshot, from the signed bytes and from nothing else.
+// approve creates the snapshot. It takes the message only from the bytes that were approved.
 func (c Answered) approve(st *step) {
 	o, by := st.Obligation, c.Decision.By
-	signed, doubt := c.signed(o)
-	if doubt == "" && by == work.AutoTTL {
-		doubt = st.doubtTimed()
+	signed, reason := c.signed(o)
+	if reason == "" && by == work.AutoTTL {
+		reason = st.checkTimed()
 	}
-	if doubt != "" {
+	if reason != "" {
 		st.close(contracts.ClosedNoSnapshot, by)
-		st.noticeUnreleased(c.Decision, doubt)
+		st.noticeUnreleased(c.Decision, reason)
 		return
 	}
 	d := &o.Draft
@@ -86,11 +87,12 @@ func (c Answered) approve(st *step) {
 	}
 	st.leaveSlot()
 	st.emit(contracts.EventDraftApproved, o, by)
-	st.lapse()
+	st.applyTimeouts()
 }
 
-// signed returns the content that was approved, or why it cannot be trusted.
-func (c Answered) signed(o *Obligation) (signed contracts.DraftContent, doubt string) {
+// signed returns the content that was approved. If that content cannot be trusted, it also returns
+// the reason.
+func (c Answered) signed(o *Obligation) (signed contracts.DraftContent, reason string) {
 	d := o.Draft
 	request := contracts.Request{ID: d.ApprovalID, Kind: contracts.KindReview, Requester: Service, Title: d.Title, Content: c.Content}
 	switch {

@@ -1,13 +1,14 @@
-// Package rules is what the delivery service decides, as pure functions. It reads
-// no clock, draws no random number and does no I/O.
+// Package rules contains the logic of the delivery service as pure functions. It reads no clock,
+// generates no random numbers and does no I/O. An obligation moves through the states on the left,
+// and its claim through those on the right:
 //
-//	drafted -> approved -> sent        claimed -> dispatching -> delivered
-//	   |           '-----> closed         |            |-------> failed
-//	   '-> rejected, closed               |            '-------> unknown -> delivered
-//	                                      '-> cancelled
+//	drafted -> approved -> sent      claimed -> dispatching -> delivered
+//	   |          '-----> closed        |           |-------> failed
+//	   '-> rejected, closed             |           '-------> unknown -> delivered
+//	                                    '-> cancelled
 //
-// A command sees one obligation and its slot. The slot is written whenever a
-// change rests on it, so that such changes happen one after another.
+// A command sees one obligation and its slot. Every change that depends on the slot also writes it,
+// so the slot's compare-and-swap serializes those changes.
 package rules
 
 import (
@@ -19,20 +20,20 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// State is what a command can touch. A field is nil where there is no such record.
+// State is everything that a command can read or change. A field is nil if there is no such record.
 type State struct {
 	Obligation *Obligation
-	Text       string // of its draft
-	Held       bool   // it is on hold, and may have left since the backup; the service bars its claim
+	Text       string // the text of the obligation's draft
+	Held       bool   // the obligation is on hold after a restore, and cannot be claimed
 	Slot       *Slot
 	Filing     *Filing
 
-	// For a filing alone: the obligation whose claim holds the slot, and the
-	// signal that the filing names.
-	Holder, Signal *Obligation
+	// These are loaded only for a filing. Claimed is the obligation whose claim is blocking the
+	// slot, and Signal is the signal that the filing names.
+	Claimed, Signal *Obligation
 }
 
-// Command is something that a caller, a timer or another service wants.
+// Command is an action by a caller, a timer or another service.
 type Command interface{ apply(*step) error }
 
 // Change is the result of a command.
@@ -43,30 +44,30 @@ type Change struct {
 	Effects []Effect
 }
 
-// Effect is a record.Effect, with the record that it is kept with.
+// Effect is a record.Effect, with the id of the record that it is stored with.
 type Effect struct {
 	Of string
 	record.Effect
 }
 
-// Apply runs cmd on s at now, and leaves s as it was.
+// Apply runs cmd on s at the time now. It does not modify s.
 //
-// Whatever has run out of time at now does so before the command is looked at,
-// whether or not a timer has fired. So a refusal may come with a change, which
-// the caller must store before it passes the refusal on.
+// Any timeout that has passed is applied before the command runs, whether or not a timer has fired.
+// A refusal may therefore come with a change, which the caller must store before it returns the
+// refusal.
 func (p Policy) Apply(s State, cmd Command, now time.Time) (Change, error) {
 	st := &step{Policy: p, now: now, changed: map[any]bool{}, State: State{
 		Obligation: clone(s.Obligation), Text: s.Text, Held: s.Held, Slot: clone(s.Slot), Filing: clone(s.Filing),
-		Holder: clone(s.Holder), Signal: clone(s.Signal),
+		Claimed: clone(s.Claimed), Signal: clone(s.Signal),
 	}}
-	st.lapse()
+	st.applyTimeouts()
 	refusal := cmd.apply(st)
 	st.warnIfEndedOnHold()
 	return st.finish(), refusal
 }
 
-// step is a change in the making, on copies of the records. They share slices and
-// pointers with the originals, so those are replaced and never written through.
+// step is a change in progress, which works on copies of the records. The copies share slices and
+// pointers with the originals, so a rule must replace those and never write through them.
 type step struct {
 	Policy
 	State
@@ -83,7 +84,7 @@ func clone[T any](p *T) *T {
 }
 
 func (st *step) finish() Change {
-	for _, o := range []*Obligation{st.Signal, st.Holder, st.Obligation} {
+	for _, o := range []*Obligation{st.Signal, st.Claimed, st.Obligation} {
 		if st.changed[o] {
 			o.Version++
 			st.change.Records = append(st.change.Records, Record{Obligation: o})
@@ -99,17 +100,18 @@ func (st *step) finish() Change {
 	return st.change
 }
 
-// keep has text stored with the change, and returns its body.
+// keep arranges for text to be stored with the change, and returns its body.
 func (st *step) keep(text string) record.Body {
 	body := textBody(text)
 	st.change.Bodies = append(st.change.Bodies, body)
 	return body
 }
 
-// emit marks o as changed, and adds an event about it. An event takes nothing
-// that a caller wrote freely: no counterparty, channel, text or evidence.
+// emit marks o as changed, and adds an event about it. An event includes no free text from a
+// caller, such as the counterparty, channel, text or evidence.
 func (st *step) emit(event contracts.EventType, o *Obligation, by string) *contracts.EventData {
-	if st.changed[o] = true; st.now.After(o.UpdatedAt) {
+	st.changed[o] = true
+	if st.now.After(o.UpdatedAt) {
 		o.UpdatedAt = st.now
 	}
 	e := &record.Event{Type: event, Subject: o.ID, Data: contracts.EventData{
@@ -123,14 +125,16 @@ func (st *step) emit(event contracts.EventType, o *Obligation, by string) *contr
 	return &e.Data
 }
 
-// send adds a work message for another service, kept with a record that changes.
+// send adds a work message for another service. It is stored with the record of, which must be
+// changed too.
 func (st *step) send(of, to, workType string, message any) {
 	st.change.Effects = append(st.change.Effects, Effect{
 		Of: of, Effect: record.Effect{Work: &record.Work{To: to, Type: workType, Body: encode(message)}},
 	})
 }
 
-// encode is for values whose text was decoded from JSON, so that it cannot fail.
+// encode returns v as JSON. The text in v must have been decoded from JSON, so that encoding cannot
+// fail.
 func encode(v any) []byte {
 	data, _ := json.Marshal(v, json.Deterministic(true))
 	return data
@@ -144,5 +148,5 @@ func invalid(field, format string, args ...any) *contracts.Problem {
 	return contracts.Invalid.Errorf(field+": "+format, args...).WithField(field)
 }
 
-// stamp returns a caller's time as records keep it.
+// stamp converts a caller's time to the form in which records store it.
 func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }

@@ -10,17 +10,18 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// factsShown is how many of the newest facts go with a draft.
+// factsShown is how many of a counterparty's newest facts are attached to a draft.
 const factsShown = 5
 
-// Baseline is what is known of a filing's counterparty, and of whoever else its
-// destination belongs to. The name is the agent's own word, so both count.
+// Baseline is what is known about a filing's counterparty, and about any other counterparty that
+// has the same destination. Both are checked, because the agent could give any name.
 type Baseline struct {
 	Known       []contracts.Counterparty
 	Unavailable bool // the CRM was unreachable, slow or unreadable
 }
 
-// check refuses a filing, or returns what its approver should know.
+// check returns an error if the baseline refuses the filing. Otherwise it returns the warnings and
+// facts for the approver.
 func (b Baseline) check(in contracts.FileInput, platform Platform) (warnings []contracts.Warning, facts []contracts.Fact, err error) {
 	warn := func(code contracts.WarningCode, format string, args ...any) {
 		if !(Draft{Warnings: warnings}).warns(code) {

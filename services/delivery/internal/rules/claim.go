@@ -7,12 +7,12 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Worker is the principal that the built-in worker acts as, on every replica.
-// With one name and one key, a replica can carry on a claim that never began.
+// Worker is the principal as which the built-in worker acts on every replica. All replicas use the
+// same name and key, so one can continue a claim that another took but never began.
 var Worker = contracts.Principal{Name: Service, Kind: contracts.Host}
 
-// Claim takes the one claim that a decision allows. The caller draws Token and
-// Reference at random.
+// Claim takes the one claim that an approval allows. The caller must generate Token and Reference
+// at random.
 type Claim struct {
 	By               contracts.Principal
 	Token, Reference string
@@ -47,9 +47,9 @@ func (c Claim) apply(st *step) error {
 	return nil
 }
 
-// Sendable reports why by may not send o, whose text is given. Finding an
-// approved obligation is no permission: it must be its snapshot, in every part,
-// and the configuration must still allow it.
+// Sendable returns an error if by may not send o with the given text. It is not enough that o is
+// approved. Every part of the message must match the snapshot, and the configuration must still
+// allow it.
 func (p Policy) Sendable(by contracts.Principal, o *Obligation, text string) error {
 	s, d := o.Snapshot, o.Draft
 	switch {
@@ -59,23 +59,24 @@ func (p Policy) Sendable(by contracts.Principal, o *Obligation, text string) err
 		s.Subject != d.Subject || s.Text.Sum() != textBody(text).Sum() || s.SHA256 != d.SHA256 || s.SHA256 != record.Sum([]byte(text)):
 		return refuse(contracts.Stale, o, "obligation %s is not what was approved, so nothing may be sent; revoke it, and file again", o.ID)
 	}
-	platform, err := p.open(by, s.Destination)
+	platform, err := p.writable(by, s.Destination)
 	if err != nil {
 		return err
 	}
 	if platform.External == (by.Name == Service) {
-		return refuse(contracts.Forbidden, o, "hosts send for external platforms and the server for the others, so %s cannot send for %s", by.Name, s.Destination.Platform)
+		const detail = "hosts send on external platforms and the server sends on the others, so %s cannot send on %s"
+		return refuse(contracts.Forbidden, o, detail, by.Name, s.Destination.Platform)
 	}
-	// The platform's name may stand for another type by now.
+	// Check the text again, because the platform may have been reconfigured as another type.
 	var c cleaner
-	form, destination, subject := p.form(s.Destination), s.Destination, s.Subject
-	c.destination("destination", &destination, form)
-	c.clean("subject", &subject, form.Subject)
-	c.clean("text", &text, form.Text)
+	limits, destination, subject := p.limits(s.Destination), s.Destination, s.Subject
+	c.destination("destination", &destination, limits)
+	c.clean("subject", &subject, limits.Subject)
+	c.clean("text", &text, limits.Text)
 	return c.err
 }
 
-// claimedWith returns the command's obligation, if token is that of its claim.
+// claimedWith returns the command's obligation, provided that token is the token of its claim.
 func (st *step) claimedWith(by contracts.Principal, id, token string) (*Obligation, error) {
 	o, err := st.obligation(by, id)
 	if err == nil && (o.Claim.State == "" || subtle.ConstantTimeCompare([]byte(token), []byte(o.Claim.Token)) != 1) {
@@ -84,12 +85,13 @@ func (st *step) claimedWith(by contracts.Principal, id, token string) (*Obligati
 	return o, err
 }
 
-// notFrom refuses a step that the claim's state does not allow.
-func notFrom(o *Obligation, verb string) error {
+// wrongClaimState returns the error for a call that the claim's state does not allow.
+func wrongClaimState(o *Obligation, verb string) error {
 	if o.Claim.State == "" {
 		return refuse(contracts.WrongState, o, "obligation %s is %s, and has no claim to %s", o.ID, o.describeState(), verb)
 	}
-	return refuse(contracts.WrongState, o, "obligation %s is %s and its claim is %s, so %s is refused", o.ID, o.describeState(), o.Claim.State, verb)
+	const detail = "obligation %s is %s and its claim is %s, so %s is refused"
+	return refuse(contracts.WrongState, o, detail, o.ID, o.describeState(), o.Claim.State, verb)
 }
 
 func (o *Obligation) describeState() string {
@@ -99,8 +101,8 @@ func (o *Obligation) describeState() string {
 	return string(o.State)
 }
 
-// Begin hands out the message. It has one winner, and no repeat: whoever lost the
-// answer has sent nothing, and cannot prove that to anybody else.
+// Begin gives the message to its sender. It succeeds once and cannot be repeated. A caller that
+// lost the answer has sent nothing, but the server cannot verify that.
 type Begin struct {
 	By contracts.Principal
 	contracts.TokenInput
@@ -112,7 +114,7 @@ func (c Begin) apply(st *step) error {
 		return err
 	}
 	if o.Claim.State != contracts.ClaimClaimed {
-		return notFrom(o, "begin")
+		return wrongClaimState(o, "begin")
 	}
 	if err := st.Sendable(c.By, o, st.Text); err != nil {
 		return err
@@ -123,7 +125,8 @@ func (c Begin) apply(st *step) error {
 	return nil
 }
 
-// Outbound returns what the winner of Begin gets, from the state that it left.
+// Outbound returns the message for the caller whose Begin succeeded. s is the state after that
+// command.
 func (s State) Outbound() contracts.Outbound {
 	o := s.Obligation
 	return contracts.Outbound{

@@ -110,7 +110,7 @@ func TestTheConfigurationIsCheckedAgainAtClaimAndAtBegin(t *testing.T) {
 	for _, by := range []contracts.Principal{rules.Worker, {Name: "tied", Kind: contracts.Host, Platforms: []string{"mail"}}} {
 		w.refused(w.on(id, rules.Claim{By: by, Token: "k", ClaimInput: contracts.ClaimInput{ID: id, Key: "k"}}), contracts.Forbidden)
 	}
-	w.configure(func(p *rules.Platform) { p.Form.Text.MaxBytes = 2 })
+	w.configure(func(p *rules.Platform) { p.Limits.Text.MaxBytes = 2 })
 	w.refused(w.claim(id, "k"), contracts.TooLarge)
 }
 

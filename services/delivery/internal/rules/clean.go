@@ -13,7 +13,8 @@ import (
 	"github.com/countersign/countersign/services/internal/transport"
 )
 
-// The limits on what is not sent. A platform's form limits what is.
+// These limits apply to the fields that are not sent. The platform's limits apply to those that
+// are.
 var (
 	nameLimit       = text.Limit{MaxChars: 200}
 	originLimit     = text.Limit{MaxChars: 200, Optional: true}
@@ -23,7 +24,7 @@ var (
 	optionalPassage = text.Limit{MaxChars: 4096, Multiline: true, Optional: true}
 )
 
-// cleaner cleans the fields of an input in place, and keeps the first refusal.
+// cleaner cleans the fields of an input in place, and keeps the first error.
 type cleaner struct{ err error }
 
 func (c *cleaner) clean(field string, s *string, limit text.Limit) {
@@ -37,18 +38,19 @@ func (c *cleaner) clean(field string, s *string, limit text.Limit) {
 }
 
 func (c *cleaner) name(field string, s *string) {
-	if c.clean(field, s, nameLimit); c.err == nil && fold(*s) == "" {
-		c.err = invalid(field, "this has no character that shows")
+	c.clean(field, s, nameLimit)
+	if c.err == nil && fold(*s) == "" {
+		c.err = invalid(field, "this has no visible character")
 	}
 }
 
-func (c *cleaner) destination(field string, d *contracts.Destination, form transport.Limits) {
-	c.clean(field+".channel", &d.Channel, form.Channel)
-	c.clean(field+".thread", &d.Thread, form.Thread)
+func (c *cleaner) destination(field string, d *contracts.Destination, limits transport.Limits) {
+	c.clean(field+".channel", &d.Channel, limits.Channel)
+	c.clean(field+".thread", &d.Thread, limits.Thread)
 }
 
-// fold returns a name without what does not tell two counterparties apart: case,
-// spacing, invisible characters, and the ways to encode one letter.
+// fold normalizes a counterparty's name for comparison. It removes differences in case, spacing,
+// invisible characters and Unicode encoding.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
@@ -58,22 +60,23 @@ func fold(name string) string {
 	}, norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name))))
 }
 
-// CleanFiling returns in as it is to be filed. What the platform would split, cut
-// or alter is refused now, and not after a person has approved it.
+// CleanFiling validates in, and returns it in the form in which it is filed. Text that the platform
+// would split, truncate or alter is refused here, before a person has approved it.
 func (p Policy) CleanFiling(by contracts.Principal, in contracts.FileInput) (contracts.FileInput, error) {
 	platform, err := p.platform("destination", in.Destination)
 	c := cleaner{err}
 	c.name("counterparty", &in.Counterparty)
-	c.destination("destination", &in.Destination, platform.Form)
-	form := p.form(in.Destination)
-	c.clean("subject", &in.Subject, form.Subject)
-	c.clean("text", &in.Text, form.Text)
+	c.destination("destination", &in.Destination, platform.Limits)
+	limits := p.limits(in.Destination)
+	c.clean("subject", &in.Subject, limits.Subject)
+	c.clean("text", &in.Text, limits.Text)
 	c.clean("summary", &in.Summary, optionalLine)
 	c.clean("context", &in.Context, optionalPassage)
 	c.clean("origin_user", &in.OriginUser, originLimit)
 	if c.err == nil {
-		_, c.err = p.open(by, in.Destination)
+		_, c.err = p.writable(by, in.Destination)
 	}
-	in.Priority, in.AutoSendAfter, in.SendBy = cmp.Or(in.Priority, "P2"), stamp(in.AutoSendAfter), stamp(in.SendBy)
+	in.Priority = cmp.Or(in.Priority, contracts.PriorityP2)
+	in.AutoSendAfter, in.SendBy = stamp(in.AutoSendAfter), stamp(in.SendBy)
 	return in, c.err
 }

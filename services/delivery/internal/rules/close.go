@@ -2,7 +2,7 @@ package rules
 
 import "github.com/countersign/countersign/contracts"
 
-// CancelClaim gives up a claim that has not begun. It spends the decision.
+// CancelClaim gives up a claim that has not begun. This uses up the approval.
 type CancelClaim Begin
 
 func (c CancelClaim) apply(st *step) error {
@@ -11,13 +11,13 @@ func (c CancelClaim) apply(st *step) error {
 	case err != nil || o.ClosedReason == contracts.ClosedClaimCancelled:
 		return err
 	case o.Claim.State != contracts.ClaimClaimed:
-		return notFrom(o, "cancel_claim")
+		return wrongClaimState(o, "cancel_claim")
 	}
 	st.close(contracts.ClosedClaimCancelled, c.By.Name)
 	return nil
 }
 
-// Revoke is an operator's stop, at any time before begin.
+// Revoke lets an operator stop a message at any time before sending begins.
 type Revoke struct {
 	By contracts.Principal
 	contracts.EvidenceInput
@@ -30,7 +30,8 @@ func (c Revoke) apply(st *step) error {
 		return err
 	case o.begun():
 		st.keepRefused(o, act, "")
-		return refuse(contracts.ClaimActive, o, "obligation %s is %s, and nothing recalls it now; your revocation is kept for whoever reconciles it", o.ID, o.Claim.State)
+		const detail = "obligation %s is %s, and can no longer be recalled; your revocation is kept for whoever reconciles it"
+		return refuse(contracts.ClaimActive, o, detail, o.ID, o.Claim.State)
 	case o.Ended():
 		return refuse(contracts.WrongState, o, "obligation %s is already %s", o.ID, o.describeState())
 	}
@@ -59,15 +60,15 @@ func (c Abandon) apply(st *step) error {
 	case err != nil || o.ClosedReason == contracts.ClosedAbandoned:
 		return err
 	case o.Claim.State != contracts.ClaimUnknown:
-		return notFrom(o, "abandon")
+		return wrongClaimState(o, "abandon")
 	}
 	o.Closure, st.Slot.Abandoned = &act, true
 	st.close(contracts.ClosedAbandoned, c.By.Name)
 	return nil
 }
 
-// close ends the obligation without a receipt. A claim that has not begun is
-// cancelled, which kills its token.
+// close ends the obligation without a receipt. It cancels a claim that has not begun, so that the
+// claim's token can no longer begin.
 func (st *step) close(reason contracts.ClosedReason, by string) {
 	o := st.Obligation
 	o.State, o.ClosedReason = contracts.ObligationClosed, reason
@@ -78,15 +79,15 @@ func (st *step) close(reason contracts.ClosedReason, by string) {
 	st.emit(contracts.EventObligationClosed, o, by)
 }
 
-// warnIfEndedOnHold has the next draft on the channel warned, if this one has ended on
-// hold with no word of whether it left.
+// warnIfEndedOnHold makes the next draft on the channel get a warning if this obligation ended
+// while on hold. It may have been sent after the backup was taken.
 func (st *step) warnIfEndedOnHold() {
 	if o := st.Obligation; st.Held && o.Ended() && (o.Claim.State == "" || o.Claim.State == contracts.ClaimCancelled) {
 		st.Slot.Abandoned, st.changed[st.Slot] = true, true
 	}
 }
 
-// leaveSlot frees the place that the obligation has in its slot, if it has one.
+// leaveSlot removes the obligation from its slot, if it is there.
 func (st *step) leaveSlot() {
 	if st.Slot == nil {
 		return

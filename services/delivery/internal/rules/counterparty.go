@@ -11,8 +11,8 @@ import (
 
 var contractStatuses = []contracts.ContractStatus{contracts.ContractNone, contracts.ContractSigned, contracts.ContractDelivered}
 
-// CleanCounterparty returns what a host or a CRM says of a counterparty, cleaned.
-// A destination that no draft could have would never match, so it is refused.
+// CleanCounterparty validates and cleans what a host or a CRM says about a counterparty. It refuses
+// a destination that no draft could have, because that would never match.
 func (p Policy) CleanCounterparty(in contracts.PutCounterpartyInput) (contracts.Counterparty, error) {
 	out := contracts.Counterparty{Name: in.Name, Contract: in.Contract, Facts: slices.Clone(in.Facts), Destinations: slices.Clone(in.Destinations)}
 	if out.Contract == (contracts.Contract{}) {
@@ -32,7 +32,7 @@ func (p Policy) CleanCounterparty(in contracts.PutCounterpartyInput) (contracts.
 		field := fmt.Sprintf("destinations[%d]", i)
 		platform, err := p.platform(field, out.Destinations[i])
 		c.err = cmp.Or(c.err, err)
-		c.destination(field, &out.Destinations[i], platform.Form)
+		c.destination(field, &out.Destinations[i], platform.Limits)
 	}
 	out.Facts = newestFirst(out.Facts)
 	return out, c.err
@@ -44,7 +44,8 @@ func SameCounterparty(a, b contracts.Counterparty) bool {
 		slices.EqualFunc(a.Facts, b.Facts, func(a, b contracts.Fact) bool { return a.At.Equal(b.At) && a.Text == b.Text })
 }
 
-// Recorded is the event of a counterparty's change. Its subject is a hash of the name.
+// Recorded returns the event for a change to a counterparty. The event's subject is a hash of the
+// name.
 func Recorded(c contracts.Counterparty) record.Effect {
 	return record.Effect{Event: &record.Event{
 		Type: contracts.EventCounterpartyRecorded, Subject: CounterpartyID(c.Name),

@@ -9,8 +9,9 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Fingerprint identifies an input that came with a key, or is empty without one.
-// Keys hold for ever, so a field that an input gains is left out of its JSON when unset.
+// Fingerprint returns a hash of the input that was given with an idempotency key, or "" if there is
+// no key. Keys never expire, so the hash must stay the same in every release. A field that is added
+// to an input must therefore be omitted from its JSON when it is not set.
 func Fingerprint(key string, input any) string {
 	if key == "" {
 		return ""
@@ -18,41 +19,45 @@ func Fingerprint(key string, input any) string {
 	return record.Sum(encode(input))
 }
 
-// Repeat is a filing whose key has been used.
+// Repeat handles a filing whose key has been used before.
 type Repeat struct{ Fingerprint string }
 
 func (c Repeat) apply(st *step) error {
 	if st.Filing.Fingerprint != c.Fingerprint {
 		return refuse(contracts.KeyConflict, st.Obligation,
-			"this key filed obligation %s with other input; repeat that input, or use a new key", st.Obligation.ID).WithField("key")
+			"this key filed obligation %s with different input; repeat that input, or use a new key", st.Obligation.ID).WithField("key")
 	}
 	return nil
 }
 
-// File files a draft. Its state holds the slot's drafted obligation, if any.
+// File files a draft. Its State has the slot's drafted obligation, if there is one.
 type File struct {
 	By          contracts.Principal
-	ApprovalID  string // the id that its request gets, or has if its key was used before
+	ApprovalID  string // the id of the new request, or of the existing one if the key was used before
 	Fingerprint string
 	Baseline    Baseline
 	Traffic     Traffic
-	Again       string // the operator who has an unsent message of By's filed again, if one does
+	Again       string // the operator who is filing By's unsent message again, if any
 
 	contracts.FileInput // from CleanFiling
 }
 
-// Traffic is what is unfinished on a channel, whoever it is for.
+// Traffic describes the unfinished messages on a channel, for any counterparty.
 type Traffic struct {
-	Unsent  bool // an approved message has not left yet
-	Unknown bool // a message may have left
+	Unsent  bool // an approved message has not been sent yet
+	Unknown bool // a message's delivery is unknown
 }
 
 func (t Traffic) warnings() (warnings []contracts.Warning) {
 	if t.Unknown {
-		warnings = append(warnings, contracts.Warning{Code: contracts.WarnUnknownDelivery, Detail: "An earlier message on this channel may have left. This one may repeat it."})
+		warnings = append(warnings, contracts.Warning{
+			Code: contracts.WarnUnknownDelivery, Detail: "An earlier message on this channel may have left. This one may repeat it.",
+		})
 	}
 	if t.Unsent {
-		warnings = append(warnings, contracts.Warning{Code: contracts.WarnApprovedUnsent, Detail: "An approved message on this channel had not left when this one was filed."})
+		warnings = append(warnings, contracts.Warning{
+			Code: contracts.WarnApprovedUnsent, Detail: "An approved message on this channel had not left when this one was filed.",
+		})
 	}
 	return warnings
 }
@@ -80,8 +85,10 @@ func (c File) apply(st *step) error {
 	}
 	c.Traffic.Unknown = c.Traffic.Unknown || st.Slot.Abandoned
 
-	o, event := c.makeRoom(st)
-	st.Filing = &Filing{ApprovalID: c.ApprovalID, ObligationID: o.ID, Epoch: o.Draft.Epoch + 1, Replaces: o.Draft.ApprovalID, Fingerprint: c.Fingerprint}
+	o, event := c.replaceOrCreate(st)
+	st.Filing = &Filing{
+		ApprovalID: c.ApprovalID, ObligationID: o.ID, Epoch: o.Draft.Epoch + 1, Replaces: o.Draft.ApprovalID, Fingerprint: c.Fingerprint,
+	}
 	o.Counterparty, o.Destination, o.Summary, o.Decision, st.Text = c.Counterparty, c.Destination, c.Summary, nil, c.Text
 	o.Draft = Draft{
 		Epoch: st.Filing.Epoch, Subject: c.Subject, Text: st.keep(c.Text), SHA256: record.Sum([]byte(c.Text)),
@@ -107,9 +114,11 @@ func (c File) checkTimes(now time.Time, platform Platform) error {
 	case !c.SendBy.IsZero() && !c.SendBy.After(now):
 		return invalid("send_by", "that time has passed; it is now %s", now.Format(time.RFC3339))
 	case timed && platform.AutoSendMinDelay == 0:
-		return invalid("auto_send_after", "the platform %s sets no auto_send_min_delay, so a person must approve each message", c.Destination.Platform)
+		const detail = "the platform %s sets no auto_send_min_delay, so a person must approve each message"
+		return invalid("auto_send_after", detail, c.Destination.Platform)
 	case timed && c.AutoSendAfter.Before(earliest):
-		return invalid("auto_send_after", "people get %s on this platform, so it cannot be before %s", platform.AutoSendMinDelay, earliest.Format(time.RFC3339Nano))
+		const detail = "this platform's minimum delay is %s, so the time cannot be before %s"
+		return invalid("auto_send_after", detail, platform.AutoSendMinDelay, earliest.Format(time.RFC3339Nano))
 	case timed && !c.SendBy.IsZero() && !c.AutoSendAfter.Before(c.SendBy):
 		return invalid("auto_send_after", "it must be before send_by")
 	}
@@ -117,12 +126,12 @@ func (c File) checkTimes(now time.Time, platform Platform) error {
 }
 
 func (c File) checkSlot(st *step) error {
-	if holder := st.Holder; holder != nil {
-		st.keepRefused(holder, contracts.Act{Verb: contracts.ActFile, By: c.By.Name}, c.Text)
+	if claimed := st.Claimed; claimed != nil {
+		st.keepRefused(claimed, contracts.Act{Verb: contracts.ActFile, By: c.By.Name}, c.Text)
 		problem := contracts.ClaimActive.Errorf("a message to this counterparty on this channel is %s; do not write again until it is sent, "+
-			"or an operator has reconciled or abandoned it", holder.Claim.State)
-		if holder.Owner == c.By.Name || MayReadAnyObligation(c.By) {
-			return problem.WithRecord(holder.ID, string(holder.State))
+			"or an operator has reconciled or abandoned it", claimed.Claim.State)
+		if claimed.Owner == c.By.Name || MayReadAnyObligation(c.By) {
+			return problem.WithRecord(claimed.ID, string(claimed.State))
 		}
 		return problem
 	}
@@ -131,7 +140,7 @@ func (c File) checkSlot(st *step) error {
 	case c.Again != "":
 		return refuse(contracts.WrongState, o, "a newer draft to this counterparty waits on this channel; decide or revoke that one")
 	case o.Owner != c.By.Name && o.Decision != nil:
-		return contracts.Forbidden.Errorf("another principal's draft to this counterparty was sent back for changes, and holds this channel; " +
+		return contracts.Forbidden.Errorf("another principal's draft to this counterparty was sent back for changes, and still occupies this channel; " +
 			"its filer can replace it, or an operator can revoke it")
 	case o.Owner != c.By.Name:
 		return contracts.Forbidden.Errorf("another principal's draft to this counterparty waits on this channel; file again once it is decided")
@@ -139,12 +148,12 @@ func (c File) checkSlot(st *step) error {
 	return nil
 }
 
-// makeRoom returns the obligation that takes the draft: the slot's drafted one,
-// with its request withdrawn, or a new one.
-func (c File) makeRoom(st *step) (*Obligation, contracts.EventType) {
+// replaceOrCreate returns the obligation that receives the draft. That is the slot's drafted
+// obligation, whose request it withdraws, or else a new one.
+func (c File) replaceOrCreate(st *step) (*Obligation, contracts.EventType) {
 	if o := st.Obligation; o != nil {
 		st.withdraw()
-		o.UpdatedAt = o.UpdatedAt.Add(time.Millisecond) // it advances even if the clock has not
+		o.UpdatedAt = o.UpdatedAt.Add(time.Millisecond) // advance it even if the clock has not moved
 		return o, contracts.EventDraftRefiled
 	}
 	st.Obligation = &Obligation{
@@ -154,8 +163,8 @@ func (c File) makeRoom(st *step) (*Obligation, contracts.EventType) {
 	return st.Obligation, contracts.EventDraftFiled
 }
 
-// keepRefused keeps a call that came after begin, in place of the last of its
-// verb. So an agent's filings cannot push out an operator's revocation.
+// keepRefused records a call that was refused because sending had begun. Only the latest call of
+// each verb is kept, so an agent's filings cannot push out an operator's revocation.
 func (st *step) keepRefused(o *Obligation, act contracts.Act, text string) {
 	refused := Refused{Act: act}
 	if text != "" {

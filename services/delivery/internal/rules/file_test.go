@@ -58,7 +58,7 @@ func TestWhatCouldNotBeSentAsItIsIsRefusedAtFiling(t *testing.T) {
 
 func TestADraftToTheInternalDestinationLeavesRoomForItsFooter(t *testing.T) {
 	w := newWorld(t)
-	w.configure(func(p *rules.Platform) { p.Form.Text.MaxChars = 1000 })
+	w.configure(func(p *rules.Platform) { p.Limits.Text.MaxChars = 1000 })
 	w.file(draft(strings.Repeat("a", 1000)))
 	w.Internal = draft("").Destination
 	longest := 1000

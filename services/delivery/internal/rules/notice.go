@@ -10,15 +10,16 @@ import (
 )
 
 const (
-	// noticesKept is how many notices an obligation shows. Older ones stay in its
-	// earlier revisions.
+	// noticesKept is how many notices an obligation lists. Older ones remain in its earlier
+	// revisions.
 	noticesKept = 8
 
 	// maxFooter is the length of Footer with the longest name.
 	maxFooter = 141
 )
 
-// Footer ends a message to the verified internal destination, and no other.
+// Footer returns the footer for a message to the verified internal destination. It must not be
+// added to any other message.
 func Footer(o *Obligation) string {
 	return fmt.Sprintf("\n\napproved by %s · receipt %s · sha256 %.16s", o.Decision.By, o.Snapshot.DecisionID, o.Snapshot.SHA256)
 }
@@ -32,18 +33,19 @@ func (st *step) noticeFiled() {
 
 func (st *step) noticeRejected() {
 	o := st.Obligation
-	st.notice(contracts.NoticeRejected, o.Decision.ID, "%s rejected the draft to %q, and nothing was sent: obligation %s, epoch %d, sha256 %.8s. It is for a person to handle.",
-		o.Decision.By, o.Counterparty, o.ID, o.Draft.Epoch, o.Draft.SHA256)
+	const text = "%s rejected the draft to %q, and nothing was sent: obligation %s, epoch %d, sha256 %.8s. " +
+		"It is for a person to handle."
+	st.notice(contracts.NoticeRejected, o.Decision.ID, text, o.Decision.By, o.Counterparty, o.ID, o.Draft.Epoch, o.Draft.SHA256)
 }
 
 func (st *step) noticeUnreleased(decision *contracts.Decision, why string) {
 	o := st.Obligation
-	st.notice(contracts.NoticeUnreleased, decision.ID, "The decision of %s (%s) on the draft to %q released nothing, because %s: obligation %s, epoch %d.",
-		decision.By, decision.Verdict, o.Counterparty, why, o.ID, st.Filing.Epoch)
+	const text = "The decision of %s (%s) on the draft to %q released nothing, because %s: obligation %s, epoch %d."
+	st.notice(contracts.NoticeUnreleased, decision.ID, text, decision.By, decision.Verdict, o.Counterparty, why, o.ID, st.Filing.Epoch)
 }
 
-// notice keeps a notice with the obligation, and hands it to the notifier. Its id
-// follows from the filing, so there is one for each obligation and decision.
+// notice stores a notice with the obligation, and sends it to the notifier. The notice's id is
+// derived from its kind and the filing, so a filing has at most one notice of each kind.
 func (st *step) notice(kind contracts.NoticeKind, decisionID, format string, args ...any) {
 	o := st.Obligation
 	n := contracts.Notice{

@@ -11,13 +11,13 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Obligation is an obligation as it is stored: a signal, or a draft with all that
-// follows from it.
+// Obligation is the stored form of an obligation. It is either a signal, or a draft with its
+// decision, claim and receipt.
 type Obligation struct {
 	ID      string `json:"id"`
-	Version uint64 `json:"version"` // counts its changes, from 1
+	Version uint64 `json:"version"` // the number of changes, starting at 1
 	Owner   string `json:"owner"`
-	SlotID  string `json:"slot_id,omitzero"` // a signal has none
+	SlotID  string `json:"slot_id,omitzero"` // empty for a signal
 
 	State        contracts.ObligationState `json:"state"`
 	ClosedReason contracts.ClosedReason    `json:"closed_reason,omitzero"`
@@ -42,12 +42,12 @@ type Obligation struct {
 	Notices []contracts.Notice `json:"notices,omitzero"`
 }
 
-// Inbound is what a signal has in place of a draft.
+// Inbound has the fields that a signal has instead of a draft.
 type Inbound struct {
 	ReceivedAt  time.Time `json:"received_at"`
 	DueAt       time.Time `json:"due_at,omitzero"`
 	HandledBy   string    `json:"handled_by,omitzero"`
-	Fingerprint string    `json:"fingerprint,omitzero"` // of the input that came with a key
+	Fingerprint string    `json:"fingerprint,omitzero"` // a hash of the input that came with a key
 }
 
 // Draft is one epoch of an obligation.
@@ -66,7 +66,7 @@ type Draft struct {
 	SendBy     time.Time           `json:"send_by,omitzero"`
 	Timed      Timed               `json:"timed,omitzero"`
 
-	// The terms of its request.
+	// The remaining fields describe the draft's request.
 	ApprovalID string `json:"approval_id"`
 	Replaces   string `json:"replaces,omitzero"`
 	Title      string `json:"title"`
@@ -77,8 +77,8 @@ type Draft struct {
 // Timed is a draft's timed approval.
 type Timed struct {
 	After         time.Time `json:"after"`
-	FiredAt       time.Time `json:"fired_at,omitzero"` // when the approval service was last asked for it
-	BlockedReason string    `json:"held,omitzero"`     // why it never will be
+	FiredAt       time.Time `json:"fired_at,omitzero"` // when the approval was last requested
+	BlockedReason string    `json:"held,omitzero"`     // why it will never be requested
 }
 
 // Link ties an obligation to a signal that it answers.
@@ -87,7 +87,7 @@ type Link struct {
 	At       time.Time `json:"at"`
 }
 
-// Snapshot is what an approval released. It is written once, with the decision.
+// Snapshot is the message that was approved. It is written once, together with the decision.
 type Snapshot struct {
 	Kind         string                `json:"kind"`
 	ObligationID string                `json:"obligation_id"`
@@ -99,7 +99,7 @@ type Snapshot struct {
 	Destination  contracts.Destination `json:"destination"`
 }
 
-// Attempt is a claim as it is stored. Its State is empty while there is none.
+// Attempt is the stored form of a claim. Its State is empty while there is no claim.
 type Attempt struct {
 	contracts.Claim
 	Token     string `json:"token"`
@@ -114,9 +114,9 @@ type Refused struct {
 
 func textBody(text string) record.Body { return record.NewBody(encode(text)) }
 
-// TextOf returns the text that is stored as body, or "" for an absent one.
+// TextOf decodes a stored text body. It returns "" if the body is absent.
 func TextOf(body []byte) (text string) {
-	_ = json.Unmarshal(body, &text) // anything else is no text, and fails the check of its hash
+	_ = json.Unmarshal(body, &text) // an invalid body gives "", which fails the later hash check
 	return text
 }
 
@@ -128,20 +128,20 @@ func (o *Obligation) Ended() bool {
 	return o.State == contracts.ObligationSent || o.State == contracts.ObligationRejected || o.State == contracts.ObligationClosed
 }
 
-// claimed reports whether o's claim is claimed, dispatching or unknown, and so
-// holds its slot.
+// claimed reports whether o's claim is claimed, dispatching or unknown. Such a claim blocks its
+// slot.
 func (o *Obligation) claimed() bool {
 	return o.State == contracts.ObligationApproved && o.Claim.State != ""
 }
 
-// begun reports whether o's text has been handed out, with no known end.
+// begun reports whether o's text has been given to a sender, and the outcome is not known.
 func (o *Obligation) begun() bool { return o.claimed() && o.Claim.State != contracts.ClaimClaimed }
 
 func (d Draft) warns(code contracts.WarningCode) bool {
 	return slices.ContainsFunc(d.Warnings, func(w contracts.Warning) bool { return w.Code == code })
 }
 
-// View returns the obligation as p sees it, less its texts.
+// View returns the obligation as p sees it, without its texts.
 func (o *Obligation) View(p contracts.Principal) contracts.Obligation {
 	d := o.Draft
 	view := contracts.Obligation{

@@ -6,8 +6,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Complete stores the receipt. If the claim has turned unknown meanwhile, it
-// counts as a reconciliation.
+// Complete stores the receipt. If the claim has become unknown in the meantime, the receipt counts
+// as a reconciliation.
 type Complete struct {
 	By contracts.Principal
 	contracts.CompleteInput
@@ -16,17 +16,18 @@ type Complete struct {
 func (c Complete) apply(st *step) error {
 	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	fields := cleaner{err}
-	if fields.clean("coordinate", &c.Coordinate, lineLimit); fields.err != nil {
+	fields.clean("coordinate", &c.Coordinate, lineLimit)
+	if fields.err != nil {
 		return fields.err
 	}
 	if o.Claim.State != contracts.ClaimDispatching && o.Claim.State != contracts.ClaimUnknown && o.Receipt == nil {
-		return notFrom(o, "complete")
+		return wrongClaimState(o, "complete")
 	}
 	return st.deliver(c.By.Name, c.Coordinate, "")
 }
 
-// Reconcile turns an unknown claim into a delivered one, on evidence. That is the
-// truth even after an abandonment, so it is taken then too.
+// Reconcile marks an unknown claim as delivered, with evidence. It is accepted even after the
+// message was abandoned, so that the record shows what really happened.
 type Reconcile struct {
 	By contracts.Principal
 	contracts.ReconcileInput
@@ -36,11 +37,12 @@ func (c Reconcile) apply(st *step) error {
 	o, err := st.obligation(c.By, c.ID)
 	fields := cleaner{err}
 	fields.clean("coordinate", &c.Coordinate, lineLimit)
-	if fields.clean("evidence", &c.Evidence, passageLimit); fields.err != nil {
+	fields.clean("evidence", &c.Evidence, passageLimit)
+	if fields.err != nil {
 		return fields.err
 	}
 	if o.Claim.State != contracts.ClaimUnknown && o.Receipt == nil {
-		return notFrom(o, "reconcile")
+		return wrongClaimState(o, "reconcile")
 	}
 	return st.deliver(c.By.Name, c.Coordinate, c.Evidence)
 }
@@ -51,7 +53,8 @@ func (st *step) deliver(by, coordinate, evidence string) error {
 	case o.Receipt != nil && o.Receipt.Coordinate == coordinate:
 		return nil
 	case o.Receipt != nil:
-		return refuse(contracts.WrongState, o, "obligation %s has a receipt with another coordinate, and a receipt never changes", o.ID).WithField("coordinate")
+		const detail = "obligation %s has a receipt with another coordinate, and a receipt never changes"
+		return refuse(contracts.WrongState, o, detail, o.ID).WithField("coordinate")
 	}
 	o.Receipt = &contracts.Receipt{
 		ID: o.Snapshot.DecisionID, Coordinate: coordinate, At: st.now, By: by,
@@ -63,7 +66,7 @@ func (st *step) deliver(by, coordinate, evidence string) error {
 	return nil
 }
 
-// MarkFailed records proof that nothing left. It spends the decision.
+// MarkFailed records that the message was certainly not sent. This uses up the approval.
 type MarkFailed struct {
 	By contracts.Principal
 	contracts.MarkFailedInput
@@ -72,11 +75,12 @@ type MarkFailed struct {
 func (c MarkFailed) apply(st *step) error {
 	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	fields := cleaner{err}
-	switch fields.clean("evidence", &c.Evidence, passageLimit); {
+	fields.clean("evidence", &c.Evidence, passageLimit)
+	switch {
 	case fields.err != nil || o.Claim.State == contracts.ClaimFailed:
 		return fields.err
 	case o.Claim.State != contracts.ClaimDispatching:
-		return notFrom(o, "mark_failed")
+		return wrongClaimState(o, "mark_failed")
 	}
 	o.Claim.State, o.Claim.Evidence = contracts.ClaimFailed, c.Evidence
 	o.State, o.ClosedReason = contracts.ObligationClosed, contracts.ClosedFailed
@@ -85,7 +89,7 @@ func (c MarkFailed) apply(st *step) error {
 	return nil
 }
 
-// MarkUnknown records that the message may have left.
+// MarkUnknown records that the message may or may not have been sent.
 type MarkUnknown struct {
 	By contracts.Principal
 	contracts.MarkUnknownInput
@@ -94,18 +98,19 @@ type MarkUnknown struct {
 func (c MarkUnknown) apply(st *step) error {
 	o, err := st.claimedWith(c.By, c.ID, c.Token)
 	fields := cleaner{err}
-	switch fields.clean("evidence", &c.Evidence, optionalPassage); {
+	fields.clean("evidence", &c.Evidence, optionalPassage)
+	switch {
 	case fields.err != nil || o.Claim.State == contracts.ClaimUnknown:
 		return fields.err
 	case o.Claim.State != contracts.ClaimDispatching:
-		return notFrom(o, "mark_unknown")
+		return wrongClaimState(o, "mark_unknown")
 	}
-	st.doubt(c.By.Name, cmp.Or(c.Evidence, "the sender gave no reason"))
+	st.markUnknown(c.By.Name, cmp.Or(c.Evidence, "the sender gave no reason"))
 	return nil
 }
 
-// doubt makes the claim unknown. It never expires, reopens or is tried again.
-func (st *step) doubt(by, evidence string) {
+// markUnknown makes the claim unknown. An unknown claim never expires, and is never retried.
+func (st *step) markUnknown(by, evidence string) {
 	o := st.Obligation
 	o.Claim.State, o.Claim.Evidence = contracts.ClaimUnknown, evidence
 	st.emit(contracts.EventDeliveryUnknown, o, by)

@@ -11,17 +11,18 @@ import (
 	"github.com/countersign/countersign/services/internal/transport"
 )
 
-// Policy is what the rules know of the replica that runs them.
+// Policy is the configuration under which the rules run, and the time at which this replica
+// started.
 type Policy struct {
 	Platforms map[string]Platform
-	Internal  contracts.Destination // as configured; whether it is verified is asked at each use
+	Internal  contracts.Destination // as configured; the service verifies it at each use
 	Started   time.Time
 }
 
-// Platform is the terms on which messages leave by one platform.
+// Platform has the settings of one platform that the rules need.
 type Platform struct {
 	External bool // a host sends, and not the built-in worker
-	Form     transport.Limits
+	Limits   transport.Limits
 
 	Role             string
 	Quorum           int
@@ -32,8 +33,8 @@ type Platform struct {
 	BaselineGate     bool
 }
 
-// Channels matches any of the patterns, in which * is any text and case does not
-// matter. It is nil for a nil list.
+// Channels returns a regexp that matches any of the patterns, in which * is any text and case is
+// ignored. It returns nil for a nil list.
 func Channels(patterns []string) *regexp.Regexp {
 	if patterns == nil {
 		return nil
@@ -45,18 +46,18 @@ func Channels(patterns []string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(?:` + strings.Join(quoted, "|") + `)$`)
 }
 
-// ChannelKey names a destination's channel, whatever its case.
+// ChannelKey returns a key for a destination's channel that ignores case.
 func ChannelKey(d contracts.Destination) string {
 	return d.Platform + "\n" + strings.ToLower(d.Channel)
 }
 
-// ThreadKey names a destination's thread. A Message-ID may be written with or
-// without its brackets.
+// ThreadKey returns a key for a destination's thread. It ignores the angle brackets round a
+// Message-ID.
 func ThreadKey(d contracts.Destination) string {
 	return ChannelKey(d) + "\n" + strings.Trim(d.Thread, "<>")
 }
 
-// platform returns the platform of d, which is the named field.
+// platform returns the platform of d. field is the name of d in an error.
 func (p Policy) platform(field string, d contracts.Destination) (Platform, error) {
 	return p.named(field+".platform", d.Platform)
 }
@@ -79,11 +80,11 @@ func (p Policy) usable(by contracts.Principal, field, name string) (Platform, er
 	return platform, err
 }
 
-// CheckClaimable refuses to look for messages that could never be claimed, so that a
-// host with the wrong platform does not wait for ever.
+// CheckClaimable returns an error if by could never claim a message on the named platform, so that
+// a host with the wrong platform does not wait for ever.
 func (p Policy) CheckClaimable(by contracts.Principal, name string) error {
 	if name == "" || !MayReadAnyObligation(by) {
-		return invalid("claimable", "this is for a host or an operator, with platform")
+		return invalid("claimable", "this filter is for a host or an operator, and needs platform")
 	}
 	platform, err := p.usable(by, "platform", name)
 	if err == nil && !platform.External {
@@ -92,8 +93,8 @@ func (p Policy) CheckClaimable(by contracts.Principal, name string) error {
 	return err
 }
 
-// open returns the platform of d, if by may write to d.
-func (p Policy) open(by contracts.Principal, d contracts.Destination) (Platform, error) {
+// writable returns the platform of d, provided that by may write to d.
+func (p Policy) writable(by contracts.Principal, d contracts.Destination) (Platform, error) {
 	platform, err := p.usable(by, "destination.platform", d.Platform)
 	switch {
 	case err != nil:
@@ -106,18 +107,18 @@ func (p Policy) open(by contracts.Principal, d contracts.Destination) (Platform,
 	return platform, nil
 }
 
-// IsInternal reports whether d is on the channel that is configured as internal, to
-// the letter: a receiver may tell ops from OPS, and the filer chose the spelling.
+// IsInternal reports whether d is exactly the configured internal channel. Case matters here,
+// because the filer chose the spelling and a receiver may treat ops and OPS as different channels.
 func (p Policy) IsInternal(d contracts.Destination) bool {
 	return d.Platform == p.Internal.Platform && d.Channel == p.Internal.Channel
 }
 
-// form returns what a message to d may hold. One to the internal destination
-// leaves room for its footer.
-func (p Policy) form(d contracts.Destination) transport.Limits {
-	form := p.Platforms[d.Platform].Form
-	if p.IsInternal(d) && form.Text.MaxChars > 0 {
-		form.Text.MaxChars -= maxFooter
+// limits returns the limits of a message to d. For the internal destination, they leave space for
+// the footer.
+func (p Policy) limits(d contracts.Destination) transport.Limits {
+	limits := p.Platforms[d.Platform].Limits
+	if p.IsInternal(d) && limits.Text.MaxChars > 0 {
+		limits.Text.MaxChars -= maxFooter
 	}
-	return form
+	return limits
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Record is what is stored under one key. One field is set.
+// Record is the value that is stored under one key. Exactly one field is set.
 type Record struct {
 	Obligation   *Obligation             `json:"obligation,omitzero"`
 	Slot         *Slot                   `json:"slot,omitzero"`
@@ -16,7 +16,8 @@ type Record struct {
 	Counterparty *contracts.Counterparty `json:"counterparty,omitzero"`
 }
 
-// Slot is a counterparty on a channel, or on a thread.
+// Slot is the record of one counterparty on one channel, or on one thread. It ensures that there is
+// at most one draft and one active claim there.
 type Slot struct {
 	ID      string `json:"id"`
 	Channel string `json:"channel"` // its ChannelKey
@@ -25,16 +26,17 @@ type Slot struct {
 	Claimed string `json:"claimed,omitzero"` // the one whose claim is claimed, dispatching or unknown
 
 	Opposed   bool `json:"opposed,omitzero"`   // a person has objected since a person last approved
-	Abandoned bool `json:"abandoned,omitzero"` // a message may have left, and no decider has been warned yet
+	Abandoned bool `json:"abandoned,omitzero"` // a message may have been sent, and no approver was warned yet
 }
 
-// Filing is one call of file. It is found by its key, and by its request's answer.
+// Filing records one call of file. It is looked up by the call's idempotency key, and when its
+// request is answered.
 type Filing struct {
 	ApprovalID   string `json:"approval_id"`
 	ObligationID string `json:"obligation_id"`
 	Epoch        int64  `json:"epoch"`
-	Replaces     string `json:"replaces,omitzero"`    // the request of the epoch before
-	Fingerprint  string `json:"fingerprint,omitzero"` // of the input that came with a key
+	Replaces     string `json:"replaces,omitzero"`    // the request of the previous epoch
+	Fingerprint  string `json:"fingerprint,omitzero"` // a hash of the input that came with a key
 	Answered     bool   `json:"answered,omitzero"`
 }
 
@@ -67,7 +69,7 @@ func (r Record) ID() string {
 	}
 }
 
-// Validate reports why the rules could not be trusted on the record.
+// Validate returns an error if the record breaks an invariant that the rules depend on.
 func (r Record) Validate() error {
 	switch {
 	case r.Obligation != nil:
@@ -81,7 +83,7 @@ func (r Record) Validate() error {
 	return nil
 }
 
-// claimStates are the states that a claim may have, in each state of its obligation.
+// claimStates lists the claim states that are valid in each state of an obligation.
 var claimStates = map[contracts.ObligationState][]contracts.ClaimState{
 	contracts.ObligationOpen:     {""},
 	contracts.ObligationDrafted:  {""},
@@ -111,10 +113,10 @@ func (o *Obligation) validate() error {
 	return nil
 }
 
-// Whole reports whether the records that make up s were read at one moment: the
-// slot says of each obligation what that says of itself.
-func (s State) Whole() bool {
-	for _, o := range []*Obligation{s.Obligation, s.Holder} {
+// Consistent reports whether the records in s belong to the same moment, which means that the slot
+// and its obligations agree with each other.
+func (s State) Consistent() bool {
+	for _, o := range []*Obligation{s.Obligation, s.Claimed} {
 		if o == nil || o.IsSignal() {
 			continue
 		}

@@ -44,7 +44,7 @@ func TestRecordsFromDifferentMomentsAreNotWhole(t *testing.T) {
 	moments = append(moments, w.state(o.ID))
 	for i, a := range moments {
 		for j, b := range moments {
-			w.same(rules.State{Obligation: a.Obligation, Slot: b.Slot}.Whole(), i == j)
+			w.same(rules.State{Obligation: a.Obligation, Slot: b.Slot}.Consistent(), i == j)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 const maxLinks = 64
 
-// Signal records an inbound item. ID is the id that it gets, or has if its key
+// Signal records an inbound item. ID is the id of the new signal, or of the existing one if the key
 // was used before.
 type Signal struct {
 	By contracts.Principal
@@ -22,15 +22,19 @@ func (c Signal) apply(st *step) error {
 	fingerprint := Fingerprint(c.Key, c.SignalInput)
 	if o := st.Obligation; o != nil {
 		if o.Inbound.Fingerprint != fingerprint {
-			return refuse(contracts.KeyConflict, o, "this key recorded signal %s with other input; repeat that input, or use a new key", o.ID).WithField("key")
+			const detail = "this key recorded signal %s with different input; repeat that input, or use a new key"
+			return refuse(contracts.KeyConflict, o, detail, o.ID).WithField("key")
 		}
 		return nil
 	}
 	_, err := st.platform("destination", c.Destination)
 	fields := cleaner{err}
 	fields.name("counterparty", &c.Counterparty)
-	fields.destination("destination", &c.Destination, transport.DefaultLimits()) // it came from there, whatever we could send
-	if fields.clean("summary", &c.Summary, lineLimit); fields.err != nil {
+	// The platform's own limits do not apply, because a signal may come from a place that cannot be
+	// written to.
+	fields.destination("destination", &c.Destination, transport.DefaultLimits())
+	fields.clean("summary", &c.Summary, lineLimit)
+	if fields.err != nil {
 		return fields.err
 	}
 	st.Obligation = &Obligation{
@@ -42,8 +46,8 @@ func (c Signal) apply(st *step) error {
 	return nil
 }
 
-// checkLink checks the signal that a filing names, if it names one. It may be
-// another principal's: a host takes in what an agent then answers.
+// checkLink checks the signal that a filing names, if any. The signal may belong to another
+// principal, because a host often records the item that an agent then answers.
 func (st *step) checkLink(id string) error {
 	const field = "signal_obligation_id"
 	switch {
@@ -68,8 +72,8 @@ func (st *step) linked() bool {
 	return slices.ContainsFunc(st.Obligation.Links, func(l Link) bool { return l.SignalID == st.Signal.ID })
 }
 
-// link ties the obligation to the filing's signal. Nothing else marks a signal as
-// handled: a draft to the same counterparty may be about something else.
+// link links the obligation to the filing's signal, and marks the signal as handled. That needs an
+// explicit link, because another draft to the same counterparty may be about something else.
 func (st *step) link(by string) {
 	o, signal := st.Obligation, st.Signal
 	if signal == nil || st.linked() {

@@ -6,8 +6,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Next returns when something happens to o unasked, or the zero time. One that is on
-// hold may have left since the backup, so it is neither approved by time nor closed as unsent.
+// Next returns the time of o's next timer, or the zero time. An obligation that is on hold may have
+// been sent since the backup, so it gets no timed approval and is not closed as unsent.
 func (p Policy) Next(o *Obligation, held bool) time.Time {
 	switch {
 	case o.Claim.State == contracts.ClaimDispatching:
@@ -31,20 +31,22 @@ func (st *step) due() bool {
 	return !next.IsZero() && !st.now.Before(next)
 }
 
-// lapse ends a send or an approval that has run out of time.
-func (st *step) lapse() {
+// applyTimeouts marks a send as unknown after its deadline, and closes an approved message after
+// its send_by.
+func (st *step) applyTimeouts() {
 	switch {
 	case !st.due() || st.Obligation.State == contracts.ObligationDrafted:
 	case st.Obligation.begun():
-		st.doubt("", "no outcome was stored within send_timeout")
+		st.markUnknown("", "no outcome was stored within send_timeout")
 	default:
 		st.close(contracts.ClosedSendByPassed, "")
 	}
 }
 
-// timedAt returns when o's timed approval is to be asked for. People must have
-// had the platform's delay since the last start-up. The approval service holds to
-// that as well, so what was asked for before a restart is asked for again.
+// timedAt returns when o's timed approval should be requested, or the zero time. The platform's
+// minimum delay must have passed since this service started, so that people could object. The
+// approval service applies the same rule, so an approval that was requested before a restart is
+// requested again.
 func (p Policy) timedAt(o *Obligation) time.Time {
 	t := o.Draft.Timed
 	if t.After.IsZero() || t.BlockedReason != "" || o.Decision != nil || t.FiredAt.After(p.Started) {
@@ -56,8 +58,8 @@ func (p Policy) timedAt(o *Obligation) time.Time {
 	return t.After
 }
 
-// Tick is what a timer proposes. Beyond what any command does, it asks for a
-// timed approval that is due.
+// Tick is the command that a timer submits. Like every command it applies timeouts, and it also
+// requests a timed approval that is due.
 type Tick struct {
 	FilerRevoked bool
 	Traffic      Traffic
@@ -69,7 +71,8 @@ func (c Tick) apply(st *step) error { //nolint:unparam // other commands refuse
 	}
 	o := st.Obligation
 	timed, delay := &o.Draft.Timed, st.Platforms[o.Destination.Platform].AutoSendMinDelay
-	switch timed.BlockedReason = st.objection(); {
+	timed.BlockedReason = st.objection()
+	switch {
 	case timed.BlockedReason != "":
 	case delay == 0:
 		timed.BlockedReason = "the platform no longer allows timed approval"
@@ -90,7 +93,7 @@ func (c Tick) apply(st *step) error { //nolint:unparam // other commands refuse
 	return nil
 }
 
-// objection says why the draft needs a person, or is empty.
+// objection returns the reason why the draft needs a person's approval, or "" if there is none.
 func (st *step) objection() string {
 	switch {
 	case len(st.Obligation.Draft.Warnings) > 0:
@@ -102,9 +105,9 @@ func (st *step) objection() string {
 	}
 }
 
-// doubtTimed says why a timed approval that has come back cannot be trusted. A
-// person's objection may have been on its way when it was asked for.
-func (st *step) doubtTimed() string {
+// checkTimed returns the reason why a timed approval that has arrived must not be used, or "". A
+// person's objection may have been in flight when the approval was requested.
+func (st *step) checkTimed() string {
 	if st.Obligation.Draft.Timed.FiredAt.IsZero() {
 		return "no timed approval was asked for"
 	}

@@ -49,7 +49,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	now := time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)
-	bot := rules.Platform{External: true, Form: transport.DefaultLimits(), Quorum: 1, SendTimeout: sendTimeout, AutoSendMinDelay: minDelay, BaselineGate: true}
+	bot := rules.Platform{External: true, Limits: transport.DefaultLimits(), Quorum: 1, SendTimeout: sendTimeout, AutoSendMinDelay: minDelay, BaselineGate: true}
 	return &world{
 		T: t, now: now, records: map[string][]byte{}, bodies: map[string][]byte{},
 		Policy: rules.Policy{Started: now.Add(-time.Hour), Platforms: map[string]rules.Platform{"bot": bot}},
@@ -101,7 +101,7 @@ func (w *world) state(id string) (s rules.State) {
 func (w *world) apply(load func() rules.State, cmd rules.Command) (rules.State, error) {
 	w.Helper()
 	before := load()
-	if !before.Whole() {
+	if !before.Consistent() {
 		w.Fatalf("the stored records do not belong together: %+v", before)
 	}
 	change, refusal := w.Apply(before, cmd, w.now)
@@ -113,7 +113,7 @@ func (w *world) apply(load func() rules.State, cmd rules.Command) (rules.State, 
 		w.must(rec.Validate())
 		w.records[rec.ID()], stored[rec.ID()] = w.encode(rec), true
 	}
-	for _, rec := range []rules.Record{{Obligation: change.State.Obligation}, {Obligation: change.State.Holder}, {Obligation: change.State.Signal}, {Slot: change.State.Slot}} {
+	for _, rec := range []rules.Record{{Obligation: change.State.Obligation}, {Obligation: change.State.Claimed}, {Obligation: change.State.Signal}, {Slot: change.State.Slot}} {
 		if rec != (rules.Record{}) && w.records[rec.ID()] != nil && string(w.encode(rec)) != string(w.records[rec.ID()]) {
 			w.Fatalf("record %s changed, but is not stored", rec.ID())
 		}
@@ -164,7 +164,7 @@ func (w *world) tryFile(by contracts.Principal, in contracts.FileInput) (*rules.
 		}
 		if slot := w.record(w.SlotID(cmd.FileInput)).Slot; slot != nil {
 			s = w.state(slot.Drafted)
-			s.Slot, s.Holder = slot, w.get(slot.Claimed)
+			s.Slot, s.Claimed = slot, w.get(slot.Claimed)
 		}
 		s.Signal = w.get(in.SignalObligationID)
 		return s

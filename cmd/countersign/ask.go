@@ -28,7 +28,7 @@ func (a *app) askCommand() *cobra.Command {
 			"Interrupting it cancels the request, unless it has a --key to come back with.\n\n" + gateHelp,
 		Example: `  countersign ask --as agent "Deploy v2 to production?" --timeout 15m && ./deploy
   countersign ask "Refund order 1042?" --content @refund.json --role finance --quorum 2`,
-		Annotations:       map[string]string{gate: "yes"},
+		Annotations:       map[string]string{gateAnnotation: "yes"},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 && !cmd.Flags().Changed("title") {
@@ -36,9 +36,9 @@ func (a *app) askCommand() *cobra.Command {
 			} else if len(args) > 0 || in.Title == "" {
 				return errors.New("give the question once, in quotes: as the argument, or with --title")
 			}
-			return refuseBlanks(cmd, in.Quorum)
+			return refuseEmptyFlags(cmd, in.Quorum)
 		},
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) (err error) {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
 			if text != "" {
 				if in.Content, err = jsontext.AppendQuote(nil, text); err != nil {
 					return errors.New("--text: the text is not UTF-8; convert it, and check that it was not cut inside a character")
@@ -75,9 +75,9 @@ func (a *app) askCommand() *cobra.Command {
 	return cmd
 }
 
-// refuseBlanks refuses a flag whose value would read as no flag at all. A script's
+// refuseEmptyFlags refuses a flag whose value would read as no flag at all. A script's
 // unset variable, as in --role "$ROLE", must not open a request that anyone may decide.
-func refuseBlanks(cmd *cobra.Command, quorum int) error {
+func refuseEmptyFlags(cmd *cobra.Command, quorum int) error {
 	for _, name := range []string{"role", "on-behalf-of", "callback", "run", "key", "text"} {
 		if f := cmd.Flags().Lookup(name); f != nil && f.Changed && f.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave the flag out", name)
@@ -91,7 +91,7 @@ func refuseBlanks(cmd *cobra.Command, quorum int) error {
 
 func (a *app) ask(ctx context.Context, c *client.Client, in contracts.OpenInput) error {
 	var waiting string
-	out, err := c.Ask(ctx, in, a.progress(&waiting)...)
+	out, err := c.Ask(ctx, in, a.progressOptions(&waiting)...)
 	if ctx.Err() != nil && out == nil && waiting != "" && in.Key == "" {
 		// Nobody is left to act on an answer, so nobody should be asked for one.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
@@ -99,38 +99,38 @@ func (a *app) ask(ctx context.Context, c *client.Client, in contracts.OpenInput)
 		if _, err := c.Cancel(ctx, contracts.CancelInput{ID: waiting, Reason: "the asker was interrupted"}); err != nil {
 			return err
 		}
-		a.say("Interrupted; request %s is cancelled.", waiting)
+		a.logf("Interrupted; request %s is cancelled.", waiting)
 		return exitStatus(exitCancelled)
 	}
 	if ctx.Err() != nil && out == nil && waiting != "" {
-		a.say("Request %s is not cancelled; run the same command to join it again.", waiting)
+		a.logf("Request %s is not cancelled; run the same command to join it again.", waiting)
 	}
-	return a.outcome(out, err)
+	return a.printOutcome(out, err)
 }
 
-// progress tells the person what a wait is doing, and keeps the id of the
+// progressOptions tells the person what a wait is doing, and keeps the id of the
 // request that it is on in waiting.
-func (a *app) progress(waiting *string) []client.AskOption {
-	var lastComplaint time.Time
+func (a *app) progressOptions(waiting *string) []client.AskOption {
+	var lastWarning time.Time
 	return []client.AskOption{
 		client.OnRequest(func(r *contracts.Request) {
 			if *waiting = r.ID; r.State.Resolved() {
 				return
 			}
 			if r.EscalatedFrom != "" {
-				a.say("Nobody decided in time; escalated to the role %s.", r.Role)
+				a.logf("Nobody decided in time; escalated to the role %s.", r.Role)
 			}
 			if r.State == contracts.StateQueued {
-				a.say("Request %s is queued behind another of its run.", r.ID)
+				a.logf("Request %s is queued behind another of its run.", r.ID)
 				return
 			}
-			a.say("Request %s is waiting until %s. To decide:", r.ID, when(r.Deadline))
-			a.say("  countersign approve%s %s", a.deciderFlags(r), r.ID)
+			a.logf("Request %s is waiting until %s. To decide:", r.ID, formatTime(r.Deadline))
+			a.logf("  countersign approve%s %s", a.deciderFlags(r), r.ID)
 		}),
 		client.OnRetry(func(err error) {
-			if time.Since(lastComplaint) > 30*time.Second {
-				lastComplaint = time.Now()
-				a.say("Still trying: %v", err)
+			if time.Since(lastWarning) > 30*time.Second {
+				lastWarning = time.Now()
+				a.logf("Still trying: %v", err)
 			}
 		}),
 	}
@@ -148,8 +148,8 @@ func (a *app) deciderFlags(r *contracts.Request) string {
 	}
 }
 
-// outcome prints how a request ended, and returns nil if it was approved.
-func (a *app) outcome(out *contracts.Resumption, err error) error {
+// printOutcome prints how a request ended, and returns nil if it was approved.
+func (a *app) printOutcome(out *contracts.Resumption, err error) error {
 	if out == nil {
 		return err
 	}
@@ -170,19 +170,19 @@ func (a *app) outcome(out *contracts.Resumption, err error) error {
 		verdict += "; it was escalated to request " + out.EscalatedTo
 	}
 	if out.Decision != nil && out.Decision.Comment != "" {
-		a.say("%s: %s", verdict, out.Decision.Comment)
+		a.logf("%s: %s", verdict, out.Decision.Comment)
 	} else {
-		a.say("%s.", verdict)
+		a.logf("%s.", verdict)
 	}
 
-	var printed error
+	var printErr error
 	if a.json {
-		printed = writeJSON(a.out, out)
+		printErr = writeJSON(a.out, out)
 	} else if len(out.Content) > 0 {
-		printed = writeJSON(a.out, out.Content)
+		printErr = writeJSON(a.out, out.Content)
 	}
-	if printed != nil || status == 0 {
-		return printed
+	if printErr != nil || status == 0 {
+		return printErr
 	}
 	return exitStatus(status)
 }

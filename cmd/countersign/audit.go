@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	return group("audit", "Export all history as a signed hash chain, and verify one", a.auditExportCommand(), a.auditVerifyCommand())
+	return parentCommand("audit", "Export all history as a signed hash chain, and verify one", a.auditExportCommand(), a.auditVerifyCommand())
 }
 
 func (a *app) auditExportCommand() *cobra.Command {
@@ -32,13 +32,13 @@ func (a *app) auditExportCommand() *cobra.Command {
 		}
 		var s audit.Summary
 		err = writeFile(*out, func(w io.Writer) (err error) {
-			s, err = maintenance.ExportAudit(cmd.Context(), cfg, w, a.counting("Exporting"))
+			s, err = maintenance.ExportAudit(cmd.Context(), cfg, w, a.progressReporter("Exporting"))
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		return a.result(s, "Wrote %d entries, with %d sent messages, to %s. The key that verifies it is %s.", s.Entries, s.Sent, *out, cfg.Dir.AuditPublicKeyFile())
+		return a.printResult(s, "Wrote %d entries, with %d sent messages, to %s. The key that verifies it is %s.", s.Entries, s.Sent, *out, cfg.Dir.AuditPublicKeyFile())
 	}
 	return cmd
 }
@@ -63,7 +63,7 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s fails: %w", args[0], err)
 			}
-			return a.result(s, "Verified: %d entries, with %d sent messages, as signed at %s.", s.Entries, s.Sent, when(s.ExportedAt))
+			return a.printResult(s, "Verified: %d entries, with %d sent messages, as signed at %s.", s.Entries, s.Sent, formatTime(s.ExportedAt))
 		},
 	}
 	cmd.Flags().StringVar(&keyFile, "key", "", "the `file` audit.pub, from the server's data folder")

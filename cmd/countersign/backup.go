@@ -26,13 +26,13 @@ func (a *app) storeFlags(cmd *cobra.Command) func() (maintenance.Config, error) 
 	}
 }
 
-// counting says how far some work has come, once a second.
-func (a *app) counting(doing string) maintenance.Progress {
+// progressReporter says how far some work has come, once a second.
+func (a *app) progressReporter(doing string) maintenance.Progress {
 	last := time.Now()
 	return func(done, total uint64) {
 		if time.Since(last) >= time.Second {
 			last = time.Now()
-			a.say("%s: %d%% of %d writes", doing, 100*done/max(total, 1), total)
+			a.logf("%s: %d%% of %d writes", doing, 100*done/max(total, 1), total)
 		}
 	}
 }
@@ -73,14 +73,14 @@ func (a *app) backupCommand() *cobra.Command {
 		err := writeFile(*out, func(w io.Writer) error {
 			cfg, err := config()
 			if err == nil {
-				writes, err = maintenance.Backup(cmd.Context(), cfg, w, a.counting("Backing up"))
+				writes, err = maintenance.Backup(cmd.Context(), cfg, w, a.progressReporter("Backing up"))
 			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		return a.result(map[string]any{"file": *out, "writes": writes}, "Backed up %d writes to %s.", writes, *out)
+		return a.printResult(map[string]any{"file": *out, "writes": writes}, "Backed up %d writes to %s.", writes, *out)
 	}
 	return cmd
 }
@@ -110,7 +110,7 @@ countersign held. admin gets a new token, in the data folder.`,
 		}
 		defer file.Close()
 		cfg.Replicas = *replicas
-		restored, err := maintenance.Restore(cmd.Context(), cfg, file, a.counting("Restoring"))
+		restored, err := maintenance.Restore(cmd.Context(), cfg, file, a.progressReporter("Restoring"))
 		if err != nil {
 			return err
 		}
@@ -123,7 +123,7 @@ func (a *app) printRestored(r *maintenance.Restored) error {
 	if a.json {
 		return writeJSON(a.out, r)
 	}
-	fmt.Fprintf(a.out, "Restored %d writes, as they stood at %s.\n\nOn hold:\n", r.Writes, when(r.TakenAt))
+	fmt.Fprintf(a.out, "Restored %d writes, as they stood at %s.\n\nOn hold:\n", r.Writes, formatTime(r.TakenAt))
 	for _, kind := range holdKinds {
 		fmt.Fprintf(a.out, "  %-11s %d\n", kind, len(r.Held[contracts.HoldKind(kind)]))
 	}
@@ -133,7 +133,7 @@ func (a *app) printRestored(r *maintenance.Restored) error {
 		for _, h := range drafts {
 			rows = append(rows, []string{h.ID, h.State, h.Summary})
 		}
-		if err := table(a.out, "ID STATE MESSAGE", rows); err != nil {
+		if err := printTable(a.out, "ID STATE MESSAGE", rows); err != nil {
 			return err
 		}
 	}

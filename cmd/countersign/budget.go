@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) budgetCommand() *cobra.Command {
-	return group("budget", "Set what a task may spend without a person", a.budgetSetCommand(), a.budgetShowCommand(), a.budgetListCommand())
+	return parentCommand("budget", "Set what a task may spend without a person", a.budgetSetCommand(), a.budgetShowCommand(), a.budgetListCommand())
 }
 
 func (a *app) budgetSetCommand() *cobra.Command {
@@ -23,14 +23,14 @@ func (a *app) budgetSetCommand() *cobra.Command {
 		Use:   "set NAME [FILE]",
 		Short: "Set a budget",
 		Long: "Set a budget: an amount, or what a workload costs on a candidate now. Each task under\nit may spend that much, and keeps its account when the budget changes.\n\n" +
-			setHelp,
+			setCommandHelp,
 		Example: `  countersign budget set --as admin demo --amount 10 --currency USD --catalogue models
   countersign budget set --as admin summary --catalogue models --candidate large --usage input_token=50000,output_token=4000`,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: fileAfter(a.completeBudgets()),
 	}
 	in, flags := &input[contracts.Budget]{cmd: cmd}, cmd.Flags()
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		b, err := in.startFrom(ctx, a, args, c.GetBudget)
 		if err != nil {
 			return err
@@ -78,7 +78,7 @@ func (a *app) budgetShowCommand() *cobra.Command {
 		Short:             "Show a budget",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeBudgets(),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			b, err := c.GetBudget(ctx, args[0])
 			if err != nil {
 				return err
@@ -94,7 +94,7 @@ func (a *app) budgetListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List budgets, newest first",
 		Args:  cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListBudgets(ctx, in)
 			if err != nil {
 				return err
@@ -102,7 +102,7 @@ func (a *app) budgetListCommand() *cobra.Command {
 			return printPage(a, page, "budgets", "NAME AMOUNT CURRENCY CATALOGUE POLICY ROLE ENDS", func(b contracts.Budget) []string {
 				var ends string
 				if !b.ValidUntil.IsZero() {
-					ends = relative(b.ValidUntil)
+					ends = formatRelative(b.ValidUntil)
 				}
 				return []string{b.Name, string(b.Amount), b.Currency, b.Catalogue, b.Policy, b.Role, ends}
 			})
@@ -116,21 +116,21 @@ func (a *app) printBudget(b *contracts.Budget) error {
 	if a.json {
 		return writeJSON(a.out, b)
 	}
-	s := newSheet(a.out)
-	s.field("Budget", b.Name)
-	s.field("Amount", string(b.Amount)+" "+b.Currency+" for each task")
+	view := newDetailView(a.out)
+	view.field("Budget", b.Name)
+	view.field("Amount", string(b.Amount)+" "+b.Currency+" for each task")
 	if b.Candidate != "" {
-		s.field("Workload", usageText(b.Usage)+" on "+b.Candidate)
+		view.field("Workload", formatUsage(b.Usage)+" on "+b.Candidate)
 	}
-	s.field("Catalogue", b.Catalogue)
-	s.field("Policy", b.Policy)
-	s.field("Role", b.Role)
+	view.field("Catalogue", b.Catalogue)
+	view.field("Policy", b.Policy)
+	view.field("Role", b.Role)
 	if b.Quorum > 1 {
-		s.field("Quorum", strconv.Itoa(b.Quorum))
+		view.field("Quorum", strconv.Itoa(b.Quorum))
 	}
-	s.field("Valid until", when(b.ValidUntil))
-	describeChange(s, b.Change)
-	return s.print(a.out)
+	view.field("Valid until", formatTime(b.ValidUntil))
+	describeChange(view, b.Change)
+	return view.print(a.out)
 }
 
 func (a *app) completeBudgets() cobra.CompletionFunc {

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) callbackCommand() *cobra.Command {
-	return group("callback", "See to the resolutions that are posted to an endpoint",
+	return parentCommand("callback", "See to the resolutions that are posted to an endpoint",
 		a.callbackListCommand(), a.callbackRetryCommand(), a.callbackAbandonCommand())
 }
 
@@ -24,7 +24,7 @@ func (a *app) callbackListCommand() *cobra.Command {
 		Short:   "List callbacks, newest first",
 		Example: "  countersign callback list --as admin --stuck",
 		Args:    cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListCallbacks(ctx, in)
 			if err != nil {
 				return err
@@ -32,7 +32,7 @@ func (a *app) callbackListCommand() *cobra.Command {
 			return printPage(a, page, "callbacks", "ID NAME OUTCOME STATE ATTEMPTS NEXT ERROR", func(c contracts.Callback) []string {
 				var next, cause string
 				if c.State == contracts.CallbackPending {
-					next, cause = relative(c.NextAttemptAt), c.LastError
+					next, cause = formatRelative(c.NextAttemptAt), c.LastError
 				}
 				return []string{c.ID, c.Name, string(c.Outcome), string(c.State), strconv.Itoa(c.Attempts), next, cause}
 			})
@@ -49,17 +49,17 @@ func (a *app) callbackRetryCommand() *cobra.Command {
 		Short:             "Post a request's callback now; the exit status is 1 unless it is taken",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			out, err := c.RetryCallback(ctx, args[0])
 			switch {
 			case err != nil:
 				return err
 			case out.State == contracts.CallbackDelivered:
-				return a.result(out, "The callback of request %s is delivered.", out.ID)
+				return a.printResult(out, "The callback of request %s is delivered.", out.ID)
 			case a.json:
 				err = writeJSON(a.out, out)
 			}
-			return cmp.Or(err, fmt.Errorf("the callback %s was not taken: %s; it is posted again %s", out.Name, out.LastError, relative(out.NextAttemptAt)))
+			return cmp.Or(err, fmt.Errorf("the callback %s was not taken: %s; it is posted again %s", out.Name, out.LastError, formatRelative(out.NextAttemptAt)))
 		}),
 	}
 }
@@ -71,12 +71,12 @@ func (a *app) callbackAbandonCommand() *cobra.Command {
 		Short:             "Stop posting a request's callback; its resolution stands",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			out, err := c.AbandonCallback(ctx, contracts.EvidenceInput{ID: args[0], Evidence: evidence})
 			if err != nil {
 				return err
 			}
-			return a.result(out, "The callback of request %s is abandoned.", out.ID)
+			return a.printResult(out, "The callback of request %s is abandoned.", out.ID)
 		}),
 	}
 	cmd.Flags().StringVar(&evidence, "evidence", "", "`text` for the record: why the endpoint need not be told")

@@ -16,7 +16,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		Short:             "Withdraw an unresolved request, which ends its run",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRequests(contracts.StatePending),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			r, err := findRequest(ctx, c, args[0])
 			if err != nil {
 				return err
@@ -24,7 +24,7 @@ func (a *app) cancelCommand() *cobra.Command {
 			if r, err = c.Cancel(ctx, contracts.CancelInput{ID: r.ID, Reason: reason}); err != nil {
 				return err
 			}
-			return a.result(r, "Request %s is cancelled.", r.ID)
+			return a.printResult(r, "Request %s is cancelled.", r.ID)
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "`text` for the record")

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) catalogueCommand() *cobra.Command {
-	cmd := group("catalogue", "Set the candidates that plans may use, and their prices",
+	cmd := parentCommand("catalogue", "Set the candidates that plans may use, and their prices",
 		a.catalogueSetCommand(), a.catalogueImportCommand(), a.catalogueShowCommand())
 	cmd.Aliases = []string{"catalog"}
 	return cmd
@@ -45,7 +45,7 @@ YAML or JSON:
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
 	}
 	in := &input[catalogueFile]{cmd: cmd}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		var f catalogueFile
 		if err := in.readFile(args[1], a.in, &f); err != nil {
 			return err
@@ -57,13 +57,13 @@ YAML or JSON:
 		if err != nil {
 			return in.locate(err)
 		}
-		return a.result(out, "%s", catalogueSummary(out))
+		return a.printResult(out, "%s", catalogueSummary(out))
 	})
 	return cmd
 }
 
 func catalogueSummary(c *contracts.Catalogue) string {
-	return fmt.Sprintf("Catalogue %s has %s in %s, at revision %d.", c.Name, counted(c.Size, "candidate", "candidates"), c.Currency, c.Revision)
+	return fmt.Sprintf("Catalogue %s has %s in %s, at revision %d.", c.Name, pluralize(c.Size, "candidate", "candidates"), c.Currency, c.Revision)
 }
 
 func (a *app) catalogueShowCommand() *cobra.Command {
@@ -72,10 +72,10 @@ func (a *app) catalogueShowCommand() *cobra.Command {
 		Short:             "List a catalogue's prices, or show some of its candidates in full",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			catalogue, err := c.GetCatalogue(ctx, args[0])
 			if err == nil && len(args) > 1 {
-				catalogue.Candidates, err = pick(catalogue, args[1:])
+				catalogue.Candidates, err = findCandidates(catalogue, args[1:])
 			}
 			switch {
 			case err != nil:
@@ -83,21 +83,21 @@ func (a *app) catalogueShowCommand() *cobra.Command {
 			case a.json:
 				return writeJSON(a.out, catalogue)
 			case len(args) == 1:
-				a.say("%s", catalogueSummary(catalogue))
-				return table(a.out, "INPUT OUTPUT CACHED OTHER CONTEXT ID", priceRows(catalogue.Candidates))
+				a.logf("%s", catalogueSummary(catalogue))
+				return printTable(a.out, "INPUT OUTPUT CACHED OTHER CONTEXT ID", priceRows(catalogue.Candidates))
 			}
-			s := newSheet(a.out)
-			s.field("Catalogue", catalogue.Name)
-			describeChange(s, catalogue.Change)
+			view := newDetailView(a.out)
+			view.field("Catalogue", catalogue.Name)
+			describeChange(view, catalogue.Change)
 			for _, candidate := range catalogue.Candidates {
-				describeCandidate(s, candidate, catalogue.Currency)
+				describeCandidate(view, candidate, catalogue.Currency)
 			}
-			return s.print(a.out)
+			return view.print(a.out)
 		}),
 	}
 }
 
-func pick(catalogue *contracts.Catalogue, ids []string) (picked []contracts.Candidate, _ error) {
+func findCandidates(catalogue *contracts.Catalogue, ids []string) (picked []contracts.Candidate, _ error) {
 	for _, id := range ids {
 		i := slices.IndexFunc(catalogue.Candidates, func(c contracts.Candidate) bool { return c.ID == id })
 		if i < 0 {
@@ -112,41 +112,41 @@ func priceRows(candidates []contracts.Candidate) (rows [][]string) {
 	const tokenUnits = 3
 	for _, c := range candidates {
 		var row, other []string
-		for i, price := range byUnit(c.Prices) {
+		for i, price := range pricesByUnit(c.Prices) {
 			if i < tokenUnits {
-				row = append(row, priceText(price))
+				row = append(row, formatPrice(price))
 			} else if price.Amount != "" {
-				other = append(other, units[i]+"="+priceText(price))
+				other = append(other, units[i]+"="+formatPrice(price))
 			}
 		}
-		rows = append(rows, append(row, strings.Join(other, ","), unlessZero(c.ContextTokens), c.ID))
+		rows = append(rows, append(row, strings.Join(other, ","), formatNonZero(c.ContextTokens), c.ID))
 	}
 	return rows
 }
 
-func describeCandidate(s *sheet, c contracts.Candidate, currency string) {
-	s.text.WriteString("\n")
-	s.field("Candidate", c.ID)
-	for i, price := range byUnit(c.Prices) {
+func describeCandidate(view *detailView, c contracts.Candidate, currency string) {
+	view.text.WriteString("\n")
+	view.field("Candidate", c.ID)
+	for i, price := range pricesByUnit(c.Prices) {
 		if price.Amount != "" {
-			s.field("Price", fmt.Sprintf("%s %s for %d %s", price.Amount, currency, cmp.Or(price.Per, 1), units[i]))
+			view.field("Price", fmt.Sprintf("%s %s for %d %s", price.Amount, currency, cmp.Or(price.Per, 1), units[i]))
 		}
 	}
 	if c.Available != nil && !*c.Available {
-		s.field("Available", "no")
+		view.field("Available", "no")
 	}
-	s.field("Observed", when(c.ObservedAt))
-	s.field("Valid until", when(c.ValidUntil))
-	s.field("Capabilities", commas(c.Capabilities))
-	s.field("Tools", commas(c.Tools))
-	s.field("Privacy", c.Privacy)
-	s.field("Effort", c.Effort)
-	s.field("Context", unlessZero(c.ContextTokens))
+	view.field("Observed", formatTime(c.ObservedAt))
+	view.field("Valid until", formatTime(c.ValidUntil))
+	view.field("Capabilities", joinCommas(c.Capabilities))
+	view.field("Tools", joinCommas(c.Tools))
+	view.field("Privacy", c.Privacy)
+	view.field("Effort", c.Effort)
+	view.field("Context", formatNonZero(c.ContextTokens))
 	if c.RetentionDays != nil {
-		s.field("Retention", strconv.Itoa(*c.RetentionDays)+" days")
+		view.field("Retention", strconv.Itoa(*c.RetentionDays)+" days")
 	}
-	s.field("Domain", c.Domain)
+	view.field("Domain", c.Domain)
 	if c.Local {
-		s.field("Local", "yes")
+		view.field("Local", "yes")
 	}
 }

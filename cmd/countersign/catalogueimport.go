@@ -57,7 +57,7 @@ that is billed in units that a catalogue lacks, is skipped.`,
 				list.Candidates[i].ValidUntil = until.Truncate(time.Millisecond)
 			}
 		}
-		return a.connected(func(ctx context.Context, c *client.Client, _ []string) (err error) {
+		return a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
 			if report.Catalogue, err = c.PutCatalogue(ctx, contracts.PutCatalogueInput{Name: args[0], Currency: litellm.Currency, Candidates: list.Candidates}); err != nil {
 				return err
 			}
@@ -87,8 +87,8 @@ func (a *app) readPriceList(path string) (*litellm.List, error) {
 }
 
 type finding struct {
-	reason litellm.Reason
-	words  string
+	reason      litellm.Reason
+	description string
 }
 
 var (
@@ -117,36 +117,36 @@ func (a *app) printImport(r importReport, names bool) error {
 	if a.json {
 		return writeJSON(a.out, r)
 	}
-	s := newSheet(a.out)
-	fmt.Fprintf(&s.text, "Of %s, %d can be used.\n", counted(r.Entries, "entry", "entries"), r.Imported)
-	describeFindings(s, "Skipped", importSkips, r.Skipped, names)
-	describeFindings(s, "Imported, with a note", importNotes, r.Noted, names)
-	describeFindings(s, "Imported, with a WARNING; a policy can deny them", importWarnings, r.Noted, true)
+	view := newDetailView(a.out)
+	fmt.Fprintf(&view.text, "Of %s, %d can be used.\n", pluralize(r.Entries, "entry", "entries"), r.Imported)
+	describeFindings(view, "Skipped", importSkips, r.Skipped, names)
+	describeFindings(view, "Imported, with a note", importNotes, r.Noted, names)
+	describeFindings(view, "Imported, with a WARNING; a policy can deny them", importWarnings, r.Noted, true)
 	if r.Catalogue != nil {
-		fmt.Fprintf(&s.text, "\n%s\n", visible.Line(catalogueSummary(r.Catalogue)))
+		fmt.Fprintf(&view.text, "\n%s\n", visible.Line(catalogueSummary(r.Catalogue)))
 	} else {
-		s.text.WriteString("\nNothing was set.\n")
+		view.text.WriteString("\nNothing was set.\n")
 	}
-	return s.print(a.out)
+	return view.print(a.out)
 }
 
-func describeFindings(s *sheet, heading string, findings []finding, found map[litellm.Reason][]string, names bool) {
+func describeFindings(view *detailView, heading string, findings []finding, found map[litellm.Reason][]string, names bool) {
 	const width = 100
 	for _, f := range findings {
 		if len(found[f.reason]) == 0 {
 			continue
 		}
 		if heading != "" {
-			fmt.Fprintf(&s.text, "\n%s:\n", heading)
+			fmt.Fprintf(&view.text, "\n%s:\n", heading)
 			heading = ""
 		}
-		fmt.Fprintf(&s.text, "%6d  %s\n", len(found[f.reason]), f.words)
+		fmt.Fprintf(&view.text, "%6d  %s\n", len(found[f.reason]), f.description)
 		for rest := found[f.reason]; names && len(rest) > 0; {
 			n, used := 1, len(rest[0])
 			for ; n < len(rest) && used+len(rest[n]) < width; n++ {
 				used += len(rest[n]) + 1
 			}
-			s.field(strings.Repeat(" ", 6)+gutter, strings.Join(rest[:n], " "))
+			view.field(strings.Repeat(" ", 6)+gutter, strings.Join(rest[:n], " "))
 			rest = rest[n:]
 		}
 	}

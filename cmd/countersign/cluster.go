@@ -30,20 +30,20 @@ which every service needs a copy of, gets the keys and the tokens of admin, agen
 	}
 	initialize.Flags().StringSliceVar(&nodes, "nodes", []string{"127.0.0.1:4222", "127.0.0.1:4223", "127.0.0.1:4224"},
 		"the 3 or 5 nodes, each as `HOST[:PORT]`; its routes use the port 2000 above")
-	return group("cluster", "Set up a cluster", initialize)
+	return parentCommand("cluster", "Set up a cluster", initialize)
 }
 
 func (a *app) printLayout(layout *services.ClusterLayout) error {
 	if a.json {
 		return writeJSON(a.out, layout)
 	}
-	s := newSheet(a.out)
-	fmt.Fprint(&s.text, "Start each node in its folder, on its machine:\n\n")
+	view := newDetailView(a.out)
+	fmt.Fprint(&view.text, "Start each node in its folder, on its machine:\n\n")
 	for _, node := range layout.Nodes {
-		fmt.Fprintf(&s.text, "  (cd %s && nats-server --config nats.conf)\n", shellWord(node))
+		fmt.Fprintf(&view.text, "  (cd %s && nats-server --config nats.conf)\n", shellQuote(node))
 	}
-	fmt.Fprintf(&s.text, "\nThen start the services, in any number of processes; --only picks some:\n\n  countersign serve --data %s --nats-url %s\n\n",
-		shellWord(string(layout.Data)), shellWord(layout.NATSURL))
-	fmt.Fprint(&s.text, "Whoever can read one of these folders is an administrator.\n")
-	return s.print(a.out)
+	fmt.Fprintf(&view.text, "\nThen start the services, in any number of processes; --only picks some:\n\n  countersign serve --data %s --nats-url %s\n\n",
+		shellQuote(string(layout.Data)), shellQuote(layout.NATSURL))
+	fmt.Fprint(&view.text, "Whoever can read one of these folders is an administrator.\n")
+	return view.print(a.out)
 }

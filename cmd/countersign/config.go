@@ -38,31 +38,31 @@ func (a *app) readConfig(cmd *cobra.Command) (*settings.Settings, error) {
 		return nil, fmt.Errorf("--config: %s is empty; write the settings in it, or leave the flag out", path)
 	}
 	// Each value is tried on these, so a wrong one is a mistake even where it is not used.
-	trial := a.serveCommand().Flags()
-	trial.Func("data", "", refuseTilde)
-	trial.Func("tls-ca", "", refuseTilde)
+	scratch := a.serveCommand().Flags()
+	scratch.Func("data", "", refuseTilde)
+	scratch.Func("tls-ca", "", refuseTilde)
 	var names []string
-	trial.VisitAll(func(f *pflag.Flag) {
+	scratch.VisitAll(func(f *pflag.Flag) {
 		if f.Name != "config" && f.Name != resetAdminFlag {
 			names = append(names, f.Name)
 		}
 	})
 	configured, err := settings.Parse(path, data, os.LookupEnv, names)
 	if err != nil {
-		return nil, mistakes{err}
+		return nil, multiLineError{err}
 	}
 	var used []settings.Flag
 	for _, f := range configured.Flags {
-		bad := tryFlag(trial.Lookup(f.Name).Value, f.Value)
-		if flag := flags.Lookup(f.Name); bad == nil && flag != nil && !flag.Changed {
-			bad, used = flags.Set(f.Name, f.Value), append(used, f)
+		setErr := tryFlag(scratch.Lookup(f.Name).Value, f.Value)
+		if flag := flags.Lookup(f.Name); setErr == nil && flag != nil && !flag.Changed {
+			setErr, used = flags.Set(f.Name, f.Value), append(used, f)
 		}
-		if bad != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %s: %w", configured.Place(f.Line), strings.ReplaceAll(f.Name, "-", "_"), bad))
+		if setErr != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %s: %w", configured.Place(f.Line), strings.ReplaceAll(f.Name, "-", "_"), setErr))
 		}
 	}
 	if err != nil {
-		return nil, mistakes{err}
+		return nil, multiLineError{err}
 	}
 	configured.Flags = used
 	return configured, nil
@@ -91,8 +91,8 @@ func tryFlag(flag pflag.Value, value string) error {
 
 var flagInText = regexp.MustCompile(`--[a-z-]+`)
 
-// placed adds the file's line to an error about a flag whose value came from there.
-func placed(err error, configured *settings.Settings) error {
+// withConfigLine adds the file's line to an error about a flag whose value came from there.
+func withConfigLine(err error, configured *settings.Settings) error {
 	if err == nil {
 		return nil
 	}
@@ -104,5 +104,5 @@ func placed(err error, configured *settings.Settings) error {
 	return err
 }
 
-// mistakes is an error of ours that has one on each line.
-type mistakes struct{ error }
+// multiLineError is an error of ours that has one on each line.
+type multiLineError struct{ error }

@@ -66,15 +66,15 @@ func (a *app) connect(ctx context.Context, url string) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	trust, err := a.trust(url)
+	trust, err := a.tlsConfig(url)
 	if err != nil {
 		return nil, err
 	}
 	return client.Connect(ctx, url, token, client.WithTLS(trust))
 }
 
-// trust returns how to verify the server at url, if that speaks TLS.
-func (a *app) trust(url string) (*tls.Config, error) {
+// tlsConfig returns how to verify the server at url, if that speaks TLS.
+func (a *app) tlsConfig(url string) (*tls.Config, error) {
 	if pinned := a.endpoints().Pinned(url); pinned != nil && a.tlsCA == "" {
 		return pinned, nil
 	}
@@ -96,8 +96,8 @@ func (a *app) usesFolder() bool { return a.as != "" || a.data != "" }
 
 func isHTTP(url string) bool { return strings.HasPrefix(strings.ToLower(url), "http") }
 
-// connected adapts the body of a command that needs a client.
-func (a *app) connected(body func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+// withClient adapts the body of a command that needs a client.
+func (a *app) withClient(body func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c, err := a.connect(cmd.Context(), a.serverURL())
 		if err != nil {
@@ -124,11 +124,11 @@ func (a *app) dataFlag() string {
 	if a.data == "" {
 		return ""
 	}
-	return " --data " + shellWord(a.data)
+	return " --data " + shellQuote(a.data)
 }
 
-// shellWord quotes text for a shell, if it needs that.
-func shellWord(text string) string {
+// shellQuote quotes text for a shell, if it needs that.
+func shellQuote(text string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,"
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) counterpartyCommand() *cobra.Command {
-	return group("counterparty", "Record what the baseline knows of outsiders",
+	return parentCommand("counterparty", "Record what the baseline knows of outsiders",
 		a.counterpartySetCommand(), a.counterpartyListCommand(), a.counterpartyShowCommand())
 }
 
@@ -30,10 +30,10 @@ func (a *app) counterpartySetCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		in := contracts.PutCounterpartyInput{Name: args[0], Contract: contracts.Contract{Status: contracts.ContractNone}}
-		if was, err := c.GetCounterparty(ctx, in.Name); err == nil && !replace {
-			in = contracts.PutCounterpartyInput{Name: was.Name, Contract: was.Contract, Facts: was.Facts, Destinations: was.Destinations}
+		if existing, err := c.GetCounterparty(ctx, in.Name); err == nil && !replace {
+			in = contracts.PutCounterpartyInput{Name: existing.Name, Contract: existing.Contract, Facts: existing.Facts, Destinations: existing.Destinations}
 		} else if err != nil && !errors.Is(err, client.ErrNotFound) {
 			return err
 		}
@@ -95,13 +95,13 @@ func (a *app) counterpartyListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the recorded counterparties, newest first",
 		Args:  cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListCounterparties(ctx, in)
 			if err != nil {
 				return err
 			}
 			return printPage(a, page, "counterparties", "CONTRACT DESTINATIONS UPDATED NAME", func(p contracts.Counterparty) []string {
-				return []string{string(p.Contract.Status), fmt.Sprint(len(p.Destinations)), relative(p.UpdatedAt), p.Name}
+				return []string{string(p.Contract.Status), fmt.Sprint(len(p.Destinations)), formatRelative(p.UpdatedAt), p.Name}
 			})
 		}),
 	}
@@ -115,7 +115,7 @@ func (a *app) counterpartyShowCommand() *cobra.Command {
 		Short:             "Show a recorded counterparty",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			p, err := c.GetCounterparty(ctx, args[0])
 			if err != nil {
 				return err
@@ -129,17 +129,17 @@ func (a *app) printCounterparty(p *contracts.Counterparty) error {
 	if a.json {
 		return writeJSON(a.out, p)
 	}
-	s := newSheet(a.out)
-	s.field("Counterparty", p.Name)
-	s.field("Contract", string(p.Contract.Status))
-	s.field("  Evidence", p.Contract.Evidence)
+	view := newDetailView(a.out)
+	view.field("Counterparty", p.Name)
+	view.field("Contract", string(p.Contract.Status))
+	view.field("  Evidence", p.Contract.Evidence)
 	for _, d := range p.Destinations {
-		s.field("Destination", address(d))
-		s.field("  Thread", d.Thread)
+		view.field("Destination", formatDestination(d))
+		view.field("  Thread", d.Thread)
 	}
 	for _, f := range p.Facts {
-		s.field("Fact", f.At.Format(time.DateOnly)+" "+f.Text)
+		view.field("Fact", f.At.Format(time.DateOnly)+" "+f.Text)
 	}
-	s.field("Updated", "by "+p.UpdatedBy+", "+when(p.UpdatedAt))
-	return s.print(a.out)
+	view.field("Updated", "by "+p.UpdatedBy+", "+formatTime(p.UpdatedAt))
+	return view.print(a.out)
 }

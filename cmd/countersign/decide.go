@@ -24,7 +24,7 @@ no flag that signs whatever the request says now.`
 // decision is what the person's flags say.
 type decision struct {
 	contracts.DecideInput
-	rewrite
+	draftEdit
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -66,7 +66,7 @@ func (a *app) decideCommand(verb, short string, in *decision) *cobra.Command {
 		Long:              short + ".\n\n" + decideHelp,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRequests(contracts.StatePending),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID = args[0]
 			return a.decide(ctx, c, *in)
 		}),
@@ -95,16 +95,16 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 	case err != nil:
 		return err
 	case r.State == contracts.StatePending:
-		err = a.result(r, "Your approval counts: %d of %d for request %s.", len(r.Votes), r.Quorum, r.ID)
+		err = a.printResult(r, "Your approval counts: %d of %d for request %s.", len(r.Votes), r.Quorum, r.ID)
 	case r.State == contracts.StateChangesRequested:
-		err = a.result(r, "Request %s is sent back for changes.", r.ID)
+		err = a.printResult(r, "Request %s is sent back for changes.", r.ID)
 	default:
-		err = a.result(r, "Request %s is %s.", r.ID, r.State)
+		err = a.printResult(r, "Request %s is %s.", r.ID, r.State)
 	}
-	return cmp.Or(err, a.follow(ctx, c, r))
+	return cmp.Or(err, a.reportDraftOutcome(ctx, c, r))
 }
 
-var questions = map[contracts.Verdict]string{
+var verdictPrompts = map[contracts.Verdict]string{
 	contracts.Approve: "Approve", contracts.Reject: "Reject", contracts.RequestChanges: "Ask for changes to",
 }
 
@@ -119,16 +119,16 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 	if a.json {
 		screen = a.errOut
 	}
-	s := describe(newSheet(screen), r, background(ctx, c, r))
+	view := describeRequest(newDetailView(screen), r, currentObligation(ctx, c, r))
 	if edit, ok := asDraft(r.Origin, in.EditedContent); ok {
-		s.text.WriteString("\nYour edit, which is sent instead:\n")
-		s.field("Subject", edit.Subject)
-		s.lines("Text", edit.Text)
+		view.text.WriteString("\nYour edit, which is sent instead:\n")
+		view.field("Subject", edit.Subject)
+		view.block("Text", edit.Text)
 	} else {
-		s.body("Your edit, which replaces the content", in.EditedContent)
+		view.jsonBlock("Your edit, which replaces the content", in.EditedContent)
 	}
-	fmt.Fprintf(&s.text, "\n%s the request in the %d lines above, as %s? [y/N] ", questions[in.Verdict], strings.Count(s.text.String(), "\n"), c.Name())
-	if err := s.print(screen); err != nil {
+	fmt.Fprintf(&view.text, "\n%s the request in the %d lines above, as %s? [y/N] ", verdictPrompts[in.Verdict], strings.Count(view.text.String(), "\n"), c.Name())
+	if err := view.print(screen); err != nil {
 		return "", err
 	}
 	answer, err := a.readLine(ctx)

@@ -40,11 +40,11 @@ to the inbox. No model runs and no mail leaves. Ctrl-C stops it, and removes the
 }
 
 func (a *app) demo(ctx context.Context, system *embedded.System, dir string) error {
-	var turn sync.Mutex
+	var mu sync.Mutex
 	script, err := demo.Start(ctx, system, func(format string, args ...any) {
-		turn.Lock()
-		defer turn.Unlock()
-		a.say(format, args...)
+		mu.Lock()
+		defer mu.Unlock()
+		a.logf(format, args...)
 	})
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) draftCommand() *cobra.Command {
-	return group("draft", "File messages for approval, and follow them to their receipts",
+	return parentCommand("draft", "File messages for approval, and follow them to their receipts",
 		a.draftFileCommand(), a.draftListCommand(), a.draftShowCommand(),
 		a.draftRevokeCommand(), a.draftReconcileCommand(), a.draftAbandonCommand(),
 		a.draftSignalCommand(), a.draftLatencyCommand())
@@ -24,7 +24,7 @@ func (a *app) draftListCommand() *cobra.Command {
 		Short:   "List obligations, newest first",
 		Example: "  countersign draft list --as admin --state drafted\n  countersign draft list --as admin --state approved --claim unknown",
 		Args:    cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListObligations(ctx, in)
 			if err != nil {
 				return err
@@ -34,7 +34,7 @@ func (a *app) draftListCommand() *cobra.Command {
 				if len(o.Warnings) > 0 {
 					warnings = strconv.Itoa(len(o.Warnings))
 				}
-				return []string{o.ID, describeState(&o), o.Priority, warnings, relative(o.UpdatedAt), address(o.Destination) + " (" + o.Counterparty + ")"}
+				return []string{o.ID, describeState(&o), o.Priority, warnings, formatRelative(o.UpdatedAt), formatDestination(o.Destination) + " (" + o.Counterparty + ")"}
 			})
 		}),
 	}
@@ -49,16 +49,16 @@ func (a *app) draftListCommand() *cobra.Command {
 }
 
 func (a *app) draftRevokeCommand() *cobra.Command {
-	return a.settleCommand("revoke", "Close an obligation whose sending has not begun", "why it must not leave", (*client.Client).RevokeObligation)
+	return a.evidenceCommand("revoke", "Close an obligation whose sending has not begun", "why it must not leave", (*client.Client).RevokeObligation)
 }
 
 func (a *app) draftAbandonCommand() *cobra.Command {
-	return a.settleCommand("abandon", "Give up on an unknown delivery, and free its slot; nothing is sent", "where you looked", (*client.Client).AbandonObligation)
+	return a.evidenceCommand("abandon", "Give up on an unknown delivery, and free its slot; nothing is sent", "where you looked", (*client.Client).AbandonObligation)
 }
 
 func (a *app) draftReconcileCommand() *cobra.Command {
 	var coordinate string
-	cmd := a.settleCommand("reconcile", "Record that an unknown delivery did arrive", "where you found it",
+	cmd := a.evidenceCommand("reconcile", "Record that an unknown delivery did arrive", "where you found it",
 		func(c *client.Client, ctx context.Context, in contracts.EvidenceInput) (*contracts.Obligation, error) {
 			return c.ReconcileObligation(ctx, contracts.ReconcileInput{ID: in.ID, Coordinate: coordinate, Evidence: in.Evidence})
 		})
@@ -67,9 +67,9 @@ func (a *app) draftReconcileCommand() *cobra.Command {
 	return cmd
 }
 
-// settleCommand returns a command that ends an obligation, on evidence.
-func (a *app) settleCommand(
-	verb, short, evidence string, settle func(*client.Client, context.Context, contracts.EvidenceInput) (*contracts.Obligation, error),
+// evidenceCommand returns a command that ends an obligation, on evidence.
+func (a *app) evidenceCommand(
+	verb, short, evidence string, call func(*client.Client, context.Context, contracts.EvidenceInput) (*contracts.Obligation, error),
 ) *cobra.Command {
 	var in contracts.EvidenceInput
 	cmd := &cobra.Command{
@@ -77,16 +77,16 @@ func (a *app) settleCommand(
 		Short:             short,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeObligations(),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			o, err := findObligation(ctx, c, args[0])
 			if err != nil {
 				return err
 			}
 			in.ID = o.ID
-			if o, err = settle(c, ctx, in); err != nil {
+			if o, err = call(c, ctx, in); err != nil {
 				return err
 			}
-			return a.result(o, "Obligation %s is %s.", o.ID, describeState(o))
+			return a.printResult(o, "Obligation %s is %s.", o.ID, describeState(o))
 		}),
 	}
 	cmd.Flags().StringVar(&in.Evidence, "evidence", "", "`text` for the record: "+evidence)
@@ -108,4 +108,4 @@ func describeState(o *contracts.Obligation) string {
 	}
 }
 
-func address(d contracts.Destination) string { return d.Platform + ":" + d.Channel }
+func formatDestination(d contracts.Destination) string { return d.Platform + ":" + d.Channel }

@@ -19,23 +19,23 @@ func asDraft(origin string, content []byte) (draft contracts.DraftContent, ok bo
 	return draft, ok
 }
 
-// rewrite is an approver's changes to a draft. A nil field stays as it is.
-type rewrite struct{ text, subject *string }
+// draftEdit is an approver's changes to a draft. A nil field stays as it is.
+type draftEdit struct{ text, subject *string }
 
 // apply returns r's content with the changes, or nil if there are none.
-func (w rewrite) apply(r *contracts.Request) ([]byte, error) {
-	if w == (rewrite{}) {
+func (e draftEdit) apply(r *contracts.Request) ([]byte, error) {
+	if e == (draftEdit{}) {
 		return nil, nil
 	}
 	draft, ok := asDraft(r.Origin, r.Content)
 	if !ok {
 		return nil, errors.New("--text, --file and --subject edit a draft, and this request is not one; use --edit")
 	}
-	if w.text != nil {
-		draft.Text = *w.text
+	if e.text != nil {
+		draft.Text = *e.text
 	}
-	if w.subject != nil {
-		draft.Subject = *w.subject
+	if e.subject != nil {
+		draft.Subject = *e.subject
 	}
 	edited, err := json.Marshal(draft)
 	if err != nil {
@@ -44,9 +44,9 @@ func (w rewrite) apply(r *contracts.Request) ([]byte, error) {
 	return edited, nil
 }
 
-// follow tells a decider what came of their decision on a draft. The draft may
+// reportDraftOutcome tells a decider what came of their decision on a draft. The draft may
 // have been replaced just as they decided, and then the decision released nothing.
-func (a *app) follow(ctx context.Context, c *client.Client, r *contracts.Request) error {
+func (a *app) reportDraftOutcome(ctx context.Context, c *client.Client, r *contracts.Request) error {
 	draft, ok := asDraft(r.Origin, r.Content)
 	if !ok || r.Decision == nil {
 		return nil
@@ -65,13 +65,13 @@ func (a *app) follow(ctx context.Context, c *client.Client, r *contracts.Request
 		}
 		if o.Decision != nil && o.Decision.ID == r.Decision.ID {
 			if r.State == contracts.StateApproved {
-				sentence, _ := fate(o)
-				a.say("%s", sentence)
+				sentence, _ := draftOutcome(o)
+				a.logf("%s", sentence)
 			}
 			return nil
 		}
 		time.Sleep(50 * time.Millisecond) // an obligation that is settled does not hold the wait
 	}
-	a.say("To see what follows: countersign draft show %s", draft.ObligationID)
+	a.logf("To see what follows: countersign draft show %s", draft.ObligationID)
 	return nil
 }

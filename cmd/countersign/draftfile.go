@@ -23,9 +23,9 @@ With --wait, the exit status is 0 if the message was sent, 3 if it was rejected 
 back for changes, 5 if it was closed or replaced, and 6 if it may have left.`,
 		Example: `  countersign draft file --as agent --counterparty Acme --channel orders --text "Your order has shipped."
   countersign draft file --counterparty Acme --platform mail --channel orders@example.com --subject "Order 1042" --file reply.txt --wait`,
-		Args: repeatable,
+		Args: checkRepeatable,
 	}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 		if !cmd.Flags().Changed("text") && !cmd.Flags().Changed("file") {
 			if isTerminal(a.in) {
 				return errors.New("give the text with --text or --file, or on standard input")
@@ -34,9 +34,9 @@ back for changes, 5 if it was closed or replaced, and 6 if it may have left.`,
 				return err
 			}
 		}
-		return a.file(ctx, c, in, wait)
+		return a.fileDraft(ctx, c, in, wait)
 	})
-	partyFlags(cmd, &in.Counterparty, &in.Destination, &in.Summary, &in.Key)
+	draftAndSignalFlags(cmd, &in.Counterparty, &in.Destination, &in.Summary, &in.Key)
 	textFlags(cmd, &in.Text, a.in, "the message")
 	flags := cmd.Flags()
 	flags.StringVar(&in.Subject, "subject", "", "the message's `subject`")
@@ -44,16 +44,16 @@ back for changes, 5 if it was closed or replaced, and 6 if it may have left.`,
 	flags.StringVar(&in.Priority, "priority", "", "the `priority`, from P0 to P3 (default P2)")
 	flags.StringVar(&in.OriginUser, "origin-user", "", "the `user` whose message led to this one")
 	flags.StringVar(&in.SignalObligationID, "signal", "", "the `id` of the signal that this answers")
-	flags.Var(&moment{into: &in.SendBy}, "send-by", "do not send after this time, or this long from now")
-	flags.Var(&moment{into: &in.AutoSendAfter}, "auto-send-after", "approve it at this time, or this long from now, if nobody objects")
+	flags.Var(&timeFlag{into: &in.SendBy}, "send-by", "do not send after this time, or this long from now")
+	flags.Var(&timeFlag{into: &in.AutoSendAfter}, "auto-send-after", "approve it at this time, or this long from now, if nobody objects")
 	flags.BoolVar(&in.ForceDespiteSignedContract, "force-despite-signed-contract", false, "file in spite of the baseline; the approver is warned")
 	flags.BoolVar(&wait, "wait", false, "wait until it is sent, or cannot be")
 	completeWith(cmd, "priority", "P0", "P1", "P2", "P3")
 	return cmd
 }
 
-// partyFlags adds the flags that a draft and a signal share.
-func partyFlags(cmd *cobra.Command, counterparty *string, d *contracts.Destination, summary, key *string) {
+// draftAndSignalFlags adds the flags that a draft and a signal share.
+func draftAndSignalFlags(cmd *cobra.Command, counterparty *string, d *contracts.Destination, summary, key *string) {
 	flags := cmd.Flags()
 	flags.StringVar(counterparty, "counterparty", "", "the outsider's `name`")
 	flags.StringVar(&d.Platform, "platform", "local", "the `name` of a platform in the server's configuration")
@@ -64,7 +64,7 @@ func partyFlags(cmd *cobra.Command, counterparty *string, d *contracts.Destinati
 	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("counterparty"), cmd.MarkFlagRequired("channel")))
 }
 
-func (a *app) file(ctx context.Context, c *client.Client, in contracts.FileInput, wait bool) error {
+func (a *app) fileDraft(ctx context.Context, c *client.Client, in contracts.FileInput, wait bool) error {
 	filing, err := c.File(ctx, in)
 	if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.BaselineRefused && !a.json {
 		problem.Detail += " (here, --force-despite-signed-contract)"
@@ -74,39 +74,39 @@ func (a *app) file(ctx context.Context, c *client.Client, in contracts.FileInput
 	}
 	o := &filing.Obligation
 	for _, w := range o.Warnings {
-		a.say("Warning: %s", w.Detail)
+		a.logf("Warning: %s", w.Detail)
 	}
 	if o.AutoSendHeld != "" {
-		a.say("It will not be approved by time: %s.", o.AutoSendHeld)
+		a.logf("It will not be approved by time: %s.", o.AutoSendHeld)
 	}
 	if o.State == contracts.ObligationDrafted && !o.Settled() {
 		verb := map[bool]string{false: "Filed", true: "Re-filed"}[filing.Refiled]
-		a.say("%s as epoch %d, sha256 %.8s. Nothing is sent until it is approved. To decide:", verb, o.Epoch, o.DraftSHA256)
-		a.say("  countersign approve%s %s", a.deciderFlags(&contracts.Request{OnBehalfOf: o.Owner}), o.ApprovalID)
+		a.logf("%s as epoch %d, sha256 %.8s. Nothing is sent until it is approved. To decide:", verb, o.Epoch, o.DraftSHA256)
+		a.logf("  countersign approve%s %s", a.deciderFlags(&contracts.Request{OnBehalfOf: o.Owner}), o.ApprovalID)
 	}
 	if !wait {
-		return a.result(filing, "%s", o.ID)
+		return a.printResult(filing, "%s", o.ID)
 	}
 	if o, err = c.AwaitObligation(ctx, o.ID); err != nil {
 		return err
 	}
-	sentence, status := fate(o)
+	sentence, status := draftOutcome(o)
 	if o.Epoch != filing.Epoch {
 		sentence, status = "Not sent: a later filing replaced it.", exitCancelled
 	}
-	a.say("%s", sentence)
-	if err := a.result(o, "%s", o.ID); err != nil || status == 0 {
+	a.logf("%s", sentence)
+	if err := a.printResult(o, "%s", o.ID); err != nil || status == 0 {
 		return err
 	}
 	return exitStatus(status)
 }
 
-// fate says what has become of a draft that a person has answered, and gives the
+// draftOutcome says what has become of a draft that a person has answered, and gives the
 // exit status of a wait that ends so.
-func fate(o *contracts.Obligation) (sentence string, status int) {
+func draftOutcome(o *contracts.Obligation) (sentence string, status int) {
 	switch {
 	case o.Receipt != nil:
-		return sent(o), 0
+		return describeSent(o), 0
 	case o.Claim != nil && o.Claim.State == contracts.ClaimUnknown:
 		return "It may have left, and is not tried again: " + o.Claim.Evidence + ". See 'countersign draft show " + o.ID + "'.", exitUnknown
 	case o.Claim != nil && o.Claim.State == contracts.ClaimFailed:
@@ -122,7 +122,7 @@ func fate(o *contracts.Obligation) (sentence string, status int) {
 	}
 }
 
-func sent(o *contracts.Obligation) string {
+func describeSent(o *contracts.Obligation) string {
 	sentence := "Sent"
 	if o.EditedBy != "" {
 		sentence += " with an edit by " + o.EditedBy

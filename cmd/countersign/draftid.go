@@ -13,10 +13,10 @@ import (
 
 // findRequest reads a request, or the current request of an obligation.
 func findRequest(ctx context.Context, c *client.Client, id string) (*contracts.Request, error) {
-	r, err := read(ctx, c, id)
+	r, err := getVerifiedRequest(ctx, c, id)
 	if errors.Is(err, client.ErrNotFound) {
-		if o, absent := c.GetObligation(ctx, id); absent == nil && o.ApprovalID != "" {
-			return read(ctx, c, o.ApprovalID)
+		if o, lookupErr := c.GetObligation(ctx, id); lookupErr == nil && o.ApprovalID != "" {
+			return getVerifiedRequest(ctx, c, o.ApprovalID)
 		}
 	}
 	return r, err
@@ -26,7 +26,7 @@ func findRequest(ctx context.Context, c *client.Client, id string) (*contracts.R
 func findObligation(ctx context.Context, c *client.Client, id string) (*contracts.Obligation, error) {
 	o, err := c.GetObligation(ctx, id)
 	if errors.Is(err, client.ErrNotFound) {
-		if r, absent := read(ctx, c, id); absent == nil {
+		if r, lookupErr := getVerifiedRequest(ctx, c, id); lookupErr == nil {
 			if draft, ok := asDraft(r.Origin, r.Content); ok {
 				return c.GetObligation(ctx, draft.ObligationID)
 			}

@@ -16,18 +16,18 @@ func (a *app) draftSignalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "signal --counterparty NAME --channel CHANNEL --summary LINE",
 		Short: "Record an inbound item, for a draft to answer with --signal",
-		Args:  repeatable,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		Args:  checkRepeatable,
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			o, err := c.Signal(ctx, in)
 			if err != nil {
 				return err
 			}
-			return a.result(o, "%s", o.ID)
+			return a.printResult(o, "%s", o.ID)
 		}),
 	}
-	partyFlags(cmd, &in.Counterparty, &in.Destination, &in.Summary, &in.Key)
+	draftAndSignalFlags(cmd, &in.Counterparty, &in.Destination, &in.Summary, &in.Key)
 	cmd.Flags().StringVar((*string)(&in.Direction), "direction", "", "the `direction`: we_owe_them (the default) or they_owe_us")
-	cmd.Flags().Var(&moment{into: &in.DueAt}, "due", "when an answer is due, or how long from now")
+	cmd.Flags().Var(&timeFlag{into: &in.DueAt}, "due", "when an answer is due, or how long from now")
 	cobra.CheckErr(cmd.MarkFlagRequired("summary"))
 	completeWith(cmd, "direction", "we_owe_them", "they_owe_us")
 	return cmd
@@ -39,7 +39,7 @@ func (a *app) draftLatencyCommand() *cobra.Command {
 		Use:   "latency",
 		Short: "Show how long signals wait for a draft, a decision and a delivery",
 		Args:  cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			var in contracts.LatencyInput
 			if last > 0 {
 				in.Since = time.Now().Add(-time.Duration(last) * time.Millisecond)
@@ -60,8 +60,8 @@ func (a *app) draftLatencyCommand() *cobra.Command {
 				}
 				return cells
 			}
-			a.say("Signals: %d. Waiting for a draft: %d.", report.Signals, report.Open)
-			return table(a.out, "TO COUNT P50 P95 MAX", [][]string{row("draft", report.ToDraft), row("decision", report.ToDecision), row("delivery", report.ToDelivery)})
+			a.logf("Signals: %d. Waiting for a draft: %d.", report.Signals, report.Open)
+			return printTable(a.out, "TO COUNT P50 P95 MAX", [][]string{row("draft", report.ToDraft), row("decision", report.ToDecision), row("delivery", report.ToDelivery)})
 		}),
 	}
 	cmd.Flags().Var(&last, "last", "count the signals of this long ago until now, such as 7d (default all)")

@@ -24,13 +24,13 @@ import (
 // The exit statuses of exec when the command did not run. They are ones that commands
 // seldom use, and the last three are those of env and timeout.
 const (
-	execRejected  exitStatus = 121
-	execExpired   exitStatus = 122
-	execCancelled exitStatus = 123
-	execTaken     exitStatus = 124
-	execFailed    exitStatus = 125
-	execCannotRun exitStatus = 126
-	execNotFound  exitStatus = 127
+	execRejected       exitStatus = 121
+	execExpired        exitStatus = 122
+	execCancelled      exitStatus = 123
+	execAlreadyResumed exitStatus = 124
+	execFailed         exitStatus = 125
+	execCannotRun      exitStatus = 126
+	execNotFound       exitStatus = 127
 )
 
 var execStatuses = map[exitStatus]exitStatus{exitRejected: execRejected, exitExpired: execExpired, exitCancelled: execCancelled}
@@ -54,14 +54,14 @@ The exit status is the command's. If it did not run, the status is 121 for rejec
 126 not executable, 127 not found, and 2 for wrong usage or this help.`,
 		Example: `  countersign exec --as agent --title "Deploy v2 to production?" -- ./deploy production
   countersign exec --role dba --timeout 2h --key "migrate-$PIPELINE_ID" -- make migrate`,
-		Annotations: map[string]string{gate: "yes"},
+		Annotations: map[string]string{gateAnnotation: "yes"},
 		Args: func(cmd *cobra.Command, args []string) error {
-			return errors.Join(commandAfterDashes(cmd, args), refuseBlanks(cmd, in.Quorum))
+			return errors.Join(commandAfterDashes(cmd, args), refuseEmptyFlags(cmd, in.Quorum))
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			status, err := a.exec(cmd.Context(), in, args)
 			if err != nil {
-				a.report(err)
+				a.printError(err)
 			}
 			return status
 		},
@@ -101,11 +101,11 @@ func (a *app) exec(ctx context.Context, in contracts.OpenInput, command []string
 	if err := describeInvocation(&in, program, command); err != nil {
 		return execFailed, err
 	}
-	err = a.askQuietly(ctx, in)
+	err = a.askWithoutOutput(ctx, in)
 	if status, decided := errors.AsType[exitStatus](err); decided && execStatuses[status] != 0 {
 		return execStatuses[status], nil
 	} else if errors.Is(err, client.ErrAlreadyResumed) {
-		return execTaken, errors.New("an earlier run with this --key took the outcome, and ran the command if it was approved; use a new key to ask again")
+		return execAlreadyResumed, errors.New("an earlier run with this --key took the outcome, and ran the command if it was approved; use a new key to ask again")
 	} else if err != nil {
 		return execFailed, err
 	}
@@ -133,9 +133,9 @@ func describeInvocation(in *contracts.OpenInput, program string, command []strin
 	return nil
 }
 
-// askQuietly is ask without its output, since standard output is the command's. The
+// askWithoutOutput is ask without its output, since standard output is the command's. The
 // request is not editable, so what is approved is what was asked.
-func (a *app) askQuietly(ctx context.Context, in contracts.OpenInput) error {
+func (a *app) askWithoutOutput(ctx context.Context, in contracts.OpenInput) error {
 	c, err := a.connect(ctx, a.serverURL())
 	if err != nil {
 		return err

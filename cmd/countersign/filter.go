@@ -44,13 +44,13 @@ func (known eventNames) check(filter string) error {
 	parts := strings.Split(strings.TrimPrefix(subject, contracts.EventPrefix), ".")
 	service, event := parts[0], parts[1]
 	switch {
-	case service != "*" && known[service] == nil && len(known.having(service)) > 0:
-		return fmt.Errorf("there is no service %s; a filter starts with one, as in %s.%[1]s", service, known.having(service)[0])
+	case service != "*" && known[service] == nil && len(known.servicesWith(service)) > 0:
+		return fmt.Errorf("there is no service %s; a filter starts with one, as in %s.%[1]s", service, known.servicesWith(service)[0])
 	case service != "*" && known[service] == nil:
 		return fmt.Errorf("there is no service %s; the services are %s", service, strings.Join(known.services(), ", "))
 	case event == "*":
 		return nil
-	case service == "*" && len(known.having(event)) == 0:
+	case service == "*" && len(known.servicesWith(event)) == 0:
 		return fmt.Errorf("no service has an event %s", event)
 	case service != "*" && !slices.Contains(known[service], event):
 		return fmt.Errorf("there is no event %s.%s; those of %[1]s are %[3]s", service, event, strings.Join(known[service], ", "))
@@ -60,8 +60,8 @@ func (known eventNames) check(filter string) error {
 
 func (known eventNames) services() []string { return slices.Sorted(maps.Keys(known)) }
 
-// having returns the services that have an event of this name.
-func (known eventNames) having(event string) []string {
+// servicesWith returns the services that have an event of this name.
+func (known eventNames) servicesWith(event string) []string {
 	return slices.DeleteFunc(known.services(), func(service string) bool { return !slices.Contains(known[service], event) })
 }
 

@@ -45,16 +45,16 @@ func (m *millis) Set(s string) error {
 	return err
 }
 
-// moment is a flag that takes a time, or a duration from now.
-type moment struct {
+// timeFlag is a flag that takes a time, or a duration from now.
+type timeFlag struct {
 	into     *time.Time
 	relative bool
 }
 
-func (m *moment) Type() string   { return "time" }
-func (m *moment) String() string { return "" }
+func (m *timeFlag) Type() string   { return "time" }
+func (m *timeFlag) String() string { return "" }
 
-func (m *moment) Set(s string) error {
+func (m *timeFlag) Set(s string) error {
 	if d, err := settings.Duration(s); err == nil {
 		// It is rounded up, so that it is still that far off when the server reads it.
 		*m.into, m.relative = time.Now().Add(d+2*time.Second).Truncate(time.Second), true
@@ -70,15 +70,15 @@ func (m *moment) Set(s string) error {
 	return errors.New("write a duration from now, such as 2h, or a time with its zone, such as 2030-01-31T09:00Z or 2030-01-31T09:00+01:00")
 }
 
-// repeatable checks a command that takes a --key and no argument. A key is good
+// checkRepeatable checks a command that takes a --key and no argument. A key is good
 // for the same input alone, and a duration from now differs on each run.
-func repeatable(cmd *cobra.Command, args []string) error {
+func checkRepeatable(cmd *cobra.Command, args []string) error {
 	err := cobra.NoArgs(cmd, args)
 	if key := cmd.Flags().Lookup("key"); key.Changed && key.Value.String() == "" { // a script's unset variable
 		err = errors.New("--key is empty; give it a value, or leave the flag out")
 	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if m, ok := f.Value.(*moment); ok && m.relative && cmd.Flags().Changed("key") {
+		if m, ok := f.Value.(*timeFlag); ok && m.relative && cmd.Flags().Changed("key") {
 			err = fmt.Errorf("--%s: with --key, write a time such as 2030-01-31T09:00Z; a duration would give another on each run", f.Name)
 		}
 	})

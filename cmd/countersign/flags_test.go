@@ -90,7 +90,7 @@ func parseJSON(argument string, stdin []byte) (string, error) {
 	return string(value), err
 }
 
-func saved(t *testing.T, data []byte) (argument string) {
+func writeTempFile(t *testing.T, data []byte) (argument string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "my refund.json")
 	if err := os.WriteFile(path, data, 0o600); err != nil {
@@ -137,7 +137,7 @@ func TestJSONKeepsItsOrderAndItsNumbers(t *testing.T) {
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	const want = `{"to":"Zoë 🚀","note":"a\r\nb"}`
 	for name, data := range encodings("{\n\t\"to\": \"Zoë 🚀\",\n\t\"note\": \"a\\r\\nb\"\n}\n") {
-		if got, err := parseJSON(saved(t, data), nil); err != nil || got != want {
+		if got, err := parseJSON(writeTempFile(t, data), nil); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", name, got, err)
 		}
 	}
@@ -198,10 +198,10 @@ func TestAFileThatCannotBeReadIsNamed(t *testing.T) {
 
 func TestAFileOverTheLimitIsRefusedAndNotCutShort(t *testing.T) {
 	full := "1" + strings.Repeat(" ", maxFile-1)
-	if got, err := parseJSON(saved(t, []byte(full)), nil); err != nil || got != "1" {
+	if got, err := parseJSON(writeTempFile(t, []byte(full)), nil); err != nil || got != "1" {
 		t.Errorf("at the limit: got %q, %v", got, err)
 	}
-	if got, err := parseJSON(saved(t, []byte(full+" ")), nil); err == nil || !strings.Contains(err.Error(), "8 MiB") {
+	if got, err := parseJSON(writeTempFile(t, []byte(full+" ")), nil); err == nil || !strings.Contains(err.Error(), "8 MiB") {
 		t.Errorf("over it: got %q, %v", got, err)
 	}
 }

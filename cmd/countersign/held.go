@@ -16,7 +16,7 @@ import (
 var holdKinds = []string{string(contracts.HeldPrincipals), string(contracts.HeldRequests), string(contracts.HeldDrafts), string(contracts.HeldLineages)}
 
 func (a *app) heldCommand() *cobra.Command {
-	return group("held", "See and confirm what a restore has put on hold", a.heldListCommand(), a.heldConfirmCommand())
+	return parentCommand("held", "See and confirm what a restore has put on hold", a.heldListCommand(), a.heldConfirmCommand())
 }
 
 // heldItem is a hold, and what it is on.
@@ -47,7 +47,7 @@ func (a *app) heldListCommand() *cobra.Command {
 		Short:     "List what is on hold: " + strings.Join(holdKinds, ", "),
 		ValidArgs: holdKinds,
 		Args:      cobra.OnlyValidArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, kinds []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, kinds []string) error {
 			if len(kinds) == 0 {
 				kinds = holdKinds
 			}
@@ -79,7 +79,7 @@ cancel, draft revoke or plan cancel. An approved draft is sent as soon as it is 
 			}
 			return nil
 		},
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			kind, ids := contracts.HoldKind(args[0]), args[1:]
 			if all {
 				items, err := allHeld(ctx, c, args[0])
@@ -93,7 +93,7 @@ cancel, draft revoke or plan cancel. An approved draft is sent as soon as it is 
 			for _, id := range ids {
 				hold, err := c.Confirm(ctx, kind, id)
 				if err == nil {
-					err = a.result(heldItem{kind, *hold}, "Confirmed %s (%s).", hold.ID, hold.Summary)
+					err = a.printResult(heldItem{kind, *hold}, "Confirmed %s (%s).", hold.ID, hold.Summary)
 				}
 				if err != nil {
 					return fmt.Errorf("%s: %w", id, err)
@@ -106,8 +106,8 @@ cancel, draft revoke or plan cancel. An approved draft is sent as soon as it is 
 	return cmd
 }
 
-func (s *sheet) held(held bool) {
+func (view *detailView) holdNotice(held bool) {
 	if held {
-		s.field("On hold", "restored from a backup, so it may have been acted on since; see countersign held")
+		view.field("On hold", "restored from a backup, so it may have been acted on since; see countersign held")
 	}
 }

@@ -22,7 +22,7 @@ const (
 
 	// A hook that outlasts its timeout, 10 minutes by default, lets the call through.
 	defaultHookWait = 9 * time.Minute
-	cancelWithin    = 5 * time.Second
+	cancelTimeout   = 5 * time.Second
 )
 
 // hookFlags are those of the hook, which install writes into its command line.
@@ -45,33 +45,33 @@ func (a *app) hookCommand() *cobra.Command {
 		Long: "Be Claude Code's PreToolUse hook: read a tool call from standard input, and answer as the rules\n" +
 			"or a person decide. After a denial or any error the exit status is 2, which blocks the call.",
 		Args:        cobra.NoArgs,
-		Annotations: map[string]string{gate: "yes"},
+		Annotations: map[string]string{gateAnnotation: "yes"},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			answer, err := a.answerInTime(cmd.Context(), flags)
+			answer, err := a.answerWithDeadline(cmd.Context(), flags)
 			if err == nil {
 				err = writeJSON(a.out, answer)
 			}
 			if err != nil {
-				a.report(err)
-				a.say("The call is blocked, since Countersign could not check it. Tell the user.")
+				a.printError(err)
+				a.logf("The call is blocked, since Countersign could not check it. Tell the user.")
 				return exitStatus(exitBlock)
 			}
 			// JSON alone would not do: it goes unread if the user's shell prints a greeting first.
 			if reason, denied := answer.Denial(); denied {
-				a.say("%s", reason)
+				a.logf("%s", reason)
 				return exitStatus(exitBlock)
 			}
 			return nil
 		},
 	}
 	flags.addTo(hook)
-	return group("hook", "Gate Claude Code's tool calls", hook, a.hookInstallCommand())
+	return parentCommand("hook", "Gate Claude Code's tool calls", hook, a.hookInstallCommand())
 }
 
-var errHookLate = errors.New("the hook's input, rules or server did not answer in time")
+var errHookTimeout = errors.New("the hook's input, rules or server did not answer in time")
 
-// answerInTime returns soon after the wait is over, whatever it is that hangs.
-func (a *app) answerInTime(ctx context.Context, flags hookFlags) (claudecode.Answer, error) {
+// answerWithDeadline returns soon after the wait is over, whatever it is that hangs.
+func (a *app) answerWithDeadline(ctx context.Context, flags hookFlags) (claudecode.Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, flags.wait.duration())
 	defer cancel()
 	var answer claudecode.Answer
@@ -82,10 +82,10 @@ func (a *app) answerInTime(ctx context.Context, flags hookFlags) (claudecode.Ans
 		done <- err
 	}()
 	context.AfterFunc(ctx, func() {
-		time.AfterFunc(cancelWithin+time.Second, func() { done <- errHookLate })
+		time.AfterFunc(cancelTimeout+time.Second, func() { done <- errHookTimeout })
 	})
 	if err := <-done; errors.Is(err, context.DeadlineExceeded) {
-		return claudecode.Answer{}, errHookLate
+		return claudecode.Answer{}, errHookTimeout
 	} else if err != nil {
 		return claudecode.Answer{}, err
 	}
@@ -147,11 +147,11 @@ func (a *app) askOrCancel(ctx context.Context, question contracts.OpenInput) (*c
 	if out != nil || ctx.Err() == nil || id == "" {
 		return out, err
 	}
-	late := errors.Is(ctx.Err(), context.DeadlineExceeded)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelWithin)
+	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
 	_, _ = c.CancelRun(ctx, contracts.CancelInput{ID: id, Reason: "the hook stopped waiting"}) // or else it expires
-	if late {
+	if timedOut {
 		return &contracts.Resumption{ID: id, Outcome: contracts.StateExpired}, nil
 	}
 	return nil, err

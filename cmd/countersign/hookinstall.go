@@ -56,13 +56,13 @@ func (a *app) hookEntry(flags hookFlags) (hook claudecode.Hook, err error) {
 	program, err := os.Executable()
 	add := func(flag, value string) {
 		if value != "" {
-			hook.Args = append(hook.Args, flag, shellWord(value))
+			hook.Args = append(hook.Args, flag, shellQuote(value))
 		}
 	}
 	addPath := func(flag, path string) {
 		if path != "" {
-			path, bad := filepath.Abs(path)
-			err = errors.Join(err, bad)
+			path, setErr := filepath.Abs(path)
+			err = errors.Join(err, setErr)
 			add(flag, path)
 		}
 	}
@@ -72,7 +72,7 @@ func (a *app) hookEntry(flags hookFlags) (hook claudecode.Hook, err error) {
 	add("--url", a.url)
 	addPath("--tls-ca", a.tlsCA)
 	add("--wait", flags.wait.String())
-	hook.Program, hook.Timeout = shellWord(program), int((flags.wait.duration() + hookMargin).Seconds())
+	hook.Program, hook.Timeout = shellQuote(program), int((flags.wait.duration() + hookMargin).Seconds())
 	return hook, err
 }
 
@@ -85,14 +85,14 @@ func (a *app) install(hook claudecode.Hook, settings string) error {
 		return err
 	}
 	for _, warning := range warnings {
-		a.say("Warning: in %s, %s.", settings, warning)
+		a.logf("Warning: in %s, %s.", settings, warning)
 	}
 	if a.token != "" {
-		a.say("The token is not in the settings. Start Claude Code with COUNTERSIGN_TOKEN set, or calls that ask are blocked.")
+		a.logf("The token is not in the settings. Start Claude Code with COUNTERSIGN_TOKEN set, or calls that ask are blocked.")
 	}
 	format := "The hook is in %s already."
 	if changed {
 		format = "Wrote the hook to %s. Start Claude Code again to be sure that it is in force."
 	}
-	return a.result(map[string]any{"settings": settings, "command": hook.Command(), "changed": changed}, format, settings)
+	return a.printResult(map[string]any{"settings": settings, "command": hook.Command(), "changed": changed}, format, settings)
 }

@@ -48,7 +48,7 @@ func (in *input[T]) readFile(path string, stdin io.Reader, v *T) error {
 		return err
 	}
 	if in.file, err = document.Read(fileName(path), text, v); err != nil {
-		return mistakes{err}
+		return multiLineError{err}
 	}
 	return nil
 }

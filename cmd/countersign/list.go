@@ -17,7 +17,7 @@ func (a *app) listCommand() *cobra.Command {
 		Short:   "List requests, newest first",
 		Example: "  countersign list --as admin --state pending",
 		Args:    cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.List(ctx, in)
 			if err != nil {
 				return err
@@ -27,7 +27,7 @@ func (a *app) listCommand() *cobra.Command {
 				if r.State == contracts.StatePending {
 					votes = fmt.Sprintf("%d/%d", len(r.Votes), r.Quorum)
 					if !r.Deadline.IsZero() {
-						deadline = relative(r.Deadline)
+						deadline = formatRelative(r.Deadline)
 					}
 				}
 				return []string{r.ID, string(r.State), r.Requester, r.Role, votes, deadline, r.Title}
@@ -55,14 +55,14 @@ func printPage[T any](a *app, page *contracts.Page[T], plural, heading string, r
 		return writeJSON(a.out, page)
 	}
 	if page.Next != "" {
-		defer a.say("There are more: add --cursor %s", page.Next)
+		defer a.logf("There are more: add --cursor %s", page.Next)
 	} else if len(page.Items) == 0 {
-		a.say("No %s.", plural)
+		a.logf("No %s.", plural)
 		return nil
 	}
 	rows := make([][]string, len(page.Items))
 	for i, item := range page.Items {
 		rows[i] = row(item)
 	}
-	return table(a.out, heading, rows)
+	return printTable(a.out, heading, rows)
 }

@@ -19,7 +19,7 @@ func (a *app) loginLinkCommand() *cobra.Command {
 		Example:           "  countersign login-link --as admin\n  countersign login-link --as admin reviewer --valid-for 2d",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.Name = strings.Join(args, "")
 			base := a.serverURL()
 			if !strings.HasPrefix(strings.ToLower(base), "http") {
@@ -30,12 +30,12 @@ func (a *app) loginLinkCommand() *cobra.Command {
 				return err
 			}
 			if !a.json {
-				a.say("This signs %s in once, until %s.", link.Name, when(link.ExpiresAt))
+				a.logf("This signs %s in once, until %s.", link.Name, formatTime(link.ExpiresAt))
 			}
 			if strings.HasPrefix(link.URL, "/") {
-				a.say("Put the inbox's address before it. A server with --public-url does that for you.")
+				a.logf("Put the inbox's address before it. A server with --public-url does that for you.")
 			}
-			return a.result(link, "%s", link.URL)
+			return a.printResult(link, "%s", link.URL)
 		}),
 	}
 	cmd.Flags().Var((*millis)(&in.TTLMS), "valid-for", "how long the link lasts, up to 7d (default 1h)")

@@ -29,8 +29,8 @@ const (
 	exitUnknown   = 6 // a message may have left
 )
 
-// gate marks a command whose exit status 0 means that a person approved.
-const gate = "gate"
+// gateAnnotation marks a command whose exit status 0 means that a person approved.
+const gateAnnotation = "gate"
 
 // app holds the flags that every command takes, and where output goes.
 type app struct {
@@ -61,13 +61,13 @@ func run() int {
 	}
 	switch {
 	case err != nil && a.started:
-		a.report(err)
+		a.printError(err)
 		return exitFailed
 	case err != nil:
-		a.report(err)
+		a.printError(err)
 		fmt.Fprintf(a.errOut, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
-	case cmd.Annotations[gate] != "" && !a.started:
+	case cmd.Annotations[gateAnnotation] != "" && !a.started:
 		return exitUsage // it printed help: a title of "--help" must not pass for an approval
 	}
 	return 0
@@ -113,15 +113,15 @@ func (a *app) root() *cobra.Command {
 // readEnvironment gives flags that were not set the values of their COUNTERSIGN_*
 // variables: each of serve's, and for other commands those that find the server.
 func (a *app) readEnvironment(cmd *cobra.Command) (err error) {
-	flags, chosen := cmd.Flags(), a.as != "" || a.token != ""
+	flags, identityGiven := cmd.Flags(), a.as != "" || a.token != ""
 	flags.VisitAll(func(f *pflag.Flag) {
 		identity := f.Name == "as" || f.Name == "token"
 		fromEnv := identity || f.Name == "url" || f.Name == "data" || f.Name == "tls-ca" || f.Name == "config" ||
 			(cmd.Name() == "serve" && f.Name != "help" && f.Name != resetAdminFlag)
 		name := "COUNTERSIGN_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && fromEnv && !f.Changed && (!identity || !chosen) {
-			if bad := flags.Set(f.Name, value); bad != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", name, bad))
+		if value := os.Getenv(name); value != "" && fromEnv && !f.Changed && (!identity || !identityGiven) {
+			if setErr := flags.Set(f.Name, value); setErr != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, setErr))
 			}
 		}
 	})
@@ -136,9 +136,9 @@ var tokenInText = regexp.MustCompile(`(cs_[a-z0-9_-]+_)[A-Z2-7]{8,}`)
 
 func hideTokens(text string) string { return tokenInText.ReplaceAllString(text, "${1}***") }
 
-// report prints an error. It may quote an agent, so it is escaped like the rest.
+// printError prints an error. It may quote an agent, so it is escaped like the rest.
 // It may also quote a token that was put in the wrong place, and go to a log.
-func (a *app) report(err error) {
+func (a *app) printError(err error) {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
@@ -148,7 +148,7 @@ func (a *app) report(err error) {
 		return
 	}
 	message := "countersign: " + hideTokens(err.Error())
-	if _, several := errors.AsType[mistakes](err); several || !a.started { // cobra's suggestions take several lines too
+	if _, multiLine := errors.AsType[multiLineError](err); multiLine || !a.started { // cobra's suggestions take several lines too
 		for line := range strings.Lines(strings.TrimSpace(message)) {
 			fmt.Fprintln(a.errOut, visible.Line(strings.TrimSpace(line)))
 		}
@@ -157,8 +157,8 @@ func (a *app) report(err error) {
 	fmt.Fprintln(a.errOut, visible.Line(message))
 }
 
-// group returns a command that holds others.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+// parentCommand returns a command that holds others.
+func parentCommand(use, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd

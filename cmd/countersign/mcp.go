@@ -49,7 +49,7 @@ func (a *app) connectOnDemand() func(context.Context) (mcptools.Backend, error) 
 		defer mu.Unlock()
 		if c == nil {
 			if c, err = a.connect(ctx, a.serverURL()); err != nil {
-				a.report(err)
+				a.printError(err)
 			}
 		}
 		return c, err

@@ -57,7 +57,7 @@ func (a *app) proxy(ctx context.Context, config mcpproxy.Config) error {
 	config.Connect = func(ctx context.Context) (*client.Client, error) { return a.connect(ctx, a.serverURL()) }
 	config.OnRequest = func(r *contracts.Request) {
 		if !r.State.Resolved() {
-			a.say("%s To decide: countersign approve%s %s", r.Title, a.deciderFlags(r), r.ID)
+			a.logf("%s To decide: countersign approve%s %s", r.Title, a.deciderFlags(r), r.ID)
 		}
 	}
 	server := exec.Command(config.Command[0], config.Command[1:]...)

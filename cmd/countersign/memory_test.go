@@ -24,11 +24,11 @@ func TestMemoryIsReturnedAfterWorkAndNotDuringIt(t *testing.T) {
 				checks <- time.Time{}
 			}
 		}()
-		returnMemoryAtRest(ctx, checks)
+		freeMemoryWhenIdle(ctx, checks)
 		runtime.ReadMemStats(&after)
 		return after.NumForcedGC - before.NumForcedGC
 	}
-	const work = workBytes
+	const work = minGarbageBytes
 	if n := collections(work, work, 0, work, work, 0, work); n != 0 {
 		t.Errorf("%d collections were forced between bursts of work", n)
 	}

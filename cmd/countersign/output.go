@@ -28,8 +28,8 @@ func writeJSON(w io.Writer, v any) error {
 	return err
 }
 
-// result prints v with --json, and otherwise the sentence.
-func (a *app) result(v any, format string, args ...any) error {
+// printResult prints v with --json, and otherwise the sentence.
+func (a *app) printResult(v any, format string, args ...any) error {
 	if a.json {
 		return writeJSON(a.out, v)
 	}
@@ -37,13 +37,13 @@ func (a *app) result(v any, format string, args ...any) error {
 	return err
 }
 
-// say tells the person what is happening, apart from the command's output.
-func (a *app) say(format string, args ...any) {
+// logf tells the person what is happening, apart from the command's output.
+func (a *app) logf(format string, args ...any) {
 	fmt.Fprintln(a.errOut, visible.Line(fmt.Sprintf(format, args...)))
 }
 
-// columns returns the width of w if it is a terminal, and otherwise 0.
-func columns(w io.Writer) int {
+// terminalWidth returns the width of w if it is a terminal, and otherwise 0.
+func terminalWidth(w io.Writer) int {
 	if file, ok := w.(*os.File); ok {
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
 			return width
@@ -52,11 +52,11 @@ func columns(w io.Writer) int {
 	return 0
 }
 
-// table prints aligned rows under a heading. On a terminal, a row that is too
+// printTable prints aligned rows under a heading. On a terminal, a row that is too
 // long ends in an ellipsis, so the last column is the place for free text.
-func table(w io.Writer, heading string, rows [][]string) error {
-	width := columns(w)
-	for line := range strings.Lines(align(heading, rows)) {
+func printTable(w io.Writer, heading string, rows [][]string) error {
+	width := terminalWidth(w)
+	for line := range strings.Lines(alignColumns(heading, rows)) {
 		pieces := visible.Wrap(strings.TrimSuffix(line, "\n"), width-1)
 		if len(pieces) > 1 {
 			pieces[0] += "…"
@@ -68,8 +68,8 @@ func table(w io.Writer, heading string, rows [][]string) error {
 	return nil
 }
 
-// align returns rows in columns, each on one line. An empty cell is a dash.
-func align(heading string, rows [][]string) string {
+// alignColumns returns rows in columns, each on one line. An empty cell is a dash.
+func alignColumns(heading string, rows [][]string) string {
 	var aligned strings.Builder
 	tabs := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(tabs, strings.ReplaceAll(heading, " ", "\t"))
@@ -85,16 +85,16 @@ func align(heading string, rows [][]string) string {
 	return aligned.String()
 }
 
-// when returns a time in UTC, and how far off it is.
-func when(t time.Time) string {
+// formatTime returns a time in UTC, and how far off it is.
+func formatTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.UTC().Format("2006-01-02 15:04:05 UTC") + " (" + relative(t) + ")"
+	return t.UTC().Format("2006-01-02 15:04:05 UTC") + " (" + formatRelative(t) + ")"
 }
 
-// relative says how far t is from now, in its two largest units.
-func relative(t time.Time) string {
+// formatRelative says how far t is from now, in its two largest units.
+func formatRelative(t time.Time) string {
 	d, format := time.Until(t).Round(time.Second), "in %s"
 	if d <= 0 {
 		d, format = -d, "%s ago"

@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) planCommand() *cobra.Command {
-	return group("plan", "Choose plans, run them under a budget, and explain them",
+	return parentCommand("plan", "Choose plans, run them under a budget, and explain them",
 		a.planSelectCommand(), a.planStartCommand(), a.planReplanCommand(),
 		a.planPermitCommand(), a.planDispatchCommand(), a.planReportCommand(), a.planCancelCommand(), a.planReconcileCommand(),
 		a.planListCommand(), a.planShowCommand(), a.planExplainCommand(), a.planVerifyCommand(), a.planCalibrationCommand())
@@ -24,15 +24,15 @@ func (a *app) planListCommand() *cobra.Command {
 		Short:   "List lineages, newest first",
 		Example: "  countersign plan list --as admin --unreconciled",
 		Args:    exactly(0),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListLineages(ctx, in)
 			if err != nil {
 				return err
 			}
 			return printPage(a, page, "lineages", "ID STATE AUTHORITY BUDGET RESERVED UPDATED TASK", func(l contracts.Lineage) []string {
-				sum := l.Authority
-				reserved := string(sum.Committed + "/" + sum.Budget)
-				return []string{l.ID, lineageState(&l), string(sum.Status), l.Budget, reserved, relative(l.UpdatedAt), l.TaskFingerprint}
+				authority := l.Authority
+				reserved := string(authority.Committed + "/" + authority.Budget)
+				return []string{l.ID, lineageState(&l), string(authority.Status), l.Budget, reserved, formatRelative(l.UpdatedAt), l.TaskFingerprint}
 			})
 		}),
 	}
@@ -58,7 +58,7 @@ func (a *app) planCalibrationCommand() *cobra.Command {
 		Use:   "calibration",
 		Short: "Show the p95 of reported usage and latency",
 		Args:  exactly(0),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.Calibration(ctx, in)
 			if err != nil {
 				return err
@@ -66,7 +66,7 @@ func (a *app) planCalibrationCommand() *cobra.Command {
 			return printPage(a, page, "reports", "CANDIDATE WORKLOAD SAMPLES UNKNOWN UNMETERED ENOUGH LATENCY USAGE", func(m contracts.Calibration) []string {
 				return []string{
 					m.Candidate, m.Workload, strconv.Itoa(m.Samples), strconv.Itoa(m.Unknown), strconv.Itoa(m.Unmetered),
-					map[bool]string{false: "no", true: "yes"}[m.Enough], latencyText(m.LatencyMS), usageText(m.Usage),
+					map[bool]string{false: "no", true: "yes"}[m.Enough], formatLatency(m.LatencyMS), formatUsage(m.Usage),
 				}
 			})
 		}),

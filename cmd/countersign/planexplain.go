@@ -19,58 +19,58 @@ func (a *app) planExplainCommand() *cobra.Command {
 			"With --json it prints the hash chain too, which 'plan verify' checks without a server.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeLineages(""),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			x, err := c.Explain(ctx, args[0])
 			if err != nil {
 				return err
 			} else if a.json {
 				return writeJSON(a.out, x)
 			}
-			s := newSheet(a.out)
-			describeLineage(s, &x.Lineage)
+			view := newDetailView(a.out)
+			describeLineage(view, &x.Lineage)
 			if requirements, _ := json.Marshal(x.Requirements); string(requirements) != "{}" { // it was decoded from JSON
-				s.field("Requirements", string(requirements))
+				view.field("Requirements", string(requirements))
 			}
 			for i := range min(len(x.Attempts), len(x.Reasons)) {
-				fmt.Fprintf(&s.text, "\n== Attempt %d ==\n", i+1)
-				describeAttempt(s, x.Attempts[i], x.Reasons[i])
+				fmt.Fprintf(&view.text, "\n== Attempt %d ==\n", i+1)
+				describeAttempt(view, x.Attempts[i], x.Reasons[i])
 			}
-			return s.print(a.out)
+			return view.print(a.out)
 		}),
 	}
 }
 
-func describeAttempt(s *sheet, a contracts.Attempt, r contracts.Reasoning) {
-	s.field("Accepted", "by "+a.By+", "+when(a.At))
-	s.field("Hash", a.Hash)
-	describeCause(s, a.Choice)
-	s.field("Voided", commas(a.VoidedPermits))
-	s.field("Plan", a.PlanID)
-	s.field("Why", r.Why)
+func describeAttempt(view *detailView, a contracts.Attempt, r contracts.Reasoning) {
+	view.field("Accepted", "by "+a.By+", "+formatTime(a.At))
+	view.field("Hash", a.Hash)
+	describeTrigger(view, a.Choice)
+	view.field("Voided", joinCommas(a.VoidedPermits))
+	view.field("Plan", a.PlanID)
+	view.field("Why", r.Why)
 	if len(r.Selection.Ranked)+len(r.Selection.Rejected) > 1 {
-		describeSelection(s, r.Selection)
+		describeSelection(view, r.Selection)
 	}
-	describePlan(s, r.Plan, r.Arithmetic.Currency)
-	describeArithmetic(s, r.Arithmetic, a.Choice)
-	describeWork(s, a)
+	describePlan(view, r.Plan, r.Arithmetic.Currency)
+	describeArithmetic(view, r.Arithmetic, a.Choice)
+	describeGatesAndSteps(view, a)
 }
 
-func describeCause(s *sheet, c contracts.Choice) {
-	s.field("Trigger", string(c.Trigger))
-	s.field("Failed node", c.FailedNode)
-	s.field("Evidence", commas(c.Evidence))
+func describeTrigger(view *detailView, c contracts.Choice) {
+	view.field("Trigger", string(c.Trigger))
+	view.field("Failed node", c.FailedNode)
+	view.field("Evidence", joinCommas(c.Evidence))
 }
 
-func describeArithmetic(s *sheet, sum contracts.Arithmetic, c contracts.Choice) {
-	s.grid("Arithmetic when the plan was accepted, in "+sum.Currency, "FIGURE FORMULA AMOUNT", [][]string{
-		{"budget", "B", string(sum.Budget)},
-		{"committed", "S", string(sum.Committed)},
-		{"remaining", "max(0, B - S)", string(sum.Remaining)},
+func describeArithmetic(view *detailView, figures contracts.Arithmetic, c contracts.Choice) {
+	view.table("Arithmetic when the plan was accepted, in "+figures.Currency, "FIGURE FORMULA AMOUNT", [][]string{
+		{"budget", "B", string(figures.Budget)},
+		{"committed", "S", string(figures.Committed)},
+		{"remaining", "max(0, B - S)", string(figures.Remaining)},
 		{"expected", "E", string(c.Expected)},
 		{"maximum", "M", string(c.Maximum)},
-		{"expected_total", "S + E", string(sum.ExpectedTotal)},
-		{"maximum_total", "S + M", string(sum.MaximumTotal)},
-		{"expected_increment", "max(0, S + E - B)", string(sum.ExpectedIncrement)},
-		{"path_increment", "max(0, S + M - B)", string(sum.PathIncrement)},
+		{"expected_total", "S + E", string(figures.ExpectedTotal)},
+		{"maximum_total", "S + M", string(figures.MaximumTotal)},
+		{"expected_increment", "max(0, S + E - B)", string(figures.ExpectedIncrement)},
+		{"path_increment", "max(0, S + M - B)", string(figures.PathIncrement)},
 	})
 }

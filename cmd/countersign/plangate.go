@@ -21,26 +21,26 @@ func asGate(r *contracts.Request) (g contracts.GateContent, ok bool) {
 }
 
 // describeGate lays out every field of g. What is to be decided comes last, next to the prompt.
-func describeGate(s *sheet, g contracts.GateContent) {
-	s.text.WriteString("\n")
-	s.field("Lineage", fmt.Sprintf("%s, revision %d", g.LineageID, g.Revision))
-	s.field("Head", g.Head)
-	s.field("Task", fmt.Sprintf("%s, scope revision %d", g.TaskFingerprint, g.ScopeRevision))
-	s.field("Budget", fmt.Sprintf("%s, revision %d", g.BudgetName, g.BudgetRevision))
-	s.field("Plan", g.PlanID)
-	describeCause(s, g.Choice)
+func describeGate(view *detailView, g contracts.GateContent) {
+	view.text.WriteString("\n")
+	view.field("Lineage", fmt.Sprintf("%s, revision %d", g.LineageID, g.Revision))
+	view.field("Head", g.Head)
+	view.field("Task", fmt.Sprintf("%s, scope revision %d", g.TaskFingerprint, g.ScopeRevision))
+	view.field("Budget", fmt.Sprintf("%s, revision %d", g.BudgetName, g.BudgetRevision))
+	view.field("Plan", g.PlanID)
+	describeTrigger(view, g.Choice)
 	f := g.Fingerprints
-	s.grid("Fingerprints that the answer is bound to", "OF FINGERPRINT", [][]string{
+	view.table("Fingerprints that the answer is bound to", "OF FINGERPRINT", [][]string{
 		{"plan", f.Plan}, {"requirements", f.Requirements}, {"task", f.Task},
 		{"catalogue", f.Catalogue}, {"policy", f.Policy}, {"justification", f.Justification},
 	})
-	describeTree(s, g.Currency, g.Nodes)
-	describeArithmetic(s, g.Arithmetic, g.Choice)
-	s.text.WriteString("\n")
-	s.field("Host says", g.Justification)
-	s.field("Gate", string(g.Gate))
+	describeTree(view, g.Currency, g.Nodes)
+	describeArithmetic(view, g.Arithmetic, g.Choice)
+	view.text.WriteString("\n")
+	view.field("Host says", g.Justification)
+	view.field("Gate", string(g.Gate))
 	for _, item := range g.Items {
-		s.field("  To allow", item)
+		view.field("  To allow", item)
 	}
-	s.field("Question", g.Question)
+	view.field("Question", g.Question)
 }

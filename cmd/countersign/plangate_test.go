@@ -10,18 +10,18 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// fill gives every field within v a value of its own, and returns how each prints.
-func fill(v reflect.Value, values []string) []string {
+// fillDistinct gives every field within v a value of its own, and returns how each prints.
+func fillDistinct(v reflect.Value, values []string) []string {
 	mark := 7_000_000 + len(values)
 	switch v.Kind() {
 	case reflect.Struct:
 		for _, field := range v.Fields() {
-			values = fill(field, values)
+			values = fillDistinct(field, values)
 		}
 		return values
 	case reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		return fill(v.Index(0), values)
+		return fillDistinct(v.Index(0), values)
 	case reflect.String:
 		v.SetString(fmt.Sprint(mark))
 	default:
@@ -30,20 +30,20 @@ func fill(v reflect.Value, values []string) []string {
 	return append(values, fmt.Sprint(mark))
 }
 
-func shown(t *testing.T, r contracts.Request, content any) string {
+func renderRequest(t *testing.T, r contracts.Request, content any) string {
 	t.Helper()
 	var err error
 	if r.Content, err = json.Marshal(content); err != nil {
 		t.Fatal(err)
 	}
-	return describe(&sheet{}, &r, nil).text.String()
+	return describeRequest(&detailView{}, &r, nil).text.String()
 }
 
 func TestAGateShowsAllThatItsDigestCovers(t *testing.T) {
 	var g contracts.GateContent
-	values := fill(reflect.ValueOf(&g).Elem(), nil)
+	values := fillDistinct(reflect.ValueOf(&g).Elem(), nil)
 	g.Nodes = append([]contracts.GateNode{{ID: g.Nodes[0].Parent}}, g.Nodes...)
-	text := shown(t, contracts.Request{Requester: "replanner", Origin: string(g.Gate)}, g)
+	text := renderRequest(t, contracts.Request{Requester: "replanner", Origin: string(g.Gate)}, g)
 	for _, value := range append(values, "\nQuestion ") {
 		if !strings.Contains(text, value) {
 			t.Errorf("%q is not shown of %+v:\n%s", value, g, text)
@@ -56,9 +56,9 @@ func TestWhatIsNotWhollyAGateIsShownAsJSON(t *testing.T) {
 	content := contracts.GateContent{Gate: contracts.GateChallenge}
 	orphan := contracts.GateContent{Gate: contracts.GateChallenge, Nodes: []contracts.GateNode{{ID: "a", Parent: "b"}}}
 	for name, text := range map[string]string{
-		"an agent's imitation": shown(t, contracts.Request{Requester: "agent"}, content),
-		"an unknown field":     shown(t, gate, map[string]string{"gate": "challenge", "also": "this"}),
-		"a node with no place": shown(t, gate, orphan),
+		"an agent's imitation": renderRequest(t, contracts.Request{Requester: "agent"}, content),
+		"an unknown field":     renderRequest(t, gate, map[string]string{"gate": "challenge", "also": "this"}),
+		"a node with no place": renderRequest(t, gate, orphan),
 	} {
 		if !strings.Contains(text, "\nContent\n") || strings.Contains(text, "Arithmetic") {
 			t.Errorf("%s is shown as\n%s", name, text)
@@ -67,8 +67,8 @@ func TestWhatIsNotWhollyAGateIsShownAsJSON(t *testing.T) {
 }
 
 func TestATreeShowsEachNodeUnderItsParent(t *testing.T) {
-	s := &sheet{}
-	describeTree(s, "USD", []contracts.GateNode{
+	view := &detailView{}
+	describeTree(view, "USD", []contracts.GateNode{
 		{ID: "a", Role: "primary", Candidate: "small", Cost: "1", Chance: "1"},
 		{ID: "b", Parent: "a", On: []contracts.Outcome{"success"}, Role: "validation", Candidate: "small", Cost: "0.5", Chance: "0.8"},
 		{ID: "c", Parent: "a", On: []contracts.Outcome{"execution_failed", "validation_failed"}, Role: "fallback", Candidate: "large", Cost: "5", Chance: "0.2"},
@@ -82,7 +82,7 @@ The plan, in USD
   | 1     0.08    small      │  └─ d (retry), after validation_failed
   | 5     0.2     large      └─ c (fallback), after execution_failed, validation_failed
 `
-	if got := s.text.String(); got != want {
+	if got := view.text.String(); got != want {
 		t.Errorf("got%s", got)
 	}
 }

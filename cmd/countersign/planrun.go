@@ -18,13 +18,13 @@ func (a *app) planPermitCommand() *cobra.Command {
 		Short:             "Get a permit for a lineage's next node, and print its id",
 		Args:              exactly(1),
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			permit, err := c.Permit(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			a.say("The permit covers node %s until %s.", permit.Node, when(permit.ExpiresAt))
-			return a.result(permit, "%s", permit.ID)
+			a.logf("The permit covers node %s until %s.", permit.Node, formatTime(permit.ExpiresAt))
+			return a.printResult(permit, "%s", permit.ID)
 		}),
 	}
 }
@@ -38,7 +38,7 @@ func (a *app) planDispatchCommand() *cobra.Command {
 
 Run the node if the exit status is 0, and not otherwise; this help exits with 2.`,
 		Example:           "  countersign plan dispatch --as host $id && ./call-model",
-		Annotations:       map[string]string{gate: "yes"},
+		Annotations:       map[string]string{gateAnnotation: "yes"},
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if in.Key != "" && in.Permit == "" {
@@ -46,7 +46,7 @@ Run the node if the exit status is 0, and not otherwise; this help exits with 2.
 			}
 			return exactly(1)(cmd, args)
 		},
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if in.ID, in.Key = args[0], cmp.Or(in.Key, rand.Text()); in.Permit == "" {
 				permit, err := c.Permit(ctx, in.ID)
 				if err != nil {
@@ -65,21 +65,21 @@ Run the node if the exit status is 0, and not otherwise; this help exits with 2.
 func (a *app) dispatch(ctx context.Context, c *client.Client, in contracts.DispatchInput) error {
 	switch d, err := c.Dispatch(ctx, in); {
 	case errors.Is(err, client.ErrUnavailable) || errors.Is(err, context.Canceled):
-		a.say("It may have been dispatched. To find out, repeat it with --permit %s --key %q", in.Permit, in.Key)
+		a.logf("It may have been dispatched. To find out, repeat it with --permit %s --key %q", in.Permit, in.Key)
 		return err
 	case err != nil:
 		return err
 	case d.Replayed:
-		return a.result(d, "Node %s was dispatched under this key before, and nothing more is reserved.", d.Node)
+		return a.printResult(d, "Node %s was dispatched under this key before, and nothing more is reserved.", d.Node)
 	default:
-		return a.result(d, "Run node %s. It reserved %s, which makes %s for the task.", d.Node, d.Reserved, d.Committed)
+		return a.printResult(d, "Run node %s. It reserved %s, which makes %s for the task.", d.Node, d.Reserved, d.Committed)
 	}
 }
 
 var knownOutcomes = []string{"success", "execution_failed", "validation_failed", "candidate_unavailable"}
 
-// outcomeAfter completes a lineage's id, and then an outcome.
-func (a *app) outcomeAfter(state contracts.LineageState, outcomes ...string) cobra.CompletionFunc {
+// completeIDAndOutcome completes a lineage's id, and then an outcome.
+func (a *app) completeIDAndOutcome(state contracts.LineageState, outcomes ...string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) == 1 {
 			return outcomes, cobra.ShellCompDirectiveNoFileComp
@@ -94,13 +94,13 @@ func (a *app) planReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report ID OUTCOME",
 		Short: "Record how a dispatched node ended",
-		Long: "Record how a dispatched node ended: " + commas(knownOutcomes) + ",\n" +
+		Long: "Record how a dispatched node ended: " + joinCommas(knownOutcomes) + ",\n" +
 			"or outcome_unknown if it may have had its effect, which blocks the lineage.\n\n" +
 			"Without --node, it is the node that the current plan dispatched last.",
 		Example:           "  countersign plan report --as host $id success --usage input_token=11800,output_token=1450 --latency 2.5s",
 		Args:              exactly(2),
-		ValidArgsFunction: a.outcomeAfter(contracts.LineageActive, append(knownOutcomes, "outcome_unknown")...),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		ValidArgsFunction: a.completeIDAndOutcome(contracts.LineageActive, append(knownOutcomes, "outcome_unknown")...),
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if in.ID, in.Outcome = args[0], contracts.Outcome(args[1]); latency > 0 {
 				in.LatencyMS = new(int64(latency))
 			}
@@ -142,7 +142,7 @@ func (a *app) planCancelCommand() *cobra.Command {
 		Long:              "End a lineage. Its task keeps what was reserved. Over a dispatch that is not reported,\nthis blocks the lineage.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID = args[0]
 			return a.printLineageSummary(c.CancelLineage(ctx, in))
 		}),
@@ -158,8 +158,8 @@ func (a *app) planReconcileCommand() *cobra.Command {
 		Short:             "Record how an unknown outcome really ended, which frees its task",
 		Example:           `  countersign plan reconcile --as admin $id execution_failed --evidence "The provider's log has no such call"`,
 		Args:              exactly(2),
-		ValidArgsFunction: a.outcomeAfter(contracts.LineageBlocked, knownOutcomes...),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		ValidArgsFunction: a.completeIDAndOutcome(contracts.LineageBlocked, knownOutcomes...),
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID, in.Outcome = args[0], contracts.Outcome(args[1])
 			return a.printLineageSummary(c.ReconcileLineage(ctx, in))
 		}),
@@ -174,6 +174,6 @@ func (a *app) printLineageSummary(l *contracts.Lineage, err error) error {
 	if err != nil {
 		return err
 	}
-	sum := l.Authority
-	return a.result(l, "%s of %s %s reserved. %s", sum.Committed, sum.Budget, sum.Currency, nextStep(l))
+	authority := l.Authority
+	return a.printResult(l, "%s of %s %s reserved. %s", authority.Committed, authority.Budget, authority.Currency, nextStep(l))
 }

@@ -54,7 +54,7 @@ func (a *app) readPlans(in *input[planFile], path string) (*planFile, error) {
 	return f, nil
 }
 
-func (a *app) sourceFlags(in *input[planFile]) {
+func (a *app) selectionFlags(in *input[planFile]) {
 	in.flag("budget", "the budget's `name`")
 	in.flag("catalogue", "the catalogue's `name` (default the budget's)")
 	in.flag("policy", "the policy's `name` (default the budget's)")
@@ -73,7 +73,7 @@ func (a *app) planSelectCommand() *cobra.Command {
 		Args:    exactly(1),
 	}
 	in := &input[planFile]{cmd: cmd}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		f, err := a.readPlans(in, args[0])
 		if err != nil {
 			return err
@@ -85,17 +85,17 @@ func (a *app) planSelectCommand() *cobra.Command {
 		if a.json {
 			err = writeJSON(a.out, selection)
 		} else {
-			s := newSheet(a.out)
-			s.field("Selected", cmp.Or(selection.Selected, "nothing: no proposal qualifies"))
-			describeSelection(s, *selection)
-			err = s.print(a.out)
+			view := newDetailView(a.out)
+			view.field("Selected", cmp.Or(selection.Selected, "nothing: no proposal qualifies"))
+			describeSelection(view, *selection)
+			err = view.print(a.out)
 		}
 		if err == nil && selection.Selected == "" {
 			return exitStatus(exitRejected)
 		}
 		return err
 	})
-	a.sourceFlags(in)
+	a.selectionFlags(in)
 	return cmd
 }
 
@@ -116,16 +116,16 @@ func selectAmong(ctx context.Context, c *client.Client, f *planFile) (*contracts
 	return c.Select(ctx, in)
 }
 
-func describeSelection(s *sheet, selection contracts.Selection) {
+func describeSelection(view *detailView, selection contracts.Selection) {
 	var rows [][]string
 	for _, r := range selection.Ranked {
-		rows = append(rows, []string{r.ID, string(r.Expected), string(r.Maximum), latencyText(r.LatencyMS), r.LostOn})
+		rows = append(rows, []string{r.ID, string(r.Expected), string(r.Maximum), formatLatency(r.LatencyMS), r.LostOn})
 	}
-	s.grid("Qualified, best first, in "+selection.Currency, "PROPOSAL EXPECTED MAXIMUM LATENCY LOST_ON", rows)
-	describeRejections(s, selection.Rejected)
+	view.table("Qualified, best first, in "+selection.Currency, "PROPOSAL EXPECTED MAXIMUM LATENCY LOST_ON", rows)
+	describeRejections(view, selection.Rejected)
 }
 
-func describeRejections(s *sheet, rejected []contracts.Rejection) {
+func describeRejections(view *detailView, rejected []contracts.Rejection) {
 	var rows [][]string
 	for _, r := range rejected {
 		for i, code := range r.Codes {
@@ -136,5 +136,5 @@ func describeRejections(s *sheet, rejected []contracts.Rejection) {
 			rows = append(rows, []string{r.ID, code, reason})
 		}
 	}
-	s.grid("Rejected", "PROPOSAL CODE REASON", rows)
+	view.table("Rejected", "PROPOSAL CODE REASON", rows)
 }

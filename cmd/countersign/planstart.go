@@ -17,7 +17,7 @@ const authorityHelp = `It prints the lineage's id. The exit status is 3 if no pr
 is 0 if the plan may run, 3 if a person rejected it or its evidence changed, 4 if the
 request or the budget expired, and 5 if the lineage has ended or has another plan.`
 
-func offerFlags(in *input[planFile], wait *bool) {
+func startAndReplanFlags(in *input[planFile], wait *bool) {
 	in.flag("justification", "a `line` for whoever is asked")
 	in.flag("evidence", "a `reference` to a record of your own; may be repeated")
 	in.flag("key", "with the same `key`, the same command changes nothing")
@@ -34,7 +34,7 @@ func (a *app) planStartCommand() *cobra.Command {
 		Args:    exactly(1),
 	}
 	in := &input[planFile]{cmd: cmd}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		f, err := a.readPlans(in, args[0])
 		if err != nil {
 			return err
@@ -44,14 +44,14 @@ func (a *app) planStartCommand() *cobra.Command {
 		start := f.StartInput
 		start.ScopeRevision, start.Requirements = *cmp.Or(f.ScopeRevision, new(int64)), f.requirements()
 		l, err := c.StartLineage(ctx, start)
-		return a.accepted(ctx, c, l, in.locate(err), wait)
+		return a.printAcceptedPlan(ctx, c, l, in.locate(err), wait)
 	})
-	a.sourceFlags(in)
+	a.selectionFlags(in)
 	in.flag("task:task_fingerprint", "the task's `fingerprint`; with the budget, it names the account")
 	in.flag("scope-revision", "the `number` of the task's scope (default 0)")
 	in.flag("max-attempts", "the `number` of plans at most, with this one (default 8)")
 	in.flag("max-replans", "the `number` of replans at most (default 4)")
-	offerFlags(in, &wait)
+	startAndReplanFlags(in, &wait)
 	return cmd
 }
 
@@ -74,7 +74,7 @@ others may replan it too, pass the head that you last saw.
 		ValidArgsFunction: fileAfter(a.completeLineages(contracts.LineageActive)),
 	}
 	in := &input[planFile]{cmd: cmd}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		f, err := a.readPlans(in, args[1])
 		if err != nil {
 			return err
@@ -87,14 +87,14 @@ others may replan it too, pass the head that you last saw.
 		if err == nil {
 			l, err = c.Replan(ctx, replan)
 		}
-		return a.accepted(ctx, c, l, in.locate(err), wait)
+		return a.printAcceptedPlan(ctx, c, l, in.locate(err), wait)
 	})
 	in.flag("trigger", "the `reason` for another plan, which the record must bear out")
 	in.flag("node", "after a failure: the `id` of the node that failed")
 	in.flag("head", "refuse unless the lineage's head is this `hash`")
 	in.flag("scope-revision", "the `number` of the task's scope")
 	in.flag("task:task_fingerprint", "for scope_changed: the new `fingerprint`")
-	offerFlags(in, &wait)
+	startAndReplanFlags(in, &wait)
 	completeWith(cmd, "trigger", "execution_failed", "validation_failed", "candidate_unavailable", "stale_evidence",
 		"policy_changed", "scope_changed", "permit_expired", "authority_refused")
 	return cmd
@@ -118,7 +118,7 @@ func (f *planFile) replan(l *contracts.Lineage) (in contracts.ReplanInput, _ err
 		return in, contracts.Stale.Errorf("that is not the head of lineage %s; read it again", l.ID).WithField("head").WithRecord(l.ID, string(l.State))
 	}
 	failure, node := lastFailure(l.Attempts[i])
-	if in.Trigger = cmp.Or(in.Trigger, evident(l, i), failure); in.Trigger == "" {
+	if in.Trigger = cmp.Or(in.Trigger, impliedTrigger(l, i), failure); in.Trigger == "" {
 		return in, errors.New("the plan has not failed or been refused; say why it must go, with --trigger")
 	}
 	if in.ScopeRevision = l.Attempts[i].ScopeRevision; in.Trigger == contracts.TriggerScopeChanged {
@@ -127,7 +127,7 @@ func (f *planFile) replan(l *contracts.Lineage) (in contracts.ReplanInput, _ err
 		in.Node = cmp.Or(in.Node, node)
 	}
 	in.ScopeRevision = *cmp.Or(f.ScopeRevision, &in.ScopeRevision)
-	return in, f.agreesWith(l)
+	return in, f.checkFixedFields(l)
 }
 
 // lastFailure returns the outcome of an attempt's last step, if that is a failure.
@@ -138,8 +138,8 @@ func lastFailure(a contracts.Attempt) (_ contracts.Trigger, node string) {
 	return "", ""
 }
 
-// evident returns the trigger that replaced an attempt, or that its authority calls for.
-func evident(l *contracts.Lineage, attempt int) contracts.Trigger {
+// impliedTrigger returns the trigger that replaced an attempt, or that its authority calls for.
+func impliedTrigger(l *contracts.Lineage, attempt int) contracts.Trigger {
 	switch {
 	case attempt < len(l.Attempts)-1:
 		return l.Attempts[attempt+1].Trigger
@@ -152,11 +152,11 @@ func evident(l *contracts.Lineage, attempt int) contracts.Trigger {
 	}
 }
 
-// agreesWith refuses a field of a start that a replan would silently not follow.
-func (f *planFile) agreesWith(l *contracts.Lineage) error {
+// checkFixedFields refuses a field of a start that a replan would silently not follow.
+func (f *planFile) checkFixedFields(l *contracts.Lineage) error {
 	for _, field := range []struct{ name, written, fixed string }{
 		{"budget", f.Budget, l.Budget}, {"catalogue", f.Catalogue, l.Catalogue}, {"policy", f.Policy, l.Policy},
-		{"max_attempts", unlessZero(f.MaxAttempts), fmt.Sprint(l.MaxAttempts)},
+		{"max_attempts", formatNonZero(f.MaxAttempts), fmt.Sprint(l.MaxAttempts)},
 		{"max_replans", fmt.Sprint(*cmp.Or(f.MaxReplans, &l.MaxReplans)), fmt.Sprint(l.MaxReplans)},
 	} {
 		if field.written != "" && field.written != field.fixed {
@@ -166,26 +166,26 @@ func (f *planFile) agreesWith(l *contracts.Lineage) error {
 	return nil
 }
 
-// accepted prints the answer to a start or a replan.
-func (a *app) accepted(ctx context.Context, c *client.Client, l *contracts.Lineage, err error, wait bool) error {
+// printAcceptedPlan prints the answer to a start or a replan.
+func (a *app) printAcceptedPlan(ctx context.Context, c *client.Client, l *contracts.Lineage, err error, wait bool) error {
 	if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.NoQualifiedPlan {
-		return a.noPlan(problem)
+		return a.reportNoPlan(problem)
 	} else if err != nil {
 		return err
 	}
-	sum := l.Authority
-	a.say("Plan %s: expected %s, at worst %s. %s of %s %s reserved.", l.Plan.ID, l.Plan.Expected, l.Plan.Maximum, sum.Committed, sum.Budget, sum.Currency)
-	a.announce(ctx, c, l)
-	return a.settle(ctx, c, l, wait, func(l *contracts.Lineage) error { return a.result(l, "%s", l.ID) })
+	authority := l.Authority
+	a.logf("Plan %s: expected %s, at worst %s. %s of %s %s reserved.", l.Plan.ID, l.Plan.Expected, l.Plan.Maximum, authority.Committed, authority.Budget, authority.Currency)
+	a.printPendingGates(ctx, c, l)
+	return a.reportAuthority(ctx, c, l, wait, func(l *contracts.Lineage) error { return a.printResult(l, "%s", l.ID) })
 }
 
-func (a *app) noPlan(problem *contracts.Problem) error {
+func (a *app) reportNoPlan(problem *contracts.Problem) error {
 	if a.json {
-		a.report(problem)
+		a.printError(problem)
 		return exitStatus(exitRejected)
 	}
-	s := newSheet(a.errOut)
-	s.text.WriteString("No proposal qualifies, and nothing changed.\n")
-	describeRejections(s, problem.Rejected)
-	return cmp.Or[error](s.print(a.errOut), exitStatus(exitRejected))
+	view := newDetailView(a.errOut)
+	view.text.WriteString("No proposal qualifies, and nothing changed.\n")
+	describeRejections(view, problem.Rejected)
+	return cmp.Or[error](view.print(a.errOut), exitStatus(exitRejected))
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-func describePlan(s *sheet, p contracts.Plan, currency string) {
+func describePlan(view *detailView, p contracts.Plan, currency string) {
 	nodes, parents, via := make([]contracts.GateNode, len(p.Nodes)), map[string]string{}, map[string][]contracts.Outcome{}
 	for i, n := range p.Nodes {
 		nodes[i] = contracts.GateNode{ID: n.ID, Parent: parents[n.ID], On: via[n.ID], Role: n.Role, Candidate: n.Candidate, Cost: n.Cost, Chance: n.Chance}
@@ -14,11 +14,11 @@ func describePlan(s *sheet, p contracts.Plan, currency string) {
 			parents[o.Next], via[o.Next] = n.ID, append(via[o.Next], o.Code)
 		}
 	}
-	describeTree(s, currency, nodes)
+	describeTree(view, currency, nodes)
 }
 
 // describeTree lays out each node under its parent, with the chance of reaching it.
-func describeTree(s *sheet, currency string, nodes []contracts.GateNode) {
+func describeTree(view *detailView, currency string, nodes []contracts.GateNode) {
 	children := map[string][]contracts.GateNode{}
 	for _, n := range nodes {
 		children[n.Parent] = append(children[n.Parent], n)
@@ -37,12 +37,12 @@ func describeTree(s *sheet, currency string, nodes []contracts.GateNode) {
 			}
 			label := fmt.Sprintf("%s%s%s (%s)", indent, branch, n.ID, n.Role)
 			if len(n.On) > 0 {
-				label += ", after " + commas(n.On)
+				label += ", after " + joinCommas(n.On)
 			}
 			rows = append(rows, []string{string(n.Cost), string(n.Chance), n.Candidate, label})
 			add(n.ID, indent+below)
 		}
 	}
 	add("", "")
-	s.grid("The plan, in "+currency, "COST CHANCE CANDIDATE NODE", rows)
+	view.table("The plan, in "+currency, "COST CHANCE CANDIDATE NODE", rows)
 }

@@ -24,7 +24,7 @@ type verification struct {
 }
 
 func (a *app) planVerifyCommand() *cobra.Command {
-	var kept string
+	var knownHead string
 	cmd := &cobra.Command{
 		Use:   "verify ID|FILE",
 		Short: "Recompute a lineage's hash chain",
@@ -42,23 +42,23 @@ and pass it as --head: that entry, and all before it, are then as they were.`,
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if _, err := ulid.ParseStrict(args[0]); err != nil {
-			return a.verifyFile(args[0], kept)
+			return a.verifyFile(args[0], knownHead)
 		}
-		return a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		return a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			x, err := c.Explain(ctx, args[0])
 			if err != nil {
 				return err
 			} else if !strings.EqualFold(x.ID, args[0]) {
 				return fmt.Errorf("what came back is lineage %s; check what stands between you and the server", x.ID)
 			}
-			return a.verify(x, kept)
+			return a.verify(x, knownHead)
 		})(cmd, args)
 	}
-	cmd.Flags().StringVar(&kept, "head", "", "a `hash` that was once the lineage's head, and must be in the chain")
+	cmd.Flags().StringVar(&knownHead, "head", "", "a `hash` that was once the lineage's head, and must be in the chain")
 	return cmd
 }
 
-func (a *app) verifyFile(path, kept string) error {
+func (a *app) verifyFile(path, knownHead string) error {
 	text, err := readText(path, a.in)
 	if err != nil {
 		return err
@@ -70,27 +70,27 @@ func (a *app) verifyFile(path, kept string) error {
 	} else if len(x.Entries) == 0 {
 		return fmt.Errorf("%s has no entries; save the output of 'plan explain --json'", fileName(path))
 	}
-	return a.verify(&x, kept)
+	return a.verify(&x, knownHead)
 }
 
-func (a *app) verify(x *contracts.Explanation, kept string) error {
+func (a *app) verify(x *contracts.Explanation, knownHead string) error {
 	if err := x.Verify(); err != nil {
 		return fmt.Errorf("lineage %s FAILS verification: %w", x.ID, err)
 	}
 	v := verification{ID: x.ID, State: x.State, Entries: len(x.Entries), Head: x.Head}
-	sentence := fmt.Sprintf("The chain of lineage %s holds: %s, head %s.", v.ID, counted(v.Entries, "entry", "entries"), v.Head)
-	if kept != "" {
+	sentence := fmt.Sprintf("The chain of lineage %s holds: %s, head %s.", v.ID, pluralize(v.Entries, "entry", "entries"), v.Head)
+	if knownHead != "" {
 		var hashes []string
 		for _, attempt := range x.Attempts {
 			hashes = append(hashes, attempt.Hash)
 		}
-		if v.Kept = 1 + slices.Index(append(hashes, x.Head), strings.ToLower(strings.TrimSpace(kept))); v.Kept == 0 {
-			return fmt.Errorf("lineage %s FAILS verification: no entry has the hash %s; the chain was rewritten or cut short, or the hash is another lineage's", x.ID, kept)
+		if v.Kept = 1 + slices.Index(append(hashes, x.Head), strings.ToLower(strings.TrimSpace(knownHead))); v.Kept == 0 {
+			return fmt.Errorf("lineage %s FAILS verification: no entry has the hash %s; the chain was rewritten or cut short, or the hash is another lineage's", x.ID, knownHead)
 		}
 		sentence += fmt.Sprintf(" Your hash is that of entry %d.", v.Kept)
 	}
 	if x.State == contracts.LineageActive {
 		sentence += " It is active, so its last plan's gates and steps are not sealed yet."
 	}
-	return a.result(v, "%s", sentence)
+	return a.printResult(v, "%s", sentence)
 }

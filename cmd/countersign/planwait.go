@@ -9,8 +9,8 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// announce says what people are asked about a lineage's plan, and how they answer.
-func (a *app) announce(ctx context.Context, c *client.Client, l *contracts.Lineage) {
+// printPendingGates says what people are asked about a lineage's plan, and how they answer.
+func (a *app) printPendingGates(ctx context.Context, c *client.Client, l *contracts.Lineage) {
 	for _, g := range l.Attempts[len(l.Attempts)-1].Gates {
 		if g.State != contracts.StatePending {
 			continue
@@ -19,18 +19,18 @@ func (a *app) announce(ctx context.Context, c *client.Client, l *contracts.Linea
 		if err != nil { // it is another host's, or the approval service has yet to open it
 			r = &contracts.Request{Title: "the gate " + string(g.Kind)}
 		}
-		a.say("A person is asked: %s", r.Title)
-		a.say("  countersign approve%s %s", a.deciderFlags(&contracts.Request{Role: r.Role, OnBehalfOf: l.Attempts[len(l.Attempts)-1].By}), g.ApprovalID)
+		a.logf("A person is asked: %s", r.Title)
+		a.logf("  countersign approve%s %s", a.deciderFlags(&contracts.Request{Role: r.Role, OnBehalfOf: l.Attempts[len(l.Attempts)-1].By}), g.ApprovalID)
 	}
 }
 
-// settle waits for people if it is told to, and shows the lineage. It returns nil
+// reportAuthority waits for people if it is told to, and shows the lineage. It returns nil
 // unless the plan is known not to run.
-func (a *app) settle(ctx context.Context, c *client.Client, l *contracts.Lineage, wait bool, show func(*contracts.Lineage) error) (err error) {
+func (a *app) reportAuthority(ctx context.Context, c *client.Client, l *contracts.Lineage, wait bool, show func(*contracts.Lineage) error) (err error) {
 	plan := l.Attempts[len(l.Attempts)-1].Hash
 	if id := l.ID; wait && l.Authority.Status == contracts.ApprovalRequired {
 		if l, err = c.AwaitLineage(ctx, id); err != nil {
-			a.say("Lineage %s goes on; 'countersign plan show --wait %[1]s' waits again.", id)
+			a.logf("Lineage %s goes on; 'countersign plan show --wait %[1]s' waits again.", id)
 			return err
 		}
 	}
@@ -38,7 +38,7 @@ func (a *app) settle(ctx context.Context, c *client.Client, l *contracts.Lineage
 	if l.Attempts[len(l.Attempts)-1].Hash != plan { // its authority is not the answer to what was asked
 		sentence, status = "Another plan has replaced it.", exitCancelled
 	}
-	a.say("%s", sentence)
+	a.logf("%s", sentence)
 	if err := show(l); err != nil || status == 0 {
 		return err
 	}

@@ -17,7 +17,7 @@ destinations, and send nothing. It needs no running server. The exit status is 1
 		RunE:    a.checkPlatforms,
 	}
 	configFlag(check)
-	return group("platform", "Check the platforms on which messages leave", check)
+	return parentCommand("platform", "Check the platforms on which messages leave", check)
 }
 
 func (a *app) checkPlatforms(cmd *cobra.Command, _ []string) error {
@@ -26,7 +26,7 @@ func (a *app) checkPlatforms(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if !cmd.Flags().Changed("config") {
-		a.say("No --config is given, so there is the platform local alone.")
+		a.logf("No --config is given, so there is the platform local alone.")
 	}
 	dir, err := a.dir()
 	if err != nil {
@@ -37,18 +37,18 @@ func (a *app) checkPlatforms(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	var failed error
-	s := newSheet(a.out)
+	view := newDetailView(a.out)
 	for _, c := range checks {
 		verdict := "ok"
 		if !c.OK {
 			verdict, failed = "FAILED", exitStatus(exitFailed)
 		}
-		s.field(verdict, c.Name+" ("+c.Type+"): "+c.Detail)
+		view.field(verdict, c.Name+" ("+c.Type+"): "+c.Detail)
 	}
 	if a.json {
 		err = writeJSON(a.out, map[string]any{"items": checks})
 	} else {
-		err = s.print(a.out)
+		err = view.print(a.out)
 	}
 	if err != nil {
 		return err

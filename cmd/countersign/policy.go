@@ -11,11 +11,11 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-const setHelp = `FILE, or - for standard input, is YAML or JSON with the API's fields, and replaces what
+const setCommandHelp = `FILE, or - for standard input, is YAML or JSON with the API's fields, and replaces what
 is set. Without one, flags change what is set and keep the rest, unless there is --replace.`
 
 func (a *app) policyCommand() *cobra.Command {
-	return group("policy", "Set how plans are chosen, and which need a person whatever they cost", a.policySetCommand(), a.policyShowCommand())
+	return parentCommand("policy", "Set how plans are chosen, and which need a person whatever they cost", a.policySetCommand(), a.policyShowCommand())
 }
 
 func (a *app) policySetCommand() *cobra.Command {
@@ -23,13 +23,13 @@ func (a *app) policySetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "set NAME [FILE]",
 		Short:             "Set a policy",
-		Long:              "Set a policy. A flag for a list adds to it, and may be repeated.\n\n" + setHelp,
+		Long:              "Set a policy. A flag for a list adds to it, and may be repeated.\n\n" + setCommandHelp,
 		Example:           "  countersign policy set --as admin careful --tie-breaker lower_maximum --approve-tool shell",
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
 	}
 	in := &input[contracts.Policy]{cmd: cmd}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		p, err := in.startFrom(ctx, a, args, c.GetPolicy)
 		if err != nil {
 			return err
@@ -65,11 +65,11 @@ func (in *input[T]) startFrom(ctx context.Context, a *app, args []string, get fu
 	if replace, _ := in.cmd.Flags().GetBool("replace"); replace {
 		return v, nil
 	}
-	was, err := get(ctx, args[0])
+	existing, err := get(ctx, args[0])
 	if errors.Is(err, client.ErrNotFound) {
 		return v, nil
 	}
-	return was, err
+	return existing, err
 }
 
 func (a *app) policyShowCommand() *cobra.Command {
@@ -78,7 +78,7 @@ func (a *app) policyShowCommand() *cobra.Command {
 		Short:             "Show a policy",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			p, err := c.GetPolicy(ctx, args[0])
 			if err != nil {
 				return err
@@ -92,17 +92,17 @@ func (a *app) printPolicy(p *contracts.Policy) error {
 	if a.json {
 		return writeJSON(a.out, p)
 	}
-	s := newSheet(a.out)
-	s.field("Policy", p.Name)
-	s.field("Tie-breakers", commas(p.TieBreakers))
-	s.field("Denies", commas(p.DeniedCandidates))
-	s.field("Gated tools", commas(p.ApproveTools))
-	s.field("Gated privacy", commas(p.ApprovePrivacy))
+	view := newDetailView(a.out)
+	view.field("Policy", p.Name)
+	view.field("Tie-breakers", joinCommas(p.TieBreakers))
+	view.field("Denies", joinCommas(p.DeniedCandidates))
+	view.field("Gated tools", joinCommas(p.ApproveTools))
+	view.field("Gated privacy", joinCommas(p.ApprovePrivacy))
 	if p.PermitTTLMS > 0 {
-		s.field("Permits last", (time.Duration(p.PermitTTLMS) * time.Millisecond).String())
+		view.field("Permits last", (time.Duration(p.PermitTTLMS) * time.Millisecond).String())
 	}
-	s.field("Min samples", unlessZero(p.CalibrationMinSamples))
-	s.field("Window", unlessZero(p.CalibrationWindow))
-	describeChange(s, p.Change)
-	return s.print(a.out)
+	view.field("Min samples", formatNonZero(p.CalibrationMinSamples))
+	view.field("Window", formatNonZero(p.CalibrationWindow))
+	describeChange(view, p.Change)
+	return view.print(a.out)
 }

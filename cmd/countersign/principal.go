@@ -14,14 +14,14 @@ import (
 )
 
 func (a *app) principalCommand() *cobra.Command {
-	return group("principal", "Manage the people and programs that hold tokens",
+	return parentCommand("principal", "Manage the people and programs that hold tokens",
 		a.principalAddCommand(), a.principalListCommand(), a.principalUpdateCommand(),
 		a.principalRotateCommand(), a.principalRevokeCommand())
 }
 
 func (a *app) principalAddCommand() *cobra.Command {
 	var in contracts.AddPrincipalInput
-	h := &handover{app: a}
+	issuer := &tokenIssuer{app: a}
 	cmd := &cobra.Command{
 		Use:   "add NAME --kind KIND",
 		Short: "Add a principal, and print its token this once",
@@ -34,17 +34,17 @@ func (a *app) principalAddCommand() *cobra.Command {
 		Example:           "  countersign principal add --as admin treasurer --kind operator --role finance --nats-context treasurer",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if in.Name = args[0]; in.CapacityPercent == 0 { // which the server would take for absent, and so for all
 				return errors.New("--capacity-percent must be from 1 to 100")
 			}
-			return h.issue(in.Name, func() (*contracts.Credential, error) { return c.AddPrincipal(ctx, in) })
+			return issuer.issue(in.Name, func() (*contracts.Credential, error) { return c.AddPrincipal(ctx, in) })
 		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&in.Kind), "kind", "", "the `kind`: agent, host, operator or admin")
 	detailFlags(cmd, &in.Roles, &in.Platforms, &in.Email, &in.SlackUser, &in.CapacityPercent)
-	h.flags(cmd)
+	issuer.flags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("kind"))
 	completeWith(cmd, "kind", "agent", "host", "operator", "admin")
 	return cmd
@@ -65,7 +65,7 @@ func (a *app) principalListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the principals",
 		Args:  cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListPrincipals(ctx, in)
 			if err != nil {
 				return err
@@ -95,7 +95,7 @@ An empty value, as in --role "", clears one.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.RunE = a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		if in.Name = args[0]; cmd.Flags().Changed("email") {
 			in.Email = &email
 		}
@@ -109,7 +109,7 @@ An empty value, as in --role "", clears one.`,
 		if err != nil {
 			return err
 		}
-		return a.result(p, "Updated %s. Its roles are: %v", p.Name, p.Roles)
+		return a.printResult(p, "Updated %s. Its roles are: %v", p.Name, p.Roles)
 	})
 	detailFlags(cmd, &in.Roles, &in.Platforms, &email, &slackUser, &percent)
 	cmd.MarkFlagsOneRequired("role", "platform", "email", "slack-user", "capacity-percent")
@@ -117,22 +117,22 @@ An empty value, as in --role "", clears one.`,
 }
 
 func (a *app) principalRotateCommand() *cobra.Command {
-	h := &handover{app: a}
+	issuer := &tokenIssuer{app: a}
 	cmd := &cobra.Command{
 		Use:               "rotate NAME",
 		Short:             "Replace a principal's token, and close its connections",
 		Long:              "Replace a principal's token, and close its connections. With --as, its file in the data folder\nis replaced too, if it has one.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if dir, err := a.dir(); err == nil && a.as != "" {
-				_, unsaved := dir.Token(args[0])
-				h.save = h.save || unsaved == nil
+				_, readErr := dir.Token(args[0])
+				issuer.save = issuer.save || readErr == nil
 			}
-			return h.issue(args[0], func() (*contracts.Credential, error) { return c.RotateToken(ctx, args[0]) })
+			return issuer.issue(args[0], func() (*contracts.Credential, error) { return c.RotateToken(ctx, args[0]) })
 		}),
 	}
-	h.flags(cmd)
+	issuer.flags(cmd)
 	return cmd
 }
 
@@ -142,12 +142,12 @@ func (a *app) principalRevokeCommand() *cobra.Command {
 		Short:             "End a principal for good, and close its connections",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			p, err := c.RevokePrincipal(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			return a.result(p, "Revoked %s.", p.Name)
+			return a.printResult(p, "Revoked %s.", p.Name)
 		}),
 	}
 }

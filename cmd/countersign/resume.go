@@ -19,22 +19,22 @@ func (a *app) resumeCommand() *cobra.Command {
 		Use:               "resume ID",
 		Short:             "Take the outcome of your own request",
 		Long:              "Take the outcome of a request that you opened. It is given to one key.\n\n" + gateHelp,
-		Annotations:       map[string]string{gate: "yes"},
+		Annotations:       map[string]string{gateAnnotation: "yes"},
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRequests(""),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if wait {
-				return a.outcome(c.Await(ctx, args[0], a.progress(new(string))...))
+				return a.printOutcome(c.Await(ctx, args[0], a.progressOptions(new(string))...))
 			}
 			key = cmp.Or(key, rand.Text())
 			out, err := c.Resume(ctx, contracts.ResumeInput{ID: args[0], Key: key})
 			if errors.Is(err, client.ErrUnavailable) {
-				a.say("The outcome may have been taken. Try again with --key %s", key)
+				a.logf("The outcome may have been taken. Try again with --key %s", key)
 			}
 			if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.NotResolved {
 				problem.Detail = "request " + problem.RecordID + " is still " + problem.State + "; add --wait to wait for it"
 			}
-			return a.outcome(out, err)
+			return a.printOutcome(out, err)
 		}),
 	}
 	cmd.Flags().StringVar(&key, "key", "", "the `key` that takes the outcome; the same one gets it again (default random)")

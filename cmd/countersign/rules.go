@@ -42,7 +42,7 @@ func (f *rulesFile) read() (*toolrules.Rules, error) {
 	}
 	rules, err := toolrules.Parse(string(*f), data)
 	if err != nil {
-		return nil, mistakes{err}
+		return nil, multiLineError{err}
 	}
 	return rules, nil
 }
@@ -71,14 +71,14 @@ func (a *app) rulesCommand() *cobra.Command {
 			if call.Folder, err = os.Getwd(); err != nil {
 				return err
 			}
-			return a.explain(rules.Judge(call))
+			return a.printVerdict(rules.Judge(call))
 		},
 	}
 	file.addTo(test)
-	return group("rules", "Try the rules for tool calls", test)
+	return parentCommand("rules", "Try the rules for tool calls", test)
 }
 
-func (a *app) explain(v toolrules.Verdict) error {
+func (a *app) printVerdict(v toolrules.Verdict) error {
 	summary := string(v.Action)
 	switch v.Action {
 	case toolrules.Deny:
@@ -86,7 +86,7 @@ func (a *app) explain(v toolrules.Verdict) error {
 	case toolrules.Ask:
 		summary += fmt.Sprintf(": role %s, quorum %d, timeout %s", cmp.Or(v.Terms.Role, "any"), v.Terms.Quorum, v.Terms.Timeout)
 	}
-	err := a.result(struct {
+	err := a.printResult(struct {
 		Action    toolrules.Action    `json:"action"`
 		Reason    string              `json:"reason,omitempty"`
 		Role      string              `json:"role,omitempty"`
@@ -102,5 +102,5 @@ func (a *app) explain(v toolrules.Verdict) error {
 		rows = append(rows, []string{strings.TrimPrefix(strconv.Itoa(f.Line), "0"), string(f.Action), f.Part, f.Note})
 	}
 	fmt.Fprintln(a.out)
-	return table(a.out, "LINE ACTION COMMAND NOTE", rows)
+	return printTable(a.out, "LINE ACTION COMMAND NOTE", rows)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	return group("run", "List, show and end the runs that programs have started", a.runListCommand(), a.runShowCommand(), a.runCancelCommand())
+	return parentCommand("run", "List, show and end the runs that programs have started", a.runListCommand(), a.runShowCommand(), a.runCancelCommand())
 }
 
 func (a *app) runListCommand() *cobra.Command {
@@ -21,13 +21,13 @@ func (a *app) runListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List runs, newest first",
 		Args:  cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListRuns(ctx, in)
 			if err != nil {
 				return err
 			}
 			return printPage(a, page, "runs", "ID STATE OWNER BRANCHES STARTED SESSION", func(r contracts.Run) []string {
-				return []string{r.ID, string(r.State), r.Owner, strconv.Itoa(len(r.Branches)), relative(r.CreatedAt), r.Session}
+				return []string{r.ID, string(r.State), r.Owner, strconv.Itoa(len(r.Branches)), formatRelative(r.CreatedAt), r.Session}
 			})
 		}),
 	}
@@ -43,7 +43,7 @@ func (a *app) runShowCommand() *cobra.Command {
 		Short:             "Show a run, its open branches and its checkpoint",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			r, err := c.GetRun(ctx, args[0])
 			if err != nil {
 				return err
@@ -51,19 +51,19 @@ func (a *app) runShowCommand() *cobra.Command {
 			if a.json {
 				return writeJSON(a.out, r)
 			}
-			s := newSheet(a.out)
-			s.field("Run", r.ID)
-			s.field("State", string(r.State))
-			s.field("Owner", r.Owner)
-			s.field("Session", r.Session)
-			s.field("Started", when(r.CreatedAt))
-			s.field("Ended", when(r.EndedAt))
-			s.field("Reason", r.Reason)
+			view := newDetailView(a.out)
+			view.field("Run", r.ID)
+			view.field("State", string(r.State))
+			view.field("Owner", r.Owner)
+			view.field("Session", r.Session)
+			view.field("Started", formatTime(r.CreatedAt))
+			view.field("Ended", formatTime(r.EndedAt))
+			view.field("Reason", r.Reason)
 			for _, b := range r.Branches {
-				s.field("Branch", strings.TrimSpace(b.RequestID+" "+string(b.State)+" "+b.Name))
+				view.field("Branch", strings.TrimSpace(b.RequestID+" "+string(b.State)+" "+b.Name))
 			}
-			s.body("Checkpoint, revision "+strconv.FormatInt(r.Revision, 10), r.Checkpoint)
-			return s.print(a.out)
+			view.jsonBlock("Checkpoint, revision "+strconv.FormatInt(r.Revision, 10), r.Checkpoint)
+			return view.print(a.out)
 		}),
 	}
 }
@@ -77,12 +77,12 @@ func (a *app) runCancelCommand() *cobra.Command {
 resumed release nothing. A request that was opened alone has a run with its own id.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			r, err := c.CancelRun(ctx, contracts.CancelInput{ID: args[0], Reason: reason})
 			if err != nil {
 				return err
 			}
-			return a.result(r, "Run %s is cancelled.", r.ID)
+			return a.printResult(r, "Run %s is cancelled.", r.ID)
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "`text` for the record")

@@ -42,9 +42,9 @@ OTEL_EXPORTER_OTLP_ENDPOINT names a collector, to which it sends traces over HTT
 				return err
 			}
 			if cmd.Flags().Changed("nats") && cfg.NATSURL != "" {
-				return placed(errors.New("--nats-url embeds no server, so --nats cannot be set too; keep one of the two"), cfg.Settings)
+				return withConfigLine(errors.New("--nats-url embeds no server, so --nats cannot be set too; keep one of the two"), cfg.Settings)
 			}
-			return placed(a.serve(cmd.Context(), cfg, level), cfg.Settings)
+			return withConfigLine(a.serve(cmd.Context(), cfg, level), cfg.Settings)
 		},
 	}
 	configFlag(cmd)
@@ -100,10 +100,10 @@ func (a *app) serve(ctx context.Context, cfg services.Config, level string) (err
 		return err
 	}
 	log.WithFields(logrus.Fields{"version": version(), "http": system.Endpoints.HTTP, "nats": system.Endpoints.NATS}).Info("ready")
-	if err := a.greet(ctx, cfg, system, isNew); err != nil {
+	if err := a.printBanner(ctx, cfg, system, isNew); err != nil {
 		return errors.Join(err, system.Stop())
 	}
-	go returnMemoryAtRest(ctx, time.Tick(restCheck))
+	go freeMemoryWhenIdle(ctx, time.Tick(idleCheckInterval))
 	select {
 	case <-ctx.Done():
 	case <-system.Failed().Done():
@@ -116,34 +116,34 @@ func (a *app) serve(ctx context.Context, cfg services.Config, level string) (err
 	return nil
 }
 
-// greet says where the server listens, and what to try next.
-func (a *app) greet(ctx context.Context, cfg services.Config, system *services.System, isNew bool) error {
+// printBanner says where the server listens, and what to try next.
+func (a *app) printBanner(ctx context.Context, cfg services.Config, system *services.System, isNew bool) error {
 	if a.json {
 		return writeJSON(a.out, struct {
 			datadir.Endpoints
 			Metrics string `json:"metrics,omitempty"`
 		}{datadir.Endpoints{HTTP: system.Endpoints.HTTP, NATS: system.Endpoints.NATS}, system.MetricsURL})
 	}
-	s := newSheet(a.out)
-	fmt.Fprint(&s.text, "Countersign is ready.\n\n")
-	s.field("  HTTP", system.Endpoints.HTTP)
-	s.field("  NATS", system.Endpoints.NATS)
-	s.field("  Metrics", system.MetricsURL)
-	s.field("  Data", string(cfg.Dir))
-	s.field("  Services", strings.Join(cfg.Only, ", "))
+	view := newDetailView(a.out)
+	fmt.Fprint(&view.text, "Countersign is ready.\n\n")
+	view.field("  HTTP", system.Endpoints.HTTP)
+	view.field("  NATS", system.Endpoints.NATS)
+	view.field("  Metrics", system.MetricsURL)
+	view.field("  Data", string(cfg.Dir))
+	view.field("  Services", strings.Join(cfg.Only, ", "))
 	if len(cfg.Only) == 0 || slices.Contains(cfg.Only, "delivery") {
-		s.field("  Platforms", strings.Join(slices.Sorted(maps.Keys(cfg.Settings.Platforms)), ", "))
+		view.field("  Platforms", strings.Join(slices.Sorted(maps.Keys(cfg.Settings.Platforms)), ", "))
 	}
 	if len(cfg.Only) == 0 || slices.Contains(cfg.Only, "identity") {
-		s.text.WriteString(a.invitation(ctx, cfg, system, isNew))
-		fmt.Fprintf(&s.text, "\nIn another terminal, ask for an approval:\n\n  countersign ask%s --as agent \"Deploy v2 to production?\"\n\n", a.dataFlag())
+		view.text.WriteString(a.inboxInstructions(ctx, cfg, system, isNew))
+		fmt.Fprintf(&view.text, "\nIn another terminal, ask for an approval:\n\n  countersign ask%s --as agent \"Deploy v2 to production?\"\n\n", a.dataFlag())
 	}
-	return s.print(a.out)
+	return view.print(a.out)
 }
 
-// invitation says how to reach the inbox. A link makes its reader an admin, so output
+// inboxInstructions says how to reach the inbox. A link makes its reader an admin, so output
 // that may be kept in a log gets one on the first start alone.
-func (a *app) invitation(ctx context.Context, cfg services.Config, system *services.System, isNew bool) string {
+func (a *app) inboxInstructions(ctx context.Context, cfg services.Config, system *services.System, isNew bool) string {
 	if system.Endpoints.HTTP == "" {
 		return ""
 	}

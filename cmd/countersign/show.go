@@ -21,7 +21,7 @@ func (a *app) showCommand() *cobra.Command {
 		Long:              "Show a request in full. A character that would not show is printed as an escape, such as \\u202e.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRequests(""),
-		RunE: a.connected(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if history {
 				return a.showHistory(c.History(ctx, args[0]))
 			}
@@ -32,16 +32,16 @@ func (a *app) showCommand() *cobra.Command {
 			if a.json {
 				return writeJSON(a.out, r)
 			}
-			return describe(newSheet(a.out), r, background(ctx, c, r)).print(a.out)
+			return describeRequest(newDetailView(a.out), r, currentObligation(ctx, c, r)).print(a.out)
 		}),
 	}
 	cmd.Flags().BoolVar(&history, "history", false, "show its events, and each version of edited content")
 	return cmd
 }
 
-// read returns a request whose digest is that of its own fields, so that a
+// getVerifiedRequest returns a request whose digest is that of its own fields, so that a
 // digest which the CLI shows or signs stands for what it shows.
-func read(ctx context.Context, c *client.Client, id string) (*contracts.Request, error) {
+func getVerifiedRequest(ctx context.Context, c *client.Client, id string) (*contracts.Request, error) {
 	r, err := c.Get(ctx, id)
 	if err == nil && (!strings.EqualFold(r.ID, id) || r.ComputeDigest() != r.Digest) {
 		return nil, fmt.Errorf("what came back for request %s does not match its digest; check what stands between you and the server", id)
@@ -49,9 +49,9 @@ func read(ctx context.Context, c *client.Client, id string) (*contracts.Request,
 	return r, err
 }
 
-// background returns the obligation whose current request r is, or nil. A person
+// currentObligation returns the obligation whose current request r is, or nil. A person
 // can decide without it: what is sent, and the warnings, are in r.
-func background(ctx context.Context, c *client.Client, r *contracts.Request) *contracts.Obligation {
+func currentObligation(ctx context.Context, c *client.Client, r *contracts.Request) *contracts.Obligation {
 	if draft, ok := asDraft(r.Origin, r.Content); ok {
 		if o, err := c.GetObligation(ctx, draft.ObligationID); err == nil && o.ApprovalID == r.ID {
 			return o
@@ -60,62 +60,62 @@ func background(ctx context.Context, c *client.Client, r *contracts.Request) *co
 	return nil
 }
 
-// describe lays out a request, with every field that its digest covers.
-func describe(s *sheet, r *contracts.Request, background *contracts.Obligation) *sheet {
-	s.field("Request", r.ID)
-	s.field("Title", r.Title)
-	s.field("State", string(r.State))
-	s.held(r.Held || (background != nil && background.Held))
-	s.field("Kind", string(r.Kind))
-	s.field("Requester", r.Requester)
-	s.field("Origin", r.Origin)
-	s.field("On behalf of", r.OnBehalfOf)
-	s.field("Role", r.Role)
+// describeRequest lays out a request, with every field that its digest covers.
+func describeRequest(view *detailView, r *contracts.Request, obligation *contracts.Obligation) *detailView {
+	view.field("Request", r.ID)
+	view.field("Title", r.Title)
+	view.field("State", string(r.State))
+	view.holdNotice(r.Held || (obligation != nil && obligation.Held))
+	view.field("Kind", string(r.Kind))
+	view.field("Requester", r.Requester)
+	view.field("Origin", r.Origin)
+	view.field("On behalf of", r.OnBehalfOf)
+	view.field("Role", r.Role)
 	if r.Quorum > 1 {
-		s.field("Quorum", strconv.Itoa(r.Quorum))
+		view.field("Quorum", strconv.Itoa(r.Quorum))
 	}
-	s.field("Asked", when(r.CreatedAt))
-	s.field("Deadline", when(r.Deadline))
+	view.field("Asked", formatTime(r.CreatedAt))
+	view.field("Deadline", formatTime(r.Deadline))
 	for _, step := range r.Escalate {
-		s.field("Escalates to", fmt.Sprintf("%s, for %s", step.Role, time.Duration(step.TimeoutMS)*time.Millisecond))
+		view.field("Escalates to", fmt.Sprintf("%s, for %s", step.Role, time.Duration(step.TimeoutMS)*time.Millisecond))
 	}
-	s.field("Took over", r.EscalatedFrom)
-	s.field("Escalated to", r.EscalatedTo)
+	view.field("Took over", r.EscalatedFrom)
+	view.field("Escalated to", r.EscalatedTo)
 	if r.RunID != r.ID {
-		s.field("Run", r.RunID)
+		view.field("Run", r.RunID)
 	}
-	s.field("Branch", r.Branch)
-	s.field("Callback", r.Callback)
+	view.field("Branch", r.Branch)
+	view.field("Callback", r.Callback)
 	if r.Editable {
-		s.field("Editable", "yes")
+		view.field("Editable", "yes")
 	}
-	s.field("Edited by", r.EditedBy)
+	view.field("Edited by", r.EditedBy)
 	for _, v := range r.Votes {
-		s.field("Vote", fmt.Sprintf("%s by %s, %s", v.Verdict, v.By, when(v.At)))
-		s.field("  Comment", v.Comment)
+		view.field("Vote", fmt.Sprintf("%s by %s, %s", v.Verdict, v.By, formatTime(v.At)))
+		view.field("  Comment", v.Comment)
 	}
 	if r.Cancellation != nil {
-		s.field("Cancelled by", r.Cancellation.By)
-		s.field("Reason", r.Cancellation.Reason)
+		view.field("Cancelled by", r.Cancellation.By)
+		view.field("Reason", r.Cancellation.Reason)
 	}
-	s.field("Resumed", when(r.ResumedAt))
-	s.field("Digest", r.Digest)
+	view.field("Resumed", formatTime(r.ResumedAt))
+	view.field("Digest", r.Digest)
 	if draft, ok := asDraft(r.Origin, r.Content); ok {
-		s.field("Obligation", fmt.Sprintf("%s, epoch %d", draft.ObligationID, draft.Epoch))
-		if background != nil {
-			describeBackground(s, background)
+		view.field("Obligation", fmt.Sprintf("%s, epoch %d", draft.ObligationID, draft.Epoch))
+		if obligation != nil {
+			describeDraftContext(view, obligation)
 		}
-		describeMessage(s, draft)
-		return s
+		describeMessage(view, draft)
+		return view
 	}
 	if content, ok := asGate(r); ok {
-		describeGate(s, content)
+		describeGate(view, content)
 	} else {
-		s.body("Content", r.Content)
+		view.jsonBlock("Content", r.Content)
 	}
-	s.body("Continuation, released with the content", r.Continuation)
-	s.body("On expiry, released if nobody decides", r.OnExpired)
-	return s
+	view.jsonBlock("Continuation, released with the content", r.Continuation)
+	view.jsonBlock("On expiry, released if nobody decides", r.OnExpired)
+	return view
 }
 
 func (a *app) showHistory(history *contracts.History, err error) error {
@@ -129,12 +129,12 @@ func (a *app) showHistory(history *contracts.History, err error) error {
 	for _, e := range history.Items {
 		rows = append(rows, []string{e.Time.Format(eventTime), e.Type.Filter(), e.Data.State, e.Data.By})
 	}
-	if err := table(a.out, "TIME EVENT STATE BY", rows); err != nil {
+	if err := printTable(a.out, "TIME EVENT STATE BY", rows); err != nil {
 		return err
 	}
-	s := newSheet(a.out)
+	view := newDetailView(a.out)
 	for i, v := range history.Versions {
-		s.body(fmt.Sprintf("Version %d, by %s, digest %s", i+1, v.By, v.Digest), v.Content)
+		view.jsonBlock(fmt.Sprintf("Version %d, by %s, digest %s", i+1, v.By, v.Digest), v.Content)
 	}
-	return s.print(a.out)
+	return view.print(a.out)
 }

@@ -20,7 +20,7 @@ func (a *app) versionCommand() *cobra.Command {
 build recorded no commit; "make build" records it in any git checkout.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.result(map[string]string{"version": version(), "go": runtime.Version()}, "countersign %s (%s)", version(), runtime.Version())
+			return a.printResult(map[string]string{"version": version(), "go": runtime.Version()}, "countersign %s (%s)", version(), runtime.Version())
 		},
 	}
 }

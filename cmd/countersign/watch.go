@@ -74,7 +74,7 @@ func (a *app) watch(ctx context.Context, filter, durable string, each func(contr
 	if err != nil {
 		return err
 	}
-	a.say("Watching %s through the consumer %s.", subscription.Filter, subscription.Consumer)
+	a.logf("Watching %s through the consumer %s.", subscription.Filter, subscription.Consumer)
 	return c.Consume(ctx, subscription, each)
 }
 
@@ -83,7 +83,7 @@ func (a *app) watchLive(ctx context.Context, c *client.Client, filter string, ea
 	if err != nil {
 		return err
 	}
-	a.say("Watching.")
+	a.logf("Watching.")
 	for e, err := range events {
 		if err == nil {
 			err = each(e)
@@ -100,5 +100,5 @@ func (a *app) printEvent(e contracts.Event) error {
 	if e.Data.By != "" {
 		by = " by=" + e.Data.By
 	}
-	return a.result(e, "%s  %-26s  %s  owner=%s%s", e.Time.Format(eventTime), e.Type.Filter(), e.Subject, e.Data.Owner, by)
+	return a.printResult(e, "%s  %-26s  %s  owner=%s%s", e.Time.Format(eventTime), e.Type.Filter(), e.Subject, e.Data.Owner, by)
 }

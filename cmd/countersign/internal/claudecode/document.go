@@ -67,20 +67,20 @@ var firstIndent = regexp.MustCompile(`\n([ \t]+)\S`)
 // add appends a member to an object, or an item with no name to a list, with the
 // document's own indentation and line ends.
 func (d document) add(parent span, name string, value jsontext.Value) document {
-	var step string
+	var indent string
 	if found := firstIndent.FindSubmatch(d); found != nil {
-		step = string(found[1])
+		indent = string(found[1])
 	}
-	step = cmp.Or(step, "  ")
+	indent = cmp.Or(indent, "  ")
 	line := d[bytes.LastIndexByte(d[:parent.start], '\n')+1:]
 	margin := string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 
 	value = value.Clone()
-	_ = value.Indent(jsontext.WithIndentPrefix(margin+step), jsontext.WithIndent(step)) // the value is our own
+	_ = value.Indent(jsontext.WithIndentPrefix(margin+indent), jsontext.WithIndent(indent)) // the value is our own
 	if name != "" {
 		value = append([]byte(`"`+name+`": `), value...)
 	}
-	text, from, to := "\n"+margin+step+string(value)+"\n"+margin, parent.start+1, parent.end-1
+	text, from, to := "\n"+margin+indent+string(value)+"\n"+margin, parent.start+1, parent.end-1
 	if children := d.children(parent); len(children) > 0 {
 		text, from = ","+text, children[len(children)-1].end
 	}

@@ -33,7 +33,7 @@ func (h Hook) Install(path string) (changed bool, warnings []string, err error) 
 	if err != nil {
 		return false, nil, err
 	}
-	return true, warnings, replace(path, merged, info)
+	return true, warnings, replaceFile(path, merged, info)
 }
 
 // readSettings returns no info if there is no file.
@@ -58,8 +58,8 @@ func readSettings(path string) ([]byte, fs.FileInfo, error) {
 	return data, info, err
 }
 
-// replace writes a file with the mode and owner of the old one, if there is one.
-func replace(path string, data []byte, old fs.FileInfo) error {
+// replaceFile writes a file with the mode and owner of the old one, if there is one.
+func replaceFile(path string, data []byte, old fs.FileInfo) error {
 	tmp, err := os.CreateTemp(filepath.Dir(path), ".countersign-*")
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)

@@ -32,7 +32,7 @@ func (h Hook) Command() string {
 // to date in its place. Errors start with the line's number.
 func (h Hook) Merge(settings []byte) (merged []byte, warnings []string, err error) {
 	text, _ := bytes.CutPrefix(settings, []byte("\uFEFF"))
-	mark, d := settings[:len(settings)-len(text)], document(text)
+	bom, d := settings[:len(settings)-len(text)], document(text)
 	if len(bytes.TrimSpace(d)) == 0 {
 		d = document("{}\n")
 	}
@@ -42,14 +42,14 @@ func (h Hook) Merge(settings []byte) (merged []byte, warnings []string, err erro
 	if off, found := d.member(d.root(), "disableAllHooks"); found && d.value(off).Kind() == 't' {
 		warnings = append(warnings, fmt.Sprintf("disableAllHooks on line %d turns the hook off", d.line(off.start)))
 	}
-	d, narrowed, err := h.merge(d)
-	return slices.Concat(mark, d), append(warnings, narrowed...), err
+	d, entryWarnings, err := h.merge(d)
+	return slices.Concat(bom, d), append(warnings, entryWarnings...), err
 }
 
 func (d document) check() error {
 	err := new(jsontext.Value(d).Clone()).Format()
-	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("%d: not JSON in UTF-8: %w; it can have no comments, and no comma before a closing bracket", d.line(int(bad.ByteOffset)), bad.Err)
+	if syntaxErr, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("%d: not JSON in UTF-8: %w; it can have no comments, and no comma before a closing bracket", d.line(int(syntaxErr.ByteOffset)), syntaxErr.Err)
 	}
 	return d.expect(d.root(), '{', "the file")
 }
@@ -102,9 +102,9 @@ func (h Hook) find(d document, groups span) (ours []span, warnings []string) {
 		if !found {
 			continue
 		}
-		matcher := d.text(group, "matcher")
+		matcher := d.stringMember(group, "matcher")
 		for _, entry := range d.children(entries) {
-			words := hookCommand.FindStringSubmatch(d.text(entry, "command"))
+			words := hookCommand.FindStringSubmatch(d.stringMember(entry, "command"))
 			if words == nil || words[1] != h.Program && path.Base(strings.Trim(words[1], `'"`)) != "countersign" {
 				continue
 			}
@@ -119,8 +119,8 @@ func (h Hook) find(d document, groups span) (ours []span, warnings []string) {
 	return ours, warnings
 }
 
-// text returns a member that is a string, or nothing.
-func (d document) text(object span, name string) (s string) {
+// stringMember returns a member that is a string, or nothing.
+func (d document) stringMember(object span, name string) (s string) {
 	if member, found := d.member(object, name); found {
 		_ = json.Unmarshal(d.value(member), &s)
 	}

@@ -23,16 +23,16 @@ const YAML = "platforms: {demo-mail: {type: external}}"
 type Script struct {
 	admin, agent, host *client.Client
 
-	say   func(format string, args ...any)
+	logf  func(format string, args ...any)
 	ctx   context.Context
 	group *errgroup.Group
-	asked sync.WaitGroup
+	ready sync.WaitGroup
 }
 
 // Start returns once everything waits in the inbox. The agent then acts on each
 // decision until ctx ends, and tells say what it does.
-func Start(ctx context.Context, system *embedded.System, say func(format string, args ...any)) (_ *Script, err error) {
-	s := &Script{say: say}
+func Start(ctx context.Context, system *embedded.System, logf func(format string, args ...any)) (_ *Script, err error) {
+	s := &Script{logf: logf}
 	s.group, s.ctx = errgroup.WithContext(ctx)
 	for name, c := range map[string]**client.Client{"admin": &s.admin, "agent": &s.agent, "host": &s.host} {
 		if *c, err = system.Client(ctx, name); err != nil {
@@ -40,15 +40,15 @@ func Start(ctx context.Context, system *embedded.System, say func(format string,
 		}
 	}
 	s.group.Go(func() error { return s.host.Deliver(s.ctx, client.Sender{Platform: "demo-mail", Send: s.send}) })
-	for _, scene := range []func(asked func()) error{s.deploy, s.reply, s.expiring, s.topUp, s.lostInvoice} {
-		s.asked.Add(1)
-		asked := sync.OnceFunc(s.asked.Done)
+	for _, scenario := range []func(ready func()) error{s.deploy, s.reply, s.expiring, s.topUp, s.unknownDelivery} {
+		s.ready.Add(1)
+		ready := sync.OnceFunc(s.ready.Done)
 		s.group.Go(func() error {
-			defer asked()
-			return scene(asked)
+			defer ready()
+			return scenario(ready)
 		})
 	}
-	s.asked.Wait()
+	s.ready.Wait()
 	return s, context.Cause(s.ctx)
 }
 
@@ -60,20 +60,20 @@ func (s *Script) Wait() error {
 	return nil
 }
 
-// lostAddress is where the pretended mail server takes a message and does not answer.
-const lostAddress = "accounts@example.org"
+// unresponsiveAddress is where the pretended mail server takes a message and does not answer.
+const unresponsiveAddress = "accounts@example.org"
 
 func (s *Script) send(_ context.Context, m contracts.Outbound) (string, error) {
-	if m.Destination.Channel == lostAddress {
+	if m.Destination.Channel == unresponsiveAddress {
 		return "", errors.New("the mail server took the message, and hung up without an answer")
 	}
 	return fmt.Sprintf("<%s@example.com>", rand.Text()), nil
 }
 
-// tell says how a wait ended, and passes on an error that is no outcome.
-func (s *Script) tell(what string, err error) error {
+// reportOutcome says how a wait ended, and passes on an error that is no outcome.
+func (s *Script) reportOutcome(what string, err error) error {
 	if errors.Is(err, client.ErrNotApproved) || errors.Is(err, client.ErrCancelled) {
-		s.say("%s was not approved, so the agent leaves it.", what)
+		s.logf("%s was not approved, so the agent leaves it.", what)
 		return nil
 	}
 	return err

@@ -59,8 +59,8 @@ func (p *proxy) fingerprint(c *call) string {
 		p.Command, p.Name, p.Folder, c.Tool, toolrules.Canonical(c.Arguments), toolrules.Canonical(c.FollowUp))))
 }
 
-// released returns the request that runs the call with the approved arguments.
-func (c *call) released(arguments []byte) *jsonrpc.Request {
+// upstreamRequest returns the request that runs the call with the approved arguments.
+func (c *call) upstreamRequest(arguments []byte) *jsonrpc.Request {
 	approved := c.params
 	approved.Arguments = arguments
 	id, _ := jsonrpc.MakeID("countersign-" + rand.Text()) // any string will do
@@ -68,11 +68,11 @@ func (c *call) released(arguments []byte) *jsonrpc.Request {
 }
 
 // cancelledID returns the id that a cancellation names, or one that no call has.
-func cancelledID(notice *jsonrpc.Request) jsonrpc.ID {
+func cancelledID(notification *jsonrpc.Request) jsonrpc.ID {
 	var cancelled struct {
 		ID any `json:"requestId"`
 	}
-	_ = json.Unmarshal(notice.Params, &cancelled, jsontext.AllowInvalidUTF8(true))
+	_ = json.Unmarshal(notification.Params, &cancelled, jsontext.AllowInvalidUTF8(true))
 	id, _ := jsonrpc.MakeID(cancelled.ID)
 	return id
 }
@@ -87,19 +87,19 @@ func textBlock(text string) jsontext.Value {
 	return encode(map[string]string{"type": "text", "text": text})
 }
 
-// failure is a tool's error and not the protocol's, so that the model reads it.
-func failure(format string, args ...any) *jsonrpc.Response {
+// toolError is a tool's error and not the protocol's, so that the model reads it.
+func toolError(format string, args ...any) *jsonrpc.Response {
 	return &jsonrpc.Response{Result: encode(map[string]any{
 		"resultType": "complete", "isError": true, "content": []jsontext.Value{textBlock(fmt.Sprintf(format, args...))},
 	})}
 }
 
 func notRun(cause error) *jsonrpc.Response {
-	return failure("Countersign did not run this call: %v.", cause)
+	return toolError("Countersign did not run this call: %v.", cause)
 }
 
 func outcomeUnknown() *jsonrpc.Response {
-	return failure("Countersign: outcome unknown. This call was approved and released, but its result was lost, so it may or may not " +
+	return toolError("Countersign: outcome unknown. This call was approved and released, but its result was lost, so it may or may not " +
 		"have run. Find out which, or tell the user, before you call again. Another call needs a new approval.")
 }
 

@@ -24,8 +24,8 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// windDown is how long the last answers and their receipts may take.
-const windDown = 5 * time.Second
+// shutdownTimeout is how long the last answers and their receipts may take.
+const shutdownTimeout = 5 * time.Second
 
 // Config is what a proxy needs. Every field is required.
 type Config struct {
@@ -47,12 +47,12 @@ type Config struct {
 type proxy struct {
 	Config
 	downstream, upstream mcp.Connection
-	records              *records
-	tickets              *tickets
+	store                *requestStore
+	pending              *callTable
 
-	upstreamAlive context.Context
-	lasting       context.Context // ends windDown after the session
-	handlers      sync.WaitGroup
+	upstreamCtx context.Context
+	shutdownCtx context.Context // ends windDown after the session
+	handlers    sync.WaitGroup
 
 	mu      sync.Mutex
 	waiting map[jsonrpc.ID]context.CancelFunc     // by the client's id
@@ -62,33 +62,33 @@ type proxy struct {
 // Serve relays until ctx or one of the connections ends, and closes upstream. It
 // returns nil unless the upstream server ended, or a message could not be read.
 func Serve(ctx context.Context, config Config, downstream, upstream mcp.Connection) error {
-	lasting, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer end()
-	alive, died := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer died(nil)
+	shutdownCtx, endShutdown := context.WithCancel(context.WithoutCancel(ctx))
+	defer endShutdown()
+	upstreamCtx, endUpstream := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer endUpstream(nil)
 	p := &proxy{
-		Config: config, downstream: downstream, upstream: upstream, upstreamAlive: alive, lasting: lasting,
-		records: &records{connect: config.Connect, keep: config.Keep}, tickets: newTickets(config.Keep),
+		Config: config, downstream: downstream, upstream: upstream, upstreamCtx: upstreamCtx, shutdownCtx: shutdownCtx,
+		store: &requestStore{connect: config.Connect, keep: config.Keep}, pending: newCallTable(config.Keep),
 		waiting: map[jsonrpc.ID]context.CancelFunc{}, running: map[jsonrpc.ID]chan *jsonrpc.Response{},
 	}
-	defer p.records.close()
-	go func() { died(p.fromUpstream()) }()
+	defer p.store.close()
+	go func() { endUpstream(p.fromUpstream()) }()
 
-	session, leave := context.WithCancel(ctx)
-	defer leave()
+	session, endSession := context.WithCancel(ctx)
+	defer endSession()
 	err := p.fromClient(session)
-	if alive.Err() != nil && ctx.Err() == nil {
-		err = fmt.Errorf("the MCP server ended, or wrote something that is not MCP: %w", context.Cause(alive))
+	if upstreamCtx.Err() != nil && ctx.Err() == nil {
+		err = fmt.Errorf("the MCP server ended, or wrote something that is not MCP: %w", context.Cause(upstreamCtx))
 	} else {
-		leave() // nobody waits any more, so nothing more is released
+		endSession() // nobody waits any more, so nothing more is released
 	}
 	go func() {
 		p.handlers.Wait()
-		end()
+		endShutdown()
 	}()
 	select {
-	case <-lasting.Done():
-	case <-time.After(windDown):
+	case <-shutdownCtx.Done():
+	case <-time.After(shutdownTimeout):
 	}
 	_ = upstream.Close() // its exit status says nothing about ours
 	return err
@@ -100,7 +100,7 @@ func (p *proxy) fromUpstream() error {
 		if err != nil {
 			return err
 		}
-		if response, ok := message.(*jsonrpc.Response); ok && p.finish(response) {
+		if response, ok := message.(*jsonrpc.Response); ok && p.acceptResult(response) {
 			continue
 		}
 		_ = p.downstream.Write(context.Background(), message) // fromClient sees the client go
@@ -108,33 +108,33 @@ func (p *proxy) fromUpstream() error {
 }
 
 func (p *proxy) fromClient(session context.Context) error {
-	reading, stop := context.WithCancel(session)
+	readCtx, stop := context.WithCancel(session)
 	defer stop()
-	defer context.AfterFunc(p.upstreamAlive, stop)()
+	defer context.AfterFunc(p.upstreamCtx, stop)()
 	for {
-		message, err := p.downstream.Read(reading)
-		if errors.Is(err, io.EOF) || reading.Err() != nil {
+		message, err := p.downstream.Read(readCtx)
+		if errors.Is(err, io.EOF) || readCtx.Err() != nil {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("read from the MCP client: %w", err)
 		}
-		if request, ok := message.(*jsonrpc.Request); !ok || p.passes(session, request) {
-			_ = p.upstream.Write(reading, message) // fromUpstream sees the server go
+		if request, ok := message.(*jsonrpc.Request); !ok || p.filterRequest(session, request) {
+			_ = p.upstream.Write(readCtx, message) // fromUpstream sees the server go
 		}
 	}
 }
 
-// passing are the methods that MCP defines, but for tools/call. Any other might be
+// forwardedMethods are the methods that MCP defines, but for tools/call. Any other might be
 // a second way to call a tool.
-var passing = []string{
+var forwardedMethods = []string{
 	"initialize", "server/discover", "ping", "logging/setLevel", "subscriptions/listen", "completion/complete",
 	"tools/list", "prompts/list", "prompts/get",
 	"resources/list", "resources/templates/list", "resources/read", "resources/subscribe", "resources/unsubscribe",
 	"tasks/list", "tasks/get", "tasks/result", "tasks/cancel",
 }
 
-// passes reports whether a request goes upstream as it is. If not, it is dealt with.
-func (p *proxy) passes(session context.Context, request *jsonrpc.Request) bool {
+// filterRequest reports whether a request goes upstream as it is. If not, it is dealt with.
+func (p *proxy) filterRequest(session context.Context, request *jsonrpc.Request) bool {
 	switch {
 	case !request.IsCall():
 		if request.Method == "notifications/cancelled" && p.stopWaiting(cancelledID(request)) {
@@ -142,8 +142,8 @@ func (p *proxy) passes(session context.Context, request *jsonrpc.Request) bool {
 		}
 		return strings.HasPrefix(request.Method, "notifications/")
 	case request.Method == methodCall:
-		return p.allows(session, request)
-	case slices.Contains(passing, request.Method):
+		return p.filterToolCall(session, request)
+	case slices.Contains(forwardedMethods, request.Method):
 		return true
 	}
 	_ = p.answer(request.ID, &jsonrpc.Response{Error: &jsonrpc.Error{
@@ -152,7 +152,7 @@ func (p *proxy) passes(session context.Context, request *jsonrpc.Request) bool {
 	return false
 }
 
-func (p *proxy) allows(session context.Context, request *jsonrpc.Request) bool {
+func (p *proxy) filterToolCall(session context.Context, request *jsonrpc.Request) bool {
 	c, err := p.readCall(request)
 	if err != nil {
 		_ = p.answer(request.ID, notRun(err))
@@ -188,7 +188,7 @@ func (p *proxy) startWaiting(session context.Context, c *call) error {
 	p.waiting[c.id] = cancel
 	p.handlers.Go(func() {
 		defer cancel()
-		p.gate(ctx, c)
+		p.serveGatedCall(ctx, c)
 	})
 	return nil
 }
@@ -205,9 +205,9 @@ func (p *proxy) stopWaiting(id jsonrpc.ID) bool {
 	return cancel != nil
 }
 
-// stillWaiting reports whether the client wants an answer to the call that has ctx.
+// commitToAnswer reports whether the client wants an answer to the call that has ctx.
 // From then on, a cancellation comes too late.
-func (p *proxy) stillWaiting(ctx context.Context, id jsonrpc.ID) bool {
+func (p *proxy) commitToAnswer(ctx context.Context, id jsonrpc.ID) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if ctx.Err() == nil {
@@ -221,21 +221,21 @@ func (p *proxy) answer(id jsonrpc.ID, r *jsonrpc.Response) error {
 	return p.downstream.Write(context.Background(), &jsonrpc.Response{ID: id, Result: r.Result, Error: r.Error})
 }
 
-// start sends a released call upstream. It has an id of our own, so the client's
+// sendUpstream sends a released call upstream. It has an id of our own, so the client's
 // giving up does not stop it halfway, and its result is there for the repeat.
-func (p *proxy) start(request *jsonrpc.Request) <-chan *jsonrpc.Response {
+func (p *proxy) sendUpstream(request *jsonrpc.Request) <-chan *jsonrpc.Response {
 	result := make(chan *jsonrpc.Response, 1)
 	p.mu.Lock()
 	p.running[request.ID] = result
 	p.mu.Unlock()
 	if p.upstream.Write(context.Background(), request) != nil {
-		p.finish(&jsonrpc.Response{ID: request.ID, Result: outcomeUnknown().Result})
+		p.acceptResult(&jsonrpc.Response{ID: request.ID, Result: outcomeUnknown().Result})
 	}
 	return result
 }
 
-// finish takes the response to a released call, and reports whether it is one.
-func (p *proxy) finish(response *jsonrpc.Response) bool {
+// acceptResult takes the response to a released call, and reports whether it is one.
+func (p *proxy) acceptResult(response *jsonrpc.Response) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	result := p.running[response.ID]

@@ -21,7 +21,7 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-const prefix = "OTEL_EXPORTER_OTLP_"
+const envPrefix = "OTEL_EXPORTER_OTLP_"
 
 // Start returns the provider that the standard variables ask for, or nil if they name no
 // endpoint. The SDK itself reads those for sampling, batching and the resource.
@@ -45,26 +45,26 @@ func Start(ctx context.Context, getenv func(string) string, version string) (*sd
 
 // configure quotes no value in its errors: a URL or a header may hold a secret.
 func configure(getenv func(string) string) (*collector, error) {
-	setting := func(name string) string { return cmp.Or(getenv(prefix+"TRACES_"+name), getenv(prefix+name)) }
+	setting := func(name string) string { return cmp.Or(getenv(envPrefix+"TRACES_"+name), getenv(envPrefix+name)) }
 	if setting("ENDPOINT") == "" || strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") || getenv("OTEL_TRACES_EXPORTER") == "none" {
 		return nil, nil
 	}
 	endpoint, err := url.Parse(setting("ENDPOINT"))
 	if err != nil || endpoint.Host == "" || (endpoint.Scheme != "http" && endpoint.Scheme != "https") {
-		return nil, errors.New(prefix + "ENDPOINT: give a collector's HTTP address, such as http://127.0.0.1:4318")
+		return nil, errors.New(envPrefix + "ENDPOINT: give a collector's HTTP address, such as http://127.0.0.1:4318")
 	}
-	if getenv(prefix+"TRACES_ENDPOINT") == "" {
+	if getenv(envPrefix+"TRACES_ENDPOINT") == "" {
 		endpoint = endpoint.JoinPath("v1/traces")
 	}
 	if protocol := setting("PROTOCOL"); protocol != "" && protocol != "http/protobuf" {
-		return nil, errors.New(prefix + "PROTOCOL: traces are sent as http/protobuf; set that, with the collector's HTTP address")
+		return nil, errors.New(envPrefix + "PROTOCOL: traces are sent as http/protobuf; set that, with the collector's HTTP address")
 	}
 	c := &collector{url: endpoint.String(), header: http.Header{}}
 	for pair := range strings.FieldsFuncSeq(setting("HEADERS"), func(r rune) bool { return r == ',' }) {
 		name, escaped, paired := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(escaped)
 		if name = strings.TrimSpace(name); err != nil || !paired || name == "" {
-			return nil, errors.New(prefix + "HEADERS: write it as name=value,name=value, with the values escaped as in a URL")
+			return nil, errors.New(envPrefix + "HEADERS: write it as name=value,name=value, with the values escaped as in a URL")
 		}
 		c.header.Set(name, strings.TrimSpace(value))
 	}
@@ -94,8 +94,8 @@ func (c *collector) UploadTraces(ctx context.Context, spans []*tracepb.ResourceS
 	request.Header = c.header.Clone()
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err // without the URL
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		return urlErr.Err // without the URL
 	} else if err != nil {
 		return err
 	}

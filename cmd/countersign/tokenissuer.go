@@ -18,29 +18,29 @@ import (
 
 var contextName = regexp.MustCompile(`^\w[\w-]*$`)
 
-// handover puts a new token where its holder will use it.
-type handover struct {
+// tokenIssuer puts a new token where its holder will use it.
+type tokenIssuer struct {
 	*app
 	save             bool
 	context, natsURL string
 }
 
-func (h *handover) flags(cmd *cobra.Command) {
+func (issuer *tokenIssuer) flags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&h.save, "save", false, "also write the token to the data folder, for --as")
-	flags.StringVar(&h.context, "nats-context", "", "also write a context of this `name` for the nats CLI")
-	flags.StringVar(&h.natsURL, "nats-url", "", "the NATS `URL` for that context (default the server's, if it is known)")
+	flags.BoolVar(&issuer.save, "save", false, "also write the token to the data folder, for --as")
+	flags.StringVar(&issuer.context, "nats-context", "", "also write a context of this `name` for the nats CLI")
+	flags.StringVar(&issuer.natsURL, "nats-url", "", "the NATS `URL` for that context (default the server's, if it is known)")
 }
 
 // issue gets a token for the named principal, and hands it over. A token is shown
 // once, so what can be checked is checked first, and it is printed before it is saved.
-func (h *handover) issue(name string, get func() (*contracts.Credential, error)) error {
-	path, settings, err := h.prepareContext(name)
+func (issuer *tokenIssuer) issue(name string, get func() (*contracts.Credential, error)) error {
+	path, settings, err := issuer.prepareContext(name)
 	if err != nil {
 		return err
 	}
-	if h.save {
-		if err := h.prepareFolder(); err != nil {
+	if issuer.save {
+		if err := issuer.prepareFolder(); err != nil {
 			return err
 		}
 	}
@@ -48,55 +48,55 @@ func (h *handover) issue(name string, get func() (*contracts.Credential, error))
 	if err != nil {
 		return err
 	}
-	h.say("This is the token of %s. It cannot be shown again.", name)
-	err = h.result(credential, "%s", credential.Token)
-	if h.save {
-		err = errors.Join(err, h.saveToken(credential))
+	issuer.logf("This is the token of %s. It cannot be shown again.", name)
+	err = issuer.printResult(credential, "%s", credential.Token)
+	if issuer.save {
+		err = errors.Join(err, issuer.saveToken(credential))
 	}
 	if path != "" {
 		settings["password"] = credential.Token
-		err = errors.Join(err, h.saveContext(path, settings))
+		err = errors.Join(err, issuer.saveContext(path, settings))
 	}
 	return err
 }
 
 // prepareFolder makes the data folder, which a machine other than the server's lacks.
-func (h *handover) prepareFolder() error {
-	dir, err := h.dir()
+func (issuer *tokenIssuer) prepareFolder() error {
+	dir, err := issuer.dir()
 	if err != nil {
 		return err
 	}
 	return dir.Create()
 }
 
-func (h *handover) saveToken(credential *contracts.Credential) error {
-	dir, err := h.dir()
+func (issuer *tokenIssuer) saveToken(credential *contracts.Credential) error {
+	dir, err := issuer.dir()
 	if err == nil {
 		err = dir.SaveToken(credential.Name, credential.Token)
 	}
 	if err == nil {
-		h.say("Saved in %s. Use it with --as %s", dir.TokenFile(credential.Name), credential.Name)
+		issuer.logf("Saved in %s. Use it with --as %s", dir.TokenFile(credential.Name), credential.Name)
 	}
 	return err
 }
 
 // prepareContext returns the file of the nats context, if one is wanted, and its
 // settings less the password. It will not replace another user's context.
-func (h *handover) prepareContext(name string) (path string, settings map[string]any, err error) {
-	if h.context == "" {
+func (issuer *tokenIssuer) prepareContext(name string) (path string, settings map[string]any, err error) {
+	if issuer.context == "" {
 		return "", nil, nil
 	}
-	url := cmp.Or(h.natsURL, h.app.natsURL())
+	url := cmp.Or(issuer.natsURL, issuer.app.natsURL())
 	folder, err := natsContexts()
 	switch {
-	case !contextName.MatchString(h.context):
+	case !contextName.MatchString(issuer.context):
 		return "", nil, errors.New("--nats-context: use letters, digits, _ and - for its name")
 	case url == "":
 		return "", nil, errors.New("--nats-context needs the server's NATS URL; give it with --nats-url")
 	case err != nil:
 		return "", nil, fmt.Errorf("find the nats CLI's folder: %w; set XDG_CONFIG_HOME", err)
 	}
-	path = filepath.Join(folder, h.context+".json")
+	path = filepath.Join(folder, issuer.context+".json")
 	settings = map[string]any{"description": "Countersign, as " + name}
 	if old, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
 		if err != nil || json.Unmarshal(old, &settings) != nil || settings["user"] != name {
@@ -104,7 +104,7 @@ func (h *handover) prepareContext(name string) (path string, settings map[string
 		}
 	}
 	settings["url"], settings["user"], settings["inbox_prefix"] = url, name, contracts.InboxPrefix(name)
-	if ca := h.natsCA(); ca != "" {
+	if ca := issuer.natsCA(); ca != "" {
 		if settings["ca"], err = filepath.Abs(ca); err != nil {
 			return "", nil, err
 		}
@@ -125,7 +125,7 @@ func natsContexts() (string, error) {
 	return filepath.Join(account.HomeDir, ".config", "nats", "context"), nil
 }
 
-func (h *handover) saveContext(path string, settings map[string]any) error {
+func (issuer *tokenIssuer) saveContext(path string, settings map[string]any) error {
 	data, err := json.MarshalIndent(settings, "", "  ")
 	if err == nil {
 		err = errors.Join(os.WriteFile(path, append(data, '\n'), 0o600), os.Chmod(path, 0o600))
@@ -133,6 +133,6 @@ func (h *handover) saveContext(path string, settings map[string]any) error {
 	if err != nil {
 		return fmt.Errorf("write the nats context: %w", err)
 	}
-	h.say("Saved in %s. Use it with: nats --context %s", path, h.context)
+	issuer.logf("Saved in %s. Use it with: nats --context %s", path, issuer.context)
 	return nil
 }

@@ -11,36 +11,36 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-func (s *Script) ask(in contracts.OpenInput, asked func()) (*contracts.Resumption, error) {
-	return s.agent.Ask(s.ctx, in, client.OnRequest(func(*contracts.Request) { asked() }))
+func (s *Script) ask(in contracts.OpenInput, ready func()) (*contracts.Resumption, error) {
+	return s.agent.Ask(s.ctx, in, client.OnRequest(func(*contracts.Request) { ready() }))
 }
 
-func (s *Script) deploy(asked func()) error {
+func (s *Script) deploy(ready func()) error {
 	approval, err := s.ask(contracts.OpenInput{
 		Title: "Deploy checkout v2.14.0 to production?", Editable: true, TimeoutMS: (4 * time.Hour).Milliseconds(),
 		Content: json.RawMessage(`{"service": "checkout", "version": "v2.14.0", "canary_percent": 10, "regions": ["eu-west", "us-east"],
 			"migration": "ALTER TABLE orders ADD COLUMN gift_note text;"}`),
-	}, asked)
+	}, ready)
 	if err == nil {
-		s.say("The agent would now deploy %s", approval.Content)
+		s.logf("The agent would now deploy %s", approval.Content)
 	}
-	return s.tell("The deploy", err)
+	return s.reportOutcome("The deploy", err)
 }
 
 // expiring asks again after each expiry, so that there is always one about to expire.
-func (s *Script) expiring(asked func()) error {
+func (s *Script) expiring(ready func()) error {
 	for {
 		_, err := s.ask(contracts.OpenInput{
 			Title: "Restart the primary database now, to clear a lock?", Priority: "P0", TimeoutMS: (3 * time.Minute).Milliseconds(),
 			Content: json.RawMessage(`"A migration has held a lock on the orders table for 11 minutes.\nA restart drops 42 connections, and takes about 20 seconds."`),
-		}, asked)
+		}, ready)
 		if err == nil {
-			s.say("The agent would now restart the database.")
+			s.logf("The agent would now restart the database.")
 		}
 		if !errors.Is(err, client.ErrExpired) {
-			return s.tell("The restart", err)
+			return s.reportOutcome("The restart", err)
 		}
-		s.say("The restart expired, so nothing was restarted. The agent asks again.")
+		s.logf("The restart expired, so nothing was restarted. The agent asks again.")
 	}
 }
 
@@ -58,7 +58,7 @@ func (s *Script) file(counterparty, address, subject, text, summary string) (*co
 	})
 }
 
-func (s *Script) reply(asked func()) error {
+func (s *Script) reply(ready func()) error {
 	_, err := s.admin.PutCounterparty(s.ctx, contracts.PutCounterpartyInput{
 		Name: "Example Stores", Facts: []contracts.Fact{{At: time.Now().AddDate(0, 0, -6), Text: "Paid 84 EUR for order 1042."}},
 	})
@@ -68,22 +68,22 @@ func (s *Script) reply(asked func()) error {
 		if err != nil || draft == 0 { // the agent notices its mistake, and files again at once
 			continue
 		}
-		asked()
+		ready()
 		o, err := s.agent.AwaitObligation(s.ctx, filed.ID)
 		if err != nil {
 			return err
 		} else if o.State != contracts.ObligationDrafted {
-			s.say("The reply is %s.", o.State)
+			s.logf("The reply is %s.", o.State)
 			return nil
 		}
-		s.say("The agent files the reply again, after your comment.")
+		s.logf("The agent files the reply again, after your comment.")
 	}
 	return err
 }
 
-// lostInvoice leaves a delivery unknown. The script stands in for its approver as well.
-func (s *Script) lostInvoice(func()) error {
-	filed, err := s.file("Example Foundation", lostAddress, "Invoice 2031", "Hello,\n\nInvoice 2031, for 1,900 EUR, is due on Friday.\n\nKind regards,\nAccounts", "A reminder of a due invoice.")
+// unknownDelivery leaves a delivery unknown. The script stands in for its approver as well.
+func (s *Script) unknownDelivery(func()) error {
+	filed, err := s.file("Example Foundation", unresponsiveAddress, "Invoice 2031", "Hello,\n\nInvoice 2031, for 1,900 EUR, is due on Friday.\n\nKind regards,\nAccounts", "A reminder of a due invoice.")
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (s *Script) setBudget() error {
 	return err
 }
 
-func (s *Script) topUp(asked func()) error {
+func (s *Script) topUp(ready func()) error {
 	if err := s.setBudget(); err != nil {
 		return err
 	}
@@ -132,10 +132,10 @@ func (s *Script) topUp(asked func()) error {
 			}
 			return n.Usage, nil
 		},
-		OnWait: func(*contracts.Lineage) { asked() },
+		OnWait: func(*contracts.Lineage) { ready() },
 	})
 	if err == nil {
-		s.say("The report is done, with %s USD reserved.", l.Authority.Committed)
+		s.logf("The report is done, with %s USD reserved.", l.Authority.Committed)
 	}
-	return s.tell("The top-up", err)
+	return s.reportOutcome("The top-up", err)
 }

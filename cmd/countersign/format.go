@@ -21,15 +21,15 @@ func quantities(u contracts.Usage) (all []string) {
 	return all
 }
 
-func usageText(u contracts.Usage) string { return strings.Join(quantities(u), ",") }
+func formatUsage(u contracts.Usage) string { return strings.Join(quantities(u), ",") }
 
-// byUnit returns prices in the order of units.
-func byUnit(p contracts.Prices) [len(units)]contracts.Price {
+// pricesByUnit returns prices in the order of units.
+func pricesByUnit(p contracts.Prices) [len(units)]contracts.Price {
 	return [...]contracts.Price{p.InputToken, p.OutputToken, p.CachedInputToken, p.Request, p.Second, p.Minute, p.ToolCall}
 }
 
-// priceText returns a price such as 3/1M, or "" if there is none.
-func priceText(p contracts.Price) string {
+// formatPrice returns a price such as 3/1M, or "" if there is none.
+func formatPrice(p contracts.Price) string {
 	switch {
 	case p.Amount == "" || p.Per <= 1:
 		return string(p.Amount)
@@ -40,30 +40,30 @@ func priceText(p contracts.Price) string {
 	}
 }
 
-func latencyText(ms *int64) string {
+func formatLatency(ms *int64) string {
 	if ms == nil {
 		return ""
 	}
 	return (time.Duration(*ms) * time.Millisecond).String()
 }
 
-// unlessZero returns a number that is set.
-func unlessZero[N int | int64](n N) string {
+// formatNonZero returns a number that is set.
+func formatNonZero[N int | int64](n N) string {
 	if n == 0 {
 		return ""
 	}
 	return strconv.FormatInt(int64(n), 10)
 }
 
-// counted returns "1 entry" or "2 entries".
-func counted(n int, one, many string) string {
+// pluralize returns "1 entry" or "2 entries".
+func pluralize(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
 	return strconv.Itoa(n) + " " + many
 }
 
-func commas[S ~string](items []S) string {
+func joinCommas[S ~string](items []S) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		texts[i] = string(item)
@@ -71,6 +71,6 @@ func commas[S ~string](items []S) string {
 	return strings.Join(texts, ", ")
 }
 
-func describeChange(s *sheet, c contracts.Change) {
-	s.field("Revision", fmt.Sprintf("%d, by %s, %s", c.Revision, c.UpdatedBy, when(c.UpdatedAt)))
+func describeChange(view *detailView, c contracts.Change) {
+	view.field("Revision", fmt.Sprintf("%d, by %s, %s", c.Revision, c.UpdatedBy, formatTime(c.UpdatedAt)))
 }

@@ -11,14 +11,14 @@ import (
 
 // durationForm is days, and then Go's units. Each number has its own unit and no
 // sign, so that "1 30m" is never 130 minutes, nor "1d-12h" half a day.
-var durationForm = regexp.MustCompile(`^(?:(\d{1,4}) *d *)?((?:\d*\.?\d+ *(?:h|m|s|ms|us|µs|ns) *)*)$`)
+var durationPattern = regexp.MustCompile(`^(?:(\d{1,4}) *d *)?((?:\d*\.?\d+ *(?:h|m|s|ms|us|µs|ns) *)*)$`)
 
 var errDuration = errors.New("not a duration of 1ms or more; write it with its unit, such as 90s, 10m, 1h30m or 7d")
 
 // Duration reads a duration of 1ms or more, such as 90s, 10m, 1h30m or 7d.
 // Its error does not quote s.
 func Duration(s string) (time.Duration, error) {
-	parts := durationForm.FindStringSubmatch(strings.ToLower(strings.TrimSpace(s)))
+	parts := durationPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(s)))
 	if parts == nil {
 		return 0, errDuration
 	}

@@ -92,7 +92,7 @@ func (r *reader) baseline(f yamlfile.Field) *Baseline {
 	read(r, address, &b.URL, webURL)
 	read(r, token, &b.Token, bearerToken)
 	if token.Present() {
-		r.protectToken(address, b.URL)
+		r.requireEncryption(address, b.URL)
 	}
 	if read(r, timeout, &b.Timeout, Duration) && b.Timeout > maxBaselineTimeout {
 		r.Fail(timeout, "too long for a filing to wait; write %v or less", maxBaselineTimeout)

@@ -19,7 +19,7 @@ var (
 		"type", "role", "quorum", "send_timeout", "allowed_channels", "blocked_channels",
 		"auto_send_min_delay", "slot", "baseline_gate",
 	}
-	ownKeys = map[Type][]string{
+	typeKeys = map[Type][]string{
 		SMTP:    {"host", "port", "tls", "from", "username", "password", "ca_file"},
 		Slack:   {"token", "app_token", "api_url"},
 		Webhook: {"url", "secret", "ca_file"},
@@ -38,7 +38,7 @@ func (r *reader) platform(f yamlfile.Field) Platform {
 		return Platform{}
 	}
 	p := Platform{Type: r.platformType(s), Line: f.Line, Quorum: 1, SendTimeout: DefaultSendTimeout, BaselineGate: true}
-	r.platformKeys(s, p.Type)
+	r.checkPlatformKeys(s, p.Type)
 	switch p.Type {
 	case SMTP:
 		p.SMTP, p.SendTimeout = r.smtp(s), DefaultSMTPSendTimeout
@@ -74,12 +74,12 @@ func (r *reader) platformType(s yamlfile.Section) (t Type) {
 
 // platformKeys refuses the keys that type t does not take. If t is not known,
 // any type's key may be right.
-func (r *reader) platformKeys(s yamlfile.Section, t Type) {
-	keys := slices.Concat(ownKeys[t], commonKeys)
+func (r *reader) checkPlatformKeys(s yamlfile.Section, t Type) {
+	keys := slices.Concat(typeKeys[t], commonKeys)
 	for _, f := range s.Entries {
 		var owners []string
 		for _, other := range types {
-			if slices.Contains(ownKeys[other], f.Key) {
+			if slices.Contains(typeKeys[other], f.Key) {
 				owners = append(owners, string(other))
 			}
 		}
@@ -128,7 +128,7 @@ func (r *reader) smtp(s yamlfile.Section) SMTPServer {
 		r.Fail(user, "has no password; set both, or neither for no login")
 	case hasPassword && !hasUser:
 		r.Fail(password, "has no username; set both, or neither for no login")
-	case hasUser && m.TLS == NoTLS && m.Host != "" && !loopback(m.Host):
+	case hasUser && m.TLS == NoTLS && m.Host != "" && !isLoopback(m.Host):
 		r.Fail(s.Get("tls"), "the password would cross the network unencrypted; use starttls or tls, or a host on loopback")
 	}
 	return m
@@ -142,7 +142,7 @@ func (r *reader) slack(s yamlfile.Section) SlackApp {
 	}
 	api := s.Get("api_url")
 	read(r, api, &app.APIURL, webURL)
-	r.protectToken(api, app.APIURL)
+	r.requireEncryption(api, app.APIURL)
 	if strings.ContainsAny(app.APIURL, "?#") {
 		r.Fail(api, "a method's name cannot follow a ? or #; end the URL with its path")
 	}
@@ -158,8 +158,8 @@ func (r *reader) webhook(s yamlfile.Section) (w WebhookEndpoint) {
 }
 
 // protectToken refuses a URL to which a token would travel unencrypted.
-func (r *reader) protectToken(f yamlfile.Field, address string) {
-	if inClear(address) {
+func (r *reader) requireEncryption(f yamlfile.Field, address string) {
+	if isUnencrypted(address) {
 		r.Fail(f, "the token would cross the network unencrypted; use https, or a host on loopback")
 	}
 }

@@ -18,7 +18,7 @@ import (
 // to do", and wrap no library's error, which would quote the value. Most ignore
 // the white space round it, since a variable filled from a file ends in a newline.
 
-var hostForm = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+var hostPattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 func verbatim(s string) (string, error) { return s, nil }
 
@@ -47,7 +47,7 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 
 func hostName(s string) (string, error) {
 	s = strings.TrimSpace(s)
-	if _, err := netip.ParseAddr(s); err != nil && !hostForm.MatchString(s) {
+	if _, err := netip.ParseAddr(s); err != nil && !hostPattern.MatchString(s) {
 		return "", errors.New("not a host; write its name or address alone, such as smtp.example.com, and set port apart")
 	}
 	return s, nil
@@ -94,13 +94,13 @@ func signingSecret(s string) ([]byte, error) {
 }
 
 // loopback reports whether host is this machine, without asking DNS.
-func loopback(host string) bool {
+func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // inClear reports whether a request to the URL would cross a network unencrypted.
-func inClear(address string) bool {
+func isUnencrypted(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && u.Scheme == "http" && !loopback(u.Hostname())
+	return err == nil && u.Scheme == "http" && !isLoopback(u.Hostname())
 }

@@ -35,7 +35,7 @@ type Call struct {
 var toolName = regexp.MustCompile(`^[\w./:@-]{1,256}$`)
 
 // read returns the call's arguments, unless two programs could read them differently.
-func (c Call) read() (arguments map[string]any, err error) {
+func (c Call) parseArguments() (arguments map[string]any, err error) {
 	if !toolName.MatchString(c.Tool) {
 		return nil, errors.New("a tool's name is 1 to 256 ASCII letters, digits and _ - . / : @")
 	}
@@ -52,8 +52,8 @@ func (c Call) read() (arguments map[string]any, err error) {
 	}
 	seen := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		if twin, found := seen[foldCase(name)]; found {
-			return nil, fmt.Errorf("the arguments %.80q and %.80q differ in case alone; give one of them", twin, name)
+		if other, found := seen[foldCase(name)]; found {
+			return nil, fmt.Errorf("the arguments %.80q and %.80q differ in case alone; give one of them", other, name)
 		}
 		seen[foldCase(name)] = name
 	}
@@ -68,33 +68,33 @@ var separators = strings.NewReplacer("_", "", "-", "")
 
 // alike reports whether a lenient reader could take one name for the other, such
 // as filePath for file_path.
-func alike(a, b string) bool {
+func similarNames(a, b string) bool {
 	return foldCase(separators.Replace(a)) == foldCase(separators.Replace(b))
 }
 
 // found is every value that a tool could take for one argument.
-type found struct {
+type argumentValues struct {
 	values []any // strings, numbers and booleans
 
 	// unsure says that the tool may use none of them: the argument is missing, or
 	// null, or spelled otherwise, or is not a plain value.
-	unsure bool
-	listed bool // the values are the items of a list
+	uncertain bool
+	fromList  bool // the values are the items of a list
 }
 
 // lookUp finds an argument. A dot in its name leads into an object, and a list
 // stands for each of its items.
-func lookUp(arguments map[string]any, name string) (f found) {
+func lookUp(arguments map[string]any, name string) (f argumentValues) {
 	f.collect(arguments, name)
 	return f
 }
 
-func (f *found) collect(value any, rest string) {
+func (f *argumentValues) collect(value any, rest string) {
 	switch value := value.(type) {
 	case nil:
-		f.unsure = true
+		f.uncertain = true
 	case []any:
-		f.unsure, f.listed = f.unsure || len(value) == 0, true
+		f.uncertain, f.fromList = f.uncertain || len(value) == 0, true
 		for _, item := range value {
 			f.collect(item, rest)
 		}
@@ -102,22 +102,22 @@ func (f *found) collect(value any, rest string) {
 		f.collectMembers(value, rest)
 	default:
 		if rest != "" {
-			f.unsure = true
+			f.uncertain = true
 			return
 		}
 		f.values = append(f.values, value)
 	}
 }
 
-func (f *found) collectMembers(object map[string]any, path string) {
+func (f *argumentValues) collectMembers(object map[string]any, path string) {
 	first, rest, _ := strings.Cut(path, ".")
 	_, nested := object[first]
 	_, flat := object[path]
-	f.unsure = f.unsure || path == "" || !nested && !flat
+	f.uncertain = f.uncertain || path == "" || !nested && !flat
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		if path == "" || alike(name, path) {
+		if path == "" || similarNames(name, path) {
 			f.collect(object[name], "")
-		} else if alike(name, first) {
+		} else if similarNames(name, first) {
 			f.collect(object[name], rest)
 		}
 	}
@@ -132,10 +132,10 @@ type condition struct {
 	matcher func(Call) func(value string) bool
 }
 
-func (c condition) holds(call Call, arguments map[string]any) bool {
+func (c condition) matchesCall(call Call, arguments map[string]any) bool {
 	f, matches := lookUp(arguments, c.argument), c.matcher(call)
 	if c.strict {
-		return !f.unsure && !slices.ContainsFunc(f.values, func(v any) bool { return !matches(fmt.Sprint(v)) })
+		return !f.uncertain && !slices.ContainsFunc(f.values, func(v any) bool { return !matches(fmt.Sprint(v)) })
 	}
 	return slices.ContainsFunc(f.values, func(v any) bool { return matches(fmt.Sprint(v)) })
 }

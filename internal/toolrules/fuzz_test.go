@@ -8,7 +8,7 @@ import (
 func FuzzARulesFileIsReadOrItsLineIsNamed(f *testing.F) {
 	f.Add("defaults: {quorum: 2, timeout: 5m}\nrules:\n- allow: [Read, 'file_*']\n- ask: Bash\n  role: ops\n", `{"command":"ls"}`)
 	form := regexp.MustCompile(`^(r\.yaml:[1-9]\d*: .+\n?)+$`)
-	denial := parse(f, "rules:\n- deny: Bash").rules
+	denialReason := parse(f, "rules:\n- deny: Bash").rules
 	f.Fuzz(func(t *testing.T, file, arguments string) {
 		rules, err := Parse("r.yaml", []byte(file))
 		if err != nil {
@@ -17,7 +17,7 @@ func FuzzARulesFileIsReadOrItsLineIsNamed(f *testing.F) {
 			}
 			return
 		}
-		rules.rules = append(rules.rules, denial...)
+		rules.rules = append(rules.rules, denialReason...)
 		if v := rules.Judge(call("Bash", arguments)); v.Action != Deny {
 			t.Fatalf("these rules get round a denial: %+v", v)
 		}

@@ -83,7 +83,7 @@ func (r reader) rule(f yamlfile.Field, defaults Terms) *rule {
 	}
 	strict := out.action == Allow
 	yamlfile.Read(r.Reader, s.Get("reason"), &out.reason, yamlfile.NonEmpty)
-	out.tools = whole(strict, patterns(r, s.Get(string(out.action)), toolPattern)...)
+	out.tools = compileAnchored(strict, patterns(r, s.Get(string(out.action)), toolPattern)...)
 	out.conditions = append(r.args(s.Get("args"), strict), r.paths(s.Get("path"), strict)...)
 	out.shell = r.shell(s.Get("shell"), out.action)
 	return out

@@ -17,7 +17,7 @@ const (
 )
 
 // unplain matches a path that a tool may expand, decode or trim into another.
-var unplain = regexp.MustCompile(`^[~$\s]|^[\w+.-]+:|[\\*?{\x00-\x1f]|%[[:xdigit:]]{2}|\s$`)
+var ambiguousPath = regexp.MustCompile(`^[~$\s]|^[\w+.-]+:|[\\*?{\x00-\x1f]|%[[:xdigit:]]{2}|\s$`)
 
 // pathMatcher returns the test for patterns under path. A path is matched both as
 // it reads and where it leads. To be allowed it must match in every form.
@@ -27,21 +27,21 @@ func pathMatcher(patterns []string, strict bool) func(Call) func(string) bool {
 		for _, pattern := range patterns {
 			expressions = append(expressions, pathExpressions(pattern, cmp.Or(call.Root, call.Folder), strict)...)
 		}
-		form := whole(strict, expressions...)
+		form := compileAnchored(strict, expressions...)
 		return func(value string) bool {
 			if !strict {
-				forms, known := places(call.Folder, expand(value))
+				forms, known := pathForms(call.Folder, expandHome(value))
 				return !known || slices.ContainsFunc(forms, form.MatchString)
 			}
-			forms, known := places(call.Folder, value)
-			return known && value != "" && !unplain.MatchString(value) &&
+			forms, known := pathForms(call.Folder, value)
+			return known && value != "" && !ambiguousPath.MatchString(value) &&
 				!slices.ContainsFunc(forms, func(s string) bool { return !form.MatchString(s) })
 		}
 	}
 }
 
 // expand reads a path as a lenient tool would.
-func expand(value string) string {
+func expandHome(value string) string {
 	value = strings.TrimPrefix(strings.TrimSpace(value), "file://")
 	if home, err := os.UserHomeDir(); err == nil && (value == "~" || strings.HasPrefix(value, "~/")) {
 		return home + value[1:]
@@ -72,7 +72,7 @@ func pathExpressions(pattern, root string, strict bool) (expressions []string) {
 			tail.WriteString("/" + wildcard(name, "[^/]*"))
 		}
 	}
-	bases, _ := places("/", base)
+	bases, _ := pathForms("/", base)
 	for _, base := range bases {
 		expressions = append(expressions, regexp.QuoteMeta(base)+tail.String())
 	}
@@ -81,7 +81,7 @@ func pathExpressions(pattern, root string, strict bool) (expressions []string) {
 
 // places returns the absolute forms of a path, with no slash at the end: cleaned,
 // cleaned and then followed, and followed. The last two differ for link/../name.
-func places(folder, name string) (forms []string, known bool) {
+func pathForms(folder, name string) (forms []string, known bool) {
 	if !path.IsAbs(name) {
 		name = folder + "/" + name
 	}
@@ -91,7 +91,7 @@ func places(folder, name string) (forms []string, known bool) {
 		return forms, false
 	}
 	for _, start := range slices.Compact([]string{clean, name}) {
-		end, known := follow(start)
+		end, known := resolveLinks(start)
 		if !known {
 			return forms, false
 		}
@@ -102,7 +102,7 @@ func places(folder, name string) (forms []string, known bool) {
 
 // follow resolves the symbolic links in an absolute path. Unlike
 // filepath.EvalSymlinks it takes a file that is yet to be written, and a link to one.
-func follow(name string) (end string, known bool) {
+func resolveLinks(name string) (end string, known bool) {
 	end = "/"
 	for links := 0; name != ""; {
 		var step string
@@ -127,12 +127,12 @@ func follow(name string) (end string, known bool) {
 
 func checkPathPattern(pattern string) error {
 	names := strings.Split(pattern, "/")
-	switch _, homeless := os.UserHomeDir(); {
+	switch _, homeErr := os.UserHomeDir(); {
 	case pattern[0] == '$', pattern[0] == '~' && !strings.HasPrefix(pattern, "~/"):
 		return errors.New("nothing is expanded but ~/; start with that, or write the path out")
 	case strings.ContainsAny(pattern, `?[{\`):
 		return errors.New("the wildcards are * and **, and / parts the folders; list each pattern by itself")
-	case pattern[0] == '~' && homeless != nil:
+	case pattern[0] == '~' && homeErr != nil:
 		return errors.New("the home folder is not known; set HOME, or write the path out")
 	case slices.Contains(names, ".."):
 		return errors.New("a pattern cannot have ..; write the absolute path")

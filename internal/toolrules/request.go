@@ -17,9 +17,9 @@ import (
 // Request returns the question that puts the call to a person.
 func (c Call) Request(t Terms) (contracts.OpenInput, error) {
 	content, err := jsonv2.Marshal(c)
-	title := "Run " + shorten(c.Tool, 100)
+	title := "Run " + truncate(c.Tool, 100)
 	if c.Server != "" {
-		title += " on " + shorten(c.Server, 80)
+		title += " on " + truncate(c.Server, 80)
 	}
 	return contracts.OpenInput{
 		Title: title + "?", Content: content, Editable: true,
@@ -43,7 +43,7 @@ type Release struct {
 // and the approval must be one that their own rules would have asked for.
 func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) {
 	if out.Outcome != contracts.StateApproved {
-		return Release{}, refusal(out)
+		return Release{}, notApprovedError(out)
 	}
 	approved := Call{Root: asked.Root}
 	if err := jsonv2.Unmarshal(out.Content, &approved, jsonv2.RejectUnknownMembers(true)); err != nil ||
@@ -61,13 +61,13 @@ func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) 
 	}
 	release := Release{Arguments: approved.Arguments, Note: "Approved in Countersign by " + strings.Join(out.Signers, ", ")}
 	if release.Edited = !bytes.Equal(Canonical(approved.Arguments), Canonical(asked.Arguments)); release.Edited {
-		release.Note += ", with the arguments changed to " + shorten(string(approved.Arguments), 4000)
+		release.Note += ", with the arguments changed to " + truncate(string(approved.Arguments), 4000)
 	}
 	release.Note += comment(out.Decision) + "."
 	return release, nil
 }
 
-func refusal(out *contracts.Resumption) error {
+func notApprovedError(out *contracts.Resumption) error {
 	switch {
 	case out.Outcome == contracts.StateExpired:
 		return fmt.Errorf("nobody decided on request %s in time; ask the user before you try again", out.ID)

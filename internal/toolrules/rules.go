@@ -76,9 +76,9 @@ type Finding struct {
 // Judge returns the verdict on a call. It reads the file system, to follow
 // symbolic links in the paths that a rule is about.
 func (r *Rules) Judge(call Call) Verdict {
-	arguments, err := call.read()
+	arguments, err := call.parseArguments()
 	if err != nil {
-		return conclude([]Finding{{Action: Deny, Note: err.Error()}})
+		return strictestVerdict([]Finding{{Action: Deny, Note: err.Error()}})
 	}
 	var matching []*rule
 	var shellArguments []string
@@ -89,44 +89,44 @@ func (r *Rules) Judge(call Call) Verdict {
 		if rule.shell != nil && !slices.Contains(shellArguments, rule.shell.argument) {
 			shellArguments = append(shellArguments, rule.shell.argument)
 		}
-		if rule.holds(call, arguments) {
+		if rule.matchesCall(call, arguments) {
 			matching = append(matching, rule)
 		}
 	}
 	parts, err := split(arguments, shellArguments)
 	if err != nil {
-		return conclude([]Finding{{Action: Deny, Note: err.Error()}})
+		return strictestVerdict([]Finding{{Action: Deny, Note: err.Error()}})
 	}
 	var findings []Finding
 	for _, p := range parts {
 		findings = append(findings, r.find(matching, p)...)
 	}
-	return conclude(findings)
+	return strictestVerdict(findings)
 }
 
-func (r *rule) holds(call Call, arguments map[string]any) bool {
-	return !slices.ContainsFunc(r.conditions, func(c condition) bool { return !c.holds(call, arguments) })
+func (r *rule) matchesCall(call Call, arguments map[string]any) bool {
+	return !slices.ContainsFunc(r.conditions, func(c condition) bool { return !c.matchesCall(call, arguments) })
 }
 
 // find returns the rules that match one part of a call, or else that it asks.
 func (r *Rules) find(rules []*rule, p part) (findings []Finding) {
 	for _, rule := range rules {
-		if rule.action == Allow && p.doubt != "" || rule.shell != nil && !rule.shell.matches(p) {
+		if rule.action == Allow && p.notAllowable != "" || rule.shell != nil && !rule.shell.matches(p) {
 			continue
 		}
 		findings = append(findings, Finding{Action: rule.action, Line: rule.line, Part: p.text, Note: rule.reason, terms: rule.Terms})
 	}
 	if len(findings) == 0 {
-		return []Finding{{Action: Ask, Part: p.text, Note: cmp.Or(p.doubt, "no rule matches"), terms: r.defaults}}
+		return []Finding{{Action: Ask, Part: p.text, Note: cmp.Or(p.notAllowable, "no rule matches"), terms: r.defaults}}
 	}
 	return findings
 }
 
 // conclude takes the strictest of the findings. Every one that asks must be
 // satisfied, or a caller could choose its approver by adding to a command line.
-func conclude(findings []Finding) Verdict {
+func strictestVerdict(findings []Finding) Verdict {
 	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Action == Deny }); i >= 0 {
-		return Verdict{Action: Deny, Reason: findings[i].denial(), Findings: findings}
+		return Verdict{Action: Deny, Reason: findings[i].denialReason(), Findings: findings}
 	}
 	v := Verdict{Action: Allow, Findings: findings}
 	for _, f := range findings {
@@ -144,19 +144,19 @@ func conclude(findings []Finding) Verdict {
 	return v
 }
 
-func (f Finding) denial() string {
+func (f Finding) denialReason() string {
 	if f.Line == 0 {
 		return f.Note
 	}
 	what := "it"
 	if f.Part != "" {
-		what = "`" + shorten(f.Part, 80) + "`"
+		what = "`" + truncate(f.Part, 80) + "`"
 	}
 	return strings.TrimSuffix(fmt.Sprintf("the rule on line %d denies %s: %s", f.Line, what, f.Note), ": ")
 }
 
-func shorten(text string, most int) string {
-	if cut := fmt.Sprintf("%.*s", most, text); cut != text {
+func truncate(text string, limit int) string {
+	if cut := fmt.Sprintf("%.*s", limit, text); cut != text {
 		return cut + "…"
 	}
 	return text

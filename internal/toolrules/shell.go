@@ -46,14 +46,14 @@ func shellPattern(pattern string, action Action) (func(part) bool, error) {
 		return nil, errors.New("not one simple command; write its words and * alone, without quotes, variables or operators")
 	}
 	if action == Allow {
-		return wordForWord(words), nil
+		return exactCommand(words), nil
 	}
-	return inAnyOrder(words, action == Ask), nil
+	return looseCommand(words, action == Ask), nil
 }
 
 // wordForWord matches a command that has these words and no others. A last * stands
 // for any more.
-func wordForWord(words []string) func(part) bool {
+func exactCommand(words []string) func(part) bool {
 	open := words[len(words)-1] == "*"
 	if open {
 		words = words[:len(words)-1]
@@ -78,13 +78,13 @@ func wordForWord(words []string) func(part) bool {
 // If it is wary, a word that the shell will expand may be any of them. So a variable
 // does not get a command a lesser approver. A denial is not wary, or a person could
 // never approve a variable.
-func inAnyOrder(words []string, wary bool) func(part) bool {
+func looseCommand(words []string, matchExpansions bool) func(part) bool {
 	program := textPattern(path.Base(words[0]), false)
 	tests := textPatterns(slices.DeleteFunc(words[1:], func(word string) bool { return word == "*" }), false)
 	return func(p part) bool {
 		programs := p.programs()
-		if wary && p.unknown > 0 {
-			return p.unknown <= len(programs) || slices.ContainsFunc(programs, program)
+		if matchExpansions && p.firstExpanded > 0 {
+			return p.firstExpanded <= len(programs) || slices.ContainsFunc(programs, program)
 		}
 		return slices.ContainsFunc(programs, program) &&
 			!slices.ContainsFunc(tests, func(matches func(string) bool) bool { return !slices.ContainsFunc(p.words[1:], matches) })

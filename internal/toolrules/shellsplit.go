@@ -25,17 +25,17 @@ type part struct {
 
 	// unknown is one more than the index of the first word that a shell would expand
 	// into other words, or 0.
-	unknown int
+	firstExpanded int
 
 	// doubt says why nothing can allow the part.
-	doubt string
+	notAllowable string
 }
 
 // splitter gathers the parts of a call.
 type splitter struct {
-	parts    []part
-	argument string
-	doubt    string // the first reason why the argument is not plain
+	parts        []part
+	argument     string
+	notAllowable string // the first reason why the argument is not plain
 }
 
 // split returns the simple commands in the named arguments. An argument that is
@@ -43,17 +43,17 @@ type splitter struct {
 func split(arguments map[string]any, names []string) ([]part, error) {
 	s := &splitter{}
 	for _, name := range names {
-		s.argument, s.doubt = name, ""
+		s.argument, s.notAllowable = name, ""
 		f := lookUp(arguments, name)
-		if len(f.values) > 0 && (f.unsure || f.listed || len(f.values) > 1) {
-			s.several(f.values)
+		if len(f.values) > 0 && (f.uncertain || f.fromList || len(f.values) > 1) {
+			s.addValues(f.values)
 		} else if len(f.values) == 1 {
 			if err := s.line(fmt.Sprint(f.values[0]), 0); err != nil {
 				return nil, fmt.Errorf("the argument %s cannot be read as a shell command: %w", name, err)
 			}
 		}
-		if s.doubt != "" {
-			s.add(part{doubt: "no rule can allow a command line with " + s.doubt})
+		if s.notAllowable != "" {
+			s.add(part{notAllowable: "no rule can allow a command line with " + s.notAllowable})
 		}
 	}
 	if len(s.parts) > maxParts {
@@ -65,9 +65,9 @@ func split(arguments map[string]any, names []string) ([]part, error) {
 }
 
 // several takes values that may be the words of one command, or each a line.
-func (s *splitter) several(values []any) {
-	s.suspect("several values, or another spelling of its name")
-	p := part{doubt: "it is not one command line"}
+func (s *splitter) addValues(values []any) {
+	s.markNotAllowable("several values, or another spelling of its name")
+	p := part{notAllowable: "it is not one command line"}
 	for _, value := range values {
 		p.words = append(p.words, fmt.Sprint(value))
 	}
@@ -82,14 +82,14 @@ func (s *splitter) add(p part) {
 	s.parts = append(s.parts, p)
 }
 
-func (s *splitter) suspect(what string) {
-	if s.doubt == "" {
-		s.doubt = what
+func (s *splitter) markNotAllowable(what string) {
+	if s.notAllowable == "" {
+		s.notAllowable = what
 	}
 }
 
 // disputed matches what shells and parsers read in different ways.
-var disputed = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f]|\\\n|\\$`)
+var ambiguousShellText = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f]|\\\n|\\$`)
 
 func (s *splitter) line(line string, depth int) error {
 	if len(line) > maxLine {
@@ -99,12 +99,12 @@ func (s *splitter) line(line string, depth int) error {
 	if err != nil {
 		return err
 	}
-	if disputed.MatchString(line) {
-		s.suspect("a control character or a continued line")
+	if ambiguousShellText.MatchString(line) {
+		s.markNotAllowable("a control character or a continued line")
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
-		if what := unplainNode(node); what != "" {
-			s.suspect(what)
+		if what := describeComplexNode(node); what != "" {
+			s.markNotAllowable(what)
 		}
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && len(s.parts) <= maxParts {
 			s.command(line[call.Pos().Offset():min(int(call.End().Offset()), len(line))], call.Args, depth)
@@ -117,14 +117,14 @@ func (s *splitter) line(line string, depth int) error {
 func (s *splitter) command(text string, args []*syntax.Word, depth int) {
 	p := part{text: text}
 	for _, word := range args {
-		if p.words = append(p.words, unquote(word.Parts)); p.unknown == 0 && slices.ContainsFunc(word.Parts, unforeseeable) {
-			p.unknown = len(p.words)
+		if p.words = append(p.words, unquote(word.Parts)); p.firstExpanded == 0 && slices.ContainsFunc(word.Parts, expandsToAnyText) {
+			p.firstExpanded = len(p.words)
 		}
 	}
 	s.add(p)
 	for _, script := range p.scripts() {
 		if strings.ContainsAny(script, " \t\n;&|<>()$`\\'\"") && (depth == maxNesting || s.line(script, depth+1) != nil) {
-			s.suspect("a script that cannot be read")
+			s.markNotAllowable("a script that cannot be read")
 		}
 	}
 }
@@ -148,7 +148,7 @@ func (p part) scripts() (scripts []string) {
 var plainText = regexp.MustCompile(`^(?:\\.|[\pL\pN_./,@%+:-])(?:\\.|[\pL\pN_./,@%+=:-]|\b~)*$`)
 
 // unplainNode names a node unless it is a plain word, a simple command, or ; && || or |.
-func unplainNode(node syntax.Node) string {
+func describeComplexNode(node syntax.Node) string {
 	switch node := node.(type) {
 	case nil, *syntax.File, *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Lit:
 	case *syntax.Stmt:
@@ -156,7 +156,7 @@ func unplainNode(node syntax.Node) string {
 			return "a command in the background"
 		}
 	case *syntax.Word:
-		if slices.ContainsFunc(node.Parts, expands) {
+		if slices.ContainsFunc(node.Parts, hasSpecialCharacters) {
 			return "an unquoted character that a shell may expand"
 		}
 	case *syntax.SglQuoted:
@@ -168,7 +168,7 @@ func unplainNode(node syntax.Node) string {
 			return `$"…"`
 		}
 	case *syntax.Redirect:
-		if !discards(node) {
+		if !isHarmlessRedirect(node) {
 			return "a redirection"
 		}
 	case *syntax.Assign:
@@ -185,13 +185,13 @@ func unplainNode(node syntax.Node) string {
 	return ""
 }
 
-func expands(piece syntax.WordPart) bool {
+func hasSpecialCharacters(piece syntax.WordPart) bool {
 	lit, ok := piece.(*syntax.Lit)
 	return ok && !plainText.MatchString(lit.Value)
 }
 
 // unforeseeable reports whether a piece of a word could turn into any text.
-func unforeseeable(piece syntax.WordPart) bool {
+func expandsToAnyText(piece syntax.WordPart) bool {
 	switch piece := piece.(type) {
 	case *syntax.Lit:
 		return piece.Value != "[" && piece.Value != "{}" && strings.ContainsAny(piece.Value, "*?[{")
@@ -207,7 +207,7 @@ func unforeseeable(piece syntax.WordPart) bool {
 }
 
 // discards reports whether r is 2>&1, >/dev/null or 2>/dev/null, which touch no file.
-func discards(r *syntax.Redirect) bool {
+func isHarmlessRedirect(r *syntax.Redirect) bool {
 	from := "1"
 	if r.N != nil {
 		from = r.N.Value

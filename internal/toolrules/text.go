@@ -17,7 +17,7 @@ func wildcard(pattern, star string) string {
 
 // whole compiles expressions of which one must match all of a text. Unless it is
 // strict, letter case does not count.
-func whole(strict bool, expressions ...string) *regexp.Regexp {
+func compileAnchored(strict bool, expressions ...string) *regexp.Regexp {
 	flags := "(?si)"
 	if strict {
 		flags = "(?s)"
@@ -26,10 +26,10 @@ func whole(strict bool, expressions ...string) *regexp.Regexp {
 }
 
 // harmless is what a * stands for where it allows. The text may go on to a shell.
-const harmless = "[^;&|<>()$`\\x00-\\x1f]*"
+const safeWildcard = "[^;&|<>()$`\\x00-\\x1f]*"
 
 // climbing matches a .. that stands apart, as in a path, but not that of main..topic.
-var climbing = regexp.MustCompile(`(?i)(^|[^\w.]|%2f|%5c|^-\w+)(\.|%2e){2}($|[^\w.])|(\.|%2e){2}([/\\]|%2f|%5c)`)
+var parentReference = regexp.MustCompile(`(?i)(^|[^\w.]|%2f|%5c|^-\w+)(\.|%2e){2}($|[^\w.])|(\.|%2e){2}([/\\]|%2f|%5c)`)
 
 // textPattern returns the test for a pattern in which * stands for any text.
 func textPattern(pattern string, strict bool) func(string) bool {
@@ -37,17 +37,17 @@ func textPattern(pattern string, strict bool) func(string) bool {
 	case pattern == "*":
 		return func(string) bool { return true }
 	case strict:
-		form := whole(true, wildcard(pattern, harmless))
-		return func(s string) bool { return s == pattern || form.MatchString(s) && !climbing.MatchString(s) }
+		form := compileAnchored(true, wildcard(pattern, safeWildcard))
+		return func(s string) bool { return s == pattern || form.MatchString(s) && !parentReference.MatchString(s) }
 	default:
-		form := whole(false, wildcard(pattern, ".*"))
+		form := compileAnchored(false, wildcard(pattern, ".*"))
 		return func(s string) bool { return form.MatchString(s) || form.MatchString(strings.TrimSpace(s)) }
 	}
 }
 
 var (
-	comparison = regexp.MustCompile(`^([<>]=?) *([-+.\d].*)$`)
-	accepted   = map[string][]int{"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
+	comparison        = regexp.MustCompile(`^([<>]=?) *([-+.\d].*)$`)
+	comparisonResults = map[string][]int{"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 )
 
 func number(s string) (exact.Number, error) { return exact.ParseSigned(contracts.Decimal(s)) }
@@ -64,7 +64,7 @@ func valuePattern(pattern string, strict bool) (func(string) bool, error) {
 			if err != nil {
 				return !strict // the tool may make any number of it
 			}
-			return slices.Contains(accepted[parts[1]], n.Cmp(bound))
+			return slices.Contains(comparisonResults[parts[1]], n.Cmp(bound))
 		}, nil
 	}
 	matches := textPattern(pattern, strict)

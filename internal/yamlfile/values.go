@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var nameForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 // NonEmpty reads any text but white space.
 func NonEmpty(s string) (string, error) {
@@ -26,18 +26,18 @@ func Name(s string) (string, error) {
 
 // CheckName is Name for a key, in which white space counts.
 func CheckName(s string) error {
-	if !nameForm.MatchString(s) {
+	if !namePattern.MatchString(s) {
 		return errors.New("not a name; use up to 64 of a-z, 0-9, _ and -, starting with a letter or digit")
 	}
 	return nil
 }
 
 // UpTo reads a whole number from 1 to most.
-func UpTo(most int) func(string) (int, error) {
+func UpTo(limit int) func(string) (int, error) {
 	return func(s string) (int, error) {
 		n, err := strconv.Atoi(strings.TrimSpace(s))
-		if err != nil || n < 1 || n > most {
-			return 0, fmt.Errorf("not a whole number in range; write one from 1 to %d", most)
+		if err != nil || n < 1 || n > limit {
+			return 0, fmt.Errorf("not a whole number in range; write one from 1 to %d", limit)
 		}
 		return n, nil
 	}

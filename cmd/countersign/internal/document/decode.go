@@ -30,7 +30,7 @@ func (d *decoder) value(f yamlfile.Field, v reflect.Value, tag reflect.StructTag
 		d.object(f, v)
 	default:
 		if text, ok := d.Text(f); ok {
-			if err := scalar(text, v, tag); err != nil {
+			if err := parseScalar(text, v, tag); err != nil {
 				d.Fail(f, "%v", err)
 			}
 		}

@@ -51,22 +51,22 @@ func TestEverySpellingOfAValueReadsTheSame(t *testing.T) {
 
 func TestAMistakeNamesItsLineAndField(t *testing.T) {
 	const node = "proposals:\n  id: p\n  root: n\n  nodes:\n    - id: n\n      role: primary\n      candidate: c\n"
-	const whole, at = node + "      outcomes: {code: success, probability: 1}\n", "proposals[0].nodes[0]."
+	const parseInteger, at = node + "      outcomes: {code: success, probability: 1}\n", "proposals[0].nodes[0]."
 	for text, want := range map[string]string{
 		node + "      outcomes:\n        - code: success\n          probability: 0,8": "f:10: " + at + `outcomes[0].probability: "0,8": a comma`,
 		node + "      outcomes: {code: success, probability: 0,8}":                    "f:8: " + at + "outcomes[0].probability: a comma",
 		node + "      outcomes: {code: success, probability: 80%}":                    "f:8: " + at + `outcomes[0].probability: "80%": expected a decimal`,
 		node + "      outcomes: {code: success}":                                      "f:8: " + at + "outcomes[0].probability: this field is required",
 		node + "      outcomes: {code: won, probability: 1}":                          "f:8: " + at + `outcomes[0].code: "won" is not one of success,`,
-		whole + "      usage: {input_token: 1,000,000}":                               "f:9: " + at + "usage.input_token: a comma",
-		whole + "      usage: {input_token: 12.000}":                                  "f:9: " + at + `usage.input_token: "12.000": the point could separate`,
-		whole + "      usage: {second: 1e999999999}":                                  "f:9: " + at + `usage.second: "1e999999999": a decimal has 64 digits`,
-		whole + "      usage: {second: 0x10}":                                         "f:9: " + at + `usage.second: "0x10": expected a decimal`,
-		whole + "      usage: 12000":                                                  "f:9: " + at + "usage: not a mapping",
-		whole + "      valid_until: 01/02/2030":                                       "f:9: " + at + `valid_until: "01/02/2030" is not a date`,
-		whole + "      valid_until: 2030-01-31 09:00":                                 "f:9: " + at + `valid_until: "2030-01-31 09:00" is not a date`,
-		whole + "      valid_until: 0001-01-01":                                       "f:9: " + at + `valid_until: "0001-01-01" is not a date`,
-		whole + "      side_effect: pay":                                              `f:9: proposals[0].nodes[0]: unknown field "side_effect"; use one of id,`,
+		parseInteger + "      usage: {input_token: 1,000,000}":                        "f:9: " + at + "usage.input_token: a comma",
+		parseInteger + "      usage: {input_token: 12.000}":                           "f:9: " + at + `usage.input_token: "12.000": the point could separate`,
+		parseInteger + "      usage: {second: 1e999999999}":                           "f:9: " + at + `usage.second: "1e999999999": a decimal has 64 digits`,
+		parseInteger + "      usage: {second: 0x10}":                                  "f:9: " + at + `usage.second: "0x10": expected a decimal`,
+		parseInteger + "      usage: 12000":                                           "f:9: " + at + "usage: not a mapping",
+		parseInteger + "      valid_until: 01/02/2030":                                "f:9: " + at + `valid_until: "01/02/2030" is not a date`,
+		parseInteger + "      valid_until: 2030-01-31 09:00":                          "f:9: " + at + `valid_until: "2030-01-31 09:00" is not a date`,
+		parseInteger + "      valid_until: 0001-01-01":                                "f:9: " + at + `valid_until: "0001-01-01" is not a date`,
+		parseInteger + "      side_effect: pay":                                       `f:9: proposals[0].nodes[0]: unknown field "side_effect"; use one of id,`,
 
 		"max_attempts: 0":                              "f:1: max_attempts: 0 is too small",
 		"max_attempts: 1.5":                            `f:1: max_attempts: "1.5" is not a whole number`,

@@ -49,8 +49,8 @@ func (all fields) String() string {
 }
 
 // fold brings a field's name, or one of a fixed set of words, to the contract's spelling.
-func fold(word string) string {
-	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(word)), "-", "_")
+func fold(parseString string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(parseString)), "-", "_")
 }
 
 // Set reads text into the named field of the struct that into points to, as Read
@@ -68,11 +68,11 @@ func Set(into any, name, text string) error {
 		v = v.Elem()
 	case reflect.Slice:
 		item := reflect.New(v.Type().Elem()).Elem()
-		err := scalar(text, item, f.tag)
+		err := parseScalar(text, item, f.tag)
 		if list := v.Addr().Interface().(*[]string); err == nil && !slices.Contains(*list, item.String()) {
 			*list = append(*list, item.String())
 		}
 		return err
 	}
-	return scalar(text, v, f.tag)
+	return parseScalar(text, v, f.tag)
 }

@@ -18,27 +18,27 @@ import (
 const commaAdvice = "a comma in a number could be a decimal point or a separator; write 0.8, or 12000 or 12_000"
 
 // scalar reads text into v. Quotes make no difference: v's type says what it is.
-func scalar(text string, v reflect.Value, tag reflect.StructTag) (err error) {
+func parseScalar(text string, v reflect.Value, tag reflect.StructTag) (err error) {
 	text = strings.TrimSpace(text)
 	switch into := v.Addr().Interface().(type) {
 	case *contracts.Decimal:
-		*into, err = decimal(text, strings.Contains(tag.Get("json"), "_token,"))
+		*into, err = parseDecimal(text, strings.Contains(tag.Get("json"), "_token,"))
 	case *time.Time:
-		*into, err = moment(text)
+		*into, err = parseTime(text)
 	case *bool:
-		*into, err = boolean(text)
+		*into, err = parseBool(text)
 	case *int, *int64:
-		err = whole(text, v, tag)
+		err = parseInteger(text, v, tag)
 	default:
-		text, err = word(text, tag)
+		text, err = parseString(text, tag)
 		v.SetString(text)
 	}
 	return err
 }
 
 var (
-	grouped      = regexp.MustCompile(`^[0-9]{1,3}(_[0-9]{3})+(\.[0-9]+)?$`)
-	pointGrouped = regexp.MustCompile(`^[1-9][0-9]{0,2}\.[0-9]{3}$`)
+	underscoreGrouped = regexp.MustCompile(`^[0-9]{1,3}(_[0-9]{3})+(\.[0-9]+)?$`)
+	pointGrouped      = regexp.MustCompile(`^[1-9][0-9]{0,2}\.[0-9]{3}$`)
 )
 
 // Number reads a decimal exactly. A number that is too long is refused before it is built.
@@ -58,8 +58,8 @@ func Plain(n *big.Rat) contracts.Decimal {
 }
 
 // decimal reads a number. One that counts things has no three decimal places.
-func decimal(text string, counts bool) (contracts.Decimal, error) {
-	if text = strings.TrimPrefix(text, "+"); grouped.MatchString(text) {
+func parseDecimal(text string, isCount bool) (contracts.Decimal, error) {
+	if text = strings.TrimPrefix(text, "+"); underscoreGrouped.MatchString(text) {
 		text = strings.ReplaceAll(text, "_", "")
 	}
 	switch n, err := Number(text); {
@@ -67,7 +67,7 @@ func decimal(text string, counts bool) (contracts.Decimal, error) {
 		return "", fmt.Errorf("%.40q: %s", text, commaAdvice)
 	case err != nil:
 		return "", fmt.Errorf("%.40q: %w", text, err)
-	case counts && pointGrouped.MatchString(text):
+	case isCount && pointGrouped.MatchString(text):
 		return "", fmt.Errorf("%q: the point could separate thousands; write a whole number, such as 12000 or 12_000", text)
 	default:
 		return Plain(n), nil
@@ -75,8 +75,8 @@ func decimal(text string, counts bool) (contracts.Decimal, error) {
 }
 
 // whole checks the minimum too, since a 0 would be sent as no value at all.
-func whole(text string, v reflect.Value, tag reflect.StructTag) error {
-	plain, err := decimal(text, true)
+func parseInteger(text string, v reflect.Value, tag reflect.StructTag) error {
+	plain, err := parseDecimal(text, true)
 	if err != nil {
 		return err
 	}
@@ -84,14 +84,14 @@ func whole(text string, v reflect.Value, tag reflect.StructTag) error {
 	if err != nil {
 		return fmt.Errorf("%.40q is not a whole number, or is too large", text)
 	}
-	if least, err := strconv.ParseInt(tag.Get("minimum"), 10, 64); err == nil && n < least {
-		return fmt.Errorf("%d is too small; write %d or more", n, least)
+	if minimum, err := strconv.ParseInt(tag.Get("minimum"), 10, 64); err == nil && n < minimum {
+		return fmt.Errorf("%d is too small; write %d or more", n, minimum)
 	}
 	v.SetInt(n)
 	return nil
 }
 
-func boolean(text string) (bool, error) {
+func parseBool(text string) (bool, error) {
 	switch strings.ToLower(text) {
 	case "true", "yes", "on":
 		return true, nil
@@ -101,18 +101,18 @@ func boolean(text string) (bool, error) {
 	return false, fmt.Errorf("%.40q is not a boolean; write true or false", text)
 }
 
-var zoneGap = regexp.MustCompile(` ?(?:UTC|Z)$| ([-+])`)
+var zoneSuffix = regexp.MustCompile(` ?(?:UTC|Z)$| ([-+])`)
 
 // moment reads a time with its zone, or a date, which is the start of that day in UTC.
-func moment(text string) (time.Time, error) {
-	spelt := zoneGap.ReplaceAllStringFunc(strings.ToUpper(text), func(zone string) string {
+func parseTime(text string) (time.Time, error) {
+	normalized := zoneSuffix.ReplaceAllStringFunc(strings.ToUpper(text), func(zone string) string {
 		if zone = strings.TrimSpace(zone); zone == "UTC" {
 			return "Z"
 		}
 		return zone
 	})
 	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006-1-2T15:04:05Z07:00", "2006-1-2T15:04Z07:00", "2006-1-2T15:04:05Z0700"} {
-		if t, err := time.Parse(layout, strings.Replace(spelt, " ", "T", 1)); err == nil && !t.IsZero() { // a zero time would be no bound
+		if t, err := time.Parse(layout, strings.Replace(normalized, " ", "T", 1)); err == nil && !t.IsZero() { // a zero time would be no bound
 			return t.UTC(), nil
 		}
 	}
@@ -120,7 +120,7 @@ func moment(text string) (time.Time, error) {
 }
 
 // word reads a name, one of a fixed set, or free text.
-func word(text string, tag reflect.StructTag) (string, error) {
+func parseString(text string, tag reflect.StructTag) (string, error) {
 	switch choices := strings.Split(tag.Get("enum"), ","); {
 	case choices[0] != "" && !slices.Contains(choices, fold(text)):
 		return "", fmt.Errorf("%.40q is not one of %s", text, strings.Join(choices, ", "))

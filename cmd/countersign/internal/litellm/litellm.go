@@ -54,16 +54,16 @@ type List struct {
 
 // Read reads a price list. An entry that is of no use is skipped, and is no error.
 func Read(text []byte) (*List, error) {
-	whole := jsontext.Value(text).Clone()
+	compact := jsontext.Value(text).Clone()
 	// The list is edited by many hands, and has had repeated names.
-	if err := whole.Format(jsontext.AllowDuplicateNames(true)); err != nil {
+	if err := compact.Format(jsontext.AllowDuplicateNames(true)); err != nil {
 		return nil, err
 	}
-	if whole.Kind() != '{' {
+	if compact.Kind() != '{' {
 		return nil, errors.New("this is not LiteLLM's price list, which is an object with an entry for each model")
 	}
 	entries := map[string][]jsontext.Value{}
-	for _, m := range members(whole) {
+	for _, m := range members(compact) {
 		entries[m.name] = append(entries[m.name], m.value)
 	}
 	l := &List{Entries: len(entries), Skipped: map[Reason][]string{}, Noted: map[Reason][]string{}}

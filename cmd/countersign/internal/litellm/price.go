@@ -41,23 +41,23 @@ var unitOf = map[string]unit{
 
 var (
 	// pastASize ends the name of a price that holds for large calls.
-	pastASize = regexp.MustCompile(`_above_\d+[km]?_tokens$|_\d+[pk]$`)
+	sizeTierSuffix = regexp.MustCompile(`_above_\d+[km]?_tokens$|_\d+[pk]$`)
 
 	// noDearer is a discount that the caller asks for, or a price again in a provider's own credits.
-	noDearer = regexp.MustCompile(`_batches$|_flex$|_dbu_`)
+	discountOrDuplicate = regexp.MustCompile(`_batches$|_flex$|_dbu_`)
 
 	// optional is a charge for something that a call need not use.
 	optional = regexp.MustCompile(`_priority$|^cache_creation_|^(search_context|code_interpreter|file_search|vector_store|computer_use)_`)
 
 	// mediaIn is optional too, for a model that is paid for by its tokens of text.
-	mediaIn = regexp.MustCompile(`^(input|cache_read)_.*(image|audio|video|character)`)
+	mediaInput = regexp.MustCompile(`^(input|cache_read)_.*(image|audio|video|character)`)
 
 	textModes = []string{"", "chat", "completion", "responses", "embedding", "rerank", "moderation"}
 )
 
 // A price for one token outside these is likely to be one for a thousand or a
 // million, or the other way round: they are 0.001 and 1,000 USD for a million.
-var cheapest, dearest = big.NewRat(1, 1e9), big.NewRat(1, 1e3)
+var minPlausible, maxPlausible = big.NewRat(1, 1e9), big.NewRat(1, 1e3)
 
 // rates holds the price of one of each unit, or nil.
 type rates [units]*big.Rat
@@ -65,11 +65,11 @@ type rates [units]*big.Rat
 func positive(n *big.Rat) bool { return n != nil && n.Sign() > 0 }
 
 // raise keeps the higher price, and reports whether n is above one that was there.
-func (r *rates) raise(u unit, n *big.Rat) (rose bool) {
-	if rose = r[u] != nil && n.Cmp(r[u]) > 0; rose || r[u] == nil {
+func (r *rates) raise(u unit, n *big.Rat) (raised bool) {
+	if raised = r[u] != nil && n.Cmp(r[u]) > 0; raised || r[u] == nil {
 		r[u] = n
 	}
-	return rose
+	return raised
 }
 
 // bill is an entry's costs, sorted by what a catalogue can say of them.
@@ -87,13 +87,13 @@ func (e *entry) price() (_ contracts.Prices, notes []Reason, skip Reason) {
 	case b.rates == rates{} && len(b.other) == 0:
 		return contracts.Prices{}, nil, NoPrice
 	// Some image models list a price for each step as one for each token.
-	case b.rates == rates{} || strings.HasPrefix(e.mode, "image") || slices.ContainsFunc(b.other, func(name string) bool { return !e.canDoWithout(name, b.rates) }):
+	case b.rates == rates{} || strings.HasPrefix(e.mode, "image") || slices.ContainsFunc(b.other, func(name string) bool { return !e.isOptionalCharge(name, b.rates) }):
 		return contracts.Prices{}, nil, OtherUnits
 	case len(b.other) > 0:
 		b.notes = append(b.notes, Extras)
 	}
 	b.combine()
-	b.doubt(e.mode)
+	b.noteSuspectPrices(e.mode)
 	prices, ok := b.prices()
 	if !ok {
 		return prices, nil, BadPrice
@@ -105,10 +105,10 @@ func readBill(costs []cost) (b bill, ok bool) {
 	var lowest rates
 	for _, c := range costs {
 		n, err := document.Number(text(c.value))
-		u, ours := unitOf[pastASize.ReplaceAllString(c.name, "")]
+		u, supported := unitOf[sizeTierSuffix.ReplaceAllString(c.name, "")]
 		switch {
-		case !ours && (noDearer.MatchString(c.name) || err == nil && n.Sign() == 0):
-		case !ours:
+		case !supported && (discountOrDuplicate.MatchString(c.name) || err == nil && n.Sign() == 0):
+		case !supported:
 			b.other = append(b.other, c.name)
 		case err != nil || n.Sign() < 0:
 			return b, false
@@ -118,7 +118,7 @@ func readBill(costs []cost) (b bill, ok bool) {
 			}
 		}
 	}
-	tiered := slices.ContainsFunc(costs, func(c cost) bool { return c.tiered || pastASize.MatchString(c.name) })
+	tiered := slices.ContainsFunc(costs, func(c cost) bool { return c.tiered || sizeTierSuffix.MatchString(c.name) })
 	if tiered && lowest != b.rates {
 		b.notes = append(b.notes, HighestTier)
 	}
@@ -127,15 +127,15 @@ func readBill(costs []cost) (b bill, ok bool) {
 
 // canDoWithout reports whether an ordinary call is billed in full without the
 // named charge. One that is not known here is not.
-func (e *entry) canDoWithout(charge string, r rates) bool {
-	inText := slices.Contains(textModes, e.mode)
+func (e *entry) isOptionalCharge(charge string, r rates) bool {
+	isTextMode := slices.Contains(textModes, e.mode)
 	switch {
 	case optional.MatchString(charge):
 		return true
-	case mediaIn.MatchString(charge):
-		return inText && positive(r[input])
+	case mediaInput.MatchString(charge):
+		return isTextMode && positive(r[input])
 	default:
-		return charge == "output_cost_per_image" && inText && e.textOnly && positive(r[output])
+		return charge == "output_cost_per_image" && isTextMode && e.textOnly && positive(r[output])
 	}
 }
 
@@ -155,17 +155,17 @@ func (b *bill) combine() {
 }
 
 // doubt notes prices that are likely to be wrong.
-func (b *bill) doubt(mode string) {
+func (b *bill) noteSuspectPrices(mode string) {
 	r := b.rates
 	zero := func(u unit) bool { return r[u] != nil && r[u].Sign() == 0 }
-	outlier := func(n *big.Rat) bool { return positive(n) && (n.Cmp(cheapest) < 0 || n.Cmp(dearest) > 0) }
-	writes := mode == "chat" || mode == "completion" || mode == "responses"
+	outlier := func(n *big.Rat) bool { return positive(n) && (n.Cmp(minPlausible) < 0 || n.Cmp(maxPlausible) > 0) }
+	generatesText := mode == "chat" || mode == "completion" || mode == "responses"
 	switch {
 	case !slices.ContainsFunc(r[:], positive):
 		b.notes = append(b.notes, Free)
 	case outlier(r[input]) || outlier(r[output]):
 		b.notes = append(b.notes, Implausible)
-	case writes && !positive(r[request]) && !positive(r[secondIn]) && (zero(input) || zero(output) || zero(cached)):
+	case generatesText && !positive(r[request]) && !positive(r[secondIn]) && (zero(input) || zero(output) || zero(cached)):
 		b.notes = append(b.notes, PartlyFree)
 	}
 }

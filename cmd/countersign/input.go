@@ -13,21 +13,22 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// input is the fields of a call, from a file of YAML or JSON and from flags that beat it.
+// input collects the fields of a call from a YAML or JSON file and from flags. A flag overrides the
+// file.
 type input[T any] struct {
 	cmd      *cobra.Command
 	file     *document.Document
 	settings []setting
 }
 
-// setting is a flag that sets a field. It keeps what it is given until the file has been read.
+// setting is a flag that sets a field. It stores the flag's values until the file has been read.
 type setting struct {
 	flag, field string
 	values      *[]string
 }
 
-// flag adds a flag for the field of the same name, or for the one after a colon, as
-// in task:task_fingerprint. A flag for a list may be repeated.
+// flag adds a flag that sets the field with the same name. To set a different field, write its name
+// after a colon, as in task:task_fingerprint. A flag for a list may be repeated.
 func (in *input[T]) flag(name, usage string) {
 	name, field, renamed := strings.Cut(name, ":")
 	if !renamed {
@@ -64,12 +65,12 @@ func fileName(path string) string {
 func (in *input[T]) applyFlags(v *T) {
 	for _, s := range in.settings {
 		for _, value := range *s.values {
-			_ = document.Set(v, s.field, value) // the flag has tried it
+			_ = document.Set(v, s.field, value) // The value was validated when the flag was parsed.
 		}
 	}
 }
 
-// locate adds to the server's refusal of a field the flag or the line that it came from.
+// locate prefixes the server's error about a field with the flag or the line that set the field.
 func (in *input[T]) locate(err error) error {
 	problem, ok := errors.AsType[*contracts.Problem](err)
 	if !ok || problem.Field == "" {
@@ -110,8 +111,9 @@ func usageFlag(cmd *cobra.Command, usage *contracts.Usage, what string) {
 	})
 }
 
-// exactly checks the number of arguments, and refuses a flag that a script's unset
-// variable has left empty: it would read as no flag at all.
+// exactly returns a validator that requires n arguments and rejects empty string flags. An unset
+// variable in a script leaves a flag empty, which would otherwise be treated as if the flag were
+// absent.
 func exactly(n int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		err := cobra.ExactArgs(n)(cmd, args)
@@ -124,7 +126,8 @@ func exactly(n int) cobra.PositionalArgs {
 	}
 }
 
-// fileAfter completes a command's first argument with first, and its second as a file.
+// fileAfter returns a completion function that uses first for a command's first argument, and
+// completes the second argument as a file name.
 func fileAfter(first cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) == 1 {

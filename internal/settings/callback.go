@@ -2,14 +2,14 @@ package settings
 
 import "github.com/countersign/countersign/internal/yamlfile"
 
-// Callback is an endpoint that is told how the requests that name it were resolved.
+// Callback is an endpoint that receives the outcome of each request that names the callback.
 type Callback struct {
 	Endpoint WebhookEndpoint
-	Line     int // where the file names it
+	Line     int // Line is the line of the callback's name in the file.
 
-	Callers []string // callers: the principals that may name it; never empty
-	Role    string   // role
-	Quorum  int      // quorum: 1 to 32
+	Callers []string // Callers are the principals that may use the callback. It is never empty.
+	Role    string // Role, if set, is given to every request that uses the callback.
+	Quorum  int // Quorum is the smallest quorum that such a request may have, from 1 to 32.
 }
 
 func (r *reader) callbacks(f yamlfile.Field) map[string]Callback {

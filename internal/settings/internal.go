@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/internal/yamlfile"
 )
 
-// internals reads the internal destination, and those of roles, which may stand without it.
+// internals reads the default internal destination and the destinations of individual roles. A file
+// may set destinations for roles without setting a default.
 func (r *reader) internals(f yamlfile.Field, into *Settings) {
 	s, ok := r.Section(f)
 	if !ok {

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// Each file has one mistake, and so gets one line. None may show hunter2.
+// Each file has one mistake, so its error has one line. No error may show the secret hunter2.
 func TestMistakes(t *testing.T) {
 	webhook := func(url, secret string) string {
 		return platform(fmt.Sprintf("type: webhook, url: %q, secret: %q", url, secret))

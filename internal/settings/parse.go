@@ -10,21 +10,21 @@ import (
 
 const maxBaselineTimeout = 5 * time.Second
 
-// reader adds the sections of the configuration to a reader of YAML.
+// reader extends a YAML reader with methods that read the sections of the configuration.
 type reader struct{ *yamlfile.Reader }
 
 func read[T any](r *reader, f yamlfile.Field, into *T, parse func(string) (T, error)) bool {
 	return yamlfile.Read(r.Reader, f, into, parse)
 }
 
-// Parse reads a configuration file. It touches neither the network nor other files.
+// Parse reads a configuration file. It does not use the network or open other files.
 //
-// lookUp gives the value of a ${VARIABLE}, as os.LookupEnv does. flags are the
-// flags that the file may set, such as max-open-drafts. The caller checks their
-// values, and the form of the internal channel.
+// The function lookUp returns the value of a ${VARIABLE}, as os.LookupEnv does. The list flags names
+// the flags that the file may set, such as max-open-drafts. The caller must validate the values of
+// those flags and the format of the internal channel.
 //
-// The error has a line for each mistake, "name:LINE: key.path: cause; what to do",
-// and quotes no value.
+// The error has one line for each problem, in the form "name:LINE: key.path: cause; what to do", and
+// never quotes a value.
 func Parse(name string, data []byte, lookUp func(string) (string, bool), flags []string) (*Settings, error) {
 	file, root := yamlfile.OpenConfig(data, lookUp)
 	r := &reader{file}
@@ -46,7 +46,7 @@ func (r *reader) settings(root yamlfile.Field, flags []string) *Settings {
 			for _, p := range platforms.Entries {
 				settings.Platforms[p.Key] = r.platform(p)
 			}
-		case "internal": // last, since it names a platform
+		case "internal": // This section is read last, because it refers to a platform.
 		case "baseline":
 			settings.Baseline = r.baseline(f)
 		case "callbacks":
@@ -58,12 +58,12 @@ func (r *reader) settings(root yamlfile.Field, flags []string) *Settings {
 	if f := top.Get("internal"); f.Present() {
 		r.internals(f, settings)
 	}
-	// Merged keys come after the mapping's own, wherever they stand.
+	// The reader returns merged keys after the mapping's own keys, so the flags need sorting by line.
 	slices.SortStableFunc(settings.Flags, func(a, b Flag) int { return a.Line - b.Line })
 	return settings
 }
 
-// flag adds f to the flags that are set, if it is one of those known.
+// flag appends f to set and returns the result. It records an error if f is not a known flag.
 func (r *reader) flag(f yamlfile.Field, known []string, set []Flag) []Flag {
 	flag := Flag{Name: strings.ReplaceAll(f.Key, "_", "-"), Line: f.Line}
 	if !slices.Contains(known, flag.Name) {

@@ -29,7 +29,7 @@ func mustParse(t *testing.T, text string) *Settings {
 	if err != nil {
 		t.Fatalf("%s\n%v", text, err)
 	}
-	// Where a thing stands is not part of what it means.
+	// Line numbers are not part of the meaning of a file.
 	s.file = ""
 	for name, p := range s.Platforms {
 		p.Line = 0
@@ -51,7 +51,7 @@ func fullFile(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n") // however git checked it out
+	return strings.ReplaceAll(string(data), "\r\n", "\n") // Git may have checked the file out with CRLF.
 }
 
 // platform returns a file whose second line is the platform p.

@@ -28,7 +28,7 @@ var (
 	smtpPorts = map[TLS]int{StartTLS: 587, ImplicitTLS: 465, NoTLS: 25}
 )
 
-// platform reads one platform. Its Type is empty if that is missing or wrong.
+// platform reads one platform. The result's Type is empty if the type is missing or invalid.
 func (r *reader) platform(f yamlfile.Field) Platform {
 	if err := yamlfile.CheckName(f.Key); err != nil {
 		r.Fail(f, "%v", err)
@@ -72,8 +72,8 @@ func (r *reader) platformType(s yamlfile.Section) (t Type) {
 	return Local
 }
 
-// platformKeys refuses the keys that type t does not take. If t is not known,
-// any type's key may be right.
+// checkPlatformKeys records an error for each key that a platform of type t does not accept. If t is
+// empty, it accepts the keys of every type.
 func (r *reader) checkPlatformKeys(s yamlfile.Section, t Type) {
 	keys := slices.Concat(typeKeys[t], commonKeys)
 	for _, f := range s.Entries {
@@ -93,7 +93,8 @@ func (r *reader) checkPlatformKeys(s yamlfile.Section, t Type) {
 	}
 }
 
-// channels reads a list of patterns. A blank could mean all or none, so it is refused.
+// channels reads a list of channel patterns. A blank value is an error, because it could mean either
+// all channels or none.
 func (r *reader) channels(f yamlfile.Field) []string {
 	if !f.Present() || f.Kind == yamlfile.Reported {
 		return nil
@@ -111,7 +112,7 @@ func (r *reader) smtp(s yamlfile.Section) SMTPServer {
 	read(r, r.Require(s, "from", "the sender's address"), &m.From, mailAddress)
 	read(r, s.Get("ca_file"), &m.CAFile, yamlfile.NonEmpty)
 
-	// Each of port and tls decides the other's default.
+	// The default for tls depends on port, and the default for port depends on tls.
 	if read(r, s.Get("port"), &m.Port, yamlfile.UpTo(maxPort)) && m.Port == smtpPorts[ImplicitTLS] {
 		m.TLS = ImplicitTLS
 	}
@@ -157,7 +158,8 @@ func (r *reader) webhook(s yamlfile.Section) (w WebhookEndpoint) {
 	return w
 }
 
-// protectToken refuses a URL to which a token would travel unencrypted.
+// requireEncryption records an error if a token that is sent to address would cross the network
+// unencrypted.
 func (r *reader) requireEncryption(f yamlfile.Field, address string) {
 	if isUnencrypted(address) {
 		r.Fail(f, "the token would cross the network unencrypted; use https, or a host on loopback")

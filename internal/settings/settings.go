@@ -1,5 +1,6 @@
-// Package settings is the configuration file: the platforms on which messages
-// leave, the internal destinations, the baseline and the callbacks.
+// Package settings parses the server's configuration file. The file defines the platforms on which
+// messages are sent, the internal destinations for notices, the baseline CRM and the callbacks, and it
+// may set flags of `countersign serve`.
 package settings
 
 import (
@@ -7,25 +8,34 @@ import (
 	"time"
 )
 
-// Settings is a configuration that has been checked, with its defaults filled in
-// and its ${VARIABLES} replaced. It holds secrets: do not log it.
+// Settings is a validated configuration, with its defaults filled in and its ${VARIABLES} replaced. It
+// contains secrets, so it must not be logged.
 type Settings struct {
-	// Platforms are by name. They always include "local".
+	// Platforms maps names to platforms. It always includes "local".
 	Platforms map[string]Platform
 
-	Internal *Internal           // nil if there is none
-	ByRole   map[string]Internal // internal.roles: these take its place for their roles
-	Baseline *Baseline           // nil if the recorded counterparties are all there is
+	// Internal is the default destination for notices, or nil if there is none.
+	Internal *Internal
 
-	Callbacks map[string]Callback // by name
+	// ByRole maps roles to the destinations that replace Internal for them. Its key in the file is
+	// internal.roles.
+	ByRole map[string]Internal
 
-	// Flags are the file's values for flags of `countersign serve`, in its order.
+	// Baseline is the CRM to consult, or nil if only the recorded counterparties are known.
+	Baseline *Baseline
+
+	// Callbacks maps names to callbacks.
+	Callbacks map[string]Callback
+
+	// Flags are the values that the file gives to flags of `countersign serve`, in the order of the
+	// file.
 	Flags []Flag
 
 	file string
 }
 
-// Place names a line of the file, for a mistake that is found after Parse.
+// Place returns "name:LINE" for a line of the file. Callers use it to report errors that they find
+// after Parse.
 func (s *Settings) Place(line int) string { return fmt.Sprintf("%s:%d", s.file, line) }
 
 // Default returns the settings of a server without a configuration file.
@@ -35,10 +45,10 @@ func Default() *Settings {
 	}}
 }
 
-// Type is a way to send.
+// Type is the kind of a platform, which determines how its messages are sent.
 type Type string
 
-// The types of platform.
+// These are the types of platform.
 const (
 	Local    Type = "local"
 	SMTP     Type = "smtp"
@@ -47,29 +57,49 @@ const (
 	External Type = "external"
 )
 
-// The defaults of a platform and of the baseline.
+// These are the default settings of a platform and of the baseline.
 const (
 	DefaultSendTimeout     = 30 * time.Second
-	DefaultSMTPSendTimeout = 2 * time.Minute // relays may scan a message before they answer
+	DefaultSMTPSendTimeout = 2 * time.Minute // A relay may scan a message before it answers.
 	DefaultBaselineTimeout = 2 * time.Second
 	DefaultSlackAPI        = "https://slack.com/api/"
 )
 
-// Platform is one place to which drafts may be addressed.
+// Platform is a named way to send drafts, such as one mail server or one Slack app.
 type Platform struct {
 	Type Type
-	Line int // where the file names it
 
-	Role             string        // role
-	Quorum           int           // quorum: 1 to 32
-	SendTimeout      time.Duration // send_timeout: from begin until the claim is unknown
-	AllowedChannels  []string      // allowed_channels: patterns in which * is any text; nil allows all, and empty none
-	BlockedChannels  []string      // blocked_channels: likewise; they beat the allowed
-	AutoSendMinDelay time.Duration // auto_send_min_delay: 0 if timed approval is off
-	SlotPerThread    bool          // slot: channel or thread
-	BaselineGate     bool          // baseline_gate: true by default
+	// Line is the line of the platform's name in the file.
+	Line int
 
-	// The one of these that Type names is set.
+	// Role is the role that an approver needs, if any.
+	Role string
+
+	// Quorum is the number of approvals that are needed, from 1 to 32.
+	Quorum int
+
+	// SendTimeout is the time after a send begins at which the outcome of its claim becomes unknown.
+	SendTimeout time.Duration
+
+	// AllowedChannels are patterns in which * matches any text. A nil list allows every channel, and
+	// an empty list allows none.
+	AllowedChannels []string
+
+	// BlockedChannels are patterns of the same form. They take precedence over AllowedChannels.
+	BlockedChannels []string
+
+	// AutoSendMinDelay is the shortest delay that a timed approval may have, or 0 if timed approval is
+	// off.
+	AutoSendMinDelay time.Duration
+
+	// SlotPerThread is true if the key slot is thread, and false if it is channel.
+	SlotPerThread bool
+
+	// BaselineGate is true if a draft may be refused because of the counterparty's contract. It is
+	// true by default.
+	BaselineGate bool
+
+	// Of the following fields, only the one that corresponds to Type is set.
 	SMTP    SMTPServer
 	Slack   SlackApp
 	Webhook WebhookEndpoint
@@ -78,56 +108,62 @@ type Platform struct {
 // TLS says how a connection to an SMTP server is protected.
 type TLS string
 
-// The values of tls.
+// These are the values of the key tls.
 const (
-	StartTLS    TLS = "starttls" // required, never optional; the default, but for port 465
+	// StartTLS fails if the server does not offer STARTTLS. It is the default, except on port 465.
+	StartTLS    TLS = "starttls"
 	ImplicitTLS TLS = "tls"
 	NoTLS       TLS = "none"
 )
 
-// SMTPServer is the settings of an smtp platform.
+// SMTPServer contains the settings of an smtp platform.
 type SMTPServer struct {
-	Host     string // host
-	Port     int    // port: 587, 465 or 25 by default, after TLS
-	TLS      TLS    // tls
-	From     string // from: an address, with or without a name
-	Username string // username: empty for no login
-	Password string // password
-	CAFile   string // ca_file: PEM certificates to trust in place of the system's
+	Host     string // Host is the server's name or IP address.
+	Port     int    // Port defaults to 587 for StartTLS, 465 for ImplicitTLS and 25 for NoTLS.
+	TLS      TLS
+	From     string // From is the sender's address, with or without a display name.
+	Username string // Username is empty if the server needs no login.
+	Password string
+	CAFile   string // CAFile names a file of PEM certificates to trust instead of the system's.
 }
 
-// SlackApp is the settings of a slack platform.
+// SlackApp contains the settings of a slack platform.
 type SlackApp struct {
-	Token    string // token
-	AppToken string // app_token: for Socket Mode; empty for no cards
-	APIURL   string // api_url: ends in a slash
+	Token    string // Token is the bot's token.
+	AppToken string // AppToken is the token for Socket Mode. Without it, no approval cards are posted.
+	APIURL   string // APIURL is the base URL of Slack's API, and ends in a slash.
 }
 
-// WebhookEndpoint is the settings of a webhook platform.
+// WebhookEndpoint contains the settings of a webhook platform or a callback.
 type WebhookEndpoint struct {
-	URL    string // url
-	Secret []byte // secret: written in base64, with or without whsec_ before it
-	CAFile string // ca_file
+	URL    string
+	Secret []byte // Secret is the signing key. The file gives it in base64, with an optional whsec_ prefix.
+	CAFile string // CAFile names a file of PEM certificates to trust instead of the system's.
 }
 
-// Internal is where notices go. Its platform exists, and is not external.
+// Internal is a destination for notices. Its platform exists and is not external.
 type Internal struct {
-	Platform string // platform
-	Channel  string // channel
-	Verified bool   // verified: required of any platform but Slack, which is asked each time
-	Line     int    // where the file names it
+	Platform string
+	Channel  string
+
+	// Verified is the operator's statement that no outsider reads the channel. Every platform requires
+	// it except Slack, which is asked about the channel's readers each time.
+	Verified bool
+
+	// Line is the line of the destination in the file.
+	Line int
 }
 
 // Baseline is a CRM that is asked about each draft's counterparty.
 type Baseline struct {
-	URL     string        // url
-	Token   string        // token: sent as a bearer token, if set
-	Timeout time.Duration // timeout: 5 seconds at most
+	URL     string
+	Token   string        // Token is sent as a bearer token, unless it is empty.
+	Timeout time.Duration // Timeout is at most 5 seconds.
 }
 
 // Flag is the file's value for one flag.
 type Flag struct {
-	Name  string // as on the command line, such as max-open-drafts
-	Value string // a list is joined with commas
+	Name  string // Name is spelled as on the command line, such as max-open-drafts.
+	Value string // Value is the flag's text. The items of a list are joined with commas.
 	Line  int
 }

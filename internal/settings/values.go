@@ -14,9 +14,9 @@ import (
 	"github.com/countersign/countersign/internal/yamlfile"
 )
 
-// The functions here each read one kind of value. Their errors say "cause; what
-// to do", and wrap no library's error, which would quote the value. Most ignore
-// the white space round it, since a variable filled from a file ends in a newline.
+// Each function in this file parses one kind of value. The errors have the form "cause; what to do",
+// and do not wrap a library's error, because that would quote the value. Most of the functions ignore
+// white space around the value, because a variable that was filled from a file ends in a newline.
 
 var hostPattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
@@ -76,7 +76,7 @@ func webURL(s string) (string, error) {
 	return s, nil
 }
 
-// bearerToken reads what must fit in an Authorization header.
+// bearerToken parses a token, which must be valid in an Authorization header.
 func bearerToken(s string) (string, error) {
 	s, err := yamlfile.NonEmpty(s)
 	if strings.ContainsFunc(s, func(c rune) bool { return c <= ' ' || c >= unicode.MaxASCII }) {
@@ -93,13 +93,13 @@ func signingSecret(s string) ([]byte, error) {
 	return secret, nil
 }
 
-// loopback reports whether host is this machine, without asking DNS.
+// isLoopback reports whether host is this machine. It does not use DNS.
 func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
-// inClear reports whether a request to the URL would cross a network unencrypted.
+// isUnencrypted reports whether a request to the URL would cross a network unencrypted.
 func isUnencrypted(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Scheme == "http" && !isLoopback(u.Hostname())

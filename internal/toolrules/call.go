@@ -14,27 +14,30 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Call is a tool call. Its JSON is the content of a request: what the person sees.
+// Call is a tool call. Its JSON form is the content of the approval request, which the approver sees.
 type Call struct {
 	Server    string          `json:"server,omitempty"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
 
-	// FollowUp is what a caller sends besides, when a tool has asked it for more input.
+	// FollowUp is the additional input that a caller sends when a tool has asked for more.
 	FollowUp json.RawMessage `json:"follow_up,omitzero"`
 
-	// Folder is where the tool runs, and where relative paths in Arguments start.
+	// Folder is the tool's working directory. Relative paths in Arguments start there.
 	Folder string `json:"folder"`
 
-	// Root is where relative path patterns start, if not in Folder. An agent that
-	// can change its folder must not take the patterns along.
+	// Root is the directory in which relative path patterns start. If it is empty, they start in
+	// Folder. It is separate from Folder so that an agent cannot move the patterns by changing its
+	// directory.
 	Root string `json:"-"`
 }
 
-// toolName keeps out what a server might trim or normalise into another tool's name.
+// toolName matches a valid tool name. It excludes characters that a server might trim or normalize,
+// which could turn the name into that of another tool.
 var toolName = regexp.MustCompile(`^[\w./:@-]{1,256}$`)
 
-// read returns the call's arguments, unless two programs could read them differently.
+// parseArguments validates the call and returns its arguments. It returns an error if two programs
+// could interpret the call differently.
 func (c Call) parseArguments() (arguments map[string]any, err error) {
 	if !toolName.MatchString(c.Tool) {
 		return nil, errors.New("a tool's name is 1 to 256 ASCII letters, digits and _ - . / : @")
@@ -66,24 +69,26 @@ func foldCase(s string) string {
 
 var separators = strings.NewReplacer("_", "", "-", "")
 
-// alike reports whether a lenient reader could take one name for the other, such
-// as filePath for file_path.
+// similarNames reports whether a lenient parser could treat the two names as the same, as with
+// filePath and file_path.
 func similarNames(a, b string) bool {
 	return foldCase(separators.Replace(a)) == foldCase(separators.Replace(b))
 }
 
-// found is every value that a tool could take for one argument.
+// argumentValues contains every value that a tool could use for one argument.
 type argumentValues struct {
-	values []any // strings, numbers and booleans
+	values []any // The values are strings, numbers and booleans.
 
-	// unsure says that the tool may use none of them: the argument is missing, or
-	// null, or spelled otherwise, or is not a plain value.
+	// uncertain is true if the tool might use none of the values, because the argument is missing, is
+	// null, is spelled differently, or is not a scalar.
 	uncertain bool
-	fromList  bool // the values are the items of a list
+
+	// fromList is true if the values are the items of a list.
+	fromList bool
 }
 
-// lookUp finds an argument. A dot in its name leads into an object, and a list
-// stands for each of its items.
+// lookUp returns the values of the named argument. A dot in the name selects a member of an object,
+// and a list contributes each of its items.
 func lookUp(arguments map[string]any, name string) (f argumentValues) {
 	f.collect(arguments, name)
 	return f
@@ -123,12 +128,13 @@ func (f *argumentValues) collectMembers(object map[string]any, path string) {
 	}
 }
 
-// condition is a rule's test of one argument.
+// condition is the test that a rule applies to one argument. If it is strict, the argument must be
+// certain and all of its values must match. Otherwise one matching value is enough.
 type condition struct {
 	argument string
 	strict   bool
 
-	// matcher returns the test of one value.
+	// matcher returns the function that tests one value of the given call.
 	matcher func(Call) func(value string) bool
 }
 

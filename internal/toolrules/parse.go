@@ -19,8 +19,8 @@ var termKeys = []string{"role", "quorum", "timeout"}
 
 type reader struct{ *yamlfile.Reader }
 
-// Parse reads a rules file. The error has a line for each mistake,
-// "name:LINE: key.path: cause; what to do".
+// Parse reads a rules file. The error has one line for each problem, in the form "name:LINE: key.path:
+// cause; what to do".
 func Parse(name string, data []byte) (*Rules, error) {
 	file, root := yamlfile.OpenConfig(data, nil)
 	rules := reader{file}.rules(root)
@@ -42,7 +42,8 @@ func (r reader) rules(root yamlfile.Field) *Rules {
 		r.Only(s, termKeys...)
 		rules.defaults = r.terms(s, rules.defaults)
 	}
-	// It is required, since a file that a failed copy left empty has lost its denials.
+	// The key is required, so that a file that was emptied by a failed copy does not silently lose its
+	// deny rules.
 	switch f := r.Require(top, "rules", "a list of rules, or [] for none"); {
 	case !f.Present() || f.Kind == yamlfile.Reported:
 	case f.Kind != yamlfile.List:
@@ -96,7 +97,7 @@ func toolPattern(pattern string) (string, error) {
 	return wildcard(pattern, ".*"), nil
 }
 
-// patterns reads one pattern, or a list of them.
+// patterns parses one pattern or a list of patterns.
 func patterns[T any](r reader, f yamlfile.Field, parse func(string) (T, error)) []T {
 	items := r.Items(f)
 	if len(items) == 0 {
@@ -124,13 +125,15 @@ func (r reader) arguments(f yamlfile.Field) []yamlfile.Field {
 		return nil
 	}
 	s, ok := r.Section(f)
-	if ok && len(s.Entries) == 0 { // the rule would match every call
+	if ok && len(s.Entries) == 0 { // Without an argument, the rule would match every call.
 		r.Fail(f, "names no argument; indent NAME: PATTERN under it, or remove the key")
 	}
 	return s.Entries
 }
 
-// These name arguments for which a wildcard in plain text would miss ls; rm x, or a/../b.
+// These patterns match the names of arguments that contain a command or a path. A plain-text wildcard
+// is unsafe for such an argument, because it would overlook the rm in "ls; rm x" and the .. in
+// "a/../b".
 var (
 	commandName = regexp.MustCompile(`(?i)(^|\.)(command|cmd)s?$`)
 	pathName    = regexp.MustCompile(`(?i)paths?$`)

@@ -16,11 +16,11 @@ const (
 	maxLinks = 40
 )
 
-// unplain matches a path that a tool may expand, decode or trim into another.
+// ambiguousPath matches a path that a tool might expand, decode or trim into a different path.
 var ambiguousPath = regexp.MustCompile(`^[~$\s]|^[\w+.-]+:|[\\*?{\x00-\x1f]|%[[:xdigit:]]{2}|\s$`)
 
-// pathMatcher returns the test for patterns under path. A path is matched both as
-// it reads and where it leads. To be allowed it must match in every form.
+// pathMatcher returns the test for the patterns under a rule's path key. A path is matched both as it
+// is written and with its symbolic links resolved. For an allow rule, every form must match.
 func pathMatcher(patterns []string, strict bool) func(Call) func(string) bool {
 	return func(call Call) func(string) bool {
 		var expressions []string
@@ -40,7 +40,8 @@ func pathMatcher(patterns []string, strict bool) func(Call) func(string) bool {
 	}
 }
 
-// expand reads a path as a lenient tool would.
+// expandHome interprets a path as a lenient tool would. It removes white space and a file:// prefix,
+// and expands ~.
 func expandHome(value string) string {
 	value = strings.TrimPrefix(strings.TrimSpace(value), "file://")
 	if home, err := os.UserHomeDir(); err == nil && (value == "~" || strings.HasPrefix(value, "~/")) {
@@ -49,13 +50,13 @@ func expandHome(value string) string {
 	return value
 }
 
-// pathExpressions returns the regular expressions for one pattern. Links in its
-// fixed part are followed where that catches more. Where it would allow more they
-// are not, since the agent may have made them.
+// pathExpressions returns the regular expressions for one pattern. For a deny or ask rule, it resolves
+// symbolic links in the part of the pattern before the first wildcard, so that the rule matches more.
+// For an allow rule it does not, because the agent may have created the links.
 func pathExpressions(pattern, root string, strict bool) (expressions []string) {
 	base := root
 	if rest, found := strings.CutPrefix(pattern, "~/"); found {
-		base, _ = os.UserHomeDir() // the pattern was checked
+		base, _ = os.UserHomeDir() // checkPathPattern has verified that the home directory is known.
 		pattern = rest
 	} else if path.IsAbs(pattern) || !strict && strings.HasPrefix(pattern, "**/") {
 		base = "/"
@@ -79,8 +80,9 @@ func pathExpressions(pattern, root string, strict bool) (expressions []string) {
 	return expressions
 }
 
-// places returns the absolute forms of a path, with no slash at the end: cleaned,
-// cleaned and then followed, and followed. The last two differ for link/../name.
+// pathForms returns the absolute forms of a path, without a trailing slash: the cleaned path, the
+// cleaned path with its links resolved, and the original path with its links resolved. The last two
+// differ for link/../name. The result known is false if the links could not be resolved.
 func pathForms(folder, name string) (forms []string, known bool) {
 	if !path.IsAbs(name) {
 		name = folder + "/" + name
@@ -100,8 +102,8 @@ func pathForms(folder, name string) (forms []string, known bool) {
 	return slices.Compact(forms), true
 }
 
-// follow resolves the symbolic links in an absolute path. Unlike
-// filepath.EvalSymlinks it takes a file that is yet to be written, and a link to one.
+// resolveLinks resolves the symbolic links in an absolute path. Unlike filepath.EvalSymlinks, it
+// accepts a file that does not exist yet, and a link to such a file.
 func resolveLinks(name string) (end string, known bool) {
 	end = "/"
 	for links := 0; name != ""; {

@@ -14,7 +14,7 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Request returns the question that puts the call to a person.
+// Request returns the input that opens an approval request for the call.
 func (c Call) Request(t Terms) (contracts.OpenInput, error) {
 	content, err := jsonv2.Marshal(c)
 	title := "Run " + truncate(c.Tool, 100)
@@ -27,20 +27,20 @@ func (c Call) Request(t Terms) (contracts.OpenInput, error) {
 	}, err
 }
 
-// Release is a call that may run.
+// Release describes a call that is approved and may run.
 type Release struct {
 	Arguments json.RawMessage
 	Edited    bool
 
-	// Note tells the model who approved, and of an edit.
+	// Note tells the model who approved the call, and whether they edited it.
 	Note string
 }
 
-// Release returns what the outcome of a call's request lets run. Its error is for
-// the model.
+// Release returns the call that may run, given the outcome of its approval request. The error is
+// written for the model to read.
 //
-// An approver may change the arguments and nothing else. They are judged again,
-// and the approval must be one that their own rules would have asked for.
+// An approver may change the arguments and nothing else. The approved arguments are judged again, and
+// the approval must have the role and the quorum that the rules require for them.
 func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) {
 	if out.Outcome != contracts.StateApproved {
 		return Release{}, notApprovedError(out)
@@ -85,8 +85,8 @@ func comment(d *contracts.Decision) string {
 	return `, saying "` + d.Comment + `"`
 }
 
-// Canonical returns JSON in a form that does not depend on its spacing, escapes or
-// order of members. Numbers stay as written: 1.10 may not be 1.1 to a tool.
+// Canonical returns JSON in a form that does not depend on its spacing, its escapes or the order of
+// its members. Numbers stay as they are written, because a tool may treat 1.10 and 1.1 differently.
 func Canonical(value []byte) []byte {
 	canonical := jsontext.Value(value).Clone()
 	if canonical.Format(jsontext.ReorderRawObjects(true), jsontext.PreserveRawStrings(false)) != nil {

@@ -1,7 +1,7 @@
-// Package toolrules says whether a tool call is allowed, denied, or put to a person.
+// Package toolrules decides whether a tool call is allowed, is denied, or needs a person's approval.
 //
-// The caller is taken to be hostile, so matching is lopsided: a rule that allows
-// matches what a call surely does, and one that denies or asks, what it may do.
+// The caller is assumed to be hostile, so matching is asymmetric. An allow rule matches only if the
+// call certainly does what the rule describes. A deny or ask rule matches if the call might do so.
 package toolrules
 
 import (
@@ -13,18 +13,18 @@ import (
 	"time"
 )
 
-// Action is what a call gets.
+// Action is the decision that a rule makes about a call.
 type Action string
 
-// The actions. Deny beats ask, and ask beats allow.
+// These are the actions. Deny takes precedence over Ask, and Ask takes precedence over Allow.
 const (
 	Allow Action = "allow"
 	Ask   Action = "ask"
 	Deny  Action = "deny"
 )
 
-// defaultTimeout is far below the server's: an agent is waiting, and a request
-// holds one of the server's slots.
+// defaultTimeout is much shorter than the server's default, because an agent is waiting and each open
+// request counts against the server's limit.
 const defaultTimeout = time.Hour
 
 // Terms say who must approve a call, and how long they have.
@@ -34,13 +34,13 @@ type Terms struct {
 	Timeout time.Duration
 }
 
-// Rules is a rules file that has been checked. It is safe for concurrent use.
+// Rules is a validated rules file. It is safe for concurrent use.
 type Rules struct {
 	defaults Terms
 	rules    []*rule
 }
 
-// None returns the rules under which every call asks.
+// None returns an empty set of rules, under which every valid call needs approval.
 func None() *Rules { return &Rules{defaults: Terms{Quorum: 1, Timeout: defaultTimeout}} }
 
 type rule struct {
@@ -49,32 +49,32 @@ type rule struct {
 	line       int
 	reason     string
 	tools      *regexp.Regexp
-	conditions []condition // all must hold
+	conditions []condition // Every condition must match.
 	shell      *shellCondition
 }
 
-// Verdict is what the rules make of a call.
+// Verdict is the result of applying the rules to a call.
 type Verdict struct {
 	Action Action
-	Terms  Terms  // if it asks
-	Reason string // if it denies: for the model
+	Terms  Terms  // Terms is set if Action is Ask.
+	Reason string // Reason is set if Action is Deny, and is written for the model to read.
 
-	// Findings are how it came about.
+	// Findings explain how the verdict was reached.
 	Findings []Finding
 }
 
-// Finding is a rule that matched, or the lack of one.
+// Finding records that a rule matched, or that no rule did.
 type Finding struct {
 	Action Action `json:"action"`
-	Line   int    `json:"line,omitzero"`  // of the rule; 0 if there is none
-	Part   string `json:"part,omitempty"` // of a shell command line
-	Note   string `json:"note,omitempty"` // the rule's reason, or why no rule applies
+	Line   int    `json:"line,omitzero"`  // Line is the line of the rule, or 0 if there is no rule.
+	Part   string `json:"part,omitempty"` // Part is the command that was judged, within a shell command line.
+	Note   string `json:"note,omitempty"` // Note is the rule's reason, or explains why no rule applies.
 
 	terms Terms
 }
 
-// Judge returns the verdict on a call. It reads the file system, to follow
-// symbolic links in the paths that a rule is about.
+// Judge returns the verdict on a call. It reads the file system to resolve symbolic links in the paths
+// that the rules test.
 func (r *Rules) Judge(call Call) Verdict {
 	arguments, err := call.parseArguments()
 	if err != nil {
@@ -108,7 +108,8 @@ func (r *rule) matchesCall(call Call, arguments map[string]any) bool {
 	return !slices.ContainsFunc(r.conditions, func(c condition) bool { return !c.matchesCall(call, arguments) })
 }
 
-// find returns the rules that match one part of a call, or else that it asks.
+// find returns a finding for each rule that matches one part of a call. If no rule matches, it returns
+// one finding with the action Ask.
 func (r *Rules) find(rules []*rule, p part) (findings []Finding) {
 	for _, rule := range rules {
 		if rule.action == Allow && p.notAllowable != "" || rule.shell != nil && !rule.shell.matches(p) {
@@ -122,8 +123,8 @@ func (r *Rules) find(rules []*rule, p part) (findings []Finding) {
 	return findings
 }
 
-// conclude takes the strictest of the findings. Every one that asks must be
-// satisfied, or a caller could choose its approver by adding to a command line.
+// strictestVerdict combines findings into the strictest verdict. The terms of every Ask finding must
+// be satisfied. Otherwise a caller could choose its approver by adding a command to a command line.
 func strictestVerdict(findings []Finding) Verdict {
 	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Action == Deny }); i >= 0 {
 		return Verdict{Action: Deny, Reason: findings[i].denialReason(), Findings: findings}

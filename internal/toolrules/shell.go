@@ -8,17 +8,18 @@ import (
 )
 
 var (
-	// interpreters take a command line as an argument.
+	// interpreters are the programs that take a command line as an argument.
 	interpreters = []string{"sh", "bash", "dash", "ksh", "zsh", "eval", "flock", "runuser", "ssh", "su", "trap", "watch"}
 
-	// launchers run a program that is among their arguments.
+	// launchers are the programs that run another program, which one of their arguments names.
 	launchers = append([]string{
 		"builtin", "busybox", "caffeinate", "chroot", "command", "doas", "env", "exec", "find", "ionice", "nice", "nohup",
 		"pkexec", "setsid", "stdbuf", "strace", "sudo", "taskset", "time", "timeout", "unshare", "xargs",
 	}, interpreters...)
 )
 
-// programs returns the names of the programs that p may run, word by word.
+// programs returns the names of the programs that p may run. If the first word is a launcher, every
+// word counts as a program.
 func (p part) programs() (names []string) {
 	for _, word := range p.words {
 		names = append(names, strings.ToLower(path.Base(word)))
@@ -29,7 +30,7 @@ func (p part) programs() (names []string) {
 	return names
 }
 
-// shellCondition is a rule's test of each simple command in one argument.
+// shellCondition is the test that a rule applies to each simple command in one argument.
 type shellCondition struct {
 	argument string
 	patterns []func(part) bool
@@ -51,8 +52,8 @@ func shellPattern(pattern string, action Action) (func(part) bool, error) {
 	return looseCommand(words, action == Ask), nil
 }
 
-// wordForWord matches a command that has these words and no others. A last * stands
-// for any more.
+// exactCommand returns a test for a command that has exactly these words, in this order. A final *
+// matches any further words.
 func exactCommand(words []string) func(part) bool {
 	open := words[len(words)-1] == "*"
 	if open {
@@ -72,12 +73,12 @@ func exactCommand(words []string) func(part) bool {
 	}
 }
 
-// inAnyOrder matches a command that may run the program, from any folder, with the
-// other words among its arguments.
+// looseCommand returns a test for a command that may run the program that the first word names, from
+// any directory, with the other words among its arguments in any order.
 //
-// If it is wary, a word that the shell will expand may be any of them. So a variable
-// does not get a command a lesser approver. A denial is not wary, or a person could
-// never approve a variable.
+// If matchExpansions is true, a word that the shell will expand matches any of the words. Ask rules
+// use this, so that a variable cannot send a command to a less privileged approver. Deny rules do not,
+// because a person could then never approve a command that contains a variable.
 func looseCommand(words []string, matchExpansions bool) func(part) bool {
 	program := textPattern(path.Base(words[0]), false)
 	tests := textPatterns(slices.DeleteFunc(words[1:], func(word string) bool { return word == "*" }), false)

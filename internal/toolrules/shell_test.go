@@ -88,7 +88,8 @@ func TestALineThatCannotBeReadIsDenied(t *testing.T) {
 	expectLines(t, shellRules, Deny, "ls\n)", "git status '", "grep "+strings.Repeat("a", maxLine), strings.Repeat("ls;", maxParts+1), strings.Repeat("$(", maxLine/2))
 }
 
-// The shell here finds no program: a and b are functions that print their words.
+// The shell in this test cannot find any program. The commands a and b are functions that print their
+// words.
 func TestAShellRunsWhatTheRulesSaw(t *testing.T) {
 	shell, err := exec.LookPath("sh")
 	if err != nil {

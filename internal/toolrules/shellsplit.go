@@ -11,35 +11,37 @@ import (
 )
 
 const (
-	maxLine    = 256 << 10 // what a request can hold
+	maxLine    = 256 << 10 // This is the most that a request can contain.
 	maxParts   = 1000
-	maxNesting = 4 // of sh -c
+	maxNesting = 4 // This limits the depth of nested scripts, as in sh -c.
 )
 
-// part is a piece of a call that is judged by itself: one simple command of a
-// shell command line, or else the whole call.
+// part is a piece of a call that is judged separately. It is either one simple command of a shell
+// command line or the whole call.
 type part struct {
 	argument string
 	text     string
-	words    []string // without their quotes
+	words    []string // The words have their quotes removed.
 
-	// unknown is one more than the index of the first word that a shell would expand
-	// into other words, or 0.
+	// firstExpanded is the position, counted from 1, of the first word that a shell would expand into
+	// other words. It is 0 if there is no such word.
 	firstExpanded int
 
-	// doubt says why nothing can allow the part.
+	// notAllowable is the reason why no rule can allow the part, or is empty.
 	notAllowable string
 }
 
-// splitter gathers the parts of a call.
+// splitter collects the parts of a call.
 type splitter struct {
-	parts        []part
-	argument     string
-	notAllowable string // the first reason why the argument is not plain
+	parts    []part
+	argument string
+
+	// notAllowable is the first construct in the argument that prevents it from being allowed.
+	notAllowable string
 }
 
-// split returns the simple commands in the named arguments. An argument that is
-// not plain gives one more part, which has no words and cannot be allowed.
+// split returns the simple commands in the named arguments. If an argument contains more than plain
+// commands, split adds another part, which has no words and cannot be allowed.
 func split(arguments map[string]any, names []string) ([]part, error) {
 	s := &splitter{}
 	for _, name := range names {
@@ -64,7 +66,8 @@ func split(arguments map[string]any, names []string) ([]part, error) {
 	return s.parts, nil
 }
 
-// several takes values that may be the words of one command, or each a line.
+// addValues adds parts for values that could be either the words of one command or separate command
+// lines.
 func (s *splitter) addValues(values []any) {
 	s.markNotAllowable("several values, or another spelling of its name")
 	p := part{notAllowable: "it is not one command line"}
@@ -73,7 +76,7 @@ func (s *splitter) addValues(values []any) {
 	}
 	s.add(p)
 	for _, line := range p.words {
-		_ = s.line(line, 0) // a word need not be a line
+		_ = s.line(line, 0) // A single word does not have to be a valid command line.
 	}
 }
 
@@ -88,7 +91,7 @@ func (s *splitter) markNotAllowable(what string) {
 	}
 }
 
-// disputed matches what shells and parsers read in different ways.
+// ambiguousShellText matches text that different shells and parsers interpret differently.
 var ambiguousShellText = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f]|\\\n|\\$`)
 
 func (s *splitter) line(line string, depth int) error {
@@ -129,7 +132,7 @@ func (s *splitter) command(text string, args []*syntax.Word, depth int) {
 	}
 }
 
-// splitString matches env's option -S, whose value holds the command's first words.
+// splitString matches the -S option of env, whose value contains the first words of the command.
 var splitString = regexp.MustCompile(`^(?:-[iv0]*S|--s[a-z-]*=?)`)
 
 // scripts returns the texts that p may run as command lines.
@@ -147,7 +150,8 @@ func (p part) scripts() (scripts []string) {
 // plainText matches unquoted text that neither bash nor zsh expands.
 var plainText = regexp.MustCompile(`^(?:\\.|[\pL\pN_./,@%+:-])(?:\\.|[\pL\pN_./,@%+=:-]|\b~)*$`)
 
-// unplainNode names a node unless it is a plain word, a simple command, or ; && || or |.
+// describeComplexNode describes a node that prevents a command line from being allowed. It returns ""
+// for a plain word, a simple command, and the operators ; && || and |.
 func describeComplexNode(node syntax.Node) string {
 	switch node := node.(type) {
 	case nil, *syntax.File, *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Lit:
@@ -190,7 +194,7 @@ func hasSpecialCharacters(piece syntax.WordPart) bool {
 	return ok && !plainText.MatchString(lit.Value)
 }
 
-// unforeseeable reports whether a piece of a word could turn into any text.
+// expandsToAnyText reports whether the shell could expand a piece of a word into arbitrary text.
 func expandsToAnyText(piece syntax.WordPart) bool {
 	switch piece := piece.(type) {
 	case *syntax.Lit:
@@ -206,7 +210,8 @@ func expandsToAnyText(piece syntax.WordPart) bool {
 	return true
 }
 
-// discards reports whether r is 2>&1, >/dev/null or 2>/dev/null, which touch no file.
+// isHarmlessRedirect reports whether r is 2>&1, >/dev/null or 2>/dev/null, none of which changes a
+// file.
 func isHarmlessRedirect(r *syntax.Redirect) bool {
 	from := "1"
 	if r.N != nil {
@@ -221,7 +226,7 @@ var (
 	escapedQuoted = regexp.MustCompile("\\\\([$`\"\\\\])")
 )
 
-// unquote returns a word as its program gets it, if what is expanded comes to nothing.
+// unquote returns a word as the program receives it, assuming that every expansion is empty.
 func unquote(pieces []syntax.WordPart) string {
 	var word strings.Builder
 	for _, piece := range pieces {
@@ -231,7 +236,7 @@ func unquote(pieces []syntax.WordPart) string {
 		case *syntax.SglQuoted:
 			text := piece.Value
 			if piece.Dollar {
-				text, _, _ = shellexpand.Format(nil, text, nil) // without arguments it reads escapes alone
+				text, _, _ = shellexpand.Format(nil, text, nil) // Without arguments, Format only interprets escapes.
 			}
 			word.WriteString(text)
 		case *syntax.DblQuoted:

@@ -10,13 +10,13 @@ import (
 	"github.com/countersign/countersign/internal/exact"
 )
 
-// wildcard returns the regular expression for a pattern in which * stands for star.
+// wildcard converts a pattern to a regular expression, replacing each * with the expression star.
 func wildcard(pattern, star string) string {
 	return strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, star)
 }
 
-// whole compiles expressions of which one must match all of a text. Unless it is
-// strict, letter case does not count.
+// compileAnchored compiles a regular expression that matches a text if one of the expressions matches
+// all of it. Unless strict is true, it ignores letter case.
 func compileAnchored(strict bool, expressions ...string) *regexp.Regexp {
 	flags := "(?si)"
 	if strict {
@@ -25,13 +25,15 @@ func compileAnchored(strict bool, expressions ...string) *regexp.Regexp {
 	return regexp.MustCompile(flags + "^(?:" + strings.ToValidUTF8(strings.Join(expressions, "|"), "\uFFFD") + ")$")
 }
 
-// harmless is what a * stands for where it allows. The text may go on to a shell.
+// safeWildcard is what * matches in an allow rule. It excludes shell operators and control characters,
+// because the tool may pass the text to a shell.
 const safeWildcard = "[^;&|<>()$`\\x00-\\x1f]*"
 
-// climbing matches a .. that stands apart, as in a path, but not that of main..topic.
+// parentReference matches a .. that refers to a parent directory. It does not match the .. in
+// main..topic.
 var parentReference = regexp.MustCompile(`(?i)(^|[^\w.]|%2f|%5c|^-\w+)(\.|%2e){2}($|[^\w.])|(\.|%2e){2}([/\\]|%2f|%5c)`)
 
-// textPattern returns the test for a pattern in which * stands for any text.
+// textPattern returns the test for a pattern in which * is a wildcard.
 func textPattern(pattern string, strict bool) func(string) bool {
 	switch {
 	case pattern == "*":
@@ -52,7 +54,8 @@ var (
 
 func number(s string) (exact.Number, error) { return exact.ParseSigned(contracts.Decimal(s)) }
 
-// valuePattern returns the test for a pattern under args: a comparison, or text.
+// valuePattern returns the test for a pattern under a rule's args key, which is either a numeric
+// comparison or text.
 func valuePattern(pattern string, strict bool) (func(string) bool, error) {
 	if parts := comparison.FindStringSubmatch(pattern); parts != nil {
 		bound, err := number(parts[2])
@@ -62,7 +65,7 @@ func valuePattern(pattern string, strict bool) (func(string) bool, error) {
 		return func(s string) bool {
 			n, err := number(s)
 			if err != nil {
-				return !strict // the tool may make any number of it
+				return !strict // The tool could convert the text to any number.
 			}
 			return slices.Contains(comparisonResults[parts[1]], n.Cmp(bound))
 		}, nil

@@ -10,7 +10,7 @@ import (
 
 var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
-// NonEmpty reads any text but white space.
+// NonEmpty returns s without its surrounding white space, or an error if nothing is left.
 func NonEmpty(s string) (string, error) {
 	if s = strings.TrimSpace(s); s == "" {
 		return "", errors.New("empty; write a value")
@@ -18,13 +18,14 @@ func NonEmpty(s string) (string, error) {
 	return s, nil
 }
 
-// Name reads the name of a role or a platform.
+// Name parses the name of a role or a platform, and ignores white space around it.
 func Name(s string) (string, error) {
 	s = strings.TrimSpace(s)
 	return s, CheckName(s)
 }
 
-// CheckName is Name for a key, in which white space counts.
+// CheckName returns an error if s is not a valid name. Unlike Name, it does not ignore white space, so
+// it suits the keys of a mapping.
 func CheckName(s string) error {
 	if !namePattern.MatchString(s) {
 		return errors.New("not a name; use up to 64 of a-z, 0-9, _ and -, starting with a letter or digit")
@@ -32,7 +33,7 @@ func CheckName(s string) error {
 	return nil
 }
 
-// UpTo reads a whole number from 1 to most.
+// UpTo returns a function that parses a whole number from 1 to limit.
 func UpTo(limit int) func(string) (int, error) {
 	return func(s string) (int, error) {
 		n, err := strconv.Atoi(strings.TrimSpace(s))

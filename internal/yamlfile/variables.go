@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// reference matches the escape $${, a whole ${VARIABLE}, or a ${ that begins neither.
+// reference matches the escape $${, a complete ${VARIABLE}, or any other ${, which is an error.
 var reference = regexp.MustCompile(`\$\$\{|\$\{(?:[A-Za-z_][A-Za-z0-9_]*\})?`)
 
-// expand returns a scalar's text with its variables replaced. It runs after the
-// YAML is parsed, and once, so a variable's value is never YAML or a reference.
+// expand returns a scalar's text with its variables replaced. It runs once, after the YAML has been
+// parsed, so a variable's value is never interpreted as YAML or as another variable.
 func (r *Reader) expand(f Field) (string, bool) {
 	before := len(r.errs)
 	text := reference.ReplaceAllStringFunc(f.node.Value, func(match string) string {

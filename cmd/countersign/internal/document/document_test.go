@@ -162,7 +162,7 @@ func largest(proposals int) (in contracts.SelectInput) {
 	return in
 }
 
-// A comment makes JSON into YAML.
+// Adding a comment to JSON makes the reader parse it as YAML.
 var formats = map[string]string{"json": "", "yaml": "# plans\n"}
 
 func TestTheLargestInputIsRead(t *testing.T) {

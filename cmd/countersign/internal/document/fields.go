@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// field is one of a struct's, by its json tag.
+// field describes a struct field that has a json tag.
 type field struct {
 	name     string
 	index    []int
@@ -48,13 +48,14 @@ func (all fields) String() string {
 	return strings.Join(names, ", ")
 }
 
-// fold brings a field's name, or one of a fixed set of words, to the contract's spelling.
+// fold converts a field name or an enum value to the spelling that package contracts uses.
 func fold(parseString string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(parseString)), "-", "_")
 }
 
-// Set reads text into the named field of the struct that into points to, as Read
-// would from a file. A list, which must be of strings, gains an item unless it has it.
+// Set parses text into the named field of the struct that into points to, in the same way as Read. If
+// the field is a list, it must be a list of strings, and Set appends the item unless it is already
+// there.
 func Set(into any, name, text string) error {
 	v := reflect.ValueOf(into).Elem()
 	known := fieldsOf(v.Type())

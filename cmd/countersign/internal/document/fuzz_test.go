@@ -27,7 +27,7 @@ func FuzzAFileIsReadOrItsLineIsNamed(f *testing.F) {
 			}
 			return
 		}
-		// What is sent to the server, read as a file, may be refused but means nothing else.
+		// Reading the JSON that is sent to the server may fail, but must never give a different value.
 		sent := encoded(t, first)
 		if _, err := Read("f", []byte(sent), second); err == nil && encoded(t, second) != sent {
 			t.Fatalf("%s reads back as %s", sent, encoded(t, second))

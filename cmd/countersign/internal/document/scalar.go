@@ -17,7 +17,8 @@ import (
 
 const commaAdvice = "a comma in a number could be a decimal point or a separator; write 0.8, or 12000 or 12_000"
 
-// scalar reads text into v. Quotes make no difference: v's type says what it is.
+// parseScalar parses text into v. The type of v determines how the text is read, whether or not it was
+// quoted.
 func parseScalar(text string, v reflect.Value, tag reflect.StructTag) (err error) {
 	text = strings.TrimSpace(text)
 	switch into := v.Addr().Interface().(type) {
@@ -41,23 +42,25 @@ var (
 	pointGrouped      = regexp.MustCompile(`^[1-9][0-9]{0,2}\.[0-9]{3}$`)
 )
 
-// Number reads a decimal exactly. A number that is too long is refused before it is built.
+// Number parses a decimal number exactly. It rejects a number that is too long before it allocates
+// memory for it.
 func Number(text string) (*big.Rat, error) {
 	if _, err := exact.ParseSigned(contracts.Decimal(text)); err != nil {
 		return nil, err
 	}
-	n, _ := new(big.Rat).SetString(text) // it reads all that exact does
+	n, _ := new(big.Rat).SetString(text) // SetString accepts everything that ParseSigned does.
 	return n, nil
 }
 
-// Plain writes out a number that has a finite decimal form, with no exponent and
-// no trailing zeros. So a price that is spelt another way is not a change.
+// Plain formats a number that has a finite decimal form, without an exponent or trailing zeros. As a
+// result, writing the same price in another way does not count as a change.
 func Plain(n *big.Rat) contracts.Decimal {
 	places, _ := n.FloatPrec()
 	return contracts.Decimal(n.FloatString(places))
 }
 
-// decimal reads a number. One that counts things has no three decimal places.
+// parseDecimal parses a number. If isCount is true, it rejects a number such as 12.000, in which the
+// point could be a thousands separator.
 func parseDecimal(text string, isCount bool) (contracts.Decimal, error) {
 	if text = strings.TrimPrefix(text, "+"); underscoreGrouped.MatchString(text) {
 		text = strings.ReplaceAll(text, "_", "")
@@ -74,7 +77,8 @@ func parseDecimal(text string, isCount bool) (contracts.Decimal, error) {
 	}
 }
 
-// whole checks the minimum too, since a 0 would be sent as no value at all.
+// parseInteger parses a whole number into v. It also checks the field's minimum, because a 0 would be
+// sent to the server as an absent field.
 func parseInteger(text string, v reflect.Value, tag reflect.StructTag) error {
 	plain, err := parseDecimal(text, true)
 	if err != nil {
@@ -103,7 +107,7 @@ func parseBool(text string) (bool, error) {
 
 var zoneSuffix = regexp.MustCompile(` ?(?:UTC|Z)$| ([-+])`)
 
-// moment reads a time with its zone, or a date, which is the start of that day in UTC.
+// parseTime parses a time with a zone, or a date, which means the start of that day in UTC.
 func parseTime(text string) (time.Time, error) {
 	normalized := zoneSuffix.ReplaceAllStringFunc(strings.ToUpper(text), func(zone string) string {
 		if zone = strings.TrimSpace(zone); zone == "UTC" {
@@ -112,21 +116,22 @@ func parseTime(text string) (time.Time, error) {
 		return zone
 	})
 	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006-1-2T15:04:05Z07:00", "2006-1-2T15:04Z07:00", "2006-1-2T15:04:05Z0700"} {
-		if t, err := time.Parse(layout, strings.Replace(normalized, " ", "T", 1)); err == nil && !t.IsZero() { // a zero time would be no bound
+		// A zero time is rejected, because it would mean that there is no limit.
+		if t, err := time.Parse(layout, strings.Replace(normalized, " ", "T", 1)); err == nil && !t.IsZero() {
 			return t.UTC(), nil
 		}
 	}
 	return time.Time{}, fmt.Errorf("%.40q is not a date such as 2030-01-31, or a time with its zone such as 2030-01-31T09:00Z", text)
 }
 
-// word reads a name, one of a fixed set, or free text.
+// parseString parses a name, an enum value or free text.
 func parseString(text string, tag reflect.StructTag) (string, error) {
 	switch choices := strings.Split(tag.Get("enum"), ","); {
 	case choices[0] != "" && !slices.Contains(choices, fold(text)):
 		return "", fmt.Errorf("%.40q is not one of %s", text, strings.Join(choices, ", "))
 	case choices[0] != "":
 		return fold(text), nil
-	case text == "" && tag.Get("format")+tag.Get("minLength") != "": // an empty role would let anyone decide
+	case text == "" && tag.Get("format")+tag.Get("minLength") != "": // An empty role would let anyone decide.
 		return "", errors.New("empty; give it a value, or leave it out")
 	case tag.Get("format") == "currency":
 		return strings.ToUpper(text), nil

@@ -1,6 +1,6 @@
-// Package litellm turns LiteLLM's price list, model_prices_and_context_window.json,
-// into candidates. Where the list gives several prices for one unit it takes the
-// highest, and it leaves out a model whose bill it would understate.
+// Package litellm converts LiteLLM's price list, model_prices_and_context_window.json, into candidates
+// for a catalogue. If the list gives several prices for one unit, the highest is used. A model is left
+// out if its cost would be underestimated.
 package litellm
 
 import (
@@ -17,13 +17,13 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Currency is that of every price in the list.
+// Currency is the currency of every price in the list.
 const Currency = "USD"
 
-// Reason is why an entry is skipped, or what its user should know.
+// Reason explains why an entry was skipped, or gives a warning about an entry that was imported.
 type Reason string
 
-// Why an entry is skipped.
+// These are the reasons for skipping an entry.
 const (
 	NotAModel  Reason = "not_a_model"
 	NoPrice    Reason = "no_price"
@@ -33,7 +33,7 @@ const (
 	Repeated   Reason = "repeated"
 )
 
-// What there is to know about an entry that is imported.
+// These are the warnings about an entry that was imported.
 const (
 	HighestTier Reason = "highest_tier"
 	Reasoning   Reason = "reasoning_price"
@@ -44,7 +44,7 @@ const (
 	PartlyFree  Reason = "partly_free"
 )
 
-// List is what a price list comes to. Names are in order.
+// List is the result of reading a price list. Candidates and model names are sorted by name.
 type List struct {
 	Entries    int
 	Candidates []contracts.Candidate
@@ -52,10 +52,10 @@ type List struct {
 	Noted      map[Reason][]string
 }
 
-// Read reads a price list. An entry that is of no use is skipped, and is no error.
+// Read parses a price list. An entry that cannot be used is skipped, and does not cause an error.
 func Read(text []byte) (*List, error) {
 	compact := jsontext.Value(text).Clone()
-	// The list is edited by many hands, and has had repeated names.
+	// Many people edit the list, and it has contained duplicate names.
 	if err := compact.Format(jsontext.AllowDuplicateNames(true)); err != nil {
 		return nil, err
 	}
@@ -102,12 +102,12 @@ func (l *List) add(name string, versions []jsontext.Value) (skip Reason) {
 	return ""
 }
 
-// entry is what the list says of one model.
+// entry contains the information that the list gives about one model.
 type entry struct {
 	mode, provider string
 	context        int64
 	capabilities   []string
-	textOnly       bool // it is known to put out nothing else
+	textOnly       bool // textOnly is true if the model is known to output only text.
 	costs          []cost
 }
 
@@ -143,7 +143,8 @@ func readEntry(object jsontext.Value) (e entry) {
 }
 
 func (e *entry) addTiers(tiers jsontext.Value) {
-	if tiers.Kind() != '[' { // tiers that cannot be read must not leave the lowest price standing
+	// Unreadable tiers are recorded as an invalid price, so that the lowest price is not used instead.
+	if tiers.Kind() != '[' {
 		e.costs = append(e.costs, cost{member: member{inputCost, tiers}})
 		return
 	}
@@ -157,11 +158,12 @@ func (e *entry) addTiers(tiers jsontext.Value) {
 }
 
 type member struct {
-	name  string // empty in an array
+	name  string // name is empty for an item of an array.
 	value jsontext.Value
 }
 
-// members returns those of a valid object or array, less any that are null.
+// members returns the members of a valid object or the items of a valid array, except those that are
+// null.
 func members(v jsontext.Value) (all []member) {
 	d := jsontext.NewDecoder(bytes.NewReader(v), jsontext.AllowDuplicateNames(true))
 	_, _ = d.ReadToken()

@@ -20,7 +20,8 @@ func read(t *testing.T, text string) *List {
 	return l
 }
 
-// outcome sums up a list of one entry: its prices and notes, or why it was skipped.
+// outcome summarizes a price list that has one entry. It returns the entry's prices and notes, or the
+// reason why it was skipped.
 func outcome(l *List) string {
 	var words []string
 	for _, c := range l.Candidates {

@@ -40,31 +40,35 @@ var unitOf = map[string]unit{
 }
 
 var (
-	// pastASize ends the name of a price that holds for large calls.
+	// sizeTierSuffix matches the end of the name of a price that applies to calls above a certain
+	// size.
 	sizeTierSuffix = regexp.MustCompile(`_above_\d+[km]?_tokens$|_\d+[pk]$`)
 
-	// noDearer is a discount that the caller asks for, or a price again in a provider's own credits.
+	// discountOrDuplicate matches a price that cannot raise the cost: a discount that the caller must
+	// request, or the same price in a provider's own credits.
 	discountOrDuplicate = regexp.MustCompile(`_batches$|_flex$|_dbu_`)
 
-	// optional is a charge for something that a call need not use.
+	// optional matches a charge for a feature that a call does not have to use.
 	optional = regexp.MustCompile(`_priority$|^cache_creation_|^(search_context|code_interpreter|file_search|vector_store|computer_use)_`)
 
-	// mediaIn is optional too, for a model that is paid for by its tokens of text.
+	// mediaInput matches a charge for input other than text tokens. It is optional for a model that
+	// charges for text tokens.
 	mediaInput = regexp.MustCompile(`^(input|cache_read)_.*(image|audio|video|character)`)
 
 	textModes = []string{"", "chat", "completion", "responses", "embedding", "rerank", "moderation"}
 )
 
-// A price for one token outside these is likely to be one for a thousand or a
-// million, or the other way round: they are 0.001 and 1,000 USD for a million.
+// minPlausible and maxPlausible bound the price of one token, and equal 0.001 and 1,000 USD per
+// million. A price outside this range was probably given for the wrong number of tokens.
 var minPlausible, maxPlausible = big.NewRat(1, 1e9), big.NewRat(1, 1e3)
 
-// rates holds the price of one of each unit, or nil.
+// rates contains the price of one of each unit, or nil if the unit has no price.
 type rates [units]*big.Rat
 
 func positive(n *big.Rat) bool { return n != nil && n.Sign() > 0 }
 
-// raise keeps the higher price, and reports whether n is above one that was there.
+// raise sets the price of u to n, unless u already has a higher price. It reports whether n replaced a
+// lower price.
 func (r *rates) raise(u unit, n *big.Rat) (raised bool) {
 	if raised = r[u] != nil && n.Cmp(r[u]) > 0; raised || r[u] == nil {
 		r[u] = n
@@ -72,11 +76,11 @@ func (r *rates) raise(u unit, n *big.Rat) (raised bool) {
 	return raised
 }
 
-// bill is an entry's costs, sorted by what a catalogue can say of them.
+// bill contains an entry's costs, divided into those that a catalogue can express and the others.
 type bill struct {
 	rates
 	notes []Reason
-	other []string // the names of charges in no unit of ours
+	other []string // other lists the charges whose units a catalogue does not support.
 }
 
 func (e *entry) price() (_ contracts.Prices, notes []Reason, skip Reason) {
@@ -86,7 +90,7 @@ func (e *entry) price() (_ contracts.Prices, notes []Reason, skip Reason) {
 		return contracts.Prices{}, nil, BadPrice
 	case b.rates == rates{} && len(b.other) == 0:
 		return contracts.Prices{}, nil, NoPrice
-	// Some image models list a price for each step as one for each token.
+	// Some image models list their price per step as a price per token.
 	case b.rates == rates{} || strings.HasPrefix(e.mode, "image") || slices.ContainsFunc(b.other, func(name string) bool { return !e.isOptionalCharge(name, b.rates) }):
 		return contracts.Prices{}, nil, OtherUnits
 	case len(b.other) > 0:
@@ -125,8 +129,8 @@ func readBill(costs []cost) (b bill, ok bool) {
 	return b, true
 }
 
-// canDoWithout reports whether an ordinary call is billed in full without the
-// named charge. One that is not known here is not.
+// isOptionalCharge reports whether the full cost of an ordinary call can be computed without the named
+// charge. It returns false for a charge that it does not recognize.
 func (e *entry) isOptionalCharge(charge string, r rates) bool {
 	isTextMode := slices.Contains(textModes, e.mode)
 	switch {
@@ -139,9 +143,9 @@ func (e *entry) isOptionalCharge(charge string, r rates) bool {
 	}
 }
 
-// combine brings the list's units down to ours.
+// combine merges the price list's units into the units that a catalogue supports.
 func (b *bill) combine() {
-	// Providers count reasoning among the output tokens, and any share of them may be.
+	// Providers count reasoning tokens as output tokens, and any share of the output may be reasoning.
 	if n := b.rates[reasoning]; n != nil && b.rates[output] != nil && b.raise(output, n) {
 		b.notes = append(b.notes, Reasoning)
 	}
@@ -154,7 +158,7 @@ func (b *bill) combine() {
 	}
 }
 
-// doubt notes prices that are likely to be wrong.
+// noteSuspectPrices adds a warning if the prices are likely to be wrong.
 func (b *bill) noteSuspectPrices(mode string) {
 	r := b.rates
 	zero := func(u unit) bool { return r[u] != nil && r[u].Sign() == 0 }
@@ -170,8 +174,8 @@ func (b *bill) noteSuspectPrices(mode string) {
 	}
 }
 
-// prices gives those for tokens by the million, as providers quote them. It fails
-// for one that is then too long a number.
+// prices returns the bill as catalogue prices, with tokens priced per million as providers quote them.
+// The result ok is false if an amount has too many digits.
 func (b *bill) prices() (_ contracts.Prices, ok bool) {
 	ok = true
 	price := func(u unit, per int64) contracts.Price {

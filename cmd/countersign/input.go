@@ -104,7 +104,7 @@ func usageFlag(cmd *cobra.Command, usage *contracts.Usage, what string) {
 				return err
 			}
 			if len(quantities(before)) == len(quantities(*usage)) {
-				return fmt.Errorf("%s is given twice; add the two up", unit)
+				return fmt.Errorf("%s is given twice; add the two quantities together", unit)
 			}
 		}
 		return nil

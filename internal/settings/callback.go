@@ -8,8 +8,8 @@ type Callback struct {
 	Line     int // Line is the line of the callback's name in the file.
 
 	Callers []string // Callers are the principals that may use the callback. It is never empty.
-	Role    string // Role, if set, is given to every request that uses the callback.
-	Quorum  int // Quorum is the smallest quorum that such a request may have, from 1 to 32.
+	Role    string   // Role, if set, is given to every request that uses the callback.
+	Quorum  int      // Quorum is the smallest quorum that such a request may have, from 1 to 32.
 }
 
 func (r *reader) callbacks(f yamlfile.Field) map[string]Callback {
@@ -33,7 +33,7 @@ func (r *reader) callback(f yamlfile.Field) Callback {
 	c := Callback{Endpoint: r.webhook(s), Line: f.Line, Quorum: 1}
 	read(r, s.Get("role"), &c.Role, yamlfile.Name)
 	read(r, s.Get("quorum"), &c.Quorum, yamlfile.UpTo(maxQuorum))
-	callers := r.Require(s, "callers", "the principals that may name it, such as [agent]")
+	callers := r.Require(s, "callers", "the principals that may use the callback, such as [agent]")
 	if !callers.Present() || callers.Kind == yamlfile.Reported {
 		return c
 	}
@@ -41,7 +41,7 @@ func (r *reader) callback(f yamlfile.Field) Callback {
 		c.Callers = r.List(callers, yamlfile.Name)
 	}
 	if len(c.Callers) == 0 {
-		r.Fail(callers, "not a list of principals; write one such as [agent]")
+		r.Fail(callers, "the value is not a list of principals; write one such as [agent]")
 	}
 	return c
 }

@@ -14,7 +14,7 @@ import (
 // is not read as half a day.
 var durationPattern = regexp.MustCompile(`^(?:(\d{1,4}) *d *)?((?:\d*\.?\d+ *(?:h|m|s|ms|us|µs|ns) *)*)$`)
 
-var errDuration = errors.New("not a duration of 1ms or more; write it with its unit, such as 90s, 10m, 1h30m or 7d")
+var errDuration = errors.New("the value is not a duration of 1ms or more; write it with its unit, such as 90s, 10m, 1h30m or 7d")
 
 // Duration parses a duration of 1ms or more, such as 90s, 10m, 1h30m or 7d. Its error does not quote
 // s.

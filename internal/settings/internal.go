@@ -39,7 +39,7 @@ func (r *reader) internals(f yamlfile.Field, into *Settings) {
 func (r *reader) internal(s yamlfile.Section, platforms map[string]Platform) *Internal {
 	in := &Internal{Line: s.Line}
 	platform, verified := r.Require(s, "platform", "the name of a platform"), s.Get("verified")
-	read(r, r.Require(s, "channel", "the channel or address that takes notices"), &in.Channel, yamlfile.NonEmpty)
+	read(r, r.Require(s, "channel", "the channel or address that receives notices"), &in.Channel, yamlfile.NonEmpty)
 	unverified := !verified.Present() || read(r, verified, &in.Verified, boolean) && !in.Verified
 	if !read(r, platform, &in.Platform, yamlfile.Name) {
 		return in
@@ -47,7 +47,7 @@ func (r *reader) internal(s yamlfile.Section, platforms map[string]Platform) *In
 	switch p, exists := platforms[in.Platform]; {
 	case !exists:
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(platforms)), func(name string) bool { return yamlfile.CheckName(name) != nil })
-		r.Fail(platform, "no such platform; add it under platforms, or use one of %s", strings.Join(names, ", "))
+		r.Fail(platform, "there is no such platform; add it under platforms, or use one of %s", strings.Join(names, ", "))
 	case p.Type == External:
 		r.Fail(platform, "the server cannot send on an external platform; name one of another type")
 	case p.Type != Slack && p.Type != "" && unverified:

@@ -88,14 +88,14 @@ func (r *reader) baseline(f yamlfile.Field) *Baseline {
 	}
 	r.Only(s, "url", "token", "timeout")
 	b := &Baseline{Timeout: DefaultBaselineTimeout}
-	address, token, timeout := r.Require(s, "url", "the URL that answers for the CRM"), s.Get("token"), s.Get("timeout")
+	address, token, timeout := r.Require(s, "url", "the URL of the CRM's endpoint"), s.Get("token"), s.Get("timeout")
 	read(r, address, &b.URL, webURL)
 	read(r, token, &b.Token, bearerToken)
 	if token.Present() {
 		r.requireEncryption(address, b.URL)
 	}
 	if read(r, timeout, &b.Timeout, Duration) && b.Timeout > maxBaselineTimeout {
-		r.Fail(timeout, "too long for a filing to wait; write %v or less", maxBaselineTimeout)
+		r.Fail(timeout, "the timeout is too long, because filing a draft waits for the answer; write %v or less", maxBaselineTimeout)
 	}
 	return b
 }

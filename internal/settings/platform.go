@@ -88,7 +88,7 @@ func (r *reader) checkPlatformKeys(s yamlfile.Section, t Type) {
 		case owners == nil:
 			r.Unknown(f, keys)
 		case t != "":
-			r.Fail(f, "a key of type %s, not of %s; use one of %s", strings.Join(owners, " or "), t, strings.Join(keys, ", "))
+			r.Fail(f, "this is a key of type %s, not of %s; use one of %s", strings.Join(owners, " or "), t, strings.Join(keys, ", "))
 		}
 	}
 }
@@ -100,7 +100,7 @@ func (r *reader) channels(f yamlfile.Field) []string {
 		return nil
 	}
 	if f.Kind != yamlfile.List {
-		r.Fail(f, `not a list; write ["one", "another"], or [] for none, or remove the key`)
+		r.Fail(f, `the value is not a list; write ["one", "another"], or [] for none, or remove the key`)
 		return nil
 	}
 	return r.List(f, yamlfile.NonEmpty)
@@ -126,9 +126,9 @@ func (r *reader) smtp(s yamlfile.Section) SMTPServer {
 	hasPassword := password.Present() && (!read(r, password, &m.Password, verbatim) || m.Password != "")
 	switch {
 	case hasUser && !hasPassword:
-		r.Fail(user, "has no password; set both, or neither for no login")
+		r.Fail(user, "a username is set without a password; set both, or neither for no login")
 	case hasPassword && !hasUser:
-		r.Fail(password, "has no username; set both, or neither for no login")
+		r.Fail(password, "a password is set without a username; set both, or neither for no login")
 	case hasUser && m.TLS == NoTLS && m.Host != "" && !isLoopback(m.Host):
 		r.Fail(s.Get("tls"), "the password would cross the network unencrypted; use starttls or tls, or a host on loopback")
 	}
@@ -139,20 +139,20 @@ func (r *reader) slack(s yamlfile.Section) SlackApp {
 	app := SlackApp{APIURL: DefaultSlackAPI}
 	read(r, r.Require(s, "token", `the bot's token, such as "${SLACK_BOT_TOKEN}"`), &app.Token, bearerToken)
 	if f := s.Get("app_token"); read(r, f, &app.AppToken, bearerToken) && !strings.HasPrefix(app.AppToken, "xapp-") {
-		r.Fail(f, "not an app-level token, which starts with xapp-; make one with the scope connections:write")
+		r.Fail(f, "the value is not an app-level token, which starts with xapp-; make one with the scope connections:write")
 	}
 	api := s.Get("api_url")
 	read(r, api, &app.APIURL, webURL)
 	r.requireEncryption(api, app.APIURL)
 	if strings.ContainsAny(app.APIURL, "?#") {
-		r.Fail(api, "a method's name cannot follow a ? or #; end the URL with its path")
+		r.Fail(api, "the URL has a ? or #, so a method name cannot be appended to it; end the URL with its path")
 	}
 	app.APIURL = strings.TrimSuffix(app.APIURL, "/") + "/"
 	return app
 }
 
 func (r *reader) webhook(s yamlfile.Section) (w WebhookEndpoint) {
-	read(r, r.Require(s, "url", "the URL that takes the messages"), &w.URL, webURL)
+	read(r, r.Require(s, "url", "the URL that receives the messages"), &w.URL, webURL)
 	read(r, r.Require(s, "secret", "the output of `openssl rand -base64 32`"), &w.Secret, signingSecret)
 	read(r, s.Get("ca_file"), &w.CAFile, yamlfile.NonEmpty)
 	return w

@@ -29,7 +29,7 @@ func boolean(s string) (bool, error) {
 	case "false", "no", "off":
 		return false, nil
 	}
-	return false, errors.New("not a boolean; write true or false")
+	return false, errors.New("the value is not a boolean; write true or false")
 }
 
 func oneOf[T ~string](choices ...T) func(string) (T, error) {
@@ -41,14 +41,14 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 			}
 			names = append(names, string(choice))
 		}
-		return "", fmt.Errorf("unknown value; use one of %s", strings.Join(names, ", "))
+		return "", fmt.Errorf("the value is unknown; use one of %s", strings.Join(names, ", "))
 	}
 }
 
 func hostName(s string) (string, error) {
 	s = strings.TrimSpace(s)
 	if _, err := netip.ParseAddr(s); err != nil && !hostPattern.MatchString(s) {
-		return "", errors.New("not a host; write its name or address alone, such as smtp.example.com, and set port apart")
+		return "", errors.New("the value is not a host; write only a name or an address, such as smtp.example.com, and set port separately")
 	}
 	return s, nil
 }
@@ -56,7 +56,7 @@ func hostName(s string) (string, error) {
 func mailAddress(s string) (string, error) {
 	s = strings.TrimSpace(s)
 	if _, err := mail.ParseAddress(s); err != nil {
-		return "", errors.New("not one mail address; write desk@example.com or Desk <desk@example.com>")
+		return "", errors.New("the value is not one mail address; write desk@example.com or Desk <desk@example.com>")
 	}
 	return s, nil
 }
@@ -65,7 +65,7 @@ func webURL(s string) (string, error) {
 	s = strings.TrimSpace(s)
 	u, err := url.Parse(s)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return "", errors.New("not an http or https URL with a host; write one such as https://example.com/path")
+		return "", errors.New("the value is not an http or https URL with a host; write one such as https://example.com/path")
 	}
 	if u.User != nil {
 		return "", errors.New("the URL has a user name or password, which logs would show; remove it")
@@ -80,7 +80,7 @@ func webURL(s string) (string, error) {
 func bearerToken(s string) (string, error) {
 	s, err := yamlfile.NonEmpty(s)
 	if strings.ContainsFunc(s, func(c rune) bool { return c <= ' ' || c >= unicode.MaxASCII }) {
-		return "", errors.New("has a space or a character that no token has; write the token alone, without Bearer")
+		return "", errors.New("the token contains a space or an invalid character; write only the token, without Bearer")
 	}
 	return s, err
 }
@@ -88,7 +88,7 @@ func bearerToken(s string) (string, error) {
 func signingSecret(s string) ([]byte, error) {
 	secret, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(s), "whsec_"))
 	if err != nil || len(secret) == 0 {
-		return nil, errors.New("not base64; make a secret with `openssl rand -base64 32`")
+		return nil, errors.New("the value is not base64; make a secret with `openssl rand -base64 32`")
 	}
 	return secret, nil
 }

@@ -44,7 +44,7 @@ func (c Call) parseArguments() (arguments map[string]any, err error) {
 	}
 	strict := jsontext.Value(c.Arguments).Clone()
 	if err := strict.Format(); errors.Is(err, jsontext.ErrDuplicateName) {
-		return nil, errors.New("the arguments give one name twice; give it once")
+		return nil, errors.New("the arguments contain the same name twice; remove one of them")
 	} else if err != nil || strict.Kind() != '{' {
 		return nil, errors.New("the arguments are not a JSON object in UTF-8")
 	}

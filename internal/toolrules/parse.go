@@ -47,7 +47,7 @@ func (r reader) rules(root yamlfile.Field) *Rules {
 	switch f := r.Require(top, "rules", "a list of rules, or [] for none"); {
 	case !f.Present() || f.Kind == yamlfile.Reported:
 	case f.Kind != yamlfile.List:
-		r.Fail(f, "not a list; start each rule with a dash, as in - allow: Read, or write [] for none")
+		r.Fail(f, "the value is not a list; start each rule with a dash, as in - allow: Read, or write [] for none")
 	default:
 		for _, item := range r.Items(f) {
 			rules.rules = append(rules.rules, r.rule(item, rules.defaults))
@@ -60,7 +60,7 @@ func (r reader) terms(s yamlfile.Section, t Terms) Terms {
 	yamlfile.Read(r.Reader, s.Get("role"), &t.Role, yamlfile.Name)
 	yamlfile.Read(r.Reader, s.Get("quorum"), &t.Quorum, yamlfile.UpTo(maxQuorum))
 	if yamlfile.Read(r.Reader, s.Get("timeout"), &t.Timeout, settings.Duration) && t.Timeout.Hours() > 365*24 {
-		r.Fail(s.Get("timeout"), "too long; write 365d or less")
+		r.Fail(s.Get("timeout"), "the timeout is too long; write 365d or less")
 	}
 	return t
 }
@@ -73,13 +73,13 @@ func (r reader) rule(f yamlfile.Field, defaults Terms) *rule {
 	r.Only(s, append([]string{"allow", "ask", "deny", "args", "path", "shell", "reason"}, termKeys...)...)
 	actions := slices.DeleteFunc([]Action{Allow, Ask, Deny}, func(a Action) bool { return !s.Get(string(a)).Present() })
 	if len(actions) != 1 {
-		r.Fail(f, "a rule has one of allow, ask and deny, with the tool's name; start each rule with a dash")
+		r.Fail(f, "a rule needs exactly one of allow, ask and deny, with the tool's name; start each rule with a dash")
 		return nil
 	}
 	out := &rule{action: actions[0], line: f.Line, Terms: r.terms(s, defaults)}
 	for _, key := range termKeys {
 		if term := s.Get(key); term.Present() && out.action != Ask {
-			r.Fail(term, "nobody is asked under %s; write ask, or remove the key", out.action)
+			r.Fail(term, "nobody is asked when the action is %s; write ask, or remove the key", out.action)
 		}
 	}
 	strict := out.action == Allow
@@ -92,7 +92,7 @@ func (r reader) rule(f yamlfile.Field, defaults Terms) *rule {
 
 func toolPattern(pattern string) (string, error) {
 	if !toolName.MatchString(strings.ReplaceAll(pattern, "*", "x")) {
-		return "", errors.New("not a tool's name; write one, with * for any text, or a list such as [Read, Grep]")
+		return "", errors.New("the value is not a tool's name; write one, with * for any text, or a list such as [Read, Grep]")
 	}
 	return wildcard(pattern, ".*"), nil
 }
@@ -109,9 +109,9 @@ func patterns[T any](r reader, f yamlfile.Field, parse func(string) (T, error)) 
 			if text, err = yamlfile.NonEmpty(text); err != nil {
 				return zero, err
 			} else if len(text) > maxPattern {
-				return zero, errors.New("too long for a pattern; shorten it with *")
+				return zero, errors.New("the pattern is too long; shorten it with *")
 			} else if strings.ContainsAny(text, "‘’“”") {
-				return zero, errors.New("has typographic quotes, which YAML takes as text; type straight ones")
+				return zero, errors.New("the pattern has typographic quotes, which YAML treats as text; use straight quotes")
 			}
 			return parse(text)
 		})
@@ -126,7 +126,7 @@ func (r reader) arguments(f yamlfile.Field) []yamlfile.Field {
 	}
 	s, ok := r.Section(f)
 	if ok && len(s.Entries) == 0 { // Without an argument, the rule would match every call.
-		r.Fail(f, "names no argument; indent NAME: PATTERN under it, or remove the key")
+		r.Fail(f, "this section names no argument; indent NAME: PATTERN under it, or remove the key")
 	}
 	return s.Entries
 }

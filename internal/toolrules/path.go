@@ -131,15 +131,15 @@ func checkPathPattern(pattern string) error {
 	names := strings.Split(pattern, "/")
 	switch _, homeErr := os.UserHomeDir(); {
 	case pattern[0] == '$', pattern[0] == '~' && !strings.HasPrefix(pattern, "~/"):
-		return errors.New("nothing is expanded but ~/; start with that, or write the path out")
+		return errors.New("only ~/ is expanded; start the pattern with ~/, or write the full path")
 	case strings.ContainsAny(pattern, `?[{\`):
-		return errors.New("the wildcards are * and **, and / parts the folders; list each pattern by itself")
+		return errors.New("the wildcards are * and **, and / separates folders; list each pattern separately")
 	case pattern[0] == '~' && homeErr != nil:
-		return errors.New("the home folder is not known; set HOME, or write the path out")
+		return errors.New("the home folder is not known; set HOME, or write the full path")
 	case slices.Contains(names, ".."):
 		return errors.New("a pattern cannot have ..; write the absolute path")
 	case strings.HasSuffix(pattern, "/"):
-		return errors.New("this matches nothing in the folder; end it with /** for all that is there")
+		return errors.New("this matches nothing inside the folder; end the pattern with /** to match the folder's contents")
 	case slices.ContainsFunc(names, func(name string) bool { return name != "**" && strings.Contains(name, "**") }):
 		return errors.New("** stands for whole folders; write it between slashes, as in src/**/*.go")
 	}

@@ -44,7 +44,7 @@ func (c *shellCondition) matches(p part) bool {
 func shellPattern(pattern string, action Action) (func(part) bool, error) {
 	words := strings.Fields(pattern)
 	if strings.ContainsAny(pattern, ";&|<>()$`\\'\"\n") || strings.Contains(words[0], "=") {
-		return nil, errors.New("not one simple command; write its words and * alone, without quotes, variables or operators")
+		return nil, errors.New("the value is not one simple command; write only its words and *, without quotes, variables or operators")
 	}
 	if action == Allow {
 		return exactCommand(words), nil

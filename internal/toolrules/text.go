@@ -60,7 +60,7 @@ func valuePattern(pattern string, strict bool) (func(string) bool, error) {
 	if parts := comparison.FindStringSubmatch(pattern); parts != nil {
 		bound, err := number(parts[2])
 		if err != nil {
-			return nil, errors.New(`not a comparison with a number; write one such as "<= 99.50", with a point and no separators`)
+			return nil, errors.New(`the value is not a comparison with a number; write one such as "<= 99.50", with a point and no separators`)
 		}
 		return func(s string) bool {
 			n, err := number(s)

@@ -129,7 +129,7 @@ func (r *Reader) Section(f Field) (Section, bool) {
 		s.Entries = make([]Field, 0, len(f.node.Content)/2)
 		r.addEntries(&s, f.node, added{map[string]bool{}, map[*yaml.Node]bool{}}, 0)
 	case Scalar, List:
-		r.Fail(f, "not a mapping; write key: value on each line, with a space after the colon")
+		r.Fail(f, "the value is not a mapping; write key: value on each line, with a space after the colon")
 	}
 	return s, f.Kind == Mapping || f.Kind == Blank
 }

@@ -108,7 +108,7 @@ func (r *Reader) Err(name string) error {
 
 // Repeated records that f was already set on the given line.
 func (r *Reader) Repeated(f Field, line int) {
-	r.Fail(f, "already set on line %d; keep one of the two", line)
+	r.Fail(f, "this key is already set on line %d; keep one of the two", line)
 }
 
 // Only records an error for each key of s that is not among keys.
@@ -135,7 +135,7 @@ func (r *Reader) Unknown(f Field, keys []string) {
 func (r *Reader) Require(s Section, key, what string) Field {
 	f := s.Get(key)
 	if !f.Present() {
-		r.Fail(f, "missing; set it to %s", what)
+		r.Fail(f, "this key is required; set it to %s", what)
 	}
 	return f
 }
@@ -151,9 +151,9 @@ func (r *Reader) Text(f Field) (string, bool) {
 	case f.Kind == Scalar:
 		return r.expand(f)
 	case f.Kind == Blank:
-		r.Fail(f, "has no value; write one, in quotes if it starts with # or &, or remove the line")
+		r.Fail(f, "the value is blank; write one, in quotes if it starts with # or &, or remove the line")
 	default:
-		r.Fail(f, "not a single value; write one, in quotes if it starts with [ or {")
+		r.Fail(f, "the value is not a single value; write one, in quotes if it starts with [ or {")
 	}
 	return "", false
 }

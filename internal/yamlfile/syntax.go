@@ -111,7 +111,7 @@ func explain(text []byte, err error) (line int, _ error) {
 	case strings.HasPrefix(cause, "exceeded max depth"):
 		return line, errors.New("values are nested too deeply; check the indentation and brackets")
 	}
-	return line, fmt.Errorf("not YAML or JSON, here or below: %s; check the brackets, indent with spaces and not tabs, "+
+	return line, fmt.Errorf("the text is not YAML or JSON, on this line or below: %s; check the brackets, indent with spaces and not tabs, "+
 		"and put single quotes around a value that contains punctuation", cause)
 }
 

@@ -13,7 +13,7 @@ var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 // NonEmpty returns s without its surrounding white space, or an error if nothing is left.
 func NonEmpty(s string) (string, error) {
 	if s = strings.TrimSpace(s); s == "" {
-		return "", errors.New("empty; write a value")
+		return "", errors.New("the value is empty; write a value")
 	}
 	return s, nil
 }
@@ -28,7 +28,7 @@ func Name(s string) (string, error) {
 // it suits the keys of a mapping.
 func CheckName(s string) error {
 	if !namePattern.MatchString(s) {
-		return errors.New("not a name; use up to 64 of a-z, 0-9, _ and -, starting with a letter or digit")
+		return errors.New("the value is not a name; use up to 64 of a-z, 0-9, _ and -, starting with a letter or digit")
 	}
 	return nil
 }
@@ -38,7 +38,7 @@ func UpTo(limit int) func(string) (int, error) {
 	return func(s string) (int, error) {
 		n, err := strconv.Atoi(strings.TrimSpace(s))
 		if err != nil || n < 1 || n > limit {
-			return 0, fmt.Errorf("not a whole number in range; write one from 1 to %d", limit)
+			return 0, fmt.Errorf("the value is not a whole number in range; write one from 1 to %d", limit)
 		}
 		return n, nil
 	}

@@ -17,7 +17,7 @@ func (r *Reader) expand(f Field) (string, bool) {
 		case "$${":
 			return "${"
 		case "${":
-			r.Fail(f, "a ${ begins no variable; write ${NAME} with letters, digits and _ alone, or $${ for a literal ${")
+			r.Fail(f, "a ${ does not start a variable; write ${NAME} using only letters, digits and _, or $${ for a literal ${")
 			return ""
 		}
 		name := strings.Trim(match, "${}")

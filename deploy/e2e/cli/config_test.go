@@ -49,7 +49,7 @@ internal: {platform: mail, channel: ops@example.com}`
 		t.Run(name, func(t *testing.T) {
 			path, data := rig.File(t, "countersign.yaml", saved), filepath.Join(t.TempDir(), "data")
 			r := refused(t, serve(t, "--config", path, "--data", data)).says(
-				path+":6: platforms.mail.port: not a whole number", path+":8: platforms.mail.role: has no value",
+				path+":6: platforms.mail.port: the value is not a whole number", path+":8: platforms.mail.role: the value is blank",
 				path+":9: platforms.mail.pasword: unknown key", path+":10: platforms.hook.secret: the variable UNSET_FOR_THIS_TEST is not set",
 				path+":11: internal.verified: only Slack can be asked")
 			equal(t, "lines", strings.Count(r.Stderr, "\n"), 5)
@@ -72,7 +72,7 @@ func TestAMistakeThatIsFoundLaterHasItsLineToo(t *testing.T) {
 		"data: ~/countersign":                 "data: no shell reads this file",
 		"reset_admin_token: true":             "reset_admin_token: unknown key",
 		"nats_url: nats://" + rig.Address(t):  "--nats-url embeds no server",
-		"platforms: {s: {token: ${A}, b: c}}": "not YAML",
+		"platforms: {s: {token: ${A}, b: c}}": "the text is not YAML",
 		"platforms: {m: {type: smtp, host: 127.0.0.1, from: desk@example.com, ca_file: absent.pem}}":                                  "platforms.m: ca_file: open absent.pem",
 		"{platforms: {m: {type: smtp, host: 127.0.0.1, from: a@example.com}}, internal: {platform: m, channel: ops, verified: true}}": "internal.channel: give one plain address",
 	} {

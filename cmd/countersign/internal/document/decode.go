@@ -58,7 +58,7 @@ var digits = regexp.MustCompile(`^[0-9][0-9.]*$`)
 func (d *decoder) object(f yamlfile.Field, v reflect.Value) {
 	known := d.fieldsOf(v.Type())
 	if f.Kind == yamlfile.Scalar || f.Kind == yamlfile.List {
-		d.Fail(f, "not a mapping; write key: value, with a space after the colon, for %s", known)
+		d.Fail(f, "the value is not a mapping; write key: value, with a space after the colon, for %s", known)
 		return
 	}
 	before := d.ErrorCount()

@@ -132,7 +132,7 @@ func parseString(text string, tag reflect.StructTag) (string, error) {
 	case choices[0] != "":
 		return fold(text), nil
 	case text == "" && tag.Get("format")+tag.Get("minLength") != "": // An empty role would let anyone decide.
-		return "", errors.New("empty; give it a value, or leave it out")
+		return "", errors.New("the value is empty; give it a value, or leave it out")
 	case tag.Get("format") == "currency":
 		return strings.ToUpper(text), nil
 	default:

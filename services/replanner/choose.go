@@ -18,7 +18,7 @@ func (r *replanner) selectPlan(ctx context.Context, _ contracts.Principal, in co
 		terms.Policy, err = r.policy(ctx, in.Policy)
 	}
 	if err == nil {
-		err = r.ledger.Sync(ctx) // for the newest reports
+		err = r.ledger.Sync(ctx) // so that calibration sees the newest reports
 	}
 	if err != nil {
 		return contracts.Selection{}, err
@@ -38,8 +38,8 @@ func (r *replanner) calibration(ctx context.Context, _ contracts.Principal, in c
 	return r.index.Calibration(in, policy), nil
 }
 
-// ground gives an offer its evidence, and calibrates its proposals.
-func (r *replanner) ground(ctx context.Context, offer rules.Offer, sources rules.Sources) (_ rules.Offer, err error) {
+// withEvidence reads the current evidence into an offer, and calibrates its proposals.
+func (r *replanner) withEvidence(ctx context.Context, offer rules.Offer, sources rules.Sources) (_ rules.Offer, err error) {
 	if err := r.ledger.Sync(ctx); err != nil {
 		return offer, err
 	}
@@ -67,11 +67,12 @@ func (r *replanner) start(ctx context.Context, by contracts.Principal, in contra
 		if err != nil {
 			return nil, err
 		}
-		if s.Task = rec.Task; s.Task != nil && s.Task.Holder == start.ID {
+		s.Task = rec.Task
+		if s.Task != nil && s.Task.Holder == start.ID {
 			return nil, ledger.ErrTorn
 		}
 		cmd := start
-		cmd.Offer, err = r.ground(ctx, start.Offer, start.Sources)
+		cmd.Offer, err = r.withEvidence(ctx, start.Offer, start.Sources)
 		return cmd, err
 	})
 	return r.view(ctx, s, err)
@@ -82,13 +83,16 @@ func (r *replanner) replan(ctx context.Context, by contracts.Principal, in contr
 		By: by.Name, Keyed: rules.NewKeyed(by.Name, in.Key, in),
 		Proposals: in.Proposals, ScopeRevision: in.ScopeRevision, Justification: in.Justification, References: in.Evidence,
 	}
-	s, err := r.on(ctx, in.ID, func(tx *tx, s *rules.State) (_ rules.Command, err error) {
-		cmd := rules.Replan{ID: in.ID, Head: in.Head, Node: in.Node, Trigger: in.Trigger, TaskFingerprint: in.TaskFingerprint, Requirements: in.Requirements}
-		if cmd.Offer, err = r.ground(ctx, offer, s.Lineage.Sources); err != nil || in.TaskFingerprint == "" {
+	s, err := r.onLineage(ctx, in.ID, func(tx *tx, s *rules.State) (_ rules.Command, err error) {
+		cmd := rules.Replan{
+			ID: in.ID, Head: in.Head, Node: in.Node, Trigger: in.Trigger, TaskFingerprint: in.TaskFingerprint, Requirements: in.Requirements,
+		}
+		if cmd.Offer, err = r.withEvidence(ctx, offer, s.Lineage.Sources); err != nil || in.TaskFingerprint == "" {
 			return cmd, err
 		}
 		rec, _, err := tx.Get(ctx, rules.TaskID(s.Lineage.Budget, in.TaskFingerprint))
-		if cmd.NewTask = rec.Task; rec.Task != nil && rec.Task.Holder == in.ID && in.TaskFingerprint != s.Lineage.TaskFingerprint {
+		cmd.NewTask = rec.Task
+		if rec.Task != nil && rec.Task.Holder == in.ID && in.TaskFingerprint != s.Lineage.TaskFingerprint {
 			return nil, ledger.ErrTorn
 		}
 		return cmd, err
@@ -96,7 +100,7 @@ func (r *replanner) replan(ctx context.Context, by contracts.Principal, in contr
 	return r.view(ctx, s, err)
 }
 
-// answered takes the resolution of a gate's request.
+// answered handles the resolution of a gate's request.
 func (r *replanner) answered(ctx context.Context, a work.Answer) error {
 	rec, found, err := r.ledger.Peek(ctx, rules.AskedID(a.ID))
 	if err != nil {
@@ -106,7 +110,7 @@ func (r *replanner) answered(ctx context.Context, a work.Answer) error {
 		r.env.Log.WithField("record", a.ID).Warn("ignoring the resolution of a request that no lineage opened")
 		return nil
 	}
-	_, err = r.on(ctx, rec.Asked.LineageID, func(_ *tx, s *rules.State) (_ rules.Command, err error) {
+	_, err = r.onLineage(ctx, rec.Asked.LineageID, func(_ *tx, s *rules.State) (_ rules.Command, err error) {
 		cmd := rules.Answered{Answer: a}
 		if a.State != contracts.StateApproved || !slices.Contains(s.Lineage.Pending(), a.ID) {
 			return cmd, nil

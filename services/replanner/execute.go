@@ -9,17 +9,17 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
 
-// prepare makes a command for a state, which it may add to. It runs again on each
-// attempt, so that what it reads is as new as the write that follows.
+// prepare builds a command for a state, and may load more records into that state. It runs again on
+// each attempt, so that what it reads is as recent as the write that follows.
 type prepare func(*tx, *rules.State) (rules.Command, error)
 
-// just is the prepare of a command that needs nothing more.
+// just returns a prepare function for a command that needs no further reads.
 func just(cmd rules.Command) prepare {
 	return func(*tx, *rules.State) (rules.Command, error) { return cmd, nil }
 }
 
-// on runs a command on a lineage that must exist.
-func (r *replanner) on(ctx context.Context, id string, command prepare) (rules.State, error) {
+// onLineage runs a command on a lineage, which must exist.
+func (r *replanner) onLineage(ctx context.Context, id string, command prepare) (rules.State, error) {
 	return r.execute(ctx, id, id, func(tx *tx, s *rules.State) (rules.Command, error) {
 		if s.Lineage == nil {
 			return nil, rules.NoLineage(id)
@@ -28,8 +28,8 @@ func (r *replanner) on(ctx context.Context, id string, command prepare) (rules.S
 	})
 }
 
-// execute loads, applies and stores. It returns once people can see the requests
-// that the change opened, and no longer those that it superseded.
+// execute loads a lineage, applies a command and stores the change. It returns when people can see
+// the requests that the change opened, and no longer see those that it superseded.
 func (r *replanner) execute(ctx context.Context, lock, id string, command prepare) (after rules.State, err error) {
 	var before rules.State
 	err = r.ledger.Update(ctx, lock, func(tx *tx) (err error) {
@@ -44,7 +44,8 @@ func (r *replanner) execute(ctx context.Context, lock, id string, command prepar
 			return ledger.OnHold(id, string(before.Lineage.State))
 		}
 		change, err := rules.Apply(before, cmd, tx.Now())
-		if after = change.State; err != nil {
+		after = change.State
+		if err != nil {
 			return err
 		}
 		return r.stage(tx, before, change)
@@ -75,10 +76,11 @@ func (r *replanner) stage(tx *tx, before rules.State, change rules.Change) error
 	return nil
 }
 
-// load reads a lineage, if there is one, with its plan and its task.
+// load reads a lineage, if it exists, together with its plan and its task.
 func (r *replanner) load(ctx context.Context, tx *tx, id string) (s rules.State, _ error) {
 	rec, _, err := tx.Get(ctx, id)
-	if s.Lineage = rec.Lineage; s.Lineage == nil {
+	s.Lineage = rec.Lineage
+	if s.Lineage == nil {
 		return s, err
 	}
 	s.Held = tx.Held(id) && s.Lineage.State == contracts.LineageActive
@@ -86,8 +88,10 @@ func (r *replanner) load(ctx context.Context, tx *tx, id string) (s rules.State,
 	if err != nil {
 		return s, err
 	}
-	// Its holder alone writes a task, so the lineage's own compare-and-swap keeps the two in step.
-	if s.Plan = &reasoning.Plan; s.Lineage.State == contracts.LineageActive || s.Lineage.Unreconciled() {
+	// Only the lineage that holds a task writes to it, so the lineage's compare-and-swap keeps the
+	// two consistent.
+	s.Plan = &reasoning.Plan
+	if s.Lineage.State == contracts.LineageActive || s.Lineage.Unreconciled() {
 		rec, _, err = tx.Get(ctx, s.Lineage.TaskID())
 		s.Task = rec.Task
 	}

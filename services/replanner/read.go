@@ -11,7 +11,7 @@ import (
 )
 
 func (r *replanner) read(ctx context.Context, id string) (rules.State, error) {
-	return r.on(ctx, id, just(rules.Get{ID: id}))
+	return r.onLineage(ctx, id, just(rules.Get{ID: id}))
 }
 
 func (r *replanner) get(ctx context.Context, _ contracts.Principal, in contracts.GetInput) (contracts.Lineage, error) {
@@ -57,20 +57,21 @@ func (r *replanner) explain(ctx context.Context, _ contracts.Principal, in contr
 		}
 		x.Reasons = append(x.Reasons, *reasoning)
 	}
-	x.Lineage, x.Entries, err = r.unfold(ctx, s)
+	x.Lineage, x.Entries, err = r.fullView(ctx, s)
 	return x, err
 }
 
-// view returns the answer of a command that left s, or failed with err.
+// view converts the result of a command to its answer.
 func (r *replanner) view(ctx context.Context, s rules.State, err error) (view contracts.Lineage, _ error) {
 	if err == nil {
-		view, _, err = r.unfold(ctx, s)
+		view, _, err = r.fullView(ctx, s)
 	}
 	return view, err
 }
 
-// unfold returns a lineage with its plan and its attempts, and the entries that those are from.
-func (r *replanner) unfold(ctx context.Context, s rules.State) (view contracts.Lineage, entries []json.RawMessage, err error) {
+// fullView returns a lineage with its plan and its attempts, and the chain entries that the
+// attempts were read from.
+func (r *replanner) fullView(ctx context.Context, s rules.State) (view contracts.Lineage, entries []json.RawMessage, err error) {
 	for _, body := range s.Lineage.Entries() {
 		entry, err := r.ledger.Load(ctx, body)
 		if err != nil {

@@ -1,7 +1,7 @@
-// Package replanner is the service that chooses plans, authorizes their dispatches
-// and keeps each task's account. It runs no model and no tool: a host does. This
-// package loads, stores and answers; what it decides is in internal/rules and
-// internal/plans.
+// Package replanner is the service that selects plans, authorizes their dispatches and keeps each
+// task's account. It does not run models or tools, which is the host's job. This package loads
+// records, stores changes and answers calls. The rules that decide each change are in
+// internal/rules and internal/plans.
 package replanner
 
 import (
@@ -18,7 +18,8 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
 
-// answersAtOnce bounds the grants that select again side by side.
+// answersAtOnce limits how many approvals are handled concurrently, because each one repeats a
+// selection.
 const answersAtOnce = 16
 
 type replanner struct {
@@ -29,8 +30,8 @@ type replanner struct {
 	requests requestwait.Waiter
 }
 
-// Start runs the service until env stops. It needs no timer: the approval service
-// expires its requests, and a permit's time is checked when it is used.
+// Start runs the service until env stops. The service needs no timer, because the approval service
+// expires its requests, and a permit's expiry is checked when the permit is used.
 func Start(ctx context.Context, env *service.Env) (err error) {
 	r := &replanner{env: env, commands: command.NewServer(env), requests: requestwait.New(env.JS)}
 	r.index = index.New(r.commands.Wake)

@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
 
-// Unfinished picks the active lineages. More may have been spent on each after the backup.
+// Unfinished selects the lineages that a restore puts on hold, which are the active ones. Each may
+// have spent more since the backup.
 var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold, bool) {
 	if rec.Lineage == nil {
 		return contracts.Hold{}, false
@@ -18,7 +19,7 @@ var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold
 	return contracts.Hold{ID: l.ID, State: string(l.State), Summary: summary}, l.State == contracts.LineageActive
 }
 
-// releases reports whether a hold bars cmd.
+// releases reports whether cmd can release a node, and is therefore blocked by a hold.
 func releases(cmd rules.Command) bool {
 	switch cmd.(type) {
 	case rules.Permit, rules.Dispatch:

@@ -13,7 +13,8 @@ import (
 
 type tx = ledger.Tx[rules.Record]
 
-// named reads a catalogue, a policy or a budget from the leader: a release rests on it.
+// named reads a catalogue, a policy or a budget. It reads from the leader, because a dispatch may
+// depend on the result.
 func (r *replanner) named(ctx context.Context, what, name, id string) (rules.Record, error) {
 	rec, found, err := r.ledger.Current(ctx, id)
 	if err == nil && !found {
@@ -30,7 +31,7 @@ func (r *replanner) catalogue(ctx context.Context, name string) (*plans.Catalogu
 	return r.candidates(ctx, rec.Catalogue)
 }
 
-// policy returns the named policy, or the defaults for no name.
+// policy returns the named policy, or the default policy if name is empty.
 func (r *replanner) policy(ctx context.Context, name string) (p contracts.PutPolicyInput, _ error) {
 	if name == "" {
 		return p, nil
@@ -39,14 +40,15 @@ func (r *replanner) policy(ctx context.Context, name string) (p contracts.PutPol
 	return stored.PutPolicyInput, err
 }
 
-// evidence returns what a lineage rests on, as it stands.
+// evidence reads the current budget, catalogue and policy that s names.
 func (r *replanner) evidence(ctx context.Context, s rules.Sources) (e rules.Evidence, err error) {
 	rec, err := r.named(ctx, "budget", s.Budget, rules.BudgetID(s.Budget))
 	if err != nil {
 		return e, err
 	}
 	e.Budget = *rec.Budget
-	if s = s.Under(e.Budget); s.Catalogue == "" {
+	s = s.Under(e.Budget)
+	if s.Catalogue == "" {
 		return e, s.Check(e.Budget)
 	}
 	if e.Catalogue, err = r.catalogue(ctx, s.Catalogue); err == nil {
@@ -55,7 +57,7 @@ func (r *replanner) evidence(ctx context.Context, s rules.Sources) (e rules.Evid
 	return e, err
 }
 
-// set stores the record that build makes, in place of the one with that id.
+// set stores the record that build returns, replacing the one with that id.
 func (r *replanner) set(ctx context.Context, by contracts.Principal, id string, build func(*tx, rules.Record) (rules.Record, error)) (rec rules.Record, err error) {
 	err = r.ledger.Update(ctx, id, func(tx *tx) error {
 		was, _, err := tx.Get(ctx, id)

@@ -1,5 +1,5 @@
-// Package simulated is the replanner's part in the simulation: its rules, a host that
-// runs plans and an admin who changes the budget. It is for tests.
+// Package simulated is the replanner's actor in the simulation. It runs the service's rules, and
+// plays a host that runs plans and an admin who changes the budget. Only tests use it.
 package simulated
 
 import (
@@ -40,7 +40,7 @@ func New(w *simulation.World) simulation.Actor {
 	return a
 }
 
-// setBudget sets one that soon ends, and with it the requests that it leads to.
+// setBudget sets a budget that expires soon, so that the requests under it expire too.
 func (a *actor) setBudget() {
 	a.budget = simulation.Pick(a.World, 10, 20)
 	in := contracts.PutBudgetInput{Name: budgetName, Currency: "USD", Amount: contracts.Decimal(strconv.Itoa(a.budget)), ValidUntil: a.Now.Add(10 * time.Minute)}
@@ -56,7 +56,8 @@ func (a *actor) evidence() rules.Evidence {
 }
 
 func (a *actor) state(id string) (s rules.State) {
-	if s.Lineage = a.store.Get(id).Lineage; s.Lineage != nil {
+	s.Lineage = a.store.Get(id).Lineage
+	if s.Lineage != nil {
 		reasoning := simulation.Decode[contracts.Reasoning](a.World, a.store.Load(s.Lineage.Reasoning()))
 		s.Plan, s.Task = &reasoning.Plan, a.store.Get(s.Lineage.TaskID()).Task
 	}
@@ -128,12 +129,13 @@ func (a *actor) run(s rules.State) {
 		a.permits[id] = append(a.permits[id], l.Permit().ID)
 	}
 	in := contracts.DispatchInput{ID: id, Permit: a.Recent(a.permits[id]), Key: a.NewID()}
-	if l, ok := a.apply(a.state(id), rules.Dispatch{By: host, Evidence: a.evidence(), Spent: a.store.Get(rules.SpentID(in.Permit)).Spent, DispatchInput: in}); ok {
+	spent := a.store.Get(rules.SpentID(in.Permit)).Spent
+	if l, ok := a.apply(a.state(id), rules.Dispatch{By: host, Evidence: a.evidence(), Spent: spent, DispatchInput: in}); ok {
 		a.checkDispatch(l, s.Plan.Nodes[0].Node, in.Permit)
 	}
 }
 
-// checkDispatch checks a dispatch against the actor's own account, and what was signed.
+// checkDispatch checks a dispatch against the actor's own total, and against what was approved.
 func (a *actor) checkDispatch(l *rules.Lineage, node contracts.Node, permit string) {
 	limit, allowed := a.budget, len(node.SideEffects) == 0
 	for _, gate := range l.Current.Gates {
@@ -177,7 +179,7 @@ func (a *actor) Waiting() (ids []string) {
 	return ids
 }
 
-// Finish gives each lineage that waits for nobody one more step, and ends it.
+// Finish runs one more step of each lineage that is not waiting for a person, and then cancels it.
 func (a *actor) Finish() bool {
 	active := slices.Clone(a.active)
 	for _, id := range active {

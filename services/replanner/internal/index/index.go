@@ -1,7 +1,8 @@
-// Package index is what one replica of the replanner keeps in memory: rows for
-// lists, the count of each principal's active lineages, and the newest reports.
+// Package index is the in-memory index of one replica of the replanner service. It has the rows for
+// lists, the active lineages of each principal, and the newest usage reports.
 //
-// It follows the bucket, so it may be behind. It proposes, and the rules decide.
+// The index follows the bucket, so it may be out of date. The rules make every decision from the
+// stored record.
 package index
 
 import (
@@ -15,21 +16,21 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
 
-// maxActive bounds one principal's active lineages.
+// maxActive limits the active lineages of one principal.
 const maxActive = 10_000
 
-// Index is safe for concurrent use.
+// Index is the replanner's index. It is safe for concurrent use.
 type Index struct {
 	wake func(id string)
 
 	mu       sync.Mutex
 	lineages rows.Table[row]
 	budgets  rows.Table[struct{}]
-	active   map[string]map[string]bool // by owner and id: true once stored; until then it is a reservation
+	active   map[string]map[string]bool // by owner and id; false while the lineage is merely reserved
 	reports  map[workload]*reports
 }
 
-// row is what a list filters on.
+// row has the fields that a list filters on.
 type row struct {
 	state, budget rows.Interned
 	unreconciled  bool
@@ -40,7 +41,7 @@ func New(wake func(id string)) *Index {
 	return &Index{wake: wake, active: map[string]map[string]bool{}, reports: map[workload]*reports{}}
 }
 
-// Apply takes in the records of one write, all at once.
+// Apply applies the records of one write to the index atomically.
 func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -60,8 +61,10 @@ func (x *Index) applyLineage(l *rules.Lineage, revision uint64) {
 		x.lineages.Add(id, revision)
 	}
 	x.lineages.Set(id, row{rows.Intern(l.State), rows.Intern(l.Budget), l.Unreconciled()}, !active && !l.Unreconciled())
-	if delete(x.activeOf(l.Owner), l.ID); active {
+	if active {
 		x.activeOf(l.Owner)[l.ID] = true
+	} else {
+		delete(x.activeOf(l.Owner), l.ID)
 	}
 	if step := l.JustReported(); step != nil {
 		x.applyReport(step)
@@ -93,15 +96,15 @@ func (x *Index) Budgets(w rows.Window) []rows.Match {
 	return x.budgets.Find(w, func(*struct{}) bool { return true })
 }
 
-// Reserve counts a lineage that is about to be stored among its owner's, or refuses.
-// If it is not stored, the caller must call undo.
+// Reserve counts a lineage that is about to be stored, or returns an error if its owner has reached
+// the limit. If the lineage is not stored after all, the caller must call undo.
 func (x *Index) Reserve(owner, id string) (undo func(), _ error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	active := x.activeOf(owner)
 	if _, ok := active[id]; !ok {
 		if len(active) >= maxActive {
-			return nil, contracts.CapacityExceeded.Errorf("%s has %d active lineages, which is the most; complete or cancel some", owner, maxActive)
+			return nil, contracts.CapacityExceeded.Errorf("%s has %d active lineages, which is the limit; complete or cancel some", owner, maxActive)
 		}
 		active[id] = false
 	}

@@ -13,18 +13,20 @@ import (
 // workload is a kind of work on a candidate.
 type workload struct{ candidate, name string }
 
-// cursor sorts by candidate: a space comes before all that an id may hold.
+// cursor returns a key that sorts by candidate and then by name, because a space sorts before every
+// character of an id.
 func (w workload) cursor() string { return w.candidate + " " + w.name }
 
 type reports struct {
-	samples            []plans.Sample // the newest, oldest first; one is never written again
+	samples            []plans.Sample // the newest samples, oldest first; an element is never modified
 	unknown, unmetered int
 }
 
 func (x *Index) applyReport(s *rules.Step) {
 	key := workload{s.Candidate, s.Workload}
 	r := cmp.Or(x.reports[key], &reports{})
-	switch x.reports[key] = r; {
+	x.reports[key] = r
+	switch {
 	case s.Outcome == contracts.OutcomeUnknown:
 		r.unknown++
 	case s.Usage == contracts.Usage{}:
@@ -40,7 +42,7 @@ func (x *Index) reportsOf(w workload) reports {
 	return *cmp.Or(x.reports[w], &reports{})
 }
 
-// Samples is a plans.History.
+// Samples implements plans.History.
 func (x *Index) Samples(candidate, name string) []plans.Sample {
 	return x.reportsOf(workload{candidate, name}).samples
 }

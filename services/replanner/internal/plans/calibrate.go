@@ -8,7 +8,7 @@ import (
 	"github.com/countersign/countersign/internal/exact"
 )
 
-// MaxWindow is the most reports that any policy looks at, and its default.
+// MaxWindow is the largest number of reports that calibration may use, and also the default.
 const MaxWindow = 1000
 
 const defaultMinSamples = 20
@@ -19,7 +19,7 @@ type Sample struct {
 	LatencyMS *int64
 }
 
-// History gives the samples of a candidate on a workload, oldest first.
+// History returns the samples of a candidate on a workload, oldest first.
 type History func(candidate, workload string) []Sample
 
 // Measure returns the p95 of each figure among the samples in the policy's window.
@@ -27,14 +27,14 @@ func Measure(samples []Sample, policy contracts.PutPolicyInput) contracts.Calibr
 	return measure(samples, policy, 1)
 }
 
-// measure leaves out a figure that fewer than atLeast samples have.
+// measure is like Measure, but leaves out any figure that has fewer than atLeast samples.
 func measure(samples []Sample, policy contracts.PutPolicyInput, atLeast int) contracts.Calibration {
 	samples = samples[max(len(samples)-cmp.Or(policy.CalibrationWindow, MaxWindow), 0):]
 	c := contracts.Calibration{Samples: len(samples), Enough: len(samples) >= minSamples(policy)}
 	var quantities [len(Units)][]exact.Number
 	var latencies []int64
 	for _, s := range samples {
-		read, _ := readUsage(s.Usage) // its report has checked it
+		read, _ := readUsage(s.Usage) // the usage was validated when it was reported
 		for unit, quantity := range read {
 			if quantity != nil {
 				quantities[unit] = append(quantities[unit], *quantity)
@@ -59,14 +59,15 @@ func minSamples(policy contracts.PutPolicyInput) int {
 	return cmp.Or(policy.CalibrationMinSamples, min(defaultMinSamples, cmp.Or(policy.CalibrationWindow, MaxWindow)))
 }
 
-// p95 returns the value of the nearest rank.
+// p95 returns the 95th percentile of values, by the nearest-rank method. It sorts values.
 func p95[T any](values []T, compare func(a, b T) int) T {
 	slices.SortFunc(values, compare)
 	return values[(95*len(values)+99)/100-1]
 }
 
-// Calibrate returns proposals in which each node that asks for it has the p95 of
-// its history in place of its own figures, where there are enough samples.
+// Calibrate returns a copy of proposals with measured estimates. In each node that sets Calibrate,
+// it replaces the node's own figures with the 95th percentile of its history, where there are
+// enough samples.
 func Calibrate(proposals []contracts.Proposal, policy contracts.PutPolicyInput, history History) []contracts.Proposal {
 	measured := map[[2]string]contracts.Calibration{}
 	proposals = slices.Clone(proposals)

@@ -13,10 +13,10 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Catalogue is candidates that have been checked, ready for pricing. It never changes.
+// Catalogue is a validated list of candidates, ready for pricing. It is immutable.
 type Catalogue struct {
 	Currency   string
-	Candidates []contracts.Candidate // in the order of their ids
+	Candidates []contracts.Candidate // sorted by id
 	byID       map[string]*candidate
 }
 
@@ -26,7 +26,7 @@ type candidate struct {
 	fingerprint string
 }
 
-// NewCatalogue checks candidates, and brings each to one spelling.
+// NewCatalogue validates and normalizes the candidates.
 func NewCatalogue(currency string, candidates []contracts.Candidate) (*Catalogue, error) {
 	c := &Catalogue{Currency: currency, byID: make(map[string]*candidate, len(candidates))}
 	for i, entry := range candidates {
@@ -35,12 +35,13 @@ func NewCatalogue(currency string, candidates []contracts.Candidate) (*Catalogue
 		case c.byID[entry.ID] != nil:
 			bad = &BadField{"id", fmt.Errorf("%s is in the catalogue twice", entry.ID)}
 		case !entry.ValidUntil.IsZero() && !entry.ValidUntil.After(entry.ObservedAt):
-			bad = &BadField{"valid_until", fmt.Errorf("that of %s must be after its observed_at", entry.ID)}
+			bad = &BadField{"valid_until", fmt.Errorf("this must be after the observed_at of %s", entry.ID)}
 		}
 		if bad != nil {
 			return nil, bad.Under(fmt.Sprintf("candidates[%d].", i))
 		}
-		if entry.ObservedAt, entry.ValidUntil = entry.ObservedAt.UTC(), entry.ValidUntil.UTC(); available(&entry) {
+		entry.ObservedAt, entry.ValidUntil = entry.ObservedAt.UTC(), entry.ValidUntil.UTC()
+		if available(&entry) {
 			entry.Available = nil
 		}
 		c.Candidates = append(c.Candidates, entry)
@@ -50,19 +51,20 @@ func NewCatalogue(currency string, candidates []contracts.Candidate) (*Catalogue
 	return c, nil
 }
 
-// Fingerprint returns the SHA-256 of v's JSON. Stored fingerprints are compared with
-// new ones, so a field that a type gains is left out of its JSON when unset.
+// Fingerprint returns the SHA-256 of v's JSON. Stored fingerprints are compared with new ones, so a
+// field that is added to a type must be omitted from its JSON when it is not set.
 func Fingerprint(v any) string {
 	data, _ := json.Marshal(v, json.Deterministic(true)) // it was decoded from JSON, so it encodes
 	return record.Sum(data)
 }
 
-// Fingerprint identifies the entries of the given ids, and that others of them
-// have none. The rest of the catalogue plays no part.
+// Fingerprint returns a hash of the catalogue's entries for the given ids, which also covers which
+// of the ids have no entry. Other entries do not affect it.
 func (c *Catalogue) Fingerprint(ids []string) string {
 	entries := map[string]string{"": c.Currency}
 	for _, id := range ids {
-		if entries[id] = ""; c.byID[id] != nil {
+		entries[id] = ""
+		if c.byID[id] != nil {
 			entries[id] = c.byID[id].fingerprint
 		}
 	}
@@ -76,7 +78,7 @@ func (c *Catalogue) Offers(id string) bool {
 
 func available(c *contracts.Candidate) bool { return c.Available == nil || *c.Available }
 
-// Workload returns what usage costs on a candidate now, and until when that holds.
+// Workload returns what usage costs on a candidate now, and when that price expires.
 func (c *Catalogue) Workload(id string, usage contracts.Usage, now time.Time) (cost exact.Number, until time.Time, _ error) {
 	quantities, bad := readUsage(usage)
 	entry, lacks := c.byID[id], ""
@@ -95,12 +97,12 @@ func (c *Catalogue) Workload(id string, usage contracts.Usage, now time.Time) (c
 	return cost, until, bad.Under("")
 }
 
-// fresh reports whether now is in [observed, until). A zero time is no bound.
+// fresh reports whether now is in [observed, until). A zero time means that there is no bound.
 func fresh(observed, until, now time.Time) bool {
 	return !now.Before(observed) && (until.IsZero() || now.Before(until))
 }
 
-// Earliest returns the earlier of two ends, of which a zero one never comes.
+// Earliest returns the earlier of two expiry times, where the zero time means never.
 func Earliest(a, b time.Time) time.Time {
 	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b

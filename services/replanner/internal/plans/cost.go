@@ -1,5 +1,5 @@
-// Package plans prices proposals, qualifies them and chooses among them. It is
-// pure, and its arithmetic is exact.
+// Package plans prices proposals, checks them against the requirements, and selects among them. Its
+// functions are pure, and its arithmetic is exact.
 package plans
 
 import (
@@ -12,21 +12,22 @@ var Units = [...]string{"input_token", "output_token", "cached_input_token", "re
 
 const input, cachedInput = 0, 2
 
-// Quantities returns u's fields.
+// Quantities returns pointers to the fields of u, in the order of Units.
 func Quantities(u *contracts.Usage) [len(Units)]*contracts.Decimal {
 	return [...]*contracts.Decimal{&u.InputToken, &u.OutputToken, &u.CachedInputToken, &u.Request, &u.Second, &u.Minute, &u.ToolCall}
 }
 
-// figures holds a number for each unit, or nil where there is none.
+// figures has a number for each unit, or nil where there is none.
 type figures [len(Units)]*exact.Number
 
-// BadField is input that is no valid number, or that cannot be priced.
+// BadField describes an input field that is not a valid number, or that cannot be priced.
 type BadField struct {
 	Field string
 	Err   error
 }
 
-// Under returns the refusal of a field that stands within parent.
+// Under returns the error for the field, with parent as the prefix of its name. It returns nil if b
+// is nil.
 func (b *BadField) Under(parent string) error {
 	if b == nil {
 		return nil
@@ -64,8 +65,8 @@ func readPrices(p contracts.Prices) (rates figures, _ *BadField) {
 	return rates, nil
 }
 
-// estimate returns the cost of planned quantities, or says what it lacks. A missing
-// price is not zero, and neither is a missing quantity.
+// estimate returns the cost of the planned quantities. If a price or a quantity is missing, it says
+// so in lacks, and never assumes zero.
 func estimate(quantities, rates figures) (cost exact.Number, lacks string) {
 	if rates == (figures{}) {
 		return cost, "it has no price at all"
@@ -83,10 +84,10 @@ func estimate(quantities, rates figures) (cost exact.Number, lacks string) {
 	return cost, ""
 }
 
-// Actual returns what reported usage costs. Cached input without a price of its
-// own costs as much as other input.
+// Actual returns the cost of reported usage. Cached input that has no price of its own is charged
+// as ordinary input.
 func Actual(u contracts.Usage, p contracts.Prices) (cost exact.Number, _ error) {
-	rates, _ := readPrices(p) // its catalogue has checked them
+	rates, _ := readPrices(p) // the prices were validated with their catalogue
 	quantities, bad := readUsage(u)
 	if bad != nil {
 		return cost, bad.Under("")

@@ -9,17 +9,17 @@ import (
 	"github.com/countersign/countersign/internal/exact"
 )
 
-// Winner is the selected proposal as a plan, with what authority needs to know of it.
+// Winner is the selected proposal as a plan, with the facts that decide its authority.
 type Winner struct {
 	Plan              contracts.Plan
 	Expected, Maximum exact.Number
-	ValidUntil        time.Time // the earliest end of its prices and estimates; zero for none
+	ValidUntil        time.Time // when the first of its prices or estimates expires, or zero
 
-	// Gated holds what a person must allow whatever it costs, by the kind of gate.
+	// Gated lists, by kind of gate, what needs a person's approval regardless of cost.
 	Gated map[contracts.GateKind][]string
 }
 
-// Winner returns the selected plan. Selected must be set.
+// Winner returns the selected plan. It must be called only if a proposal was selected.
 func (r Result) Winner() Winner {
 	c := r.winner
 	w := Winner{Expected: c.expected, Maximum: c.maximum, Plan: contracts.Plan{
@@ -47,9 +47,9 @@ func (r Result) Winner() Winner {
 	return w
 }
 
-// Cost returns the exact cost of a node of a plan, whose Cost is rounded.
+// Cost returns the exact cost of a plan's node. The node's own Cost field is rounded.
 func Cost(n *contracts.PlanNode) exact.Number {
-	cost, _ := Actual(n.Usage, n.Prices) // it qualified, so all of it has a price
+	cost, _ := Actual(n.Usage, n.Prices) // the plan qualified, so every quantity has a price
 	return cost
 }
 

@@ -9,23 +9,23 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Terms are all that a selection rests on, beside the proposals. A budget's
-// amount is not among them.
+// Terms is everything that a selection depends on, apart from the proposals. The budget's amount
+// does not affect the selection.
 type Terms struct {
 	Catalogue    *Catalogue
 	Policy       contracts.PutPolicyInput
 	Requirements contracts.Requirements
-	Currency     string // that the plan must be priced in; any, if empty
+	Currency     string // the currency that the plan must be priced in, or "" for any
 	Now          time.Time
 }
 
-// efforts rise. An unknown one ranks as none.
+// efforts ranks the effort levels. An unknown level ranks as none.
 var efforts = map[string]int{
 	contracts.EffortMinimal: 1, contracts.EffortLow: 2, contracts.EffortMedium: 3,
 	contracts.EffortHigh: 4, contracts.EffortXHigh: 5, contracts.EffortMax: 6,
 }
 
-// objections holds one reason for each code that applies to a proposal.
+// objections maps each rejection code that applies to a proposal to one reason.
 type objections map[string]string
 
 func (o objections) add(code, format string, args ...any) {
@@ -42,11 +42,11 @@ func (o objections) rejection(id string) contracts.Rejection {
 	return r
 }
 
-// qualifier is Terms, with its lists as sets.
+// qualifier is Terms with its lists converted to sets.
 type qualifier struct {
 	Terms
 	denied, forbidden map[string]bool
-	lacking           map[*candidate]string // a required capability, or ""
+	lacking           map[*candidate]string // a required capability that the candidate lacks, or ""
 }
 
 func newQualifier(terms Terms) *qualifier {
@@ -61,7 +61,7 @@ func set(items []string) map[string]bool {
 	return s
 }
 
-// qualify prices t's nodes, and returns all that speaks against it.
+// qualify prices the nodes of t, and returns every reason to reject it.
 func (q *qualifier) qualify(t *tree) objections {
 	o := objections{}
 	if flaw := t.link(); flaw != "" {
@@ -137,7 +137,7 @@ func (q *qualifier) lacks(c *candidate) string {
 	return capability
 }
 
-// absent returns one of wanted that have lacks, or "".
+// absent returns the first item of wanted that is not in have, or "".
 func absent(wanted []string, have map[string]bool) string {
 	if i := slices.IndexFunc(wanted, func(item string) bool { return !have[item] }); i >= 0 {
 		return wanted[i]
@@ -163,7 +163,7 @@ func (q *qualifier) checkWhole(t *tree, o objections) {
 	}
 }
 
-// gather returns the items that any node has.
+// gather returns the union of the items of all nodes.
 func (t *tree) gather(items func(*node) []string) map[string]bool {
 	all := map[string]bool{}
 	for i := range t.nodes {
@@ -174,7 +174,8 @@ func (t *tree) gather(items func(*node) []string) map[string]bool {
 	return all
 }
 
-// validatesIndependently compares domains, since a candidate has one.
+// validatesIndependently reports whether a validation node's candidate is in a different domain
+// from the root's. A candidate has one domain, so the candidates then differ too.
 func (t *tree) validatesIndependently() bool {
 	hasDomain := func(n node) bool { return n.candidate != nil && n.candidate.Domain != "" }
 	root := slices.IndexFunc(t.nodes, func(n node) bool { return n.ID == t.Root && hasDomain(n) })

@@ -10,7 +10,7 @@ import (
 	"github.com/countersign/countersign/internal/exact"
 )
 
-// Result is a selection, and the means to make a plan of its winner.
+// Result is the result of a selection. Its Winner method turns the selected proposal into a plan.
 type Result struct {
 	contracts.Selection
 	winner *contender // nil if none qualifies
@@ -24,8 +24,8 @@ type contender struct {
 	latencyMS         *int64
 }
 
-// Select qualifies and ranks proposals. Their order plays no part. It fails for a
-// number that is not one.
+// Select checks and ranks proposals. Their order does not affect the result. It returns an error
+// only for an invalid number.
 func Select(terms Terms, proposals []contracts.Proposal) (Result, error) {
 	r := Result{Selection: contracts.Selection{Currency: terms.Catalogue.Currency}, policy: terms.Policy}
 	q, uses := newQualifier(terms), map[string]int{}
@@ -80,7 +80,7 @@ func (r *Result) rank(contenders []*contender) {
 	}
 }
 
-// orders put the better of two contenders before the other.
+// orders has a comparison for each ranking rule, which sorts the better contender first.
 var orders = map[string]func(a, b *contender) int{
 	contracts.RankExpected:         func(a, b *contender) int { return a.expected.Cmp(b.expected) },
 	contracts.TieBreakLowerMaximum: func(a, b *contender) int { return a.maximum.Cmp(b.maximum) },
@@ -102,7 +102,7 @@ func lower[T cmp.Ordered](measure func(*contender) T) func(a, b *contender) int 
 	return func(a, b *contender) int { return cmp.Compare(measure(a), measure(b)) }
 }
 
-// Why says, for a person, why the selected proposal won.
+// Why returns a sentence that explains why the selected proposal won.
 func Why(s contracts.Selection) string {
 	if len(s.Ranked) == 1 {
 		return s.Selected + " was the one proposal that qualified."

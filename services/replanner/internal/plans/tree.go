@@ -8,11 +8,11 @@ import (
 	"github.com/countersign/countersign/internal/exact"
 )
 
-// tree is a proposal whose numbers have been read.
+// tree is a proposal whose numbers have been parsed.
 type tree struct {
 	*contracts.Proposal
 	nodes []node
-	order []*node // from the root down; nil unless the nodes make a tree
+	order []*node // from the root down; nil unless the nodes form a tree
 }
 
 type node struct {
@@ -21,17 +21,17 @@ type node struct {
 	probabilities []exact.Number // of its outcomes
 
 	parent *node
-	odds   exact.Number // of coming here from the parent
+	odds   exact.Number // the probability of reaching this node from its parent
 
 	candidate *candidate // nil if the catalogue lacks it
 	cost      exact.Number
 
-	expectedBelow, maximumBelow exact.Number // of what follows it, once costs has run
-	untilMS                     int64        // from the root to its end, once latency has
+	expectedBelow, maximumBelow exact.Number // the costs of the subtree below it, set by costs
+	untilMS                     int64        // the time from the root's start to its end, set by latency
 }
 
-// read refuses a number that is not one. What is wrong with the tree itself is
-// not a refusal, but a reason to reject that proposal.
+// read parses a proposal's numbers, and fails if one is invalid. A malformed tree is not an error
+// here, but a reason to reject that one proposal.
 func read(p *contracts.Proposal) (*tree, *BadField) {
 	t := &tree{Proposal: p, nodes: make([]node, len(p.Nodes))}
 	for i := range t.nodes {
@@ -55,7 +55,7 @@ func (n *node) read(written *contracts.Node) (bad *BadField) {
 	return bad
 }
 
-// link joins the nodes, or says why they make no tree.
+// link connects the nodes into a tree. If they do not form one, it returns the reason.
 func (t *tree) link() (flaw string) {
 	byID := make(map[string]*node, len(t.nodes))
 	for i := range t.nodes {
@@ -119,8 +119,9 @@ func (n *node) checkOutcomes() (flaw string) {
 	return ""
 }
 
-// costs returns E and M, once. It works from the leaves up, so that the chance of
-// reaching a node, which can be a very long number, is never needed.
+// costs returns the tree's expected and maximum cost. It must be called only once. It works from
+// the leaves up, so that it never needs the probability of reaching a node, which can be a very
+// long fraction.
 func (t *tree) costs() (expected, maximum exact.Number) {
 	for _, n := range slices.Backward(t.order) {
 		expected, maximum = n.cost.Add(n.expectedBelow), n.cost.Add(n.maximumBelow)
@@ -131,7 +132,7 @@ func (t *tree) costs() (expected, maximum exact.Number) {
 	return expected, maximum
 }
 
-// latency returns that of the slowest path, or nil if it is unknown.
+// latency returns the latency of the slowest path, or nil if it is unknown.
 func (t *tree) latency() *int64 {
 	if t.order == nil {
 		return nil
@@ -141,7 +142,8 @@ func (t *tree) latency() *int64 {
 		if n.LatencyMS == nil {
 			return nil
 		}
-		if n.untilMS = *n.LatencyMS; n.parent != nil {
+		n.untilMS = *n.LatencyMS
+		if n.parent != nil {
 			n.untilMS += n.parent.untilMS
 		}
 		slowest = max(slowest, n.untilMS)

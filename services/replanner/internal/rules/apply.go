@@ -1,13 +1,13 @@
-// Package rules is what the replanner decides, as pure functions. It reads no
-// clock, draws no random number and does no I/O.
+// Package rules contains the logic of the replanner service as pure functions. It reads no clock,
+// generates no random numbers and does no I/O. A lineage goes through these steps:
 //
 //	start -> permit -> dispatch -> report -> completed
-//	  ^         ^---- next node ----'|'---> blocked, by an unknown outcome
+//	  ^        ^---- next node ----'|'---> blocked, by an unknown outcome
 //	  '------------ replan ----------'
 //
-// A lineage holds its task's account while it is active, or blocked and not
-// reconciled. So a dispatch changes one record, and two can never both spend
-// the same remainder.
+// While a lineage is active, or blocked and not yet reconciled, its task's account is stored in the
+// lineage. A dispatch therefore changes one record, and two dispatches can never both spend the
+// same remaining budget.
 package rules
 
 import (
@@ -20,22 +20,22 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
 
-// State is what a command can touch. A field is nil where there is no such record.
+// State is everything that a command can read or change. A field is nil if there is no such record.
 type State struct {
 	Lineage *Lineage
-	Plan    *contracts.Plan // the lineage's; it is shared, and never changed
-	Held    bool            // the lineage is on hold; the rules pass this on, and the service acts on it
-	Task    *Task           // the lineage's, or the one that a start names
+	Plan    *contracts.Plan // the lineage's current plan, which is shared and immutable
+	Held    bool            // the lineage is on hold, which the service enforces
+	Task    *Task           // the lineage's task, or the task that a start names
 }
 
-// Evidence is the budget, the catalogue and the policy, as they stand now.
+// Evidence is the current budget, catalogue and policy.
 type Evidence struct {
 	Budget    Budget
 	Catalogue *plans.Catalogue
 	Policy    contracts.PutPolicyInput
 }
 
-// Command is something that a caller or the approval service wants.
+// Command is an action by a caller or by the approval service.
 type Command interface{ apply(*step) error }
 
 // Change is the result of a command.
@@ -43,10 +43,10 @@ type Change struct {
 	State   State
 	Records []Record // to store
 	Bodies  []record.Body
-	Effects []record.Effect // to keep with the lineage
+	Effects []record.Effect // to store with the lineage
 }
 
-// Apply runs cmd on s at now, and leaves s as it was. A refusal changes nothing.
+// Apply runs cmd on s at the time now. It does not modify s. A refusal comes with no change.
 func Apply(s State, cmd Command, now time.Time) (Change, error) {
 	st := &step{State: s, now: now}
 	if s.Lineage != nil {
@@ -59,7 +59,7 @@ func Apply(s State, cmd Command, now time.Time) (Change, error) {
 	return st.change, nil
 }
 
-// step is a change in the making, on a copy of the lineage.
+// step is a change in progress, which works on a copy of the lineage.
 type step struct {
 	State
 	now     time.Time
@@ -67,7 +67,7 @@ type step struct {
 	change  Change
 }
 
-// touch gives the lineage its next revision, once for each change.
+// touch marks the lineage as changed, and advances its revision once for each change.
 func (st *step) touch() *Lineage {
 	l := st.Lineage
 	if !st.changed {
@@ -78,14 +78,14 @@ func (st *step) touch() *Lineage {
 
 func (st *step) put(r Record) { st.change.Records = append(st.change.Records, r) }
 
-// keep has JSON stored with the change, and returns its body.
+// keep arranges for JSON to be stored with the change, and returns its body.
 func (st *step) keep(raw []byte) record.Body {
 	body := record.NewBody(raw)
 	st.change.Bodies = append(st.change.Bodies, body)
 	return body
 }
 
-// emit adds an event about the lineage as it now stands.
+// emit adds an event that describes the lineage's current state.
 func (st *step) emit(event contracts.EventType, by string) *contracts.EventData {
 	l := st.touch()
 	e := &record.Event{Type: event, Subject: l.ID, Data: contracts.EventData{
@@ -96,7 +96,8 @@ func (st *step) emit(event contracts.EventType, by string) *contracts.EventData 
 	return &e.Data
 }
 
-// lineage returns the command's lineage. Every kind that may call sees them all.
+// lineage returns the command's lineage. Any caller that may use these operations may see every
+// lineage.
 func (st *step) lineage(id string) (*Lineage, error) {
 	if st.Lineage == nil {
 		return nil, NoLineage(id)
@@ -104,12 +105,12 @@ func (st *step) lineage(id string) (*Lineage, error) {
 	return st.Lineage, nil
 }
 
-// NoLineage is the refusal of a call on a lineage that does not exist.
+// NoLineage returns the error for a call on a lineage that does not exist.
 func NoLineage(id string) error {
 	return contracts.NotFound.Errorf("there is no lineage %s; check the id", id)
 }
 
-// checkIdle refuses unless the lineage is active, with no dispatch to report.
+// checkIdle returns an error unless the lineage is active and has no unreported dispatch.
 func (l *Lineage) checkIdle() error {
 	if l.State != contracts.LineageActive {
 		return l.refuse(contracts.WrongState, "lineage %s is %s, and never reopens", l.ID, l.State)
@@ -128,7 +129,8 @@ func invalid(field, format string, args ...any) *contracts.Problem {
 	return contracts.Invalid.Errorf(field+": "+format, args...).WithField(field)
 }
 
-// encode is for values whose text was decoded from JSON, so that it cannot fail.
+// encode returns v as JSON. The text in v must have been decoded from JSON, so that encoding cannot
+// fail.
 func encode(v any) []byte {
 	data, _ := json.Marshal(v, json.Deterministic(true))
 	return data

@@ -18,7 +18,8 @@ import (
 const Service = "replanner"
 
 const (
-	// A request expires with the earliest evidence, or after defaultWait if none ends.
+	// A gate's request expires with the earliest evidence, or after defaultWait if the evidence
+	// never expires. It never waits for more than longestWait.
 	defaultWait, longestWait = 24 * time.Hour, 365 * 24 * time.Hour
 
 	maxTitle = 200
@@ -28,13 +29,14 @@ const (
 type Gate struct {
 	contracts.Gate
 	Title  string `json:"title"`
-	Digest string `json:"digest"` // of what was asked; no other grants it
+	Digest string `json:"digest"` // the digest of the request; an approval of any other digest is void
 }
 
 func (g Gate) unmet() bool { return g.State != contracts.StateApproved }
 
-// weigh sets the new plan against the account, and returns the gates that it needs.
-func (st *step) weigh(w plans.Winner, budget Budget) (needed []contracts.GateKind) {
+// setAuthority compares the new plan with the budget and the account, and returns the gates that
+// the plan needs.
+func (st *step) setAuthority(w plans.Winner, budget Budget) (needed []contracts.GateKind) {
 	a, limit, committed := &st.Lineage.Current, budget.Limit, st.Lineage.Account.Total()
 	expected, maximum := committed.Add(w.Expected), committed.Add(w.Maximum)
 	a.Limit, a.Ceiling = limit, exact.Max(limit, maximum)
@@ -47,7 +49,7 @@ func (st *step) weigh(w plans.Winner, budget Budget) (needed []contracts.GateKin
 		a.Status, a.Reason = contracts.AuthorityRejected, contracts.ReasonBudgetExpired
 		return nil
 	}
-	if maximum.Cmp(limit) > 0 { // E is never above M, so this covers both totals
+	if maximum.Cmp(limit) > 0 { // the expected total never exceeds the maximum, so this covers both
 		needed = append(needed, contracts.GateChallenge)
 	}
 	for _, kind := range []contracts.GateKind{contracts.GatePrivacy, contracts.GateTools, contracts.GateSideEffects} {
@@ -55,14 +57,15 @@ func (st *step) weigh(w plans.Winner, budget Budget) (needed []contracts.GateKin
 			needed = append(needed, kind)
 		}
 	}
-	if a.Status = contracts.Authorized; len(needed) > 0 {
+	a.Status = contracts.Authorized
+	if len(needed) > 0 {
 		a.Status = contracts.ApprovalRequired
 	}
 	return needed
 }
 
-// ask opens a gate's request. Its id follows from the head, and its digest covers
-// the bindings, so an approval of it is of no use to any other plan.
+// ask opens a gate's request. The request's id is derived from the head, and its digest covers the
+// plan and the account, so its approval cannot be used for any other plan.
 func (st *step) ask(kind contracts.GateKind, items []string, justification string, budget Budget) {
 	l, a := st.Lineage, &st.Lineage.Current
 	content := contracts.GateContent{
@@ -70,7 +73,8 @@ func (st *step) ask(kind contracts.GateKind, items []string, justification strin
 		LineageID: l.ID, Revision: l.Revision, Head: l.Head, BudgetName: l.Budget, TaskFingerprint: l.TaskFingerprint,
 		Arithmetic: a.Arithmetic, Choice: a.Choice, Nodes: outline(st.Plan),
 	}
-	g := Gate{Title: content.Question, Gate: contracts.Gate{Kind: kind, ApprovalID: record.DeriveID("gate "+string(kind), l.Head), State: contracts.StatePending}}
+	id := record.DeriveID("gate "+string(kind), l.Head)
+	g := Gate{Title: content.Question, Gate: contracts.Gate{Kind: kind, ApprovalID: id, State: contracts.StatePending}}
 	if len(g.Title) > maxTitle {
 		g.Title = "Allow this plan? The question is too long for a title: read it in the content."
 	}
@@ -101,11 +105,13 @@ func (a *Attempt) wording(kind contracts.GateKind, items []string) string {
 	}
 }
 
-// outline returns a plan's tree as a person needs it.
+// outline returns a plan's tree in the form that an approver sees.
 func outline(p *contracts.Plan) []contracts.GateNode {
 	nodes, parents, via := make([]contracts.GateNode, len(p.Nodes)), map[string]string{}, map[string][]contracts.Outcome{}
 	for i, n := range p.Nodes {
-		nodes[i] = contracts.GateNode{ID: n.ID, Parent: parents[n.ID], On: via[n.ID], Role: n.Role, Candidate: n.Candidate, Cost: n.Cost, Chance: n.Chance}
+		nodes[i] = contracts.GateNode{
+			ID: n.ID, Parent: parents[n.ID], On: via[n.ID], Role: n.Role, Candidate: n.Candidate, Cost: n.Cost, Chance: n.Chance,
+		}
 		for _, o := range n.Outcomes {
 			parents[o.Next], via[o.Next] = n.ID, append(via[o.Next], o.Code)
 		}
@@ -114,7 +120,9 @@ func outline(p *contracts.Plan) []contracts.GateNode {
 }
 
 func (a *Attempt) question(g Gate) work.Question {
-	return work.Question{ID: g.ApprovalID, Revision: 1, From: Service, Origin: string(g.Kind), Owner: a.By, Kind: contracts.KindApprove, Title: g.Title}
+	return work.Question{
+		ID: g.ApprovalID, Revision: 1, From: Service, Origin: string(g.Kind), Owner: a.By, Kind: contracts.KindApprove, Title: g.Title,
+	}
 }
 
 func (st *step) send(q work.Question) {
@@ -127,7 +135,7 @@ func (st *step) emitGate(event contracts.EventType, g Gate, by string) *contract
 	return data
 }
 
-// withdraw supersedes the requests that still wait.
+// withdraw supersedes the requests that are still pending.
 func (st *step) withdraw() {
 	a := &st.Lineage.Current
 	for i := range a.Gates {
@@ -149,12 +157,12 @@ func (l *Lineage) Pending() (ids []string) {
 	return ids
 }
 
-// Answered takes the resolution of a gate's request. It may come twice, or after
-// the plan has been replaced, and it never refuses.
+// Answered applies the resolution of a gate's request. The resolution may arrive twice, or after
+// the plan has been replaced, and Answered never refuses it.
 type Answered struct {
 	work.Answer
 	Evidence  Evidence
-	Proposals []contracts.Proposal // the current attempt's
+	Proposals []contracts.Proposal // the proposals of the current attempt
 }
 
 func (c Answered) apply(st *step) error { //nolint:unparam // other commands refuse
@@ -163,11 +171,12 @@ func (c Answered) apply(st *step) error { //nolint:unparam // other commands ref
 	}
 	a, by := &st.Lineage.Current, c.CancelledBy
 	g := &a.Gates[slices.IndexFunc(a.Gates, func(g Gate) bool { return g.ApprovalID == c.ID })]
-	if g.State, g.Signers = c.State, c.Signers; c.Decision != nil {
+	g.State, g.Signers = c.State, c.Signers
+	if c.Decision != nil {
 		g.DecisionID, by = c.Decision.ID, c.Decision.By
 	}
 	reason := string(c.State)
-	if !g.unmet() && !c.stillHolds(st, g) {
+	if !g.unmet() && !c.stillValid(st, g) {
 		g.State, reason = contracts.GateStale, contracts.ReasonStaleEvidence
 	}
 	if g.unmet() {
@@ -183,11 +192,15 @@ func (c Answered) apply(st *step) error { //nolint:unparam // other commands ref
 	return nil
 }
 
-// stillHolds checks an approval's bindings, and selects again on current evidence.
-// The head and S need no check: neither can move while a gate is pending.
-func (c Answered) stillHolds(st *step, g *Gate) bool {
+// stillValid reports whether an approval still applies. It checks the digest and the evidence, and
+// selects again. The head and the account need no check, because neither can change while a gate is
+// pending.
+func (c Answered) stillValid(st *step, g *Gate) bool {
 	a := &st.Lineage.Current
-	if c.Digest != g.Digest || len(st.doubts(c.Evidence)) > 0 || c.Evidence.Catalogue.Fingerprint(plans.Named(c.Proposals)) != a.Fingerprints.Catalogue {
+	if c.Digest != g.Digest || len(st.staleReasons(c.Evidence)) > 0 {
+		return false
+	}
+	if c.Evidence.Catalogue.Fingerprint(plans.Named(c.Proposals)) != a.Fingerprints.Catalogue {
 		return false
 	}
 	again, err := st.selectAmong(c.Proposals, c.Evidence)

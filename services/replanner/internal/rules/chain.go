@@ -11,8 +11,9 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// appendEntry seals the current attempt, voids its unused permits, and moves the
-// head. An entry is stored as it is hashed, and never changes.
+// appendEntry appends an entry to the hash chain. The entry records the current attempt's gates and
+// steps, and voids its unused permits. An entry is stored as the exact bytes that are hashed, and
+// never changes.
 func (st *step) appendEntry(e contracts.Entry) record.Body {
 	l := st.touch()
 	e.LineageID, e.Parent, e.At, e.Committed = l.ID, l.Head, st.now, l.Account.Total().Decimal()
@@ -47,7 +48,7 @@ func (l *Lineage) Entries() (entries []record.Body) {
 	return entries
 }
 
-// Attempts returns the lineage's attempts, from the bytes of its Entries.
+// Attempts returns the lineage's attempts. entries must be the loaded bodies of Entries.
 func (l *Lineage) Attempts(entries []stdjson.RawMessage) (attempts []contracts.Attempt, _ error) {
 	for i, raw := range entries[:len(l.Begun)] {
 		var e contracts.Entry

@@ -14,11 +14,12 @@ import (
 const (
 	defaultPermitMS = 60_000
 
-	// maxUnused bounds the permits that one plan lets expire, since a replan lists them.
+	// maxUnused limits how many permits of one plan may expire unused, because the next chain entry
+	// lists them all.
 	maxUnused = 256
 )
 
-// Permit gets a permit for the next node.
+// Permit issues a permit for the next node, unless there is one that is still valid.
 type Permit struct {
 	By, ID string
 	Policy contracts.PutPolicyInput
@@ -47,7 +48,7 @@ func (c Permit) apply(st *step) error {
 	return nil
 }
 
-// Permit returns what Permit gives, from the lineage that it left.
+// Permit returns the current permit. Call it on the lineage that a Permit command produced.
 func (l *Lineage) Permit() contracts.Permit { return *l.Current.newestPermit() }
 
 // newestPermit returns the last permit that was issued for the next node, or nil.
@@ -72,7 +73,8 @@ func (l *Lineage) checkDispatchable() error {
 	return nil
 }
 
-// Spent is a permit that has been dispatched. It answers a repeat for ever.
+// Spent records a permit that has been used. It is kept for ever, so that a repeated dispatch gets
+// the same answer.
 type Spent struct {
 	Permit    string             `json:"permit"`
 	LineageID string             `json:"lineage_id"`
@@ -84,7 +86,7 @@ type Spent struct {
 type Dispatch struct {
 	By       string
 	Evidence Evidence
-	Spent    *Spent // of the permit, if it has been
+	Spent    *Spent // the permit's record, if it has already been used
 	contracts.DispatchInput
 }
 
@@ -119,7 +121,8 @@ func (c Dispatch) check(st *step) error {
 	i := slices.IndexFunc(a.Permits, func(p contracts.Permit) bool { return p.ID == c.Permit })
 	switch {
 	case i < 0 && l.State == contracts.LineageActive:
-		return l.refuse(contracts.Stale, "permit %s is not one of the current plan's: a replan has voided it, or it was never issued", c.Permit).WithField("permit")
+		const detail = "permit %s does not belong to the current plan: a replan has voided it, or it was never issued"
+		return l.refuse(contracts.Stale, detail, c.Permit).WithField("permit")
 	case i >= 0 && (&a.Permits[i] != a.newestPermit() || !st.now.Before(a.Permits[i].ExpiresAt)):
 		problem := l.refuse(contracts.Expired, "permit %s has expired, and nothing is reserved; get another", c.Permit).WithField("permit")
 		problem.Trigger = contracts.TriggerPermitExpired
@@ -128,9 +131,9 @@ func (c Dispatch) check(st *step) error {
 	if err := l.checkDispatchable(); err != nil {
 		return err
 	}
-	if doubts := st.doubts(c.Evidence); len(doubts) > 0 {
-		problem := l.refuse(contracts.Stale, "stale evidence: %s; replan with %s", doubts[0].cause, doubts[0].trigger)
-		problem.Trigger = doubts[0].trigger
+	if stale := st.staleReasons(c.Evidence); len(stale) > 0 {
+		problem := l.refuse(contracts.Stale, "stale evidence: %s; replan with %s", stale[0].cause, stale[0].trigger)
+		problem.Trigger = stale[0].trigger
 		return problem
 	}
 	return nil
@@ -141,7 +144,7 @@ func (l *Lineage) dispatched() contracts.Dispatch {
 	return contracts.Dispatch{Node: s.Node, Reserved: s.Reserved, Committed: l.Account.Total().Decimal()}
 }
 
-// Answer returns what the dispatch gives, from the lineage that it left.
+// Answer returns the answer to the dispatch. l is the lineage that the command produced.
 func (c Dispatch) Answer(l *Lineage) contracts.Dispatch {
 	if c.Spent == nil {
 		return l.dispatched()

@@ -9,7 +9,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Lineage is a lineage as it is stored. All but its current attempt is in its entries.
+// Lineage is the stored form of a lineage. Earlier attempts are stored only in its chain entries.
 type Lineage struct {
 	ID        string                 `json:"id"`
 	Owner     string                 `json:"owner"`
@@ -34,33 +34,34 @@ type Lineage struct {
 	Reconciliation *contracts.Reconciliation `json:"reconciliation,omitzero"`
 }
 
-// Begun is the call that began an attempt.
+// Begun records the call that began an attempt.
 type Begun struct {
 	Entry     record.Body `json:"entry"`
 	Reasoning record.Body `json:"reasoning"` // a contracts.Reasoning, which has the plan
 	Keyed     Keyed       `json:"keyed,omitzero"`
 }
 
-// Keyed identifies a call that came with a key.
+// Keyed identifies a call that came with an idempotency key.
 type Keyed struct {
 	Key   string `json:"key"`   // a hash of the caller and the key
-	Input string `json:"input"` // a hash of all that it sent
+	Input string `json:"input"` // a hash of the call's input
 }
 
-// Attempt is the current plan's authority, and how far it has come.
+// Attempt is the current plan's authority and progress.
 type Attempt struct {
 	contracts.Choice
 	By         string      `json:"by"`
 	Entries    string      `json:"entries"`              // the fingerprint of the plan's own catalogue entries
-	ValidUntil time.Time   `json:"valid_until,omitzero"` // the earliest end of its prices, its estimates and the budget
-	Proposals  record.Body `json:"proposals,omitzero"`   // as they were priced, if a grant must select again
+	ValidUntil time.Time   `json:"valid_until,omitzero"` // when the first of its prices, estimates or budget expires
+	Proposals  record.Body `json:"proposals,omitzero"`   // the calibrated proposals, kept if an approval must select again
 
-	Arithmetic contracts.Arithmetic      `json:"arithmetic"` // when it was accepted
-	Limit      exact.Number              `json:"limit"`      // B
-	Ceiling    exact.Number              `json:"ceiling"`    // what S may reach, once it is authorized
-	Status     contracts.AuthorityStatus `json:"status"`
-	Reason     string                    `json:"reason,omitzero"`
-	Gates      []Gate                    `json:"gates,omitzero"`
+	Arithmetic contracts.Arithmetic `json:"arithmetic"` // as of when the plan was accepted
+	Limit      exact.Number         `json:"limit"`      // the budget
+	// the most that the account may reach once the plan is authorized
+	Ceiling exact.Number              `json:"ceiling"`
+	Status  contracts.AuthorityStatus `json:"status"`
+	Reason  string                    `json:"reason,omitzero"`
+	Gates   []Gate                    `json:"gates,omitzero"`
 
 	Next    string             `json:"next,omitzero"`
 	Permits []contracts.Permit `json:"permits,omitzero"` // those that are unused, oldest first
@@ -71,10 +72,10 @@ type Attempt struct {
 type Step struct {
 	contracts.Step
 	Workload   string `json:"workload,omitzero"`
-	ReportedIn int64  `json:"reported_in,omitzero"` // the lineage's revision that got its outcome
+	ReportedIn int64  `json:"reported_in,omitzero"` // the lineage's revision in which the outcome was reported
 }
 
-// clone copies all that a command writes through.
+// clone copies the lineage, including every slice and map that a command modifies.
 func (l *Lineage) clone() *Lineage {
 	c := *l
 	a := &c.Current
@@ -86,15 +87,15 @@ func (l *Lineage) clone() *Lineage {
 // TaskID returns the key of the lineage's task.
 func (l *Lineage) TaskID() string { return TaskID(l.Budget, l.TaskFingerprint) }
 
-// Reasoning returns the body that holds the current plan.
+// Reasoning returns the body that contains the current plan.
 func (l *Lineage) Reasoning() record.Body { return l.Begun[len(l.Begun)-1].Reasoning }
 
-// Unreconciled reports whether l is blocked, and holds its task.
+// Unreconciled reports whether l is blocked and not yet reconciled, and so still blocks its task.
 func (l *Lineage) Unreconciled() bool {
 	return l.State == contracts.LineageBlocked && l.Reconciliation == nil
 }
 
-// Settled reports whether l waits for no person.
+// Settled reports whether l is not waiting for a person.
 func (l *Lineage) Settled() bool {
 	return l.State != contracts.LineageActive || l.Current.Status != contracts.ApprovalRequired
 }
@@ -123,12 +124,12 @@ func (l *Lineage) step(node string) *Step {
 	return nil
 }
 
-// node returns a node of the current plan, which must have it.
+// node returns a node of the current plan. The node must exist.
 func (s State) node(id string) *contracts.PlanNode {
 	return &s.Plan.Nodes[slices.IndexFunc(s.Plan.Nodes, func(n contracts.PlanNode) bool { return n.ID == id })]
 }
 
-// View returns the lineage, less its plan and its attempts.
+// View returns the lineage as callers see it, without its plan and its attempts.
 func (l *Lineage) View() contracts.Lineage {
 	a, committed := &l.Current, l.Account.Total()
 	view := contracts.Lineage{

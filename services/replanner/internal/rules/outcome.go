@@ -9,7 +9,7 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
 
-// Report records how a dispatched node ended. The same again changes nothing.
+// Report records how a dispatched node ended. Repeating the same report changes nothing.
 type Report struct {
 	By string
 	contracts.ReportInput
@@ -43,7 +43,8 @@ func (c Report) record(st *step, s *Step) error {
 		return err
 	}
 	l.commit(actual.Excess(plans.Cost(n)))
-	if s.Outcome, s.Usage, s.LatencyMS, s.ReportedIn = c.Outcome, c.Usage, c.LatencyMS, l.Revision; c.Usage != (contracts.Usage{}) {
+	s.Outcome, s.Usage, s.LatencyMS, s.ReportedIn = c.Outcome, c.Usage, c.LatencyMS, l.Revision
+	if c.Usage != (contracts.Usage{}) {
 		s.Actual = actual.Decimal()
 	}
 	if i := slices.IndexFunc(n.Outcomes, func(o contracts.NodeOutcome) bool { return o.Code == c.Outcome }); i >= 0 {
@@ -66,7 +67,8 @@ var endings = map[contracts.LineageState]contracts.EventType{
 	contracts.LineageBlocked:   contracts.EventLineageBlocked,
 }
 
-// end appends the final entry, which no limit holds back.
+// end ends the lineage, and appends the final entry to its chain. The limits on attempts do not
+// apply to that entry.
 func (st *step) end(state contracts.LineageState, by string) {
 	l := st.Lineage
 	st.withdraw()
@@ -77,12 +79,12 @@ func (st *step) end(state contracts.LineageState, by string) {
 	if state == contracts.LineageBlocked {
 		st.putTask(Task{Holder: l.ID, Blocked: true})
 	} else {
-		st.release()
+		st.releaseTask()
 	}
 	st.emit(endings[state], by)
 }
 
-// Cancel ends a lineage. It releases nothing that was reserved.
+// Cancel ends a lineage. Its reservations stay in the account.
 type Cancel struct {
 	By string
 	contracts.CancelLineageInput
@@ -106,8 +108,8 @@ func (c Cancel) apply(st *step) error {
 	return nil
 }
 
-// Reconcile records how an unknown outcome really ended. The lineage stays blocked,
-// and its task is free for another.
+// Reconcile records how a node with an unknown outcome really ended. The lineage stays blocked, but
+// its task may then start another.
 type Reconcile struct {
 	By string
 	contracts.ReconcileLineageInput
@@ -134,10 +136,10 @@ func (c Reconcile) apply(st *step) error {
 	if err != nil {
 		return err
 	}
-	reported, _ := plans.Actual(s.Usage, n.Prices) // its report has checked it
+	reported, _ := plans.Actual(s.Usage, n.Prices) // the usage was validated when it was reported
 	l.commit(actual.Excess(exact.Max(plans.Cost(n), reported)))
 	l.Reconciliation = &contracts.Reconciliation{Outcome: c.Outcome, Evidence: text.Line(c.Evidence), Usage: c.Usage, By: c.By, At: st.now}
-	st.release()
+	st.releaseTask()
 	data := st.emit(contracts.EventLineageReconciled, c.By)
 	data.Node, data.Outcome = s.Node, string(c.Outcome)
 	return nil

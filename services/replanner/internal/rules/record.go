@@ -8,7 +8,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Record is what is stored under one key. One field is set.
+// Record is the value that is stored under one key. Exactly one field is set.
 type Record struct {
 	Lineage *Lineage `json:"lineage,omitzero"`
 	Task    *Task    `json:"task,omitzero"`
@@ -20,13 +20,13 @@ type Record struct {
 	Budget    *Budget           `json:"budget,omitzero"`
 }
 
-// Asked leads from a request's id to the lineage that opened it.
+// Asked maps a request's id to the lineage that opened the request.
 type Asked struct {
 	ApprovalID string `json:"approval_id"`
 	LineageID  string `json:"lineage_id"`
 }
 
-// The keys of the records. A lineage's is its id.
+// The following functions return the keys of the records. A lineage's key is its id.
 
 // TaskID returns the key of a task.
 func TaskID(budget, fingerprint string) string {
@@ -68,7 +68,7 @@ func (r Record) ID() string {
 	}
 }
 
-// Validate reports why the rules could not be trusted on the record.
+// Validate returns an error if the record breaks an invariant that the rules depend on.
 func (r Record) Validate() error {
 	switch {
 	case r.Lineage != nil:

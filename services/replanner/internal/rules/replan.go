@@ -7,13 +7,13 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
 
-// Replan replaces the plan.
+// Replan replaces a lineage's plan.
 type Replan struct {
 	Offer
 	ID, Head, Node string
 	Trigger        contracts.Trigger
 
-	// For a scope change. NewTask is the task that it names, if that exists.
+	// These fields are for a change of scope. NewTask is the record of the new task, if it exists.
 	TaskFingerprint string
 	Requirements    *contracts.Requirements
 	NewTask         *Task
@@ -45,16 +45,18 @@ func (c Replan) check(l *Lineage) error {
 	scope, newScope := l.Current.ScopeRevision, c.Trigger == contracts.TriggerScopeChanged
 	switch idle := l.checkIdle(); {
 	case l.State == contracts.LineageActive && c.Head != l.Head:
-		return l.refuse(contracts.Stale, "that is not the head of lineage %s, which has had another plan since; read it again", l.ID).WithField("head")
+		const detail = "that is not the head of lineage %s, whose plan has been replaced since; read the lineage again"
+		return l.refuse(contracts.Stale, detail, l.ID).WithField("head")
 	case idle != nil:
 		return idle
 	case newScope && c.ScopeRevision <= scope:
 		return l.refuse(contracts.Stale, "scope_changed needs a scope_revision above %d", scope).WithField("scope_revision")
 	case !newScope && c.ScopeRevision != scope:
-		return l.refuse(contracts.Stale, "the scope_revision of lineage %s is %d; scope_changed alone moves it", l.ID, scope).WithField("scope_revision")
+		const detail = "the scope_revision of lineage %s is %d; only the trigger scope_changed can change it"
+		return l.refuse(contracts.Stale, detail, l.ID, scope).WithField("scope_revision")
 	case len(l.Begun) >= l.MaxAttempts || len(l.Begun) > l.MaxReplans:
-		return l.refuse(contracts.LimitReached, "lineage %s has had %d plans, with max_attempts %d and max_replans %d; carry on with this one, or cancel it",
-			l.ID, len(l.Begun), l.MaxAttempts, l.MaxReplans)
+		const detail = "lineage %s has had %d plans, with max_attempts %d and max_replans %d; continue with this plan, or cancel the lineage"
+		return l.refuse(contracts.LimitReached, detail, l.ID, len(l.Begun), l.MaxAttempts, l.MaxReplans)
 	case c.Node != "" && l.step(c.Node) == nil:
 		return l.refuse(contracts.WrongState, "the current plan has dispatched no node %s", c.Node).WithField("node")
 	}
@@ -66,25 +68,25 @@ func (c Replan) changeScope(st *step) error {
 	l := st.Lineage
 	switch {
 	case c.TaskFingerprint == "" || c.TaskFingerprint == l.TaskFingerprint:
-		return invalid("task_fingerprint", "scope_changed needs one that differs from the lineage's")
+		return invalid("task_fingerprint", "scope_changed needs a fingerprint that differs from the current one")
 	case c.Requirements == nil:
-		return invalid("requirements", "scope_changed needs them afresh; send {} if there are none")
+		return invalid("requirements", "scope_changed needs new requirements; send {} if there are none")
 	}
-	st.release()
+	st.releaseTask()
 	l.TaskFingerprint, l.Requirements = c.TaskFingerprint, *c.Requirements
-	return st.take(c.NewTask)
+	return st.acquireTask(c.NewTask)
 }
 
-// checkTrigger refuses a trigger that the record does not bear out.
+// checkTrigger returns an error unless the lineage's record confirms the trigger.
 func (c Replan) checkTrigger(st *step) error {
 	l, a := st.Lineage, &st.Lineage.Current
 	switch {
 	case c.TaskFingerprint != "" && c.TaskFingerprint != l.TaskFingerprint:
-		return invalid("task_fingerprint", "it is frozen; scope_changed alone replaces it")
+		return invalid("task_fingerprint", "only the trigger scope_changed can change this")
 	case c.Requirements != nil && plans.Fingerprint(c.Requirements) != a.Fingerprints.Requirements:
-		return invalid("requirements", "they are frozen; scope_changed alone replaces them")
+		return invalid("requirements", "only the trigger scope_changed can change these")
 	}
-	borneOut := c.Node != "" && string(l.step(c.Node).Outcome) == string(c.Trigger)
+	confirmed := c.Node != "" && string(l.step(c.Node).Outcome) == string(c.Trigger)
 	switch c.Trigger {
 	case contracts.TriggerExecutionFailed, contracts.TriggerValidationFailed:
 		if c.Node == "" {
@@ -92,14 +94,14 @@ func (c Replan) checkTrigger(st *step) error {
 		}
 	case contracts.TriggerPermitExpired:
 		permit := a.newestPermit()
-		borneOut = permit != nil && !st.now.Before(permit.ExpiresAt)
+		confirmed = permit != nil && !st.now.Before(permit.ExpiresAt)
 	case contracts.TriggerAuthorityRefused:
-		borneOut = a.Status == contracts.AuthorityRejected
+		confirmed = a.Status == contracts.AuthorityRejected
 	default:
-		borneOut = borneOut || slices.ContainsFunc(st.doubts(c.Evidence), func(d doubt) bool { return d.trigger == c.Trigger })
+		confirmed = confirmed || slices.ContainsFunc(st.staleReasons(c.Evidence), func(d staleReason) bool { return d.trigger == c.Trigger })
 	}
-	if !borneOut {
-		return l.refuse(contracts.WrongState, "the record of lineage %s does not bear out %s", l.ID, c.Trigger).WithField("trigger")
+	if !confirmed {
+		return l.refuse(contracts.WrongState, "the record of lineage %s does not confirm the trigger %s", l.ID, c.Trigger).WithField("trigger")
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 
 const defaultMaxAttempts, defaultMaxReplans = 8, 4
 
-// NewKeyed identifies a call, or is zero without a key.
+// NewKeyed returns the Keyed of a call, or the zero value if the call has no key.
 func NewKeyed(by, key string, input any) Keyed {
 	if key == "" {
 		return Keyed{}
@@ -23,7 +23,8 @@ func NewKeyed(by, key string, input any) Keyed {
 
 func keyHash(by, key string) string { return record.Sum([]byte(by + "\n" + key)) }
 
-// Offer is what a start and a replan have in common: proposals to choose among.
+// Offer is the input that Start and Replan have in common, which is mainly the proposals to select
+// from.
 type Offer struct {
 	By       string
 	Keyed    Keyed
@@ -35,7 +36,7 @@ type Offer struct {
 	References    []string
 }
 
-// Start opens a lineage. Its state holds the lineage if its key was used before.
+// Start opens a lineage. If its key was used before, its State has the existing lineage.
 type Start struct {
 	Offer
 	ID              string
@@ -58,7 +59,7 @@ func (c Start) apply(st *step) error {
 		Sources: c.Sources, TaskFingerprint: c.TaskFingerprint, Requirements: c.Requirements,
 		MaxAttempts: cmp.Or(c.MaxAttempts, defaultMaxAttempts), MaxReplans: *cmp.Or(c.MaxReplans, new(defaultMaxReplans)),
 	}
-	if err := st.take(st.Task); err != nil {
+	if err := st.acquireTask(st.Task); err != nil {
 		return err
 	}
 	return st.accept(c.Offer, contracts.Choice{}, contracts.EventLineageStarted)
@@ -66,20 +67,21 @@ func (c Start) apply(st *step) error {
 
 func (l *Lineage) repeat(earlier Begun, call Keyed) error {
 	if earlier.Keyed != call {
-		return l.refuse(contracts.KeyConflict, "this key was used on lineage %s with other input; repeat that input, or use a new key", l.ID).WithField("key")
+		const detail = "this key was used on lineage %s with different input; repeat that input, or use a new key"
+		return l.refuse(contracts.KeyConflict, detail, l.ID).WithField("key")
 	}
 	return nil
 }
 
-// selectAmong chooses on the given evidence, for the lineage as it stands.
+// selectAmong selects among proposals, using the given evidence and the lineage's requirements.
 func (st *step) selectAmong(proposals []contracts.Proposal, e Evidence) (plans.Result, error) {
 	return plans.Select(plans.Terms{
 		Catalogue: e.Catalogue, Policy: e.Policy, Requirements: st.Lineage.Requirements, Currency: e.Budget.Currency, Now: st.now,
 	}, proposals)
 }
 
-// accept chooses a plan and begins its attempt. Nothing of the attempt before
-// carries over but S: its requests are superseded, and its permits void.
+// accept selects a plan and begins a new attempt. Only the account carries over from the previous
+// attempt. Its requests are superseded, and its permits are voided.
 func (st *step) accept(o Offer, choice contracts.Choice, event contracts.EventType) error {
 	l, e := st.Lineage, o.Evidence
 	result, err := st.selectAmong(o.Proposals, e)
@@ -106,7 +108,7 @@ func (st *step) accept(o Offer, choice contracts.Choice, event contracts.EventTy
 		Choice: choice, By: o.By, Next: winner.Plan.Root,
 		Entries: e.Catalogue.Fingerprint(plans.Used(st.Plan)), ValidUntil: plans.Earliest(winner.ValidUntil, e.Budget.ValidUntil),
 	}
-	needed := st.weigh(winner, e.Budget)
+	needed := st.setAuthority(winner, e.Budget)
 	l.Begun = append(l.Begun, Begun{Entry: entry, Keyed: o.Keyed, Reasoning: st.keep(encode(contracts.Reasoning{
 		Plan: winner.Plan, Why: plans.Why(result.Selection), Selection: result.Selection, Arithmetic: l.Current.Arithmetic,
 	}))})

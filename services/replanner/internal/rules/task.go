@@ -7,24 +7,24 @@ import (
 	"github.com/countersign/countersign/internal/exact"
 )
 
-// maxShares bounds the scope changes that one account has come through.
+// maxShares limits how many tasks one account may span through changes of scope.
 const maxShares = 256
 
-// Task is a budget and a task fingerprint. It keeps the account between lineages.
+// Task is the record of one budget and task fingerprint. It keeps the account between lineages.
 type Task struct {
 	ID      string  `json:"id"`
-	Account Account `json:"account"` // while there is a Holder, that has the current one
+	Account Account `json:"account"` // out of date while there is a Holder, which has the current account
 
-	Holder  string `json:"holder,omitzero"` // its lineage that is active, or blocked and not reconciled
+	Holder  string `json:"holder,omitzero"` // the lineage that is active, or blocked and not reconciled
 	Blocked bool   `json:"blocked,omitzero"`
 }
 
-// Account is S, in shares by the task under which they were reserved. A scope change
-// takes the shares along. If it comes to a task that has some of them already, they
-// count once, and the others are added.
+// Account is the total that has been reserved, divided into shares by the task under which each
+// amount was reserved. A change of scope carries the shares to the new task. If that task already
+// has some of the same shares, they are counted once.
 type Account map[string]exact.Number
 
-// Total returns S.
+// Total returns the sum of the account's shares.
 func (a Account) Total() (sum exact.Number) {
 	for _, share := range a {
 		sum = sum.Add(share)
@@ -50,13 +50,13 @@ func (a Account) valid() bool {
 	return true
 }
 
-// commit adds to S, for ever.
+// commit permanently adds an amount to the account.
 func (l *Lineage) commit(amount exact.Number) {
 	l.Account[l.TaskID()] = l.Account[l.TaskID()].Add(amount)
 }
 
-// take makes the lineage the holder of the task that it names, which may not exist yet.
-func (st *step) take(task *Task) error {
+// acquireTask makes the lineage the holder of its task. task is nil if the task has no record yet.
+func (st *step) acquireTask(task *Task) error {
 	l := st.Lineage
 	switch {
 	case task == nil:
@@ -65,20 +65,21 @@ func (st *step) take(task *Task) error {
 		return contracts.WrongState.Errorf("lineage %s of this task has an unknown outcome; a host or an operator must reconcile it", task.Holder).
 			WithRecord(task.Holder, string(contracts.LineageBlocked))
 	case task.Holder != "":
-		return contracts.WrongState.Errorf("lineage %s of this task is active; carry it on, or cancel it", task.Holder).
+		return contracts.WrongState.Errorf("lineage %s of this task is active; continue it, or cancel it", task.Holder).
 			WithRecord(task.Holder, string(contracts.LineageActive))
 	}
 	l.Account = l.Account.joined(task.Account)
-	// The task's own share counts before it has one, or its next lineage would be refused.
+	// Count the task's own share even before it exists. Otherwise the task's next lineage would be
+	// refused.
 	if _, has := l.Account[l.TaskID()]; len(l.Account) > maxShares || (len(l.Account) == maxShares && !has) {
-		return l.refuse(contracts.LimitReached, "this account has come through %d scopes, which is the most", maxShares)
+		return l.refuse(contracts.LimitReached, "this account spans %d scopes, which is the limit", maxShares)
 	}
 	st.putTask(Task{Holder: l.ID})
 	return nil
 }
 
-// release hands the account back to the lineage's task.
-func (st *step) release() { st.putTask(Task{}) }
+// releaseTask stores the account in the task's record, and leaves the task without a holder.
+func (st *step) releaseTask() { st.putTask(Task{}) }
 
 func (st *step) putTask(t Task) {
 	t.ID, t.Account = st.Lineage.TaskID(), maps.Clone(st.Lineage.Account)

@@ -10,32 +10,33 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
 
-// Catalogue is a catalogue as it is stored.
+// Catalogue is the stored form of a catalogue.
 type Catalogue struct {
 	contracts.Catalogue
 	Body record.Body `json:"body"` // its candidates
 }
 
-// Budget is a budget as it is stored.
+// Budget is the stored form of a budget.
 type Budget struct {
 	contracts.Budget
-	Limit exact.Number `json:"limit"` // B, of which Amount is rounded
+	Limit exact.Number `json:"limit"` // the exact amount, of which Amount is the rounded form
 }
 
-// Sources names the evidence of a lineage. Policy may be empty.
+// Sources names the budget, the catalogue and the policy of a lineage. Policy may be empty.
 type Sources struct {
 	Budget    string `json:"budget"`
 	Catalogue string `json:"catalogue"`
 	Policy    string `json:"policy,omitzero"`
 }
 
-// Under returns s with the catalogue and the policy that its budget fixes. The
-// spender does not choose its own prices, or the gates that bind it.
+// Under returns s with the catalogue and the policy that the budget names, where it names them. The
+// host then cannot choose its own prices or gates.
 func (s Sources) Under(b Budget) Sources {
 	return Sources{s.Budget, cmp.Or(b.Catalogue, s.Catalogue), cmp.Or(b.Policy, s.Policy)}
 }
 
-// Check refuses the sources that a start names, if its budget fixes others.
+// Check returns an error if s names a different catalogue or policy from the one that the budget
+// requires, or if neither names a catalogue.
 func (s Sources) Check(b Budget) error {
 	switch used := s.Under(b); {
 	case used.Catalogue == "":
@@ -48,7 +49,7 @@ func (s Sources) Check(b Budget) error {
 	return nil
 }
 
-// NewCatalogue returns the record of checked candidates.
+// NewCatalogue returns the record for a validated catalogue.
 func NewCatalogue(name string, c *plans.Catalogue) Record {
 	return Record{Catalogue: &Catalogue{
 		Catalogue: contracts.Catalogue{Name: name, Currency: c.Currency, Size: len(c.Candidates)},
@@ -59,13 +60,13 @@ func NewCatalogue(name string, c *plans.Catalogue) Record {
 // NewPolicy returns the record of a policy.
 func NewPolicy(in contracts.PutPolicyInput) (Record, error) {
 	if window := cmp.Or(in.CalibrationWindow, plans.MaxWindow); in.CalibrationMinSamples > window {
-		return Record{}, invalid("calibration_min_samples", "a window of %d reports never holds that many", window)
+		return Record{}, invalid("calibration_min_samples", "this cannot exceed the window of %d reports", window)
 	}
 	return Record{Policy: &contracts.Policy{PutPolicyInput: in}}, nil
 }
 
-// NewBudget returns the record of a budget that replaces was, which may be nil. The
-// catalogue is the one that in names, if any.
+// NewBudget returns the record for a budget that replaces was, which may be nil. catalogue is the
+// catalogue that in names, or nil.
 func NewBudget(in contracts.PutBudgetInput, catalogue *plans.Catalogue, was *Budget, now time.Time) (_ Record, err error) {
 	var limit exact.Number
 	switch workload := in.Candidate != "" || in.Usage != (contracts.Usage{}); {
@@ -97,19 +98,22 @@ func checkCurrency(in contracts.PutBudgetInput, catalogue *plans.Catalogue, was 
 	case catalogue != nil && catalogue.Currency != in.Currency:
 		return invalid("currency", "the catalogue %s is in %s, and currencies are never converted", in.Catalogue, catalogue.Currency)
 	case was != nil && was.Currency != in.Currency:
-		return invalid("currency", "this budget's accounts are in %s, and currencies are never converted; give the new budget another name", was.Currency)
+		const detail = "this budget's accounts are in %s, and currencies are never converted; give the new budget another name"
+		return invalid("currency", detail, was.Currency)
 	}
 	return nil
 }
 
 func (b Budget) validAt(now time.Time) bool { return b.ValidUntil.IsZero() || now.Before(b.ValidUntil) }
 
-// Revise makes r, a new catalogue, policy or budget, follow was, which may be empty.
-// It returns nil if r says the same: a revision voids what rests on the old one.
+// Revise makes r, which is a new catalogue, policy or budget, the next revision of was, which may
+// be empty. It returns the event for the change. It returns nil if nothing has changed, because a
+// new revision would make running plans stale.
 func (r Record) Revise(was Record, by string, now time.Time) *record.Event {
 	change, event := r.change()
 	if old, _ := was.change(); old != nil {
-		if *change = *old; string(encode(r)) == string(encode(was)) {
+		*change = *old
+		if string(encode(r)) == string(encode(was)) {
 			return nil
 		}
 	}

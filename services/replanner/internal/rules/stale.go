@@ -7,19 +7,19 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
 
-// doubt is a way in which the current plan no longer rests on what it was chosen on.
-type doubt struct {
+// staleReason is one way in which the current plan's evidence is out of date.
+type staleReason struct {
 	trigger contracts.Trigger
 	cause   string
 }
 
-// doubts compares the current plan with the evidence as it stands. Any of them bars
-// a dispatch, and bears out a replan.
-func (st *step) doubts(e Evidence) (found []doubt) {
+// staleReasons compares the current plan with the current evidence. Each difference blocks a
+// dispatch, and justifies a replan with its trigger.
+func (st *step) staleReasons(e Evidence) (found []staleReason) {
 	a, used := &st.Lineage.Current, plans.Used(st.Plan)
 	check := func(ok bool, trigger contracts.Trigger, cause string) {
 		if !ok {
-			found = append(found, doubt{trigger, cause})
+			found = append(found, staleReason{trigger, cause})
 		}
 	}
 	const stale = contracts.TriggerStaleEvidence
@@ -31,6 +31,6 @@ func (st *step) doubts(e Evidence) (found []doubt) {
 	check(a.ValidUntil.IsZero() || st.now.Before(a.ValidUntil), stale, "a price, an estimate or the budget is past its valid_until")
 	check(a.Reason != contracts.ReasonStaleEvidence, stale, "what a person approved had changed")
 	check(a.Next == "" || st.Lineage.Account.Total().Add(plans.Cost(st.node(a.Next))).Cmp(a.Ceiling) <= 0,
-		stale, "reported costs were above their estimates, and the next node would pass what was authorized")
+		stale, "reported costs were above their estimates, and the next node would exceed what was authorized")
 	return found
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// bootstrap makes sure of admin, agent and host, each named after its kind.
+// bootstrap creates the principals admin, agent and host if they do not exist. Each is named after
+// its kind.
 func (id *identity) bootstrap(ctx context.Context) error {
 	for _, kind := range record.InitialKinds {
 		if _, exists := id.lookUp(string(kind)); exists {
 			continue
 		}
-		if err := id.createFirst(ctx, string(kind), kind); err != nil {
+		if err := id.createInitial(ctx, string(kind), kind); err != nil {
 			return fmt.Errorf("create the principal %s: %w", kind, err)
 		}
 	}
@@ -29,22 +30,23 @@ func (id *identity) bootstrap(ctx context.Context) error {
 	return nil
 }
 
-// createFirst writes the token's file before the record, so that a crash between
-// the two never leaves a principal whose token nobody has.
-func (id *identity) createFirst(ctx context.Context, name string, kind contracts.Kind) error {
+// createInitial creates one of the initial principals. It writes the token's file before the
+// record, so that a crash between the two cannot leave a principal whose token nobody has.
+func (id *identity) createInitial(ctx context.Context, name string, kind contracts.Kind) error {
 	token, err := id.Dir.OfferToken(name, directory.NewToken(name))
 	if err != nil {
 		return err
 	}
 	if owner, _ := contracts.TokenName(token); owner != name {
-		return fmt.Errorf("%s does not hold a token of that name; remove the file", id.Dir.TokenFile(name))
+		return fmt.Errorf("%s does not contain a token for that principal; remove the file", id.Dir.TokenFile(name))
 	}
 	err = id.create(ctx, id.env.Name, contracts.AddPrincipalInput{Name: name, Kind: kind}, token)
 	if !errors.Is(err, contracts.WrongState) {
 		return err
 	}
 	if _, err := id.directory.Authenticate(ctx, token); err != nil {
-		id.env.Log.WithField("file", id.Dir.TokenFile(name)).Warn("another replica created this principal; its token is in that replica's data folder, and this file is void")
+		id.env.Log.WithField("file", id.Dir.TokenFile(name)).
+			Warn("another replica created this principal; its token is in that replica's data folder, and the one in this file is not valid")
 	}
 	return nil
 }

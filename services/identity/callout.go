@@ -21,14 +21,16 @@ const (
 	calloutSubject = "$SYS.REQ.USER.AUTH"
 	loginsAtOnce   = 64
 
-	// generationTag starts the tag that says under which token a connection logged in.
+	// generationTag is the prefix of the connection tag that records which generation of the token
+	// was used to log in.
 	generationTag = "generation:"
 
-	// maxListeners bounds the subscriptions of one connection.
+	// maxListeners limits the NATS subscriptions of one connection.
 	maxListeners = 4096
 )
 
-// answerCallout has NATS ask this service about each caller who connects.
+// answerCallout starts answering the auth callout, through which NATS asks whether to admit each
+// caller that connects.
 func (id *identity) answerCallout() error {
 	logins := make(chan *nats.Msg, 4096)
 	sub, err := id.env.Conn.ChanQueueSubscribe(calloutSubject, id.env.Name, logins)
@@ -48,7 +50,7 @@ func (id *identity) answerCallout() error {
 					return nil
 				})
 			case <-ctx.Done():
-				_ = sub.Unsubscribe() // fails on a closed connection alone
+				_ = sub.Unsubscribe() // fails only on a closed connection
 				_ = running.Wait()    // each has logged its error
 				return
 			}
@@ -57,8 +59,8 @@ func (id *identity) answerCallout() error {
 	return nil
 }
 
-// login admits or refuses one connection. On a fault it gives no answer: the
-// client times out and tries again, where a refusal would make it give up.
+// login admits or refuses one connection. After an internal error it sends no answer, so that the
+// client times out and retries. A refusal would make the client give up.
 func (id *identity) login(ctx context.Context, msg *nats.Msg) error {
 	ctx, cancel := context.WithTimeout(ctx, command.Timeout)
 	defer cancel()
@@ -76,9 +78,9 @@ func (id *identity) login(ctx context.Context, msg *nats.Msg) error {
 	case err != nil:
 		return err
 	default:
-		if room, err := id.hasRoom(ctx, p.Name); err != nil {
+		if admitted, err := id.admitConnection(ctx, p.Name); err != nil {
 			return err
-		} else if !room {
+		} else if !admitted {
 			response.Error = "the principal has too many connections; close some"
 		} else if response.Jwt, err = userClaims(request.UserNkey, p).Encode(id.Issuer); err != nil {
 			return err
@@ -92,8 +94,8 @@ func (id *identity) login(ctx context.Context, msg *nats.Msg) error {
 		return err
 	}
 
-	// If the token was rotated since it was read, that eviction came too early to
-	// find this connection.
+	// If the token was rotated after it was read above, the rotation's eviction ran too early to
+	// find this connection. Check again.
 	if now, err := id.directory.Record(ctx, p.Name); errors.Is(err, contracts.Unauthenticated) || (err == nil && !rules.Admits(now, p.Generation)) {
 		return id.kick(ctx, request.Server.ID, request.ClientInformation.ID)
 	}

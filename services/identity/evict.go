@@ -21,11 +21,11 @@ const (
 	patrolEvery   = 5 * time.Second
 	systemTimeout = 2 * time.Second
 
-	// serversAnswerWithin is how long to wait for one more server's connections.
+	// serversAnswerWithin is how long to wait for a further server to report its connections.
 	serversAnswerWithin = 100 * time.Millisecond
 )
 
-// connection is one caller's, as its NATS server reports it.
+// connection is a caller's connection, as its NATS server reports it.
 type connection struct {
 	server string
 	ID     uint64   `json:"cid"`
@@ -33,17 +33,17 @@ type connection struct {
 	Tags   []string `json:"tags"`
 }
 
-// evict closes the connections that logged in with a token that p no longer has.
-// The token is void either way, so a failure here is left to the patrol.
+// evict closes the connections that logged in with a token that p no longer has. If it fails, the
+// token is still invalid, and patrol closes the connections later.
 func (id *identity) evict(ctx context.Context, p record.Principal) {
 	err := id.sweep(ctx, p.Name, func(string) (record.Principal, bool) { return p, true })
 	if err != nil {
-		id.env.Log.WithError(err).WithField("principal", p.Name).Warn("cannot close a void token's connections yet")
+		id.env.Log.WithError(err).WithField("principal", p.Name).Warn("cannot close the connections of an old token yet")
 	}
 }
 
-// patrol closes the connections that an eviction missed: through a crash, or on
-// a server that was out of reach.
+// patrol periodically closes the connections that an eviction missed, because of a crash or an
+// unreachable server.
 func (id *identity) patrol(ctx context.Context) {
 	for service.Pause(ctx, patrolEvery) {
 		if err := id.sweep(ctx, "", id.lookUp); err != nil && ctx.Err() == nil {
@@ -52,7 +52,8 @@ func (id *identity) patrol(ctx context.Context) {
 	}
 }
 
-// sweep closes each connection of user, or of anyone, that its record does not admit.
+// sweep closes each connection whose token is no longer valid. If user is not empty, it checks only
+// that principal's connections.
 func (id *identity) sweep(ctx context.Context, user string, lookUp func(string) (record.Principal, bool)) error {
 	connections, err := id.connections(ctx, user)
 	for _, c := range connections {
@@ -66,7 +67,7 @@ func (id *identity) sweep(ctx context.Context, user string, lookUp func(string) 
 func (c connection) generation() int {
 	for _, tag := range c.Tags {
 		if digits, ok := strings.CutPrefix(tag, generationTag); ok {
-			n, _ := strconv.Atoi(digits) // 0 is a generation that nothing admits
+			n, _ := strconv.Atoi(digits) // on an error n is 0, which is never admitted
 			return n
 		}
 	}

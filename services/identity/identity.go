@@ -1,5 +1,6 @@
-// Package identity is the service that keeps principals, their tokens and their
-// event subscriptions, and answers the NATS auth callout.
+// Package identity is the service that manages principals, their tokens, their logins and their
+// durable subscriptions. It also answers the auth callout, through which NATS checks each caller's
+// login.
 package identity
 
 import (
@@ -23,14 +24,14 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// Config is what identity needs beyond the private account.
+// Config has what the identity service needs in addition to its service.Env.
 type Config struct {
-	Dir     datadir.Dir         // gets the tokens of the first principals
+	Dir     datadir.Dir         // receives the tokens of the initial principals
 	Issuer  nkeys.KeyPair       // signs the answers to the auth callout
 	Callers jetstream.JetStream // in the callers' account
 	System  *nats.Conn          // in the system account
 
-	// PublicURL starts a sign-in link, if it is set.
+	// PublicURL is the base of sign-in links, if it is set.
 	PublicURL string
 
 	// ResetAdminToken gives admin a new token at start, and writes it to Dir.
@@ -39,13 +40,13 @@ type Config struct {
 
 type identity struct {
 	Config
-	env       *service.Env
-	ledger    *ledger.Ledger[record.Principal]
-	directory *directory.Directory
-	crowds    sync.Map // a *crowd by name
+	env              *service.Env
+	ledger           *ledger.Ledger[record.Principal]
+	directory        *directory.Directory
+	connectionCounts sync.Map // name -> *connectionCount
 
 	mu    sync.Mutex
-	known map[string]record.Principal // follows the bucket
+	known map[string]record.Principal // the index, which follows the bucket
 }
 
 // Start runs the service until env stops.
@@ -96,7 +97,7 @@ func (id *identity) lookUp(name string) (record.Principal, bool) {
 	return p, ok
 }
 
-// all returns every principal that the index knows, by name.
+// all returns every principal in the index, sorted by name.
 func (id *identity) all() []record.Principal {
 	id.mu.Lock()
 	defer id.mu.Unlock()

@@ -13,8 +13,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// newToken returns a token with 130 random bits. They make a plain hash of it
-// safe to store.
+// add creates a principal. Its token has 130 random bits, so a plain hash of it is safe to store.
 func (id *identity) add(ctx context.Context, by contracts.Principal, in contracts.AddPrincipalInput) (contracts.Credential, error) {
 	token := directory.NewToken(in.Name)
 	return contracts.Credential{Name: in.Name, Token: token}, id.create(ctx, by.Name, in, token)
@@ -35,8 +34,8 @@ func (id *identity) create(ctx context.Context, by string, in contracts.AddPrinc
 	})
 }
 
-// change applies rule to the named principal. It returns the record that stands,
-// even with a refusal.
+// change applies rule to the named principal. It returns the current record even if the rule
+// refuses.
 func (id *identity) change(ctx context.Context, by, name string, rule rules.Rule) (p record.Principal, err error) {
 	err = id.ledger.Update(ctx, name, func(tx *ledger.Tx[record.Principal]) (err error) {
 		var found bool
@@ -46,7 +45,7 @@ func (id *identity) change(ctx context.Context, by, name string, rule rules.Rule
 		case !found:
 			return contracts.NotFound.Errorf("there is no principal named %s", name)
 		case !p.RevokedAt.IsZero():
-			return contracts.WrongState.Errorf("%s is revoked for good; add a principal under another name", name).
+			return contracts.WrongState.Errorf("%s has been revoked permanently; add a principal under another name", name).
 				WithRecord(name, contracts.PrincipalRevoked)
 		}
 		event, err := rule(&p)
@@ -67,8 +66,8 @@ func (id *identity) update(ctx context.Context, by contracts.Principal, in contr
 func (id *identity) rotate(ctx context.Context, by contracts.Principal, in contracts.NameInput) (contracts.Credential, error) {
 	token := directory.NewToken(in.Name)
 	p, err := id.change(ctx, by.Name, in.Name, rules.Rotate(token))
-	// An admin's own connection must outlive this answer, which holds its one
-	// copy of the token. The patrol closes it.
+	// Do not evict an admin who rotates its own token, because this answer has the only copy of the
+	// new token and needs the connection. patrol closes it later.
 	if err == nil && p.Name != by.Name {
 		id.evict(ctx, p)
 	}
@@ -77,7 +76,7 @@ func (id *identity) rotate(ctx context.Context, by contracts.Principal, in contr
 
 func (id *identity) revoke(ctx context.Context, by contracts.Principal, in contracts.NameInput) (contracts.Principal, error) {
 	p, err := id.change(ctx, by.Name, in.Name, rules.Revoke(by.Name, clock.Stamp(id.env.Clock)))
-	if err != nil && !errors.Is(err, contracts.WrongState) { // a repeat is harmless
+	if err != nil && !errors.Is(err, contracts.WrongState) { // revoking twice is harmless
 		return contracts.Principal{}, err
 	}
 	id.evict(ctx, p)

@@ -15,7 +15,8 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Unfinished picks the principals that are not revoked. Each may have been since the backup.
+// Unfinished selects the principals that a restore puts on hold, which are those that are not
+// revoked. Any of them may have been revoked since the backup.
 var Unfinished holds.Rule[record.Principal] = func(p record.Principal) (contracts.Hold, bool) {
 	summary := "no role"
 	if len(p.Roles) > 0 {
@@ -24,9 +25,9 @@ var Unfinished holds.Rule[record.Principal] = func(p record.Principal) (contract
 	return contracts.Hold{ID: p.Name, State: string(p.Kind), Summary: summary}, p.RevokedAt.IsZero()
 }
 
-// Readmit returns the write that lets somebody into a restored system, in which every
-// token is on hold. It gives admin a new token. If admin is revoked, which stored says
-// by being nil, it adds another admin.
+// Readmit returns a write that gives admin a new token, so that somebody can enter a restored
+// system in which every other token is on hold. stored is admin's record, or nil if admin is
+// revoked. In that case the write adds a new admin.
 func Readmit(stored []byte, now time.Time) (_ ledger.Write, _ contracts.Credential, err error) {
 	const by = "identity"
 	var p record.Principal
@@ -34,7 +35,8 @@ func Readmit(stored []byte, now time.Time) (_ ledger.Write, _ contracts.Credenti
 	if stored == nil {
 		admin.Name += "-" + strconv.FormatInt(now.UnixMilli(), 10)
 	}
-	if admin.Token = directory.NewToken(admin.Name); stored == nil {
+	admin.Token = directory.NewToken(admin.Name)
+	if stored == nil {
 		p, err = rules.Add(contracts.AddPrincipalInput{Name: admin.Name, Kind: contracts.Admin}, false, by, admin.Token, now)
 	} else if err = json.Unmarshal(stored, &p); err == nil {
 		event, err = rules.Rotate(admin.Token)(&p)

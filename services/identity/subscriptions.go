@@ -14,8 +14,8 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// subscribe makes the consumer before it stores the record that grants its use,
-// so a subscription that is stored has one.
+// subscribe creates the consumer before it stores the subscription, so that every stored
+// subscription has a consumer.
 func (id *identity) subscribe(ctx context.Context, by contracts.Principal, in contracts.SubscribeInput) (contracts.Subscription, error) {
 	s, err := rules.NewSubscription(by, in)
 	if err != nil {
@@ -34,8 +34,8 @@ func (id *identity) subscribe(ctx context.Context, by contracts.Principal, in co
 	return s, err
 }
 
-// unsubscribe drops the consumer within the change, so that a subscribe cannot
-// come between the two and make a consumer that no record names.
+// unsubscribe deletes the consumer inside the update. Otherwise a concurrent subscribe could create
+// a consumer that no record refers to.
 func (id *identity) unsubscribe(ctx context.Context, by contracts.Principal, in contracts.NameInput) (s contracts.Subscription, err error) {
 	_, err = id.change(ctx, by.Name, by.Name, func(p *record.Principal) (_ contracts.EventType, err error) {
 		if s, err = rules.Find(p.Principal, in.Name); err == nil {
@@ -49,8 +49,8 @@ func (id *identity) unsubscribe(ctx context.Context, by contracts.Principal, in 
 	return s, err
 }
 
-// restoreConsumers makes sure of the callers' stream, and of a consumer for each
-// subscription. Both can be rebuilt from the private account.
+// restoreConsumers creates the callers' event stream, and the consumer of each subscription, if
+// they are missing. Both can be rebuilt from the private account.
 func (id *identity) restoreConsumers(ctx context.Context) error {
 	if _, err := topology.EnsureEvents(ctx, id.Callers, id.env.Replicas); err != nil {
 		return err

@@ -73,23 +73,28 @@ func (n *notifier) abandonCallback(ctx context.Context, by contracts.Principal, 
 	return c.View(tries.Tries), nil
 }
 
-// callback reads a request's callback and, if that is pending, its count of attempts.
-func (n *notifier) callback(ctx context.Context, request string) (*rules.Callback, count, error) {
+// callback reads a request's callback. If the callback is pending, it also reads its count of
+// attempts.
+func (n *notifier) callback(ctx context.Context, request string) (*rules.Callback, attemptCount, error) {
 	rec, _, err := n.ledger.Current(ctx, rules.CallbackID(request))
 	switch {
 	case err != nil:
-		return nil, count{}, err
+		return nil, attemptCount{}, err
 	case rec.Callback == nil:
-		return nil, count{}, contracts.NotFound.Errorf("request %s has no callback to post; it gets one when it is resolved, if it names one", request)
+		const detail = "request %s has no callback to post; a request that names a callback gets one when it is resolved"
+		return nil, attemptCount{}, contracts.NotFound.Errorf(detail, request)
 	case !rec.Callback.Pending():
-		return rec.Callback, count{}, nil
+		return rec.Callback, attemptCount{}, nil
 	}
-	tries, err := n.tally.read(ctx, rec.Callback)
+	tries, err := n.attempts.read(ctx, rec.Callback)
 	return rec.Callback, tries, err
 }
 
-// changeCallback applies a rule to a callback that exists, and stores it if the rule gives an event.
-func (n *notifier) changeCallback(ctx context.Context, request string, rule func(*rules.Callback, time.Time) (*record.Event, error)) (c *rules.Callback, err error) {
+// changeCallback applies a rule to an existing callback, and stores the result if the rule returns
+// an event.
+func (n *notifier) changeCallback(
+	ctx context.Context, request string, rule func(*rules.Callback, time.Time) (*record.Event, error),
+) (c *rules.Callback, err error) {
 	id := rules.CallbackID(request)
 	err = n.ledger.Update(ctx, id, func(tx *ledger.Tx[rules.Record]) error {
 		rec, _, err := tx.Get(ctx, id)
@@ -105,7 +110,7 @@ func (n *notifier) changeCallback(ctx context.Context, request string, rule func
 		return err
 	})
 	if err == nil && !c.Pending() {
-		n.tally.forget(ctx, request)
+		n.attempts.forget(ctx, request)
 	}
 	return c, err
 }

@@ -26,7 +26,7 @@ const (
 	overlap = 15 * time.Second
 )
 
-// interactive returns a platform's Slack app if that takes clicks, or else nil.
+// interactive returns a platform's Slack app if the app can receive clicks, and otherwise nil.
 func interactive(p platform.Platform) *slack.Transport {
 	if app, ok := p.Transport.(*slack.Transport); ok && app.Interactive() {
 		return app
@@ -34,8 +34,8 @@ func interactive(p platform.Platform) *slack.Transport {
 	return nil
 }
 
-// takeClicks keeps a socket open to Slack, until ctx ends.
-func (n *notifier) takeClicks(ctx context.Context, name string, app *slack.Transport) {
+// receiveClicks keeps a socket to Slack open and handles its clicks, until ctx ends.
+func (n *notifier) receiveClicks(ctx context.Context, name string, app *slack.Transport) {
 	var clicks, retiring errgroup.Group
 	clicks.SetLimit(clicksAtOnce)
 	take := func(c slack.Click) bool {
@@ -49,20 +49,22 @@ func (n *notifier) takeClicks(ctx context.Context, name string, app *slack.Trans
 		socket, err := app.Listen(ctx)
 		if err == nil {
 			n.env.Log.WithField("platform", name).Debug("taking clicks from Slack")
-			if err = socket.Receive(ctx, take); time.Since(began) > 2*lastRedial {
+			err = socket.Receive(ctx, take)
+			if time.Since(began) > 2*lastRedial {
 				pause = 0
 			}
 			refresh := errors.Is(err, slack.ErrRefresh)
 			retiring.Go(func() error { return retire(ctx, socket, refresh, take) })
 		}
 		if ctx.Err() == nil && !errors.Is(err, slack.ErrRefresh) {
-			n.env.Log.WithError(err).WithField("platform", name).Warn("clicks in Slack do not arrive; connecting again")
+			n.env.Log.WithError(err).WithField("platform", name).Warn("cannot receive clicks from Slack; connecting again")
 		}
 	}
-	_, _ = retiring.Wait(), clicks.Wait() // they have nothing to report
+	_, _ = retiring.Wait(), clicks.Wait() // neither returns an error
 }
 
-// retire closes a socket. One that Slack is replacing may still get clicks for a while.
+// retire closes a socket. If Slack is replacing the socket, retire first keeps reading it for a
+// while, because it may still receive clicks.
 func retire(ctx context.Context, socket *slack.Socket, refresh bool, take func(slack.Click) bool) error {
 	defer socket.Close()
 	ctx, cancel := context.WithTimeout(ctx, overlap)
@@ -73,7 +75,7 @@ func retire(ctx context.Context, socket *slack.Socket, refresh bool, take func(s
 	return nil
 }
 
-// answer acts on a click, and tells whoever made it what came of it.
+// answer acts on a click, and tells the person who clicked what happened.
 func (n *notifier) answer(ctx context.Context, app *slack.Transport, c slack.Click) {
 	log := n.env.Log.WithField("slack_user", c.User)
 	r, err := n.decide(ctx, c)
@@ -98,7 +100,7 @@ func (n *notifier) answer(ctx context.Context, app *slack.Transport, c slack.Cli
 	}
 }
 
-// decide makes the call under the operator's own name, so it is held to every rule.
+// decide makes the decision under the operator's own name, so that every rule applies to it.
 func (n *notifier) decide(ctx context.Context, c slack.Click) (none contracts.Request, _ error) {
 	click := rules.Click{User: c.User, Foreign: c.Foreign, Verdict: contracts.Verdict(c.Action), Value: c.Value}
 	in, unfit := click.Decision(n.env.Clock.Now())

@@ -1,8 +1,8 @@
-// Package notifier is the service that tells the people and the programs inside. It
-// writes to the configured internal destinations, once they are verified, and to the
-// configured callbacks, and to no other. What it decides is in internal/rules.
+// Package notifier is the service that sends notices to your own team, and callbacks to your own
+// programs. It sends only to the configured internal destinations, after verifying them, and to the
+// configured callback endpoints. The rules that it follows are in internal/rules.
 //
-// Unlike a draft, a notice or a callback is tried again, and so may arrive twice.
+// Unlike a draft, a notice or a callback is retried, so it may arrive twice.
 package notifier
 
 import (
@@ -20,14 +20,14 @@ import (
 	"github.com/countersign/countersign/services/notifier/internal/rules"
 )
 
-// postsAtOnce bounds the callbacks on their way from one replica to one endpoint.
+// postsAtOnce limits how many callbacks one replica posts to one endpoint at a time.
 const postsAtOnce = 32
 
 // Config says where notices and callbacks go.
 type Config struct {
 	Platforms *platform.Set
 
-	// InboxURL returns the base of links, or nothing. It is known once Ready is closed.
+	// InboxURL returns the base of links, or "". It may be called once Ready is closed.
 	InboxURL func() string
 	Ready    <-chan struct{}
 }
@@ -37,19 +37,19 @@ type notifier struct {
 	env       *service.Env
 	ledger    *ledger.Ledger[rules.Record]
 	index     *index.Index
-	tally     tally
+	attempts  attemptStore
 	requests  *ledger.Reader[work.RequestDetails]
 	directory *directory.Directory
 }
 
-// Start runs the service until env stops. With no internal destination it follows no
-// events, and so adds nothing to the cost of a request.
+// Start runs the service until env stops. If there is no internal destination, the service consumes
+// no events, and so adds nothing to the cost of a request.
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	n := &notifier{Config: cfg, env: env, requests: ledger.NewReader[work.RequestDetails](env.JS, "approval"), directory: directory.New(env.JS)}
 	notices := scheduler.New(env, func(ctx context.Context) error { return n.ledger.Sync(ctx) }, n.release)
 	endpoints := map[string]*scheduler.Scheduler{}
 	for _, name := range append(slices.Collect(maps.Keys(cfg.Platforms.Callbacks)), "") {
-		// A callback's tick sets its next time itself, so there is no index to wait for.
+		// A callback's tick schedules the next attempt itself, so there is no index to wait for.
 		endpoints[name] = scheduler.New(env, func(context.Context) error { return nil }, n.postIfDue)
 		endpoints[name].Concurrency = postsAtOnce
 	}
@@ -57,7 +57,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	if n.ledger, err = ledger.Open(ctx, env, n.index.Apply); err != nil {
 		return err
 	}
-	if n.tally, err = openTally(ctx, env); err != nil {
+	if n.attempts, err = openAttemptStore(ctx, env); err != nil {
 		return err
 	}
 	env.Go(notices.Run)
@@ -65,13 +65,13 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		env.Go(endpoint.Run)
 	}
 	for role, to := range cfg.Platforms.InternalByRole {
-		if err := n.startLane(ctx, role, to); err != nil {
+		if err := n.startAnnouncer(ctx, role, to); err != nil {
 			return err
 		}
 	}
 	for name, p := range cfg.Platforms.ByName {
 		if app := interactive(p); app != nil {
-			env.Go(func(ctx context.Context) { n.takeClicks(ctx, name, app) })
+			env.Go(func(ctx context.Context) { n.receiveClicks(ctx, name, app) })
 		}
 	}
 	return n.serveCallbacks(ctx)

@@ -15,54 +15,56 @@ import (
 	"github.com/countersign/countersign/services/notifier/internal/rules"
 )
 
-// postTimeout leaves retry_callback the time to store the outcome, and answer.
+// postTimeout is shorter than a command's timeout, so that retry_callback has time to store the
+// outcome and answer.
 const postTimeout = command.Timeout - 2*time.Second
 
-// resolved takes a resolution from the approval service.
+// resolved handles a resolution from the approval service.
 func (n *notifier) resolved(ctx context.Context, r work.Resolution) error {
 	return n.create(ctx, rules.CallbackID(r.ID), rules.Record{Callback: rules.NewCallback(r, clock.Stamp(n.env.Clock))})
 }
 
-// postIfDue is the tick of a callback, on each replica.
+// postIfDue handles a callback's timer. It runs on every replica.
 func (n *notifier) postIfDue(ctx context.Context, request string) error {
 	c, tries, err := n.callback(ctx, request)
 	if err == nil && c.Pending() && !n.env.Clock.Now().Before(c.Due(tries.Tries)) {
 		c, err = n.attempt(ctx, c, &tries)
 	}
 	if errors.Is(err, errOvertaken) {
-		return nil // it is still on the scheduler, and the next tick reads the new count
+		return nil // the timer is still set, and the next tick reads the new count
 	} else if err == nil {
 		n.index.Schedule(c, tries.Tries)
 	}
 	return err
 }
 
-// attempt counts an attempt and makes it, and returns the callback as it then stands.
-func (n *notifier) attempt(ctx context.Context, c *rules.Callback, tries *count) (*rules.Callback, error) {
+// attempt counts and makes one attempt, and returns the updated callback.
+func (n *notifier) attempt(ctx context.Context, c *rules.Callback, tries *attemptCount) (*rules.Callback, error) {
 	request := c.Resolution.ID
 	tries.Tries = tries.Begin(clock.Stamp(n.env.Clock))
-	if err := n.tally.swap(ctx, request, tries); err != nil {
+	if err := n.attempts.swap(ctx, request, tries); err != nil {
 		return nil, err
 	}
-	// A count that was absent may have been forgotten, by a replica that ended the callback.
+	// Check the record again. The count may have been absent because another replica ended the
+	// callback and deleted it.
 	if rec, _, err := n.ledger.Current(ctx, rules.CallbackID(request)); err != nil {
 		return nil, err
 	} else if !rec.Callback.Pending() {
-		n.tally.forget(ctx, request)
+		n.attempts.forget(ctx, request)
 		return rec.Callback, nil
 	}
 	result := n.post(ctx, c)
 	taken := result.Outcome == transport.Delivered
 	if !taken && errors.Is(ctx.Err(), context.Canceled) {
-		return nil, ctx.Err() // the service is stopping, which says nothing of the endpoint
+		return nil, ctx.Err() // the service is stopping, which is not the endpoint's failure
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), command.Timeout)
 	defer cancel()
 	if !taken && result.Evidence != tries.LastError {
 		n.env.Log.WithField("record", request).WithField("callback", c.Resolution.Callback).WithField("cause", result.Evidence).
-			Warn("a callback was not taken; it is posted again every 30 seconds")
+			Warn("a callback was not accepted; it is posted again every 30 seconds")
 		tries.LastError = result.Evidence
-		if err := n.tally.swap(ctx, request, tries); err != nil && !errors.Is(err, errOvertaken) {
+		if err := n.attempts.swap(ctx, request, tries); err != nil && !errors.Is(err, errOvertaken) {
 			return nil, err
 		}
 	}

@@ -16,39 +16,39 @@ import (
 
 const notInternal = "the internal destination is shared with outsiders, or is a direct message"
 
-// send makes one attempt, or fails before anything could have left.
-func (l lane) send(ctx context.Context, s story) (rules.Attempt, error) {
+// send makes one attempt to send a notice. If it returns an error, nothing was sent.
+func (a announcer) send(ctx context.Context, s loadedNews) (rules.Attempt, error) {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	session, err := l.to.Via.Transport.Connect(ctx, l.to.Channel)
+	session, err := a.to.Via.Transport.Connect(ctx, a.to.Channel)
 	if err != nil {
 		return rules.Attempt{}, err
 	}
 	defer session.Close()
-	if verified, err := l.to.Verify(ctx); !verified {
+	if verified, err := a.to.Verify(ctx); !verified {
 		return rules.Attempt{Withheld: notInternal}, err
 	}
-	result := l.write(ctx, session, s)
+	result := a.write(ctx, session, s)
 	return rules.Attempt{Delivered: result.Outcome == transport.Delivered, Coordinate: result.Coordinate, Evidence: result.Evidence}, nil
 }
 
-// write gives the notice the form that suits the platform.
-func (l lane) write(ctx context.Context, session transport.Session, s story) transport.Result {
-	words := wording.For(s.News, s.request, l.InboxURL())
-	m := transport.Message{Channel: l.to.Channel, Text: words.Text, Reference: record.DeriveID("reference", s.ID)}
-	if s.About.Platform == l.to.Platform && s.About.Channel == l.to.Channel {
+// write sends the notice in the form that suits the platform.
+func (a announcer) write(ctx context.Context, session transport.Session, s loadedNews) transport.Result {
+	words := wording.For(s.News, s.request, a.InboxURL())
+	m := transport.Message{Channel: a.to.Channel, Text: words.Text, Reference: record.DeriveID("reference", s.ID)}
+	if s.About.Platform == a.to.Platform && s.About.Channel == a.to.Channel {
 		m.Thread = s.About.Thread
 	}
 	for _, choice := range []string{words.Subject, words.Titled} {
-		if subject, refused := l.to.Via.Limits.Subject.Clean("subject", choice); refused == nil && subject != "" {
+		if subject, refused := a.to.Via.Limits.Subject.Clean("subject", choice); refused == nil && subject != "" {
 			m.Subject = subject
 		}
 	}
 	switch session := session.(type) {
 	case slack.Session:
 		blocks := words.Blocks()
-		if s.Opens() && l.cards != nil {
-			m.Text, blocks = wording.Card(s.request, time.Time{}, l.InboxURL())
+		if s.Opens() && a.cards != nil {
+			m.Text, blocks = wording.Card(s.request, time.Time{}, a.InboxURL())
 		}
 		return session.Post(ctx, m, blocks)
 	case webhook.Session:
@@ -59,7 +59,8 @@ func (l lane) write(ctx context.Context, session transport.Session, s story) tra
 	}
 }
 
-// structured is a notice for a program. It starts as a webhook's message does.
+// structured is the data of a notice to a webhook. Its first four fields are those of an ordinary
+// webhook message.
 type structured struct {
 	Text    string `json:"text"`
 	Subject string `json:"subject"`
@@ -73,20 +74,20 @@ type structured struct {
 	ObligationID string               `json:"obligation_id,omitzero"`
 	URL          string               `json:"url,omitzero"`
 
-	// Of a request that is not a draft's.
-	Title    string    `json:"title,omitzero"` // as the asker wrote it
+	// The remaining fields are set for a request that is not a draft's.
+	Title    string    `json:"title,omitzero"` // as the requester wrote it
 	Priority string    `json:"priority,omitzero"`
 	Quorum   int       `json:"quorum,omitzero"`
 	Deadline time.Time `json:"deadline,omitzero"`
 }
 
-func structure(s story, m transport.Message, url string) structured {
+func structure(s loadedNews, m transport.Message, url string) structured {
 	out := structured{
 		Text: m.Text, Subject: m.Subject, Channel: m.Channel, Thread: m.Thread,
 		Kind: s.Kind, Owner: s.Owner, Role: s.Role, RequestID: s.RequestID, ObligationID: s.ObligationID, URL: url,
 	}
 	if r := s.request; r != nil && s.ObligationID == "" {
-		out.Title, out.Priority, out.Quorum, out.Deadline = r.Title, cmp.Or(r.Priority, "P2"), r.Quorum, r.Deadline
+		out.Title, out.Priority, out.Quorum, out.Deadline = r.Title, cmp.Or(r.Priority, contracts.PriorityP2), r.Quorum, r.Deadline
 	}
 	return out
 }

@@ -15,16 +15,17 @@ const (
 	// LoginFor is how long a login lasts.
 	LoginFor = 7 * 24 * time.Hour
 
-	// maxPasses bounds a person's links, and their logins. One more ends the oldest.
-	maxPasses = 16
+	// maxCredentials limits a person's sign-in links, and separately their logins. Adding one more
+	// removes the oldest.
+	maxCredentials = 16
 )
 
-// OfferLink adds a link that by has asked for.
+// OfferLink adds a sign-in link, which the principal by has requested.
 func OfferLink(by contracts.Principal, link contracts.LoginLink, now time.Time) Rule {
 	return func(p *record.Principal) (contracts.EventType, error) {
 		switch {
 		case p.Name != by.Name && by.Kind != contracts.Admin:
-			return "", contracts.Forbidden.Errorf("an admin makes links for other people").WithField("name")
+			return "", contracts.Forbidden.Errorf("only an admin can make a link for another person").WithField("name")
 		case !contracts.IdentityLogIn.Allows(p.Kind):
 			return "", contracts.Invalid.Errorf("name: %s is of kind %s, and the inbox is for operators and admins", p.Name, p.Kind).WithField("name")
 		}
@@ -33,7 +34,7 @@ func OfferLink(by contracts.Principal, link contracts.LoginLink, now time.Time) 
 	}
 }
 
-// LogIn spends a link on a login.
+// LogIn uses up a sign-in link, and adds a login.
 func LogIn(code string, login contracts.Login, now time.Time) Rule {
 	return func(p *record.Principal) (contracts.EventType, error) {
 		i := p.Links.Find(code, now)
@@ -57,7 +58,7 @@ func LogOut(cookie string, now time.Time) Rule {
 	}
 }
 
-func with(passes record.Credentials, secret string, until, now time.Time) record.Credentials {
-	live := slices.DeleteFunc(slices.Clone(passes), func(p record.Credential) bool { return !now.Before(p.ExpiresAt) })
-	return append(live[max(len(live)+1-maxPasses, 0):], record.Credential{SHA256: record.Sum([]byte(secret)), ExpiresAt: until})
+func with(credentials record.Credentials, secret string, until, now time.Time) record.Credentials {
+	live := slices.DeleteFunc(slices.Clone(credentials), func(p record.Credential) bool { return !now.Before(p.ExpiresAt) })
+	return append(live[max(len(live)+1-maxCredentials, 0):], record.Credential{SHA256: record.Sum([]byte(secret)), ExpiresAt: until})
 }

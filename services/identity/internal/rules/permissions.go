@@ -2,11 +2,12 @@ package rules
 
 import "github.com/countersign/countersign/contracts"
 
-// Permissions returns every subject on which p may publish, and may listen.
+// Permissions returns the NATS subjects on which p may publish, and those to which it may
+// subscribe.
 //
-// The last token of a command's subject is how a service knows the caller, so p
-// publishes under its own name alone. It may pull from its own consumers, and
-// cannot make one: a consumer's filter is what keeps others' events from it.
+// A service identifies the caller by the last token of a command's subject, so p may publish only
+// under its own name. It may pull from its own consumers but cannot create one, because a
+// consumer's filter is what hides other principals' events from it.
 func Permissions(p contracts.Principal) (publish, subscribe []string) {
 	for _, op := range contracts.Operations() {
 		if op.Allows(p.Kind) {
@@ -19,8 +20,9 @@ func Permissions(p contracts.Principal) (publish, subscribe []string) {
 			"$JS.API.CONSUMER.INFO."+consumer,
 			"$JS.API.CONSUMER.MSG.NEXT."+consumer,
 			"$JS.ACK."+consumer+".>",
-			// The longer form of an acknowledgement has a domain and an account hash.
-			// A wildcard for the domain would match the short form of anyone's.
+			// The long form of an acknowledgement subject has a domain and an account hash. The
+			// domain must not be a wildcard, or this would also match the short form of anyone's
+			// acknowledgements.
 			"$JS.ACK._.*."+consumer+".>",
 		)
 	}

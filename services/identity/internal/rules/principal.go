@@ -1,5 +1,5 @@
-// Package rules is what the identity service decides, as pure functions from a
-// principal's record to its next one.
+// Package rules contains the logic of the identity service, as pure functions that change a
+// principal's record.
 package rules
 
 import (
@@ -14,10 +14,11 @@ import (
 // returns the type of the event, or "" if it changed nothing.
 type Rule func(p *record.Principal) (contracts.EventType, error)
 
-// reserved names appear as the requester or the decider of what the system does.
+// reserved lists the names that the system itself uses as a requester or a decider.
 var reserved = []string{"auto-ttl", "approval", "delivery", "replanner", "identity", "gateway", "notifier", "countersign"}
 
-// Add returns the record of a new principal. taken is whether the name has one.
+// Add returns the record of a new principal. taken reports whether a principal with that name
+// already exists.
 func Add(in contracts.AddPrincipalInput, taken bool, by, token string, now time.Time) (record.Principal, error) {
 	switch {
 	case slices.Contains(reserved, in.Name):
@@ -29,7 +30,7 @@ func Add(in contracts.AddPrincipalInput, taken bool, by, token string, now time.
 	return record.Principal{
 		Principal: contracts.Principal{
 			Name: in.Name, Kind: in.Kind, Roles: set(in.Roles), Platforms: set(in.Platforms),
-			Email: in.Email, SlackUser: in.SlackUser, CapacityPercent: part(in.CapacityPercent), CreatedAt: now,
+			Email: in.Email, SlackUser: in.SlackUser, CapacityPercent: storedPercent(in.CapacityPercent), CreatedAt: now,
 		},
 		AddedBy: by, TokenSHA256: record.Sum([]byte(token)), Generation: 1,
 	}, nil
@@ -37,8 +38,9 @@ func Add(in contracts.AddPrincipalInput, taken bool, by, token string, now time.
 
 func set(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-// part stores the whole as absent, like the default.
-func part(percent int) int { return percent % 100 }
+// storedPercent returns the stored form of a capacity share. 100% is stored as 0, the same as the
+// default.
+func storedPercent(percent int) int { return percent % 100 }
 
 // Update replaces the fields that in sets.
 func Update(in contracts.UpdatePrincipalInput) Rule {
@@ -57,7 +59,7 @@ func Update(in contracts.UpdatePrincipalInput) Rule {
 			p.SlackUser = *in.SlackUser
 		}
 		if in.CapacityPercent != nil {
-			p.CapacityPercent = part(*in.CapacityPercent)
+			p.CapacityPercent = storedPercent(*in.CapacityPercent)
 		}
 		if slices.Equal(was.Roles, p.Roles) && slices.Equal(was.Platforms, p.Platforms) && was.Email == p.Email && was.SlackUser == p.SlackUser &&
 			was.CapacityPercent == p.CapacityPercent {
@@ -67,7 +69,7 @@ func Update(in contracts.UpdatePrincipalInput) Rule {
 	}
 }
 
-// Rotate makes token the principal's one token, and ends its links and logins.
+// Rotate replaces the principal's token, and ends its sign-in links and logins.
 func Rotate(token string) Rule {
 	return func(p *record.Principal) (contracts.EventType, error) {
 		p.TokenSHA256, p.Generation = record.Sum([]byte(token)), p.Generation+1
@@ -76,7 +78,8 @@ func Rotate(token string) Rule {
 	}
 }
 
-// Revoke ends a principal. An admin cannot revoke itself, so that one remains.
+// Revoke disables a principal permanently. An admin cannot revoke itself, so that at least one
+// admin remains.
 func Revoke(by string, now time.Time) Rule {
 	return func(p *record.Principal) (contracts.EventType, error) {
 		if p.Name == by {
@@ -94,8 +97,9 @@ func Event(event contracts.EventType, p record.Principal, by string) record.Effe
 	}}
 }
 
-// Admits reports whether a connection that logged in under the given generation
-// of p's token may stay. A generation later than p's means that p is out of date.
+// Admits reports whether a connection may stay open, given the generation of the token that it
+// logged in with. A generation later than p's is admitted, because it means that p itself is out of
+// date.
 func Admits(p record.Principal, generation int) bool {
 	return p.RevokedAt.IsZero() && generation >= p.Generation
 }

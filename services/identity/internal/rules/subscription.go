@@ -13,7 +13,7 @@ const maxSubscriptions = 16
 // events that p may see.
 func NewSubscription(p contracts.Principal, in contracts.SubscribeInput) (contracts.Subscription, error) {
 	filter, err := contracts.EventSubject(p, in.Filter)
-	// No name holds a "~", so one principal's consumer cannot be another's.
+	// A name cannot contain "~", so the consumer names of two principals cannot collide.
 	return contracts.Subscription{Name: in.Name, Filter: filter, Stream: contracts.EventStream, Consumer: p.Name + "~" + in.Name}, err
 }
 
@@ -27,7 +27,7 @@ func Find(p contracts.Principal, name string) (contracts.Subscription, error) {
 	return contracts.Subscription{}, contracts.NotFound.Errorf("%s has no subscription named %s", p.Name, name)
 }
 
-// Subscribe adds s, unless the principal has it.
+// Subscribe adds s, unless the principal already has it.
 func Subscribe(s contracts.Subscription) Rule {
 	return func(p *record.Principal) (contracts.EventType, error) {
 		switch have, err := Find(p.Principal, s.Name); {

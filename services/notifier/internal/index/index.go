@@ -1,7 +1,8 @@
-// Package index is what one replica of the notifier keeps in memory: a row for each
-// callback, for lists, and the schedulers.
+// Package index is the in-memory index of one replica of the notifier. It has a row for each
+// callback, from which lists are served, and it sets the schedulers' timers.
 //
-// It follows the bucket, so it may be behind. It proposes, and the rules decide.
+// The index follows the bucket, so it may be out of date. The rules make every decision from the
+// stored record.
 package index
 
 import (
@@ -16,7 +17,7 @@ import (
 	"github.com/countersign/countersign/services/notifier/internal/rules"
 )
 
-// Index is safe for concurrent use.
+// Index is the notifier's index. It is safe for concurrent use.
 type Index struct {
 	notices   *scheduler.Scheduler
 	endpoints map[string]*scheduler.Scheduler
@@ -27,13 +28,14 @@ type Index struct {
 
 type row struct{ stuck bool }
 
-// New returns an empty index. Each endpoint has an scheduler of its own, so that one
-// which hangs holds up no other. That of "" takes the names that are not configured.
+// New returns an empty index. Each callback endpoint has its own scheduler, so that an endpoint
+// that hangs does not delay the others. The scheduler for "" handles names that are not in the
+// configuration.
 func New(notices *scheduler.Scheduler, endpoints map[string]*scheduler.Scheduler) *Index {
 	return &Index{notices: notices, endpoints: endpoints}
 }
 
-// Apply takes in the records of one write.
+// Apply applies the records of one write to the index.
 func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -41,9 +43,9 @@ func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
 		if c := e.State.Callback; c != nil {
 			x.applyCallback(c, e.Revision)
 		}
-		if later := e.State.Later; later != nil {
-			id := ulid.MustParse(later.Notice.ID)
-			x.notices.Set(id, id, later.Due)
+		if deferred := e.State.Deferred; deferred != nil {
+			id := ulid.MustParse(deferred.Notice.ID)
+			x.notices.Set(id, id, deferred.Due)
 		}
 	}
 }
@@ -57,7 +59,8 @@ func (x *Index) applyCallback(c *rules.Callback, revision uint64) {
 	x.Schedule(c, c.Tries)
 }
 
-// Schedule puts a callback's next attempt on its endpoint's scheduler, or takes it off.
+// Schedule schedules a pending callback's next attempt, or removes the timer of a callback that has
+// ended.
 func (x *Index) Schedule(c *rules.Callback, t rules.Tries) {
 	endpoint, configured := x.endpoints[c.Resolution.Callback]
 	if !configured {
@@ -71,7 +74,8 @@ func (x *Index) Schedule(c *rules.Callback, t rules.Tries) {
 	endpoint.Set(id, id, due)
 }
 
-// Callbacks returns the requests of the newest callbacks in w, or of those that are stuck.
+// Callbacks returns the request ids of the newest callbacks in w. If stuck is true, it returns only
+// those that are stuck.
 func (x *Index) Callbacks(stuck bool, w rows.Window) []rows.Match {
 	x.mu.Lock()
 	defer x.mu.Unlock()

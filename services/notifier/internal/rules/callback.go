@@ -12,17 +12,17 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// callbackPause is from the start of one attempt to the start of the next.
+// callbackPause is the time from the start of one attempt to the start of the next.
 const callbackPause = 30 * time.Second
 
-// Callback is the posting of one resolution. It changes three times at most, however
-// often it is tried: it is made, it may get stuck, and it ends.
+// Callback is the record of posting one resolution. It is written at most three times, however
+// often it is retried: when it is created, when it becomes stuck, and when it ends.
 type Callback struct {
 	Resolution work.Resolution `json:"resolution"`
 
 	State       contracts.CallbackState `json:"state"`
 	CreatedAt   time.Time               `json:"created_at"`
-	Tries       Tries                   `json:"tries,omitzero"` // as of its last change
+	Tries       Tries                   `json:"tries,omitzero"` // as of the record's last change
 	Abandonment *contracts.Act          `json:"abandonment,omitzero"`
 }
 
@@ -33,7 +33,7 @@ type Tries struct {
 	LastError string    `json:"last_error,omitzero"`
 }
 
-// Begin returns the count with an attempt that starts now.
+// Begin returns t with one more attempt, which starts now.
 func (t Tries) Begin(now time.Time) Tries {
 	t.Count, t.LastAt = t.Count+1, now
 	return t
@@ -43,7 +43,7 @@ func (t Tries) Begin(now time.Time) Tries {
 // the webhook-id of each attempt.
 func CallbackID(request string) string { return record.DeriveID("callback", request) }
 
-// NewCallback returns a callback that is due at once.
+// NewCallback returns a callback that is due immediately.
 func NewCallback(r work.Resolution, now time.Time) *Callback {
 	return &Callback{Resolution: r, State: contracts.CallbackPending, CreatedAt: now}
 }
@@ -62,10 +62,10 @@ func (c *Callback) validate() error {
 // Pending reports whether the callback is still to be posted.
 func (c *Callback) Pending() bool { return c.State == contracts.CallbackPending }
 
-// Stuck reports whether it is pending after a failed attempt.
+// Stuck reports whether the callback is still pending after a failed attempt.
 func (c *Callback) Stuck() bool { return c.Pending() && c.Tries.LastError != "" }
 
-// Due returns when the attempt after those counted is to be made.
+// Due returns the time of the next attempt after those in t.
 func (c *Callback) Due(t Tries) time.Time {
 	if t.Count == 0 {
 		return c.CreatedAt
@@ -73,8 +73,8 @@ func (c *Callback) Due(t Tries) time.Time {
 	return t.LastAt.Add(callbackPause)
 }
 
-// Type is the type of the body that is posted. An expiry that escalates has one of
-// its own, since an endpoint that took it for the end would give up too soon.
+// Type returns the type field of the posted body. An expiry that escalates has its own type, so
+// that an endpoint does not mistake it for the final outcome.
 func (c *Callback) Type() string {
 	if c.Resolution.EscalatedTo != "" {
 		return "request.escalated"
@@ -82,7 +82,7 @@ func (c *Callback) Type() string {
 	return "request.resolved"
 }
 
-// Tried notes how the last of t ended. It returns the event of the change, or nil if
+// Tried records the result of the last attempt in t. It returns the event for the change, or nil if
 // there is nothing to store.
 func (c *Callback) Tried(t Tries, taken bool) *record.Event {
 	switch {
@@ -113,9 +113,9 @@ func (c *Callback) Abandon(by, evidence string, t Tries, now time.Time) (*record
 	return c.event(contracts.EventCallbackAbandoned, by), nil
 }
 
-// Ended is the refusal of a call that comes after the callback's end.
+// Ended returns the error for a call on a callback that has ended.
 func (c *Callback) Ended() error {
-	return contracts.WrongState.Errorf("the callback of request %s is already %s, and that stands", c.Resolution.ID, c.State).
+	return contracts.WrongState.Errorf("the callback of request %s is already %s, and that is final", c.Resolution.ID, c.State).
 		WithRecord(c.Resolution.ID, string(c.State))
 }
 
@@ -126,7 +126,8 @@ func (c *Callback) event(t contracts.EventType, by string) *record.Event {
 	}}
 }
 
-// View returns the callback as operators see it. t counts while it is pending.
+// View returns the callback as operators see it. t is the current count, which is used while the
+// callback is pending.
 func (c *Callback) View(t Tries) contracts.Callback {
 	view := contracts.Callback{
 		ID: c.Resolution.ID, Name: c.Resolution.Callback, State: c.State, Outcome: c.Resolution.State,

@@ -7,11 +7,11 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// settle is how long a card takes no approval after its content changed. An agent could
-// otherwise file again just as a person, who has read the old text, goes to click.
-const settle = 10 * time.Second
+// changeCooldown is how long a card refuses approvals after its content has changed. Without it, an
+// agent could replace the text just before a person who has read the old text clicks.
+const changeCooldown = 10 * time.Second
 
-// ButtonValue binds a button to what its card shows.
+// ButtonValue returns the value of a card's buttons, which binds them to what the card shows.
 func ButtonValue(request, digest string, changedAt time.Time) string {
 	var ms int64
 	if !changedAt.IsZero() {
@@ -28,8 +28,8 @@ type Click struct {
 	Value   string
 }
 
-// Decider returns the one operator that a click is from. Anybody in the channel can
-// click, so a refusal tells nothing of any request or principal.
+// Decider returns the name of the operator who clicked. Anybody in the channel can click, so its
+// errors reveal nothing about any request or principal.
 func (c Click) Decider(all []contracts.Principal) (string, error) {
 	var names []string
 	for _, p := range all {
@@ -39,7 +39,7 @@ func (c Click) Decider(all []contracts.Principal) (string, error) {
 	}
 	switch {
 	case c.Foreign:
-		return "", contracts.Forbidden.Errorf("you are of another workspace than this app")
+		return "", contracts.Forbidden.Errorf("you are in a different workspace from this app")
 	case len(names) == 0:
 		return "", contracts.Forbidden.Errorf("no operator has your Slack member id, %s; an admin can set it as your slack_user", c.User)
 	case len(names) > 1:
@@ -48,7 +48,8 @@ func (c Click) Decider(all []contracts.Principal) (string, error) {
 	return names[0], nil
 }
 
-// Decision returns the call that a click stands for. The approval service checks the rest.
+// Decision returns the input of the decide call for a click. The approval service makes the
+// remaining checks.
 func (c Click) Decision(now time.Time) (contracts.DecideInput, error) {
 	in := contracts.DecideInput{Verdict: c.Verdict}
 	var changedAt int64
@@ -56,7 +57,7 @@ func (c Click) Decision(now time.Time) (contracts.DecideInput, error) {
 	switch {
 	case err != nil || (c.Verdict != contracts.Approve && c.Verdict != contracts.Reject):
 		return in, contracts.Invalid.Errorf("that is not the button of a card")
-	case c.Verdict == contracts.Approve && now.Before(time.UnixMilli(changedAt).Add(settle)):
+	case c.Verdict == contracts.Approve && now.Before(time.UnixMilli(changedAt).Add(changeCooldown)):
 		return in, contracts.WrongState.Errorf("this card changed a moment ago; read it again, and then approve")
 	}
 	return in, nil

@@ -11,29 +11,30 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// The kinds of notice that the notifier makes itself, beside those of delivery.
+// These are the kinds of notice that the notifier creates itself. The delivery service creates the
+// others.
 const (
 	Requested = contracts.NoticeRequested
 	Escalated = contracts.NoticeEscalated
 	Reminder  = contracts.NoticeReminder
-	Flood     = contracts.NoticeFlood // stands for those that were over a Quota
+	Flood     = contracts.NoticeFlood // replaces the notices that exceeded a Quota
 )
 
 const (
-	// MaxAge keeps a long outage, or a first start on a long history, from ending in a
-	// flood of old news.
+	// MaxAge is the age after which a notice is dropped. It prevents a flood of old notices after a
+	// long outage, or when a destination is added to a system with a long history.
 	MaxAge = 24 * time.Hour
 
-	// freshFor is how long a filing notice is sent without a look at its request.
+	// freshFor is how long after a filing its notice is sent without checking its request.
 	freshFor = time.Minute
 )
 
-// News is a notice, or an event about a request. A vote, an edit or a resolution has
-// no Kind: nobody is told of it, though a card shows it.
+// News is a notice, or an event about a request. News of a vote, an edit or a resolution has no
+// Kind. It causes no notice, but it updates the request's card.
 type News struct {
 	work.Notice
-	OfDraft  bool      // it is an event of a draft's request
-	RemindAt time.Time // of a request that has just been presented
+	OfDraft  bool      // the news is an event about a draft's request
+	RemindAt time.Time // when to remind people of a newly presented request
 }
 
 // UnmarshalJSON reads a work.Notice or a contracts.Event.
@@ -51,7 +52,7 @@ func (n *News) UnmarshalJSON(data []byte) error {
 	case e.Type != contracts.EventRequested:
 		return nil
 	case n.OfDraft:
-		n.Kind = contracts.NoticeFiled // under the id of delivery's notice, so that it has one receipt
+		n.Kind = contracts.NoticeFiled // the same id as delivery's notice, so they share a receipt
 	case d.EscalatedFrom != "":
 		n.Kind = Escalated
 	default:
@@ -68,7 +69,7 @@ func noticeID(kind contracts.NoticeKind, of string) string {
 	return record.DeriveID("notice "+string(kind), of)
 }
 
-// Events returns the events that a destination must hear of, with cards or without.
+// Events returns the event types that a destination needs, depending on whether it uses cards.
 func Events(cards bool) []contracts.EventType {
 	events := []contracts.EventType{contracts.EventRequested, contracts.EventChangesRequested}
 	if cards {
@@ -78,19 +79,21 @@ func Events(cards bool) []contracts.EventType {
 	return events
 }
 
-// Opens reports whether the news is the first of a request.
+// Opens reports whether the news announces a new request.
 func (n News) Opens() bool {
 	return n.Kind == contracts.NoticeFiled || n.Kind == Requested || n.Kind == Escalated
 }
 
-// Asks reports whether the notice asks for a decision. Those that do are dropped once
-// there is one, and count against a Quota, since an agent can cause any number.
+// Asks reports whether the notice asks for a decision. Such a notice is dropped once the request is
+// decided. It also counts against a Quota, because an agent can cause any number of them.
 func (n News) Asks() bool { return n.Opens() || n.Kind == Reminder }
 
-// Echo reports whether a destination gets the same news in another form. A filing comes
-// as delivery's notice, which needs no other service, and as the event of its request,
-// which a card needs.
-func (n News) Echo(cards bool) bool { return n.Kind == contracts.NoticeFiled && n.OfDraft != cards }
+// IsDuplicate reports whether the destination should ignore the news, because it also gets it in
+// another form. Each filing arrives twice: as the delivery service's notice, which depends on no
+// other service, and as an event about its request, which a card needs.
+func (n News) IsDuplicate(cards bool) bool {
+	return n.Kind == contracts.NoticeFiled && n.OfDraft != cards
+}
 
 // NeedsRequest reports whether the request must be read before the news is acted on.
 func (n News) NeedsRequest(now time.Time) bool {

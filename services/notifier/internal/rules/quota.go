@@ -8,13 +8,15 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// A destination is asked for so many of one principal's decisions in a window.
+// A destination gets at most QuotaNotices notices that ask for a decision from one principal in
+// each QuotaWindow.
 const (
 	QuotaNotices = 20
 	QuotaWindow  = 5 * time.Minute
 )
 
-// Quota keeps one principal from burying a destination, and others' requests with it.
+// Quota counts one principal's notices at one destination, so that the principal cannot flood it
+// and hide other requests.
 type Quota struct {
 	Until time.Time `json:"until"`
 	Used  int       `json:"used"`
@@ -31,12 +33,12 @@ func (q *Quota) Use(now time.Time) *Quota {
 	return &Quota{Until: q.Until, Used: q.Used + 1}
 }
 
-// Overflow returns nil if there is room for a notice. Otherwise it returns the one that
-// stands for all the rest of the window, and comes at its end, so after each of them.
-func (q *Quota) Overflow(role, owner string, now time.Time) *Later {
+// Overflow returns nil if the quota allows another notice. Otherwise it returns the flood notice,
+// which replaces all further notices in this window and is due at the window's end.
+func (q *Quota) Overflow(role, owner string, now time.Time) *Deferred {
 	if q == nil || q.Used < QuotaNotices || !now.Before(q.Until) {
 		return nil
 	}
 	id := noticeID(Flood, QuotaID(role, owner)+q.Until.UTC().Format(time.RFC3339Nano))
-	return &Later{Due: q.Until, Notice: work.Notice{Notice: contracts.Notice{ID: id, Kind: Flood}, Owner: owner, Role: role}}
+	return &Deferred{Due: q.Until, Notice: work.Notice{Notice: contracts.Notice{ID: id, Kind: Flood}, Owner: owner, Role: role}}
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// maxSends bounds the copies that a destination gets if it takes each one and
-// never says so. Failing to connect is not a send.
+// maxSends limits how many copies of a notice a destination can get if it never confirms one. A
+// failure to connect does not count as a send.
 const maxSends = 5
 
-// Receipt is what became of one notice, and is stored under its id.
+// Receipt records the outcome of one notice, and is stored under the notice's id.
 type Receipt struct {
 	ObligationID string    `json:"obligation_id,omitzero"`
 	RequestID    string    `json:"request_id,omitzero"`
@@ -23,18 +23,19 @@ type Receipt struct {
 	Attempt
 }
 
-// Attempt is how one try ended. The zero Attempt is a send that was not confirmed.
+// Attempt is the result of one attempt to send a notice. The zero Attempt is a send that was not
+// confirmed.
 type Attempt struct {
 	Delivered  bool   `json:"delivered,omitzero"`
 	Coordinate string `json:"coordinate,omitzero"`
-	Withheld   string `json:"withheld,omitzero"` // why it is not tried again
-	Evidence   string `json:"-"`                 // what was seen of a failure, for the log
+	Withheld   string `json:"withheld,omitzero"` // why the notice will not be retried
+	Evidence   string `json:"-"`                 // the details of a failure, for the log
 }
 
-// Final reports whether the notice is done with. r may be nil.
+// Final reports whether the notice has been delivered or withheld. r may be nil.
 func (r *Receipt) Final() bool { return r != nil && (r.Delivered || r.Withheld != "") }
 
-// TooOld says why a notice is no longer worth sending, or is empty.
+// TooOld returns the reason to withhold a notice because of its age, or "".
 func TooOld(n work.Notice, now time.Time) string {
 	if now.Sub(n.At) > MaxAge {
 		return "it is over a day old"
@@ -57,7 +58,7 @@ func (r *Receipt) After(n work.Notice, a Attempt, now time.Time) *Receipt {
 	return next
 }
 
-// Event describes a receipt that is final.
+// Event returns the event for a final receipt.
 func (r *Receipt) Event(n work.Notice) record.Effect {
 	event := contracts.EventNoticeWithheld
 	if r.Delivered {

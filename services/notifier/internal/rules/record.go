@@ -1,5 +1,5 @@
-// Package rules is what the notifier decides: what is worth telling, when a notice or
-// a callback is done with, and whose click counts.
+// Package rules contains the logic of the notifier as pure functions. They decide which news is
+// announced, when a notice or a callback is finished, and whose click in Slack counts.
 package rules
 
 import (
@@ -8,12 +8,12 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Record is what is stored under one id. One field is set.
+// Record is the value that is stored under one id. Exactly one field is set.
 type Record struct {
 	*Receipt
 	Topic    *Topic    `json:"topic,omitzero"`
 	Quota    *Quota    `json:"quota,omitzero"`
-	Later    *Later    `json:"later,omitzero"`
+	Deferred *Deferred `json:"later,omitzero"`
 	Callback *Callback `json:"callback,omitzero"`
 }
 
@@ -22,10 +22,10 @@ func (r Record) Validate() error {
 	switch {
 	case r.Callback != nil:
 		return r.Callback.validate()
-	case r.Later != nil && !record.IsID(r.Later.Notice.ID):
+	case r.Deferred != nil && !record.IsID(r.Deferred.Notice.ID):
 		return errors.New("its notice has no id")
 	case r == Record{}:
-		return errors.New("it holds nothing")
+		return errors.New("it is empty")
 	}
 	return nil
 }

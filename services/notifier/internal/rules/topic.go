@@ -8,26 +8,26 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Topic is a draft, through all its filings, or a request with a card, of which a
-// destination has been told. While it is open, it is not announced again.
+// Topic records that something has been announced at a destination. That is either a draft, across
+// all its filings, or a request with a card. While a topic is open, it is not announced again.
 type Topic struct {
 	To   contracts.Destination `json:"to"`
 	Card *Card                 `json:"card,omitzero"`
 
-	// Closed is set when a person has answered, or the card cannot be updated. The
-	// draft's next filing is then news again.
+	// Closed is set when a person has answered, or when the card can no longer be updated. The
+	// draft's next filing is then announced again.
 	Closed bool `json:"closed,omitzero"`
 }
 
-// Card is a Slack message that follows a request.
+// Card is a Slack message that is updated as its request changes.
 type Card struct {
 	TS string `json:"ts"`
 	Showing
-	ChangedAt time.Time `json:"changed_at,omitzero"` // when it last came to show another digest
-	Failures  int       `json:"failures,omitzero"`   // of updates, in a row
+	ChangedAt time.Time `json:"changed_at,omitzero"` // when the card's content last changed
+	Failures  int       `json:"failures,omitzero"`   // the number of consecutive failed updates
 }
 
-// Showing is all that can differ between two looks at a topic.
+// Showing is the part of a request's state that determines what its card shows.
 type Showing struct {
 	Epoch  int64           `json:"epoch,omitzero"`
 	Digest string          `json:"digest"`
@@ -38,13 +38,14 @@ type Showing struct {
 // TopicID returns the id of the topic that the news is about.
 func (n News) TopicID() string { return record.DeriveID("topic", cmp.Or(n.ObligationID, n.RequestID)) }
 
-// Open reports whether the topic stands at a destination, as that is now configured. t may be nil.
+// Open reports whether the topic is open at a destination, as that destination is now configured. t
+// may be nil.
 func (t *Topic) Open(to contracts.Destination, cards bool) bool {
 	return t != nil && !t.Closed && t.To == to && (t.Card != nil) == cards
 }
 
-// Behind reports whether the card is to be updated to s. An epoch that was replaced before
-// its turn is passed over, so a flood of filings costs no more updates than Slack takes.
+// Behind reports whether the card should be updated to s. An epoch that has already been replaced
+// is skipped, so that a flood of filings causes no more updates than Slack accepts.
 func (c *Card) Behind(s Showing) bool {
 	switch {
 	case s.Epoch != c.Epoch:
@@ -54,7 +55,7 @@ func (c *Card) Behind(s Showing) bool {
 	}
 }
 
-// Changed returns the ChangedAt of the card if it comes to show s now.
+// Changed returns the value that ChangedAt gets if the card is updated to s now.
 func (c *Card) Changed(s Showing, now time.Time) time.Time {
 	if s.Digest != c.Digest {
 		return now
@@ -69,8 +70,8 @@ func (t Topic) Updated(s Showing, changedAt time.Time) *Topic {
 	return &t
 }
 
-// NotUpdated returns the topic after an update that failed. In the end it gives the card
-// up: somebody may have deleted it.
+// NotUpdated returns the topic after a failed update. After several failures it closes the topic,
+// because somebody may have deleted the card.
 func (t Topic) NotUpdated() *Topic {
 	t.Card = new(*t.Card)
 	t.Card.Failures++

@@ -11,11 +11,12 @@ import (
 	"github.com/countersign/countersign/services/notifier/internal/rules"
 )
 
-// Card lays out a request, with its bodies, and returns the text of its notification too.
-// Our words are in headings and notes, and the asker's in sections, behind a bar.
+// Card returns the blocks of a request's card, and the text for its notification. r must include
+// its bodies. Our own words are in headings and notes, and the requester's are in sections, with a
+// bar before each line.
 //
-// Approve is there if the card shows all that the digest covers, and signs the digest
-// of that. changedAt is when the card came to show this content in place of another.
+// The card has an Approve button only if it shows everything that the digest covers, and the button
+// sends the digest of what is shown. changedAt is when the card's content last changed.
 func Card(r *contracts.Request, changedAt time.Time, inbox string) (text string, blocks []slack.Block) {
 	heading := headingOf(r)
 	blocks = []slack.Block{slack.Heading(heading), slack.Note(terms(r))}
@@ -74,7 +75,8 @@ func headingOf(r *contracts.Request) string {
 	}
 }
 
-// particulars is what the digest covers, beside the requester and the fields.
+// particulars returns the remaining details that the digest covers, apart from the requester and
+// the fields.
 func particulars(r *contracts.Request, digest string) string {
 	parts := []string{"Request " + r.ID, "kind " + string(r.Kind)}
 	if r.Callback != "" {
@@ -86,7 +88,8 @@ func particulars(r *contracts.Request, digest string) string {
 	return strings.Join(append(parts, "digest "+digest[:16]), " · ")
 }
 
-// progress is what a person must know before they click, or of those who did.
+// progress returns notes on the votes and edits so far, and any warning that a person should read
+// before clicking.
 func progress(r *contracts.Request, whole, changed bool) (lines []string) {
 	var signers []string
 	for _, v := range r.Votes {
@@ -105,7 +108,8 @@ func progress(r *contracts.Request, whole, changed bool) (lines []string) {
 		lines = append(lines, "Its content is too long for a card.")
 	case r.State != contracts.StatePending:
 	case !whole:
-		lines = append(lines, "Its content is too long for a card, so it cannot be approved here. Read it in the inbox, or with: countersign show "+r.ID)
+		const tooLong = "Its content is too long for a card, so it cannot be approved here. Read it in the inbox, or with: "
+		lines = append(lines, tooLong+"countersign show "+r.ID)
 	case changed:
 		lines = append(lines, "⚠ "+cmp.Or(r.EditedBy, r.OnBehalfOf)+" has changed this since the card was posted. Read it again before you approve.")
 	}

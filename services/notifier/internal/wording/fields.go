@@ -13,19 +13,19 @@ import (
 )
 
 const (
-	// maxFields bounds the length of a card's fields together. Slack's own bound on a
-	// message is not documented, and nobody reads more in a chat.
+	// maxFields limits the total length of a card's fields. Slack does not document its limit for a
+	// message, and a longer text is unlikely to be read in a chat.
 	maxFields = 6000
 
-	// maxBody is the size past which JSON could not fit, whatever its escapes.
+	// maxBody is the size above which JSON cannot fit in maxFields, even if all of it is escapes.
 	maxBody = 6 * maxFields
 )
 
-// field is something that the asker wrote, under a label of ours.
+// field is text that the requester wrote, with our label for it.
 type field struct{ label, text string }
 
-// barred returns text with every character showing, and a bar before each line.
-func barred(text string) string {
+// withBar returns text with hidden characters escaped, and a bar before each line.
+func withBar(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = "│ " + visible.Line(line)
@@ -33,17 +33,18 @@ func barred(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Draft returns the content of a draft's request, if that is all of it. A request is a
-// draft's because delivery opened it, never because its content looks like one.
+// Draft decodes the content of a draft's request, provided that the content has no unknown members.
+// A request counts as a draft's only if the delivery service opened it, and never because its
+// content looks like a draft.
 func Draft(r *contracts.Request) (d contracts.DraftContent, ok bool) {
 	ok = r.Origin == contracts.DraftOrigin && json.Unmarshal(r.Content, &d, json.RejectUnknownMembers(true)) == nil
 	return d, ok
 }
 
-// fieldsOf returns the title and the bodies or, if they do not all fit, the title alone.
-// It never cuts: the part that is left out could change the meaning of the rest.
+// fieldsOf returns the title and the bodies, or just the title if they do not all fit. It never
+// truncates, because the missing part could change the meaning of the rest.
 func fieldsOf(r *contracts.Request) (fields []field, whole bool) {
-	fields = []field{{"Title", barred(visible.Line(r.Title))}}
+	fields = []field{{"Title", withBar(visible.Line(r.Title))}}
 	if len(r.Content)+len(r.Continuation)+len(r.OnExpired) > maxBody {
 		return fields, false
 	}
@@ -58,7 +59,8 @@ func fieldsOf(r *contracts.Request) (fields []field, whole bool) {
 	}
 	length := 0
 	for _, f := range fields {
-		if length += slack.Length(f.text); length > maxFields || !slack.Fits(f.text) {
+		length += slack.Length(f.text)
+		if length > maxFields || !slack.Fits(f.text) {
 			return fields[:1], false
 		}
 	}
@@ -78,18 +80,18 @@ func draftFields(d contracts.DraftContent) []field {
 		{"Text", d.Text},
 	}, func(f field) bool { return f.text == "" })
 	for i := range fields {
-		fields[i].text = barred(fields[i].text)
+		fields[i].text = withBar(fields[i].text)
 	}
 	return fields
 }
 
-// jsonField shows a string as its text, and anything else indented, with numbers as they
-// were written and no needless escape to hide a word behind.
+// jsonField shows a JSON string as its text, and any other value as indented JSON. Numbers stay as
+// they were written, and unnecessary escapes are decoded so that they cannot hide a word.
 func jsonField(label string, value jsontext.Value) field {
 	var text string
 	if value.Kind() == '"' && json.Unmarshal(value, &text) == nil {
-		return field{label + ", a text", barred(text)}
+		return field{label + ", a text", withBar(text)}
 	}
 	_ = value.Format(jsontext.Multiline(true), jsontext.WithIndent("  ")) // if it fails, the value is shown as it is
-	return field{label, barred(string(value))}
+	return field{label, withBar(string(value))}
 }

@@ -15,17 +15,18 @@ const (
 	linkLabel  = "Open in the inbox"
 )
 
-// Notice is news in words.
+// Notice is the text of a notice.
 type Notice struct {
-	Subject string // ours alone
-	Titled  string // a subject with the request's title, which a platform may not take; or empty
+	Subject string // contains nothing that an agent wrote
+	Titled  string // a subject with the request's title, or ""; a platform may refuse it
 	Text    string
 	URL     string // empty if the inbox has no known address
 }
 
-// For words the news. r is its request, unless delivery has worded it.
+// For returns the text for the news. r is the request, which is not needed if the delivery service
+// has written the text.
 func For(n rules.News, r *contracts.Request, inbox string) Notice {
-	out := Notice{Text: inert(n.Text), URL: link(inbox, n.RequestID)}
+	out := Notice{Text: defang(n.Text), URL: link(inbox, n.RequestID)}
 	var lead string
 	switch n.Kind {
 	case contracts.NoticeFiled:
@@ -40,8 +41,9 @@ func For(n rules.News, r *contracts.Request, inbox string) Notice {
 		out.Subject, lead = "a request is still waiting", "A request is still waiting for a decision."
 	case rules.Flood:
 		out.Subject = n.Owner + " has asked for more"
-		out.Text = fmt.Sprintf("%s asked for more than %d decisions in %.0f minutes, and the rest were not announced. Those that still wait are in the inbox.",
-			n.Owner, rules.QuotaNotices, rules.QuotaWindow.Minutes())
+		const text = "%s asked for more than %d decisions in %.0f minutes, and the rest were not announced. " +
+			"Those that still wait are in the inbox."
+		out.Text = fmt.Sprintf(text, n.Owner, rules.QuotaNotices, rules.QuotaWindow.Minutes())
 	default:
 		out.Subject = "a decision released nothing"
 	}
@@ -63,9 +65,9 @@ func link(inbox, request string) string {
 	return inbox + "/requests/" + request
 }
 
-// terms says who asks whom, and until when. It holds names and numbers alone.
+// terms says who is asking whom, and until when. It contains only names, numbers and times.
 func terms(r *contracts.Request) string {
-	parts := []string{cmp.Or(r.Priority, "P2"), "asked by " + r.Requester}
+	parts := []string{cmp.Or(r.Priority, contracts.PriorityP2), "asked by " + r.Requester}
 	if r.OnBehalfOf != "" {
 		parts[1] += " for " + r.OnBehalfOf
 	}
@@ -84,7 +86,7 @@ func terms(r *contracts.Request) string {
 	return strings.Join(parts, " · ")
 }
 
-// Body is the text with the link, for a platform that takes text alone.
+// Body returns the text with the link, for a platform that sends plain text.
 func (n Notice) Body() string {
 	if n.URL == "" {
 		return n.Text
@@ -92,9 +94,9 @@ func (n Notice) Body() string {
 	return n.Text + "\n\n" + linkLabel + ":\n" + n.URL + "\n"
 }
 
-// Blocks is the text with the link, for Slack.
+// Blocks returns the text with the link, for Slack.
 func (n Notice) Blocks() (blocks []slack.Block) {
-	// A title that is all escapes fits a section of its own.
+	// Give each paragraph its own section, so that even a title that consists of escapes fits.
 	for paragraph := range strings.SplitSeq(n.Text, "\n\n") {
 		blocks = append(blocks, slack.Section(paragraph))
 	}

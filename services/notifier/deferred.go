@@ -8,12 +8,13 @@ import (
 	"github.com/countersign/countersign/services/notifier/internal/rules"
 )
 
-// postpone stores a notice until its time, unless it has been before. later may be nil.
-func (n *notifier) postpone(ctx context.Context, later *rules.Later) error {
-	if later == nil {
+// postpone stores a notice until it is due, unless it was stored before. It does nothing if
+// deferred is nil.
+func (n *notifier) postpone(ctx context.Context, deferred *rules.Deferred) error {
+	if deferred == nil {
 		return nil
 	}
-	return n.create(ctx, rules.LaterID(later.Notice.ID), rules.Record{Later: later})
+	return n.create(ctx, rules.DeferredID(deferred.Notice.ID), rules.Record{Deferred: deferred})
 }
 
 // create stores a record, unless there is one under its id.
@@ -27,16 +28,16 @@ func (n *notifier) create(ctx context.Context, id string, rec rules.Record) erro
 	})
 }
 
-// release is the tick of such a notice. The write that has one winner among replicas
-// also sends it to the lanes.
+// release handles the timer of a deferred notice. One replica's write wins, and that same write
+// sends the notice to the announcers.
 func (n *notifier) release(ctx context.Context, notice string) error {
-	id := rules.LaterID(notice)
+	id := rules.DeferredID(notice)
 	return n.ledger.Update(ctx, id, func(tx *ledger.Tx[rules.Record]) error {
 		rec, _, err := tx.Get(ctx, id)
 		if err != nil {
 			return err
 		}
-		if message := rec.Later.Release(tx.Now()); message != nil {
+		if message := rec.Deferred.Release(tx.Now()); message != nil {
 			tx.Put(id, rec)
 			tx.Emit(id, record.Effect{Work: message})
 		}

@@ -1,5 +1,5 @@
-// Package wording puts news into words: a notice for any platform, or a card for Slack.
-// In either, an agent's text is set apart from ours, and holds no link.
+// Package wording writes the text of notices for any platform, and of cards for Slack. In both, an
+// agent's text is clearly separated from ours, and cannot contain a working link.
 package wording
 
 import (
@@ -10,16 +10,16 @@ import (
 )
 
 var (
-	// Mail readers and Slack make links of a scheme, a host's name and an address.
+	// Mail readers and Slack turn a URL scheme, a host name or an IP address into a link.
 	hostDot = regexp.MustCompile(`[.．｡]\pL|。[A-Za-z]`)
 	address = regexp.MustCompile(`\d+(\.\d+){3}`)
 
-	// likeAQuote would seem to end the quotes round an agent's text.
+	// likeAQuote matches characters that would appear to close the quotes round an agent's text.
 	likeAQuote = regexp.MustCompile(`[“”„‟＂〝〞″ʺ˝]`)
 )
 
-// inert returns s as one line in which every character shows, and nothing is a link.
-func inert(s string) string {
+// defang returns s as one line, with hidden characters escaped and links disabled.
+func defang(s string) string {
 	s = hostDot.ReplaceAllStringFunc(visible.Line(s), func(dot string) string {
 		runes := []rune(dot)
 		return "[" + string(runes[0]) + "]" + string(runes[1])
@@ -28,7 +28,7 @@ func inert(s string) string {
 	return likeAQuote.ReplaceAllString(strings.ReplaceAll(s, "://", "[:]//"), `\$0`)
 }
 
-// quote is inert, in quotes that s cannot close.
+// quote returns defang(s) in quotes that s cannot close.
 func quote(s string) string {
-	return `"` + inert(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s)) + `"`
+	return `"` + defang(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s)) + `"`
 }

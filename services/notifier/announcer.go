@@ -1,0 +1,161 @@
+package notifier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/platform"
+	"github.com/countersign/countersign/services/internal/transport/slack"
+	"github.com/countersign/countersign/services/internal/work"
+	"github.com/countersign/countersign/services/notifier/internal/rules"
+)
+
+const sendTimeout = 30 * time.Second
+
+// announcer sends the notices for one destination. Each announcer has its own consumer, so a
+// destination that is down does not delay the others. It handles one message at a time across all
+// replicas. That keeps notices in order, and means that nothing else writes its topics and quotas.
+type announcer struct {
+	*notifier
+	role  string // empty for the default destination
+	to    platform.InternalDestination
+	cards *slack.Transport // nil unless the destination uses cards
+}
+
+func (n *notifier) startAnnouncer(ctx context.Context, role string, to platform.InternalDestination) error {
+	a := announcer{notifier: n, role: role, to: to, cards: interactive(to.Via)}
+	return ledger.Receive(ctx, n.env, ledger.ConsumerConfig{
+		Type: work.TypeNotice, Timeout: 2 * sendTimeout, MaxInFlight: 1, Group: role, Events: rules.Events(a.cards != nil), Backlog: rules.MaxAge,
+	}, a.handle)
+}
+
+func (a announcer) serves(role string) bool {
+	if _, own := a.Platforms.InternalByRole[role]; own {
+		return role == a.role
+	}
+	return a.role == ""
+}
+
+// handle handles one piece of news. If it returns an error, the news is delivered again.
+func (a announcer) handle(ctx context.Context, news rules.News) error {
+	if !a.serves(news.Role) || news.IsDuplicate(a.cards != nil) {
+		return nil
+	}
+	select {
+	case <-a.Ready:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	s, err := a.load(ctx, news)
+	if err != nil {
+		return err
+	}
+	if s.Opens() || s.Kind == "" {
+		rec, _, err := a.ledger.Current(ctx, s.TopicID())
+		if err != nil {
+			return err
+		}
+		if rec.Topic.Open(a.to.Destination, a.cards != nil) {
+			return a.follow(ctx, s, rec.Topic)
+		}
+	}
+	if s.Kind == "" || (s.request != nil && !rules.Waiting(s.request, a.env.Clock.Now())) {
+		return nil
+	}
+	if err := a.postpone(ctx, s.Reminder()); err != nil {
+		return err
+	}
+	return a.announce(ctx, s)
+}
+
+// announce sends a notice, unless the notice is already final or its owner has exceeded the quota.
+func (a announcer) announce(ctx context.Context, s loadedNews) error {
+	tried, _, err := a.ledger.Current(ctx, s.ID)
+	if err != nil || tried.Final() {
+		return err
+	}
+	now := a.env.Clock.Now()
+	if old := rules.TooOld(s.Notice, now); old != "" {
+		return a.store(ctx, s, rules.Attempt{Withheld: old}, false)
+	}
+	counts := s.Asks() && tried.Receipt == nil // a notice counts once, however often it is sent
+	if counts {
+		rec, _, err := a.ledger.Current(ctx, rules.QuotaID(a.role, s.Owner))
+		if err != nil {
+			return err
+		}
+		if flood := rec.Quota.Overflow(a.role, s.Owner, now); flood != nil {
+			return a.postpone(ctx, flood)
+		}
+	}
+	attempt, err := a.send(ctx, s)
+	if err != nil {
+		return fmt.Errorf("reach the internal destination on %s: %w", a.to.Platform, err)
+	}
+	return a.store(ctx, s, attempt, counts)
+}
+
+// store records an attempt, and updates the quota and the topic. It returns an error if the notice
+// should be retried before the notices behind it.
+func (a announcer) store(ctx context.Context, s loadedNews, attempt rules.Attempt, counts bool) error {
+	var receipt *rules.Receipt
+	var deferred *rules.Deferred
+	quotaID, deferredID := rules.QuotaID(a.role, s.Owner), rules.DeferredID(s.ID)
+	err := a.ledger.Update(ctx, s.ID, func(tx *ledger.Tx[rules.Record]) error {
+		rec, _, err := tx.Get(ctx, s.ID)
+		quota, _, quotaErr := tx.Get(ctx, quotaID)
+		_, _, topicErr := tx.Get(ctx, s.TopicID())
+		_, _, deferredErr := tx.Get(ctx, deferredID)
+		receipt, err = rec.Receipt, errors.Join(err, quotaErr, topicErr, deferredErr)
+		if err != nil || receipt.Final() {
+			return err
+		}
+		receipt = receipt.After(s.Notice, attempt, tx.Now())
+		tx.Put(s.ID, rules.Record{Receipt: receipt})
+		if counts {
+			tx.Put(quotaID, rules.Record{Quota: quota.Quota.Use(tx.Now())})
+		}
+		deferred = s.Again(receipt, tx.Now())
+		if deferred != nil {
+			tx.Put(deferredID, rules.Record{Deferred: deferred})
+		}
+		if !receipt.Final() {
+			return nil
+		}
+		tx.Emit(s.ID, receipt.Event(s.Notice))
+		if topic := a.topicOf(s, attempt); topic != nil {
+			tx.Put(s.TopicID(), rules.Record{Topic: topic})
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case !receipt.Final() && deferred != nil:
+		a.env.Log.WithField("platform", a.to.Platform).WithField("cause", attempt.Evidence).WithField("due", deferred.Due).
+			Warn("the internal destination did not accept a notice; it is sent again later")
+	case !receipt.Final():
+		return fmt.Errorf("the internal destination on %s did not accept a notice: %s", a.to.Platform, attempt.Evidence)
+	case receipt.Withheld != "":
+		a.env.Log.WithField("record", receipt.Event(s.Notice).Event.Subject).WithField("cause", receipt.Withheld).
+			Warn("a notice is withheld; the inbox still shows what it is about")
+	}
+	return nil
+}
+
+// topicOf returns the topic that an attempt opens, or nil.
+func (a announcer) topicOf(s loadedNews, attempt rules.Attempt) *rules.Topic {
+	switch {
+	case !attempt.Delivered:
+		return nil
+	case s.Opens() && a.cards != nil:
+		return &rules.Topic{To: a.to.Destination, Card: &rules.Card{TS: attempt.Coordinate, Showing: s.showing}}
+	case s.Kind == contracts.NoticeFiled:
+		return &rules.Topic{To: a.to.Destination}
+	}
+	return nil
+}

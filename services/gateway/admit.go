@@ -13,19 +13,22 @@ import (
 )
 
 const (
-	// requestBytes is what a request counts as, beyond its body, among a principal's
-	// unanswered calls. It may hold a connection, and so about 4,000 fit.
+	// requestBytes is what a request counts as, in addition to its body, towards a principal's
+	// limit on unanswered calls. It allows for the request's connection, and lets about 4,000
+	// requests fit in the limit.
 	requestBytes = 14 << 10
 
-	// strangersAtOnce bounds the checks of tokens that have not passed one here before.
-	strangersAtOnce = 16
+	// newTokenChecks limits how many tokens that this gateway has not seen before are checked at
+	// once.
+	newTokenChecks = 16
 )
 
-// admit returns the caller of r, whose body may be as large as maxBody, if it is within its
-// limits. The call must be left.
+// admit authenticates the caller of r, and counts the request against the caller's limits. The
+// request's body may be up to maxBody bytes. If admit succeeds, the caller must call call.Leave.
 //
-// Checking a token costs a read. So one that has passed before is charged for ahead of
-// the check, and the others, which anybody can make up, queue apart.
+// Checking a token costs a read. A token that has passed a check before is therefore counted
+// against its principal's limits before it is checked again. Other tokens, which anybody can make
+// up, wait in a separate queue.
 func (g *Gateway) admit(r *http.Request, maxBody int) (caller contracts.Principal, call *quota.Call, err error) {
 	token, err := bearer(r)
 	if err != nil {
@@ -35,10 +38,10 @@ func (g *Gateway) admit(r *http.Request, maxBody int) (caller contracts.Principa
 	if r.ContentLength >= 0 && r.ContentLength < int64(maxBody) {
 		size = requestBytes + int(r.ContentLength)
 	}
-	name, _ := contracts.TokenName(token) // the check refuses what is no token
+	name, _ := contracts.TokenName(token) // the check below refuses a malformed token
 	sum := sha256.Sum256([]byte(token))
 	if passed, _ := g.passed.Load(name); passed != sum {
-		if caller, err = g.stranger(r); err != nil {
+		if caller, err = g.checkNewToken(r); err != nil {
 			return caller, nil, err
 		}
 		g.passed.Store(name, sum)
@@ -51,7 +54,7 @@ func (g *Gateway) admit(r *http.Request, maxBody int) (caller contracts.Principa
 		caller, err = g.caller(r)
 	}
 	if errors.Is(err, contracts.Unauthenticated) {
-		g.passed.CompareAndDelete(name, sum) // a void token must not spend its successor's allowance
+		g.passed.CompareAndDelete(name, sum) // an old token must not use up the new token's allowance
 	}
 	if err != nil {
 		call.Leave()
@@ -59,13 +62,13 @@ func (g *Gateway) admit(r *http.Request, maxBody int) (caller contracts.Principa
 	return caller, call, err
 }
 
-func (g *Gateway) stranger(r *http.Request) (contracts.Principal, error) {
+func (g *Gateway) checkNewToken(r *http.Request) (contracts.Principal, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), command.Timeout)
 	defer cancel()
-	if g.strangers.Acquire(ctx, 1) != nil {
-		return contracts.Principal{}, contracts.RateLimited.Errorf("too many tokens wait to be checked; try again")
+	if g.newTokens.Acquire(ctx, 1) != nil {
+		return contracts.Principal{}, contracts.RateLimited.Errorf("too many tokens are waiting to be checked; try again")
 	}
-	defer g.strangers.Release(1)
+	defer g.newTokens.Release(1)
 	return g.caller(r)
 }
 

@@ -14,11 +14,12 @@ import (
 	"github.com/countersign/countersign/services/internal/topology"
 )
 
-// lease is how lately a leader must have heard from a majority to be believed. It
-// is longer than NATS's heartbeat, and shorter than the silence that starts an election.
+// lease is how recently a leader must have heard from a majority for its answer to be trusted. It
+// is longer than NATS's heartbeat interval, and shorter than the silence that starts an election.
 const lease = 2 * time.Second
 
-// startAfter returns the sequence that the client has seen, or the newest.
+// startAfter returns the sequence number after which a stream starts. That is the client's
+// Last-Event-ID, or the newest event if there is none.
 func (g *Gateway) startAfter(r *http.Request) (uint64, error) {
 	id := r.Header.Get("Last-Event-ID")
 	if id == "" {
@@ -43,12 +44,13 @@ func (g *Gateway) outboxInfo(ctx context.Context) (*jetstream.StreamInfo, error)
 	return outbox.CachedInfo(), nil
 }
 
-// checkReached refuses a sequence past the stream's end, since every event up to it
-// would be skipped in silence. A client gives up at that refusal, so it must be sure.
+// checkReached returns an error if seq is beyond the end of the stream, because the client would
+// silently miss every event up to seq. A client gives up when it gets that error, so the error must
+// be certain.
 //
-// On a cluster, a node that is behind answers while there is no leader, and so does a
-// leader that has been replaced. If that one was paused, replies from before the pause
-// look fresh to it for a moment. So a leader has to say it twice, a lease apart.
+// On a cluster, a node that is behind may answer while there is no leader, and so may a leader that
+// has been replaced. If that leader was paused, it briefly believes that it has heard from the
+// others. The error therefore requires two answers from a leader, one lease apart.
 func checkReached(ctx context.Context, seq uint64, ask func(context.Context) (*jetstream.StreamInfo, error)) error {
 	for again := false; ; again = true {
 		switch info, err := ask(ctx); {
@@ -59,7 +61,8 @@ func checkReached(ctx context.Context, seq uint64, ask func(context.Context) (*j
 		case info.Config.Replicas > 1 && !leads(info):
 			return contracts.Unavailable.Errorf("the stream of events has no leader at the moment; try again")
 		case info.Config.Replicas <= 1 || again:
-			return schema.Invalid("Last-Event-ID", "the stream has not come this far, so this is another server, or one restored from a backup; send 0 for every event")
+			return schema.Invalid("Last-Event-ID", "the stream has not reached this id, so this is another server, "+
+				"or one that was restored from a backup; send 0 for every event")
 		}
 		select {
 		case <-time.After(lease):
@@ -69,14 +72,14 @@ func checkReached(ctx context.Context, seq uint64, ask func(context.Context) (*j
 	}
 }
 
-// leads reports whether info comes from a leader that has lately heard from a majority.
+// leads reports whether info comes from a leader that has recently heard from a majority.
 func leads(info *jetstream.StreamInfo) bool {
 	if info.Cluster == nil || info.Cluster.Leader == "" {
 		return false
 	}
 	heard := 1 // itself
 	for _, peer := range info.Cluster.Replicas {
-		if !peer.Offline && peer.Active > 0 && peer.Active < lease { // 0 stands for never
+		if !peer.Offline && peer.Active > 0 && peer.Active < lease { // 0 means never
 			heard++
 		}
 	}

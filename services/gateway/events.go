@@ -23,17 +23,18 @@ const (
 	heartbeatEvery = 5 * time.Second
 	writeTimeout   = 30 * time.Second
 
-	// eventsPerCheck is how many events a stream sends on one check of its token.
+	// eventsPerCheck is how many events a stream sends before it checks its token again.
 	eventsPerCheck = 100
 
 	streamsPerPrincipal = 64
 )
 
-// events serves GET /v1/events. An event's id in the stream is its sequence in
-// the outbox, which is all that a client needs to carry on without a gap.
+// events serves GET /v1/events. An event's id in the stream is its sequence number in the outbox,
+// so a client needs nothing else to resume without a gap.
 //
-// The stream reads the outbox message by message, and uses the live subject as a
-// bell. It needs no consumer, of which a stream has few to give.
+// The handler reads the outbox one message at a time, and subscribes to the live subject only to
+// learn when to read. It uses no JetStream consumer, because a stream allows a limited number of
+// those.
 func (g *Gateway) events(w http.ResponseWriter, r *http.Request) error {
 	caller, call, err := g.admit(r, 0)
 	if err != nil {
@@ -59,12 +60,13 @@ func (g *Gateway) events(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer leave()
 
-	bell := make(chan struct{}, 1)
-	live, err := g.env.Conn.Subscribe(topology.LivePrefix+strings.TrimPrefix(subject, contracts.EventPrefix), func(*nats.Msg) { service.Notify(bell) })
+	wake := make(chan struct{}, 1)
+	liveSubject := topology.LivePrefix + strings.TrimPrefix(subject, contracts.EventPrefix)
+	live, err := g.env.Conn.Subscribe(liveSubject, func(*nats.Msg) { service.Notify(wake) })
 	if err != nil {
 		return fmt.Errorf("listen for events: %w", err)
 	}
-	defer func() { _ = live.Unsubscribe() }() // fails on a closed connection alone
+	defer func() { _ = live.Unsubscribe() }() // fails only on a closed connection
 	after, err := g.startAfter(r)
 	if err != nil {
 		return err
@@ -73,7 +75,7 @@ func (g *Gateway) events(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	if r.Method != http.MethodHead {
-		s := &stream{Gateway: g, w: w, r: r, subject: subject, after: after, bell: bell}
+		s := &stream{Gateway: g, w: w, r: r, subject: subject, after: after, wake: wake}
 		g.env.Log.WithError(s.run()).WithField("principal", caller.Name).Debug("an event stream ended")
 	}
 	return nil
@@ -86,10 +88,10 @@ type stream struct {
 	r       *http.Request
 	subject string
 	after   uint64
-	bell    chan struct{}
+	wake    chan struct{}
 }
 
-// run feeds the client until it leaves, its token is void, or the gateway stops.
+// run sends events until the client disconnects, its token becomes invalid, or the gateway stops.
 func (s *stream) run() error {
 	ctx, cancel := context.WithCancel(s.r.Context())
 	defer cancel()
@@ -97,21 +99,21 @@ func (s *stream) run() error {
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
 
-	// An id with no data tells the client where it stands before any event comes.
+	// Send an id without data, so that the client knows its position before the first event.
 	if err := s.send(fmt.Sprintf("id: %d\n\n", s.after)); err != nil {
 		return err
 	}
-	service.Notify(s.bell)
+	service.Notify(s.wake)
 	for {
 		select {
-		case <-s.bell:
+		case <-s.wake:
 		case <-heartbeat.C:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 		text, err := s.read(ctx)
 		if err == nil {
-			_, err = s.caller(s.r) // after the read: nothing that followed a revocation is sent
+			_, err = s.caller(s.r) // check after the read, so that no event after a revocation is sent
 		}
 		if err == nil {
 			err = s.send(text)
@@ -122,7 +124,7 @@ func (s *stream) run() error {
 	}
 }
 
-// read returns the next events, or a comment if there are none.
+// read returns the next events as server-sent events, or a keep-alive comment if there are none.
 func (s *stream) read(ctx context.Context) (string, error) {
 	var text strings.Builder
 	for range eventsPerCheck {
@@ -138,7 +140,7 @@ func (s *stream) read(ctx context.Context) (string, error) {
 		s.after = msg.Sequence
 		fmt.Fprintf(&text, "id: %d\ndata: %s\n\n", msg.Sequence, msg.Data)
 	}
-	service.Notify(s.bell)
+	service.Notify(s.wake)
 	return text.String(), nil
 }
 

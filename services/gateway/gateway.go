@@ -1,6 +1,6 @@
-// Package gateway serves the operations over HTTP, the MCP tools and the inbox. It checks a token, and
-// publishes the command on NATS under that principal's name. It has no state
-// and no rules of its own.
+// Package gateway serves the HTTP API, the MCP tools and the inbox. It checks the caller's token,
+// and publishes the command on NATS under that principal's name. It has no state and no rules of
+// its own.
 package gateway
 
 import (
@@ -27,8 +27,8 @@ import (
 type Gateway struct {
 	http.Handler
 
-	// EndWaits ends the event streams and the calls that wait, now and from now
-	// on. An HTTP server that shuts down calls it, or would wait for them.
+	// EndWaits ends all current and future event streams and waiting calls. An HTTP server must
+	// call it when it shuts down, or it would wait for them to finish.
 	EndWaits func()
 
 	env       *service.Env
@@ -39,17 +39,17 @@ type Gateway struct {
 
 	quotas    *quota.Limiter
 	passed    sync.Map // by name, the hash of the token that last passed a check
-	strangers *semaphore.Weighted
+	newTokens *semaphore.Weighted
 }
 
-// Config is the gateway's settings, each of which may be empty.
+// Config has the gateway's settings, all of which are optional.
 type Config struct {
 	PublicURL   string
-	MCPInternal []string // the principals whose MCP results no outsider can see
-	Services    []string // those that /readyz asks for
+	MCPInternal []string // the principals for which /mcp runs in internal mode
+	Services    []string // the services that /readyz checks
 }
 
-// Start returns the gateway, for the caller to serve.
+// Start returns a gateway. The caller must serve it on an HTTP listener.
 func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) {
 	outbox, err := topology.EnsureOutbox(ctx, env.JS, env.Replicas)
 	if err != nil {
@@ -59,7 +59,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 	env.OnStop(stop)
 	g := &Gateway{
 		env: env, directory: directory.New(env.JS), outbox: outbox, stopped: stopped, EndWaits: stop,
-		quotas: quota.NewLimiter(env.RateLimit, 0), strangers: semaphore.NewWeighted(strangersAtOnce),
+		quotas: quota.NewLimiter(env.RateLimit, 0), newTokens: semaphore.NewWeighted(newTokenChecks),
 	}
 
 	routes := map[string]methods{
@@ -84,10 +84,10 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 	return g, inbox.Mount(mux, env, inbox.Config{PublicURL: cfg.PublicURL, Stopped: stopped, EnterStream: g.streams.enter})
 }
 
-// handler answers a request, or returns the error to answer it with.
+// handler answers a request, or returns an error that is sent as the answer.
 type handler func(http.ResponseWriter, *http.Request) error
 
-// methods are the handlers of one path.
+// methods maps each HTTP method of one path to its handler.
 type methods map[string]handler
 
 func (g *Gateway) serve(route methods) http.HandlerFunc {
@@ -131,7 +131,8 @@ func (g *Gateway) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		if r.Context().Err() == nil && g.stopped.Err() == nil {
 			g.env.Log.WithError(err).WithField("route", r.Pattern).Warn("a request failed")
 		}
-		problem = contracts.Unavailable.Errorf("no answer came from the service, and the call may have happened; repeat it with the same key")
+		problem = contracts.Unavailable.Errorf("the service did not answer, so the call may or may not have taken effect; " +
+			"repeat it with the same key")
 	}
 	writeProblem(w, problem)
 }

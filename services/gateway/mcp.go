@@ -17,10 +17,10 @@ import (
 	"github.com/countersign/countersign/services/internal/traces"
 )
 
-// maxMCPBody has room for the largest command, and the message round it.
+// maxMCPBody is large enough for the largest command inside an MCP message.
 const maxMCPBody = 5 << 20
 
-// mcp serves the MCP tools. There are no sessions: each request brings its token.
+// mcp serves the MCP tools. There are no sessions, so every request must have a token.
 func (g *Gateway) mcp(internal []string) handler {
 	servers := map[bool]*mcp.Server{false: g.mcpServer(false), true: g.mcpServer(true)}
 	transport := mcp.NewStreamableHTTPHandler(
@@ -29,7 +29,8 @@ func (g *Gateway) mcp(internal []string) handler {
 		},
 		&mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxMCPBody,
-			// That check of Host is for servers without tokens, and would refuse a TLS proxy on this machine.
+			// The SDK's check of the Host header is meant for servers without authentication, and
+			// would refuse a TLS proxy on this machine.
 			DisableLocalhostProtection: true,
 		})
 	return func(w http.ResponseWriter, r *http.Request) error {
@@ -56,7 +57,8 @@ func (g *Gateway) mcpServer(internal bool) *mcp.Server {
 		Internal: internal,
 		Backend:  func(ctx context.Context) (mcptools.Backend, error) { return mcpCallerOf(ctx), nil },
 	})
-	// The SDK lets a call outlive its HTTP request, and knows nothing of a shutdown.
+	// Cancel a call when its HTTP request ends or the gateway stops. The SDK does neither by
+	// itself.
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			ctx, cancel := context.WithCancel(ctx)

@@ -20,12 +20,12 @@ import (
 	"github.com/countersign/countersign/services/internal/traces"
 )
 
-// readTimeout bounds the upload of a body.
+// readTimeout limits the time for uploading a body.
 const readTimeout = 30 * time.Second
 
 var pathField = regexp.MustCompile(`\{(\w+)\}`)
 
-// operation forwards a route to its service.
+// operation returns the handler that forwards an operation's route to its service.
 func (g *Gateway) operation(op contracts.Operation) handler {
 	inputSchema := schema.OnDemand(op)
 	var inPath []string
@@ -47,14 +47,15 @@ func (g *Gateway) operation(op contracts.Operation) handler {
 		for _, name := range inPath {
 			value := quote(r.PathValue(name))
 			if given, twice := fields[name]; twice && !bytes.Equal(given, value) {
-				return schema.Invalid(name, "the path names another; leave this field out")
+				return schema.Invalid(name, "the path gives a different value; leave this field out")
 			}
 			fields[name] = value
 		}
 		wait, _ := strconv.Atoi(string(fields["wait_ms"])) // the service checks it
 		ctx, span := g.env.Tracer.Start(r.Context(), trace.SpanKindServer, spanName, r.Header.Get(traces.Header))
 		result, err := g.forward(ctx, op.Subject(caller.Name), fields, time.Duration(min(max(wait, 0), 60_000))*time.Millisecond)
-		if span.End(err); err == nil && wait > 0 {
+		span.End(err)
+		if err == nil && wait > 0 {
 			_, err = g.caller(r) // the token may have been revoked meanwhile
 		}
 		if err == nil {
@@ -97,9 +98,11 @@ func readFields(w http.ResponseWriter, r *http.Request, input *schema.Input, cal
 	return input.Members(body)
 }
 
-// readBody returns the body, or one byte more of it than limit.
+// readBody returns the request's body. It reads at most limit+1 bytes, so that the caller can tell
+// that a body is too large.
 func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error) {
-	// Not every ResponseWriter has deadlines; a host's own server then sets them.
+	// Not every ResponseWriter supports deadlines. A program that embeds the gateway must then set
+	// them on its own server.
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(readTimeout))
 	body, err := io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
@@ -110,7 +113,8 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error)
 	return body, nil
 }
 
-// readQuery is r.URL.Query, which would drop a parameter that it cannot read.
+// readQuery parses the query. Unlike r.URL.Query, it returns an error instead of dropping a
+// malformed parameter.
 func readQuery(r *http.Request) (url.Values, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {

@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Probe answers as /readyz does: with check's problem, or 200. A nil check always passes.
+// Probe returns a handler like that of /readyz. It answers with the problem that check returns, or
+// with 200. A nil check always passes.
 func Probe(check func() error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		setHeaders(w)

@@ -6,17 +6,17 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// attentionView is what went wrong, and waits for a person.
+// attentionView lists the problems that need a person.
 type attentionView struct {
 	Obligations []contracts.Obligation
 	Lineages    []contracts.Lineage
 	Callbacks   []contracts.Callback
 
-	More   bool     // some are not shown
+	More   bool     // there are more than are shown
 	Silent []string // the services that did not answer
 }
 
-// Count is how many are shown.
+// Count returns the number of problems that are shown.
 func (a attentionView) Count() int { return len(a.Obligations) + len(a.Lineages) + len(a.Callbacks) }
 
 func (v *visit) attention() (a attentionView) {
@@ -28,7 +28,8 @@ func (v *visit) attention() (a attentionView) {
 
 func gather[In, Item any](v *visit, a *attentionView, op contracts.Op[In, contracts.Page[Item]], in In) []Item {
 	page, err := call(v, op, in)
-	if a.More = a.More || page.Next != ""; err != nil {
+	a.More = a.More || page.Next != ""
+	if err != nil {
 		a.Silent = append(a.Silent, op.Service)
 	}
 	return page.Items
@@ -38,13 +39,14 @@ func (v *visit) attentionPage() error {
 	return v.render(http.StatusOK, "attention", "Needs attention", v.attention())
 }
 
-// obligationPage leads to the request of its current draft, which shows all of it.
+// obligationPage redirects to the request of the obligation's current draft, whose page shows the
+// whole obligation.
 func (v *visit) obligationPage() error {
 	o, err := call(v, contracts.DeliveryGet, contracts.GetInput{ID: v.id()})
 	if err == nil && o.ApprovalID == "" {
 		return contracts.NotFound.Errorf("that is an inbound item, and has no draft")
 	}
-	return v.then("/requests/"+o.ApprovalID, err)
+	return v.redirect("/requests/"+o.ApprovalID, err)
 }
 
 func (v *visit) actOnObligation() (err error) {
@@ -60,11 +62,11 @@ func (v *visit) actOnObligation() (err error) {
 		_, err = call(v, contracts.DeliveryDismiss, contracts.IDInput{ID: id})
 	case "file-again":
 		filing, err := call(v, contracts.DeliveryFileAgain, contracts.IDInput{ID: id})
-		return v.then("/requests/"+filing.ApprovalID, err)
+		return v.redirect("/requests/"+filing.ApprovalID, err)
 	default:
 		err = errNoAction
 	}
-	return v.then(v.next(), err)
+	return v.redirect(v.next(), err)
 }
 
 func (v *visit) actOnCallback() (err error) {
@@ -76,5 +78,5 @@ func (v *visit) actOnCallback() (err error) {
 	default:
 		err = errNoAction
 	}
-	return v.then(v.next(), err)
+	return v.redirect(v.next(), err)
 }

@@ -13,9 +13,12 @@ import (
 	"github.com/countersign/countersign/services/internal/text"
 )
 
-// decide signs the digest that the page had when it was made, and never looks one up.
+// decide sends the digest that was in the form. It never looks up the current digest, because the
+// person may not have seen the current content.
 func (v *visit) decide() error {
-	in := contracts.DecideInput{ID: v.id(), Verdict: contracts.Verdict(v.field("verdict")), Digest: v.field("digest"), Comment: v.trimmed("comment")}
+	in := contracts.DecideInput{
+		ID: v.id(), Verdict: contracts.Verdict(v.field("verdict")), Digest: v.field("digest"), Comment: v.trimmed("comment"),
+	}
 	var err error
 	if in.EditedContent, err = base64.StdEncoding.DecodeString(v.field("edit")); err != nil {
 		return contracts.Invalid.Errorf("the edit did not arrive whole; make it again")
@@ -26,28 +29,30 @@ func (v *visit) decide() error {
 		return contracts.Invalid.Errorf("give a reason, so that the asker knows what to do next")
 	}
 	_, err = call(v, contracts.ApprovalDecide, in)
-	return v.then(v.next(), err)
+	return v.redirect(v.next(), err)
 }
 
 func (v *visit) cancel() error {
 	_, err := call(v, contracts.ApprovalCancel, contracts.CancelInput{ID: v.id(), Reason: v.trimmed("comment")})
-	return v.then(v.next(), err)
+	return v.redirect(v.next(), err)
 }
 
-// editView is an edit in the making.
+// editView is the state of an edit in progress.
 type editView struct {
 	requestView
-	Subject, Text string // as they are typed
+	Subject, Text string // as the person typed them
 	AsText        bool   // Text is a message or a string, and not JSON
 	Error         string
 
-	// In a preview. The form carries the edit in base64, which no browser alters.
+	// These fields are for the preview. Its form carries the edit in base64, so that the browser
+	// cannot alter it.
 	Edited  requestView
 	Diff    change
 	Encoded string
 }
 
-// edit starts from the request as it was read, or from the form that carries on.
+// edit returns the state of the editor. It starts from the request's content, or from the submitted
+// form if there is one.
 func (v *visit) edit() (e editView, err error) {
 	if e.requestView, err = v.request(); err != nil {
 		return e, err
@@ -58,7 +63,8 @@ func (v *visit) edit() (e editView, err error) {
 		return e, contracts.Invalid.Errorf("this request cannot be edited")
 	}
 	e.Queue.Filter = v.filter()
-	// A text field would turn a carriage return into a line feed.
+	// A string with a carriage return is edited as JSON, because a text field would change it to a
+	// line feed.
 	switch s := decode[string](e.Content); {
 	case e.Draft != nil:
 		e.Subject, e.Text, e.AsText = e.Draft.Subject, e.Draft.Text, true
@@ -81,14 +87,15 @@ func (v *visit) editPage() error {
 	return v.render(http.StatusOK, "edit", "Edit", e)
 }
 
-// previewPage shows an edit as it would be approved, and its diff. It stores nothing.
+// previewPage shows an edit as it would be approved, with its diff. It stores nothing.
 func (v *visit) previewPage() error {
 	e, err := v.edit()
 	if err != nil {
 		return err
 	}
 	e.Edited = e.requestView
-	if e.Edited.Content, e.Error = e.content(); e.Error != "" {
+	e.Edited.Content, e.Error = e.content()
+	if e.Error != "" {
 		return v.render(http.StatusBadRequest, "edit", "Edit", e)
 	}
 	if e.Draft != nil {
@@ -99,7 +106,8 @@ func (v *visit) previewPage() error {
 	return v.render(http.StatusOK, "preview", "Check your edit", e)
 }
 
-// maxContent is the approval service's limit. Saying so here keeps the edit on the page.
+// maxContent is the approval service's limit on content. Checking it here lets the page keep the
+// person's edit.
 const maxContent = 256 << 10
 
 // content returns the edit as JSON, cleaned as the approval service will clean it.

@@ -1,8 +1,8 @@
-// Package inbox is the pages on which people decide. It keeps no state and has no
-// rules: each page is made from calls under the signed-in person's name, and each
-// button is one such call.
+// Package inbox serves the web pages on which people decide. It has no state and no rules. Each
+// page is built from API calls under the signed-in person's name, and each button makes one such
+// call.
 //
-// GET and HEAD change nothing, so a mail scanner neither decides nor uses up a link.
+// GET and HEAD requests change nothing, so a mail scanner can neither decide nor use up a link.
 package inbox
 
 import (
@@ -21,14 +21,14 @@ import (
 //go:embed static templates
 var files embed.FS
 
-// contentPolicy allows our own script, styles and forms, and nothing inline.
+// contentPolicy allows only our own scripts, styles and forms, and nothing inline.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// Config is what the inbox takes from the gateway.
+// Config is what the inbox needs from the gateway.
 type Config struct {
 	PublicURL string          // where people reach it, if that is known
-	Stopped   context.Context // ends its live streams
+	Stopped   context.Context // cancelled to end the live streams
 
 	// EnterStream counts a live stream against a person's limit.
 	EnterStream func(name string) (leave func(), err error)
@@ -48,7 +48,7 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 	if in.templates, err = template.New("").Funcs(in.functions()).ParseFS(files, "templates/*.html"); err != nil {
 		return err
 	}
-	if cfg.PublicURL != "" { // a proxy may pass on another Host
+	if cfg.PublicURL != "" { // a proxy may send a different Host header
 		if err := in.crossOrigin.AddTrustedOrigin(cfg.PublicURL); err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ type visit struct {
 	me  contracts.Principal // zero until signedIn has found it
 }
 
-// page answers a visit, or returns the error to answer it with.
+// page answers a visit, or returns an error that is shown instead.
 type page func(*visit) error
 
 func (in *inbox) serve(p page) http.HandlerFunc {
@@ -125,7 +125,8 @@ func call[In, Out any](v *visit, op contracts.Op[In, Out], in In) (Out, error) {
 	return command.Call(v.ctx, v.env.Conn, op, v.me.Name, in)
 }
 
-// fetch is call, for a page that needs several. It does nothing after an error, and keeps it in err.
+// fetch is like call, for a page that makes several calls. It stores an error in *err, and does
+// nothing if *err is already set.
 func fetch[In, Out any](v *visit, err *error, op contracts.Op[In, Out], in In) (out Out) {
 	if *err == nil {
 		out, *err = call(v, op, in)
@@ -133,15 +134,15 @@ func fetch[In, Out any](v *visit, err *error, op contracts.Op[In, Out], in In) (
 	return out
 }
 
-// then sends the browser to a page, if the call before it succeeded.
-func (v *visit) then(path string, err error) error {
+// redirect sends the browser to path if err is nil, and otherwise returns err.
+func (v *visit) redirect(path string, err error) error {
 	if err == nil {
 		http.Redirect(v.w, v.r, path, http.StatusSeeOther)
 	}
 	return err
 }
 
-// problem returns err as a person may see it.
+// problem converts err to a problem that is safe to show to a person.
 func (v *visit) problem(err error) *contracts.Problem {
 	if problem, ok := errors.AsType[*contracts.Problem](err); ok {
 		return problem

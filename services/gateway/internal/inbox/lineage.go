@@ -34,13 +34,13 @@ func (v *visit) actOnLineage() (err error) {
 	default:
 		err = errNoAction
 	}
-	return v.then(v.next(), err)
+	return v.redirect(v.next(), err)
 }
 
-// bar is where the figures of a challenge fall on a line, in percent of its length.
+// bar has the positions of a challenge's figures on a bar, as percentages of its length.
 type bar struct{ Reserved, Expected, Worst, Budget string }
 
-// Bar draws the request's arithmetic.
+// Bar returns the bar that illustrates the request's arithmetic.
 func (r requestView) Bar() bar {
 	whole := rat(r.Gate.MaximumTotal)
 	if budget := rat(r.Gate.Budget); budget.Cmp(whole) > 0 {
@@ -56,7 +56,7 @@ func (r requestView) Bar() bar {
 	return bar{at(r.Gate.Committed), at(r.Gate.ExpectedTotal), at(r.Gate.MaximumTotal), at(r.Gate.Budget)}
 }
 
-// branch is a node of a plan, with those that follow it.
+// branch is a node of a plan, with its children.
 type branch struct {
 	contracts.GateNode
 	Currency string
@@ -76,7 +76,8 @@ func (b branch) When() string {
 	return "On " + strings.Join(outcomes, ", or ")
 }
 
-// Tree returns the root of the request's plan. Each node comes after its parent.
+// Tree returns the root of the request's plan. It relies on each node being listed after its
+// parent.
 func (r requestView) Tree() []*branch {
 	top := &branch{}
 	byID := map[string]*branch{"": top}
@@ -95,7 +96,7 @@ func rat(d contracts.Decimal) *big.Rat {
 	return new(big.Rat)
 }
 
-// percent words a chance.
+// percent formats a probability as a percentage.
 func percent(chance contracts.Decimal) string {
 	r := rat(chance)
 	if r.Mul(r, big.NewRat(100, 1)).Cmp(big.NewRat(1, 1)) < 0 {

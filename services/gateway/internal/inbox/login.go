@@ -12,19 +12,21 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// A login is two secrets. The cookie lets a browser read. But a browser sends a cookie
-// to every port of a host, and so to a server that an agent runs there. A change
-// therefore needs the proof as well, which the browser keeps for this origin alone.
+// A login consists of two secrets. The cookie lets a browser read pages. But a browser sends a
+// cookie to every port of a host, including a server that an agent runs there. Any change therefore
+// also needs the proof, which the browser stores for this origin only.
 
 var errLink = contracts.Unauthenticated.Errorf("this link has been used, or has expired")
 
-// cookie returns the login's cookie, less its value. Servers on one host each have their own.
+// cookie returns the login cookie without its value. The name includes the port, so that several
+// servers on one host do not share a cookie.
 func (v *visit) cookie() *http.Cookie {
 	c := &http.Cookie{Name: "countersign", Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode}
 	if port := (&url.URL{Host: v.r.Host}).Port(); port != "" {
 		c.Name += "-" + port
 	}
-	if c.Secure = v.r.TLS != nil || strings.HasPrefix(v.PublicURL, "https:"); c.Secure {
+	c.Secure = v.r.TLS != nil || strings.HasPrefix(v.PublicURL, "https:")
+	if c.Secure {
 		c.Name = "__Host-" + c.Name
 	}
 	return c
@@ -37,14 +39,15 @@ func (v *visit) cookieValue() string {
 	return ""
 }
 
-// holder returns the person whose pass a secret is, among those that passes picks.
-func (v *visit) holder(secret string, passes func(record.Principal) record.Credentials) (contracts.Principal, error) {
+// principalOf returns the person to whom a secret belongs. credentials selects whether to look
+// among logins or among links.
+func (v *visit) principalOf(secret string, credentials func(record.Principal) record.Credentials) (contracts.Principal, error) {
 	name := record.CredentialName(secret)
 	if name == "" {
 		return contracts.Principal{}, errLink
 	}
 	p, err := v.directory.Record(v.ctx, name)
-	if errors.Is(err, contracts.Unauthenticated) || (err == nil && passes(p).Find(secret, v.env.Clock.Now()) < 0) {
+	if errors.Is(err, contracts.Unauthenticated) || (err == nil && credentials(p).Find(secret, v.env.Clock.Now()) < 0) {
 		return contracts.Principal{}, errLink
 	}
 	return p.Principal, err
@@ -53,10 +56,10 @@ func (v *visit) holder(secret string, passes func(record.Principal) record.Crede
 func logins(p record.Principal) record.Credentials { return p.Logins }
 func links(p record.Principal) record.Credentials  { return p.Links }
 
-// signedIn guards a page.
+// signedIn wraps a page so that it requires a login, and for a POST also the proof.
 func signedIn(p page) page {
 	return func(v *visit) error {
-		me, err := v.holder(v.cookieValue(), logins)
+		me, err := v.principalOf(v.cookieValue(), logins)
 		proven := subtle.ConstantTimeCompare([]byte(record.Cookie(me.Name, v.field("proof"))), []byte(v.cookieValue())) == 1
 		switch posted := v.r.Method == http.MethodPost; {
 		case err != nil && !errors.Is(err, errLink):
@@ -64,7 +67,7 @@ func signedIn(p page) page {
 		case posted && (err != nil || !proven):
 			return contracts.Unauthenticated.Errorf("this browser is not signed in any more")
 		case err != nil:
-			return v.then("/login?"+url.Values{"next": {v.r.URL.RequestURI()}}.Encode(), nil)
+			return v.redirect("/login?"+url.Values{"next": {v.r.URL.RequestURI()}}.Encode(), nil)
 		}
 		v.me = me
 		return p(v)
@@ -75,11 +78,12 @@ type loginView struct {
 	Next  string
 	Error string
 
-	Code, Name string // of a link that holds
-	Proof      string // once signed in
+	Code, Name string // set for a valid link
+	Proof      string // set after signing in
 }
 
-// localPath matches a path of this site, and nothing that a browser would take for a host.
+// localPath matches a path on this site, and nothing that a browser could interpret as another
+// host.
 var localPath = regexp.MustCompile(`^/([a-z][A-Za-z0-9/?&=%+._~-]*|\?[A-Za-z0-9&=%+._~-]*)?$`)
 
 func (v *visit) next() string {
@@ -89,11 +93,11 @@ func (v *visit) next() string {
 	return "/"
 }
 
-// loginPage offers to spend a link, and does not spend it.
+// loginPage shows a button that signs in with a link. Showing the page does not use up the link.
 func (v *visit) loginPage() error {
 	view := loginView{Next: v.next()}
 	if code := v.r.URL.Query().Get("code"); code != "" {
-		p, err := v.holder(code, links)
+		p, err := v.principalOf(code, links)
 		if err != nil {
 			return v.refuseLogin(err)
 		}
@@ -115,14 +119,16 @@ func (v *visit) logIn() error {
 	return v.render(http.StatusOK, "login", "Signed in", loginView{Next: v.next(), Proof: login.Proof})
 }
 
-// code finds who is signing in, and returns their link's code. For a token it makes one.
+// code identifies the person who is signing in, and returns the code of their link. If they gave a
+// token, it creates a link for them.
 func (v *visit) code() (code string, err error) {
 	if code = v.field("code"); code != "" {
-		v.me, err = v.holder(code, links)
+		v.me, err = v.principalOf(code, links)
 		return code, err
 	}
 	p, err := v.directory.Authenticate(v.ctx, v.trimmed("token"))
-	if v.me = p.Principal; err == nil && !contracts.IdentityLogIn.Allows(p.Kind) {
+	v.me = p.Principal
+	if err == nil && !contracts.IdentityLogIn.Allows(p.Kind) {
 		return "", contracts.Forbidden.Errorf("that is a program's token, and the inbox is for operators and admins")
 	}
 	return fetch(v, &err, contracts.IdentityLoginLink, contracts.LoginLinkInput{}).Code, err
@@ -140,5 +146,5 @@ func (v *visit) logOut() error {
 		c.MaxAge = -1
 		http.SetCookie(v.w, c)
 	}
-	return v.then("/login", err)
+	return v.redirect("/login", err)
 }

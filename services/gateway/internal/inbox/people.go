@@ -16,7 +16,7 @@ func (v *visit) peoplePage() error {
 	return v.render(http.StatusOK, "people", "People and programs", page)
 }
 
-// secretView is what is shown once.
+// secretView has a token or a link, which is shown only once.
 type secretView struct {
 	Name, Token, Link string
 	LinkEnds          time.Time
@@ -33,15 +33,16 @@ func (v *visit) addPerson() error {
 	}
 	view := secretView{Name: added.Name, Token: added.Token}
 	if contracts.IdentityLogIn.Allows(in.Kind) {
-		_ = v.addLink(&view) // the token must be shown regardless, and it signs them in too
+		_ = v.addLink(&view) // show the token even if this fails; it can also sign them in
 	}
 	return v.render(http.StatusOK, "secret", "Added", view)
 }
 
 func (v *visit) addLink(view *secretView) error {
-	const day = 24 * time.Hour // it has to reach the person
+	const day = 24 * time.Hour // long enough for the link to reach the person
 	link, err := call(v, contracts.IdentityLoginLink, contracts.LoginLinkInput{Name: view.Name, TTLMS: day.Milliseconds()})
-	if view.Link, view.LinkEnds = link.URL, link.ExpiresAt; strings.HasPrefix(link.URL, "/") {
+	view.Link, view.LinkEnds = link.URL, link.ExpiresAt
+	if strings.HasPrefix(link.URL, "/") {
 		view.Link = map[bool]string{false: "http://", true: "https://"}[v.cookie().Secure] + v.r.Host + link.URL
 	}
 	return err
@@ -53,15 +54,16 @@ func (v *visit) actOnPerson() (err error) {
 	switch v.r.PathValue("action") {
 	case "update":
 		_, err = call(v, contracts.IdentityUpdate, contracts.UpdatePrincipalInput{
-			Name: name, Roles: v.names("roles"), Platforms: v.names("platforms"), Email: new(v.trimmed("email")), SlackUser: new(strings.ToUpper(v.trimmed("slack_user"))),
+			Name: name, Roles: v.names("roles"), Platforms: v.names("platforms"),
+			Email: new(v.trimmed("email")), SlackUser: new(strings.ToUpper(v.trimmed("slack_user"))),
 		})
-		return v.then("/people", err)
+		return v.redirect("/people", err)
 	case "revoke":
 		if strings.ToLower(v.trimmed("confirm")) != name {
 			return contracts.Invalid.Errorf("to revoke %s for good, type that name", name)
 		}
 		_, err = call(v, contracts.IdentityRevoke, contracts.NameInput{Name: name})
-		return v.then("/people", err)
+		return v.redirect("/people", err)
 	case "rotate":
 		view.Token = fetch(v, &err, contracts.IdentityRotate, contracts.NameInput{Name: name}).Token
 	case "link":

@@ -8,14 +8,14 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// queueView is the list at the side of a request.
+// queueView is the list of pending requests, which is also shown beside a request.
 type queueView struct {
 	contracts.Queue
 	Filter   contracts.QueueInput
 	Selected string
 }
 
-// filter reads the queue's filters, which every link within it carries on.
+// filter reads the queue's filters from the URL. Every link in the queue preserves them.
 func (v *visit) filter() contracts.QueueInput {
 	query := v.r.URL.Query()
 	return contracts.QueueInput{Search: query.Get("q"), About: query.Get("about"), Mine: query.Get("mine") != "", Cursor: query.Get("after")}
@@ -34,10 +34,10 @@ func filterQuery(f contracts.QueueInput) string {
 	return "?" + query.Encode()
 }
 
-// Query is the end of a link that keeps the filters.
+// Query returns the query string that preserves the filters.
 func (q queueView) Query() template.URL { return template.URL(filterQuery(q.Filter)) }
 
-// From is Query, for the page that starts after cursor.
+// From is like Query, but for the page that starts after cursor.
 func (q queueView) From(cursor string) template.URL {
 	q.Filter.Cursor = cursor
 	return q.Query()

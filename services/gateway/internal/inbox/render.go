@@ -12,12 +12,12 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// frame is what every page has, round its own View.
+// frame has the data that every page shows round its own View.
 type frame struct {
 	Page, Title string
 	Me          contracts.Principal
 	Now         time.Time
-	Live        bool // the page follows changes
+	Live        bool // the page updates itself when something changes
 	Waiting     int
 	Attention   int
 	View        any
@@ -39,7 +39,8 @@ func (v *visit) render(status int, name, title string, view any) error {
 	return nil
 }
 
-// counts are for the menu. A service that is away does not hold up the page for them.
+// counts returns the numbers for the menu. It has a short timeout, so that a service that is down
+// does not delay the page.
 func (v *visit) counts() (waiting, attention int) {
 	brief := *v
 	ctx, cancel := context.WithTimeout(v.ctx, time.Second)
@@ -55,8 +56,8 @@ type problemView struct {
 	Back, BackLabel string
 }
 
-// refuse shows a problem on a page with no button: a second click on the spot of the
-// first must not decide something that the person has not read.
+// refuse shows a problem on a page that has no button. A second click in the same place as the
+// first then cannot decide something that the person has not read.
 func (v *visit) refuse(err error) {
 	problem := v.problem(err)
 	view := problemView{Heading: "That did not work", Detail: sentence(problem.Detail), Back: "/", BackLabel: "Back to the queue"}

@@ -13,8 +13,8 @@ import (
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 )
 
-// requestView is a request, shown for what it is. All that a decision signs comes
-// from the request itself. The obligation and the lineage add to it.
+// requestView is a request prepared for display. Everything that a decision covers comes from the
+// request itself. The obligation and the lineage only add context.
 type requestView struct {
 	contracts.Request
 	Me    contracts.Principal
@@ -24,7 +24,7 @@ type requestView struct {
 	Obligation *contracts.Obligation
 	Gate       *contracts.GateContent
 	Lineage    *contracts.Lineage
-	Partial    bool // the service that asked did not answer
+	Partial    bool // the service that opened the request did not answer
 
 	Changes  []change
 	Timeline []moment
@@ -36,8 +36,8 @@ type change struct {
 	Diff    template.HTML
 }
 
-// request reads a request whose digest is that of its own fields, so that the digest
-// in a form stands for what is on the page.
+// request reads a request, and checks that its digest matches its fields. The digest in a form is
+// then that of what the page shows.
 func (v *visit) request() (r requestView, err error) {
 	r.Me = v.me
 	if r.Request, err = call(v, contracts.ApprovalGet, contracts.GetInput{ID: v.id()}); err != nil {
@@ -56,7 +56,8 @@ func (v *visit) request() (r requestView, err error) {
 	return r, err
 }
 
-// decode returns nil for content that a T would not show all of. That is then shown as JSON.
+// decode decodes content into a T. It returns nil if a T cannot represent all of the content, and
+// the page then shows it as JSON.
 func decode[T any](content []byte) *T {
 	var v T
 	if json.Unmarshal(content, &v, json.RejectUnknownMembers(true)) != nil {
@@ -94,8 +95,8 @@ func (v *visit) requestPage() error {
 	return v.render(http.StatusOK, "request", kind(r.Request), r)
 }
 
-// addObligation adds a draft's obligation and what its filer changed since the epoch
-// before, and returns the obligation's events.
+// addObligation adds a draft's obligation to r, with the changes since the previous epoch. It
+// returns the obligation's events.
 func (v *visit) addObligation(r *requestView, filed []byte, err *error) []contracts.Event {
 	o := fetch(v, err, contracts.DeliveryGet, contracts.GetInput{ID: r.Draft.ObligationID})
 	if *err == nil {
@@ -130,7 +131,7 @@ func (r requestView) comparable(content []byte) string {
 // IsText reports whether the content is a string.
 func (r requestView) IsText() bool { return len(r.Content) > 0 && r.Content[0] == '"' }
 
-// Current reports whether the request is its obligation's, as far as is known.
+// Current reports whether the request is its obligation's current one, as far as is known.
 func (r requestView) Current() bool { return r.Obligation == nil || r.Obligation.ApprovalID == r.ID }
 
 // Open reports whether the request waits for a decision that would count.
@@ -139,7 +140,7 @@ func (r requestView) Open() bool {
 	return r.State == contracts.StatePending && r.Current() && !withdrawn
 }
 
-// Successor returns the id of the request to read in this one's place.
+// Successor returns the id of the request that has replaced this one, or its own id.
 func (r requestView) Successor() string {
 	if !r.Current() {
 		return r.Obligation.ApprovalID
@@ -147,7 +148,7 @@ func (r requestView) Successor() string {
 	return cmp.Or(r.EscalatedTo, r.ID)
 }
 
-// Barred says why the reader's decision would be refused, to spare them the attempt.
+// Barred returns the reason why the reader's decision would be refused, or "".
 func (r requestView) Barred() string {
 	switch {
 	case r.Me.Name == r.Requester || r.Me.Name == r.OnBehalfOf:
@@ -167,7 +168,7 @@ func (r requestView) Voted() bool {
 // Completes reports whether the reader's approval would meet the quorum.
 func (r requestView) Completes() bool { return len(r.Votes)+1 >= r.Quorum }
 
-// Granted returns what the replanner made of the request, or "" if that is not known.
+// Granted returns the state of the request's gate in the replanner, or "" if that is not known.
 func (r requestView) Granted() contracts.State {
 	if r.Lineage != nil {
 		for _, a := range r.Lineage.Attempts {
@@ -179,5 +180,5 @@ func (r requestView) Granted() contracts.State {
 	return ""
 }
 
-// Path is the request's own page, with the queue's filters.
+// Path returns the path of the request's page, with the queue's filters.
 func (r requestView) Path() string { return "/requests/" + r.ID + filterQuery(r.Queue.Filter) }

@@ -10,15 +10,16 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// moment is a line of a record's timeline.
+// moment is one line of a record's timeline.
 type moment struct {
 	At       time.Time
 	What, By string
 	Tone     string
 }
 
-// tellings say what each event means. One that maps to "" repeats another.
-var tellings = map[contracts.EventType]string{
+// eventLabels has the timeline's text for each event. An event that maps to "" is hidden, because
+// it duplicates another.
+var eventLabels = map[contracts.EventType]string{
 	contracts.EventQueued: "Queued behind another request of its run", contracts.EventRequested: "Asked",
 	contracts.EventVoted: "Approved, towards the quorum", contracts.EventResumed: "Outcome taken",
 	contracts.EventRunPaused: "", contracts.EventRunEnded: "", contracts.EventRunStarted: "",
@@ -32,17 +33,17 @@ var tellings = map[contracts.EventType]string{
 	contracts.EventPermitted: "", contracts.EventLineageBlocked: "Blocked by an unknown outcome",
 }
 
-// timeline tells events in order of time.
+// timeline returns the lines for events, in order of time.
 func timeline(events []contracts.Event) (moments []moment) {
 	slices.SortStableFunc(events, func(a, b contracts.Event) int { return a.Time.Compare(b.Time) })
 	for _, e := range events {
 		_, name, _ := strings.Cut(e.Type.Filter(), ".")
-		what, known := tellings[e.Type]
+		what, known := eventLabels[e.Type]
 		if !known {
-			what = cmp.Or(tell(e), strings.TrimSuffix(sentence(words(name)), "."))
+			what = cmp.Or(describeEvent(e), strings.TrimSuffix(sentence(words(name)), "."))
 		}
 		if e.Type == contracts.EventRequested && e.Data.Origin == contracts.DraftOrigin {
-			continue // the filing says it
+			continue // the filing's own event covers this
 		}
 		if what != "" {
 			moments = append(moments, moment{At: e.Time, What: what, By: e.Data.By, Tone: tone(name)})
@@ -51,8 +52,8 @@ func timeline(events []contracts.Event) (moments []moment) {
 	return moments
 }
 
-// tell words the events whose data matters.
-func tell(e contracts.Event) string {
+// describeEvent returns the text for an event whose text depends on its data, or "".
+func describeEvent(e contracts.Event) string {
 	switch d := e.Data; e.Type {
 	case contracts.EventDraftFiled, contracts.EventDraftRefiled:
 		return fmt.Sprintf("Draft %d filed", d.Epoch)

@@ -11,7 +11,8 @@ import (
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 )
 
-// functions are those of the templates. What a caller wrote goes through text, line or json.
+// functions returns the templates' functions. Anything that a caller wrote must be passed through
+// text, line or json.
 func (in *inbox) functions() template.FuncMap {
 	return template.FuncMap{
 		"text": markup.Text, "line": markup.Line, "json": markup.JSON, "indent": markup.Indent,
@@ -27,7 +28,7 @@ func (in *inbox) functions() template.FuncMap {
 	}
 }
 
-// when writes how far off t is. The script keeps it current, in the same words.
+// when renders t relative to now. The page's script keeps it up to date, with the same wording.
 func when(t, now time.Time, form string) template.HTML {
 	d, said := t.Sub(now).Truncate(time.Second), "in %s"
 	switch {
@@ -60,10 +61,10 @@ func span(d time.Duration, seconds bool) string {
 	}
 }
 
-// words turns one of our codes into words.
+// words turns a code such as send_by_passed into words.
 func words(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") }
 
-// sentence gives one of our messages a capital and a full stop.
+// sentence capitalizes one of our messages, and ends it with a full stop.
 func sentence(s string) string {
 	if s != "" && s[0] >= 'a' && s[0] <= 'z' {
 		s = strings.ToUpper(s[:1]) + s[1:]
@@ -71,14 +72,14 @@ func sentence(s string) string {
 	return strings.TrimSuffix(s, ".") + "."
 }
 
-// kind names what a request is for. It goes by the origin, which no caller can set.
+// kind returns the label for a request's type. It depends on the origin, which a caller cannot set.
 func kind(r contracts.Request) string {
 	return cmp.Or(map[string]string{
 		"": "Request", contracts.DraftOrigin: "Message", string(contracts.GateChallenge): "Budget",
 	}[r.Origin], "Plan")
 }
 
-// tone is the colour of a state.
+// tone returns the CSS class that colours a state.
 func tone(state any) string {
 	switch fmt.Sprint(state) {
 	case "approved", "approve", "sent", "completed", "success", "authorized":

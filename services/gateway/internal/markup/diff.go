@@ -8,13 +8,14 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// word is a run of letters and digits, or one other character with what joins it.
+// word matches a run of letters and digits, or one other character with its combining marks and
+// joiners.
 var word = regexp.MustCompile(`(?s)[\pL\pN\pM\x{200C}\x{200D}]+|.(?:[\pM\x{1F3FB}-\x{1F3FF}]|\x{200D}\p{So})*`)
 
-// Diff returns the whole of both texts as one, word by word, with what was removed
-// in del and what was added in ins.
+// Diff returns a word-by-word diff that contains both texts in full. Removed words are in del
+// elements, and added words are in ins elements.
 func Diff(before, after string) template.HTML {
-	// The library compares characters, so each word becomes one, of four bytes.
+	// The library compares characters, so encode each distinct word as one four-byte character.
 	const firstCode, size = 0x10000, 4
 	var words []string
 	codes := map[string]rune{}
@@ -49,8 +50,8 @@ func Diff(before, after string) template.HTML {
 	return template.HTML(out.String())
 }
 
-// joinNeighbours makes one edit of those with no more than gap between them, so that
-// a rewritten phrase does not alternate with the spaces that it happens to keep.
+// joinNeighbours merges edits that are at most gap bytes apart. A rewritten phrase then shows as
+// one change, and is not broken up by the spaces that it happens to keep.
 func joinNeighbours(old string, edits []udiff.Edit, gap int) (joined []udiff.Edit) {
 	for len(edits) > 0 {
 		var text strings.Builder

@@ -9,12 +9,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// maxNesting is how many levels are laid out. More would not fit across a phone, and
-// what is pushed off its side is as good as hidden.
+// maxNesting is how many levels are laid out as nested lists. More would not fit on a phone, and
+// content that is pushed off the screen is in effect hidden.
 const maxNesting = 5
 
-// JSON lays out a value for reading, in its own order, with nothing left out: an
-// object as a list of fields, and a string as its text.
+// JSON renders a value for reading, in its original order and in full. An object becomes a list of
+// fields, and a string becomes its text.
 func JSON(raw []byte) template.HTML {
 	var out strings.Builder
 	if writeValue(&out, jsontext.NewDecoder(bytes.NewBuffer(raw))) != nil {
@@ -41,7 +41,8 @@ func writeValue(out *strings.Builder, dec *jsontext.Decoder) error {
 	return nil
 }
 
-// writeRest writes a value as JSON that wraps, with no needless escape to hide a word behind.
+// writeRest writes a value as JSON text that can wrap. Unnecessary escapes are decoded, so that
+// they cannot hide a word.
 func writeRest(out *strings.Builder, dec *jsontext.Decoder) error {
 	value, err := dec.ReadValue()
 	if err != nil {
@@ -53,7 +54,7 @@ func writeRest(out *strings.Builder, dec *jsontext.Decoder) error {
 	return err
 }
 
-// writeString puts quotes round a string whose ends would not show.
+// writeString writes a string, in quotes if it is empty or has white space at either end.
 func writeString(out *strings.Builder, s string) {
 	if s == "" || s != strings.TrimSpace(s) {
 		fmt.Fprintf(out, `<span class="text quoted">%s</span>`, Text(s))
@@ -91,7 +92,7 @@ func writeMembers(out *strings.Builder, dec *jsontext.Decoder, kind jsontext.Kin
 	return err
 }
 
-// Indent returns JSON as a person edits it, with its numbers as they were written.
+// Indent returns indented JSON for a person to edit. Numbers stay as they were written.
 func Indent(raw []byte) string {
 	value := jsontext.Value(raw).Clone()
 	_ = value.Indent(jsontext.WithIndent("  ")) // if it cannot be indented, it stays as it is

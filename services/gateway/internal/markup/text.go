@@ -1,5 +1,5 @@
-// Package markup turns other people's text into HTML in which it stays text, and
-// all of it shows.
+// Package markup renders untrusted text as HTML in which it remains plain text, and in which every
+// character is visible.
 package markup
 
 import (
@@ -15,22 +15,22 @@ import (
 const (
 	zwnj, zwj, textStyle, emojiStyle, keycap = 0x200C, 0x200D, 0xFE0E, 0xFE0F, 0x20E3
 
-	// maxStacked is how many combining marks one letter may carry. No script needs
-	// more, and a taller stack draws over the lines around it.
+	// maxStacked is how many combining marks one letter may have. No script needs more, and a
+	// taller stack would draw over the neighbouring lines.
 	maxStacked = 5
 )
 
-// Text returns s for an element that keeps white space. A character that would not
-// show, or would reorder those around it, becomes a mark with its code. Joiners stay
-// where a script or an emoji needs them.
+// Text renders s for an element that preserves white space. A character that would be invisible, or
+// would reorder its neighbours, is replaced by a mark with its code. Joiners are kept where a
+// script or an emoji needs them.
 func Text(s string) template.HTML {
 	var out strings.Builder
 	writeText(&out, s)
 	return template.HTML(out.String())
 }
 
-// Line is Text for a name or a title: a line break is a mark too, and its direction
-// has no effect on the words around it.
+// Line is like Text, but for a name or a title. Line breaks and tabs also become marks, and the
+// text's direction does not affect the words round it.
 func Line(s string) template.HTML {
 	return "<bdi>" + template.HTML(strings.NewReplacer("\n", mark('\n'), "\t", mark('\t')).Replace(string(Text(s)))) + "</bdi>"
 }
@@ -47,16 +47,16 @@ func writeText(out *strings.Builder, s string) {
 		after, _ := utf8.DecodeRuneInString(s[size:])
 		if unicode.In(r, unicode.Mn, unicode.Me) {
 			stacked++
-		} else if r != zwj && r != zwnj { // a stack goes on through a joiner
+		} else if r != zwj && r != zwnj { // a joiner does not end a stack
 			stacked = 0
 		}
 		switch {
-		case r == 0xA0 || r == 0x202F: // French needs them, and a shell does not take them for spaces
+		case r == 0xA0 || r == 0x202F: // French needs these, but a shell does not treat them as spaces
 			fmt.Fprintf(out, `<span class="space" title="U+%04X no-break space">%c</span>`, r, r)
 		case shows(r) && stacked <= maxStacked:
 			out.WriteString(html.EscapeString(s[:size]))
 			if unicode.Is(unicode.Inherited, r) && unicode.In(before, joining...) {
-				r = before // a vowel sign is of the script of its letter
+				r = before // a vowel sign belongs to its letter's script
 			}
 		case belongs(before, r, after):
 			out.WriteRune(r)
@@ -74,20 +74,22 @@ func shows(r rune) bool {
 		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
 }
 
-// isPictograph includes the emoji that are newer than Go's tables.
+// isPictograph reports whether r is in an emoji block, including emoji that are newer than Go's
+// tables.
 func isPictograph(r rune) bool { return r >= 0x1F300 && r <= 0x1F6FF || r >= 0x1F900 && r <= 0x1FAFF }
 
 func isEmoji(r rune) bool {
 	return isPictograph(r) || r > unicode.MaxASCII && r != utf8.RuneError && unicode.In(r, unicode.So, unicode.Sm) || strings.ContainsRune("‼⁉ℹ〰〽", r)
 }
 
-// joining are the scripts in which a joiner changes the shape of letters.
+// joining lists the scripts in which a joiner changes the shape of letters.
 var joining = []*unicode.RangeTable{
 	unicode.Arabic, unicode.Syriac, unicode.Devanagari, unicode.Bengali, unicode.Gurmukhi, unicode.Gujarati,
 	unicode.Oriya, unicode.Tamil, unicode.Telugu, unicode.Kannada, unicode.Malayalam, unicode.Sinhala,
 }
 
-// belongs reports whether r, which does not show by itself, is part of what does.
+// belongs reports whether the invisible character r is a legitimate part of the visible characters
+// round it.
 func belongs(before, r, after rune) bool {
 	switch r {
 	case textStyle, emojiStyle:
@@ -100,8 +102,8 @@ func belongs(before, r, after rune) bool {
 	}
 }
 
-// subdivisionFlag returns the flag of England, Scotland or Wales, if s starts with
-// one. Any other tag characters are hidden text.
+// subdivisionFlag returns the flag of England, Scotland or Wales if s starts with one. These flags
+// use tag characters, which in any other place are hidden text.
 func subdivisionFlag(s string) string {
 	const britain, end = "\U0001F3F4\U000E0067\U000E0062", "\U000E007F"
 	if strings.HasPrefix(s, britain) {

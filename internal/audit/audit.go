@@ -1,5 +1,5 @@
-// Package audit is the format of an audit export: JSON Lines, in which each line
-// names the SHA-256 of the line before it, and the last is signed.
+// Package audit writes and verifies audit exports. An export is JSON Lines, in which each line
+// contains the SHA-256 of the previous line, and the last line is signed.
 package audit
 
 import (
@@ -18,24 +18,26 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// maxLine has room for the largest request, with every character escaped.
+// maxLine is large enough for the largest request with every character escaped.
 const maxLine = 8 << 20
 
-// Entry is one line. Event, RestoredAt or Head is set.
+// Entry is one line of an export. Exactly one of Event, RestoredAt and Head is set.
 type Entry struct {
-	N        int    `json:"n"`                  // from 1
-	Previous string `json:"previous,omitempty"` // the hex SHA-256 of the line before, without its line end
+	N        int    `json:"n"`                  // the entry's number, starting at 1
+	Previous string `json:"previous,omitempty"` // the hex SHA-256 of the previous line, without its ending
 
 	Event   *contracts.Event   `json:"event,omitzero"`
-	Request *contracts.Request `json:"request,omitzero"` // with requested and edited
-	Votes   []contracts.Vote   `json:"votes,omitzero"`   // with a request's decision
-	Message *Message           `json:"message,omitzero"` // with sent and unknown
+	Request *contracts.Request `json:"request,omitzero"` // for the events requested and edited
+	Votes   []contracts.Vote   `json:"votes,omitzero"`   // for a request's decision
+	Message *Message           `json:"message,omitzero"` // for the events sent and unknown
 
-	RestoredAt time.Time `json:"restored_at,omitzero"` // history was restored from a backup, and may lack what followed that
+	// RestoredAt is when the history was restored from a backup. Whatever happened after that
+	// backup was taken is missing.
+	RestoredAt time.Time `json:"restored_at,omitzero"`
 	Head       *Head     `json:"head,omitzero"`
 }
 
-// Message is what left, or may have, and who let it.
+// Message is a message that was sent or may have been sent, with the decision that approved it.
 type Message struct {
 	Counterparty string                  `json:"counterparty"`
 	Destination  contracts.Destination   `json:"destination"`
@@ -45,10 +47,10 @@ type Message struct {
 	Receipt      *contracts.Receipt      `json:"receipt,omitzero"`
 }
 
-// Head ends an export.
+// Head is the signed last entry of an export.
 type Head struct {
 	ExportedAt time.Time `json:"exported_at"`
-	Signature  []byte    `json:"signature"` // Ed25519, of signed
+	Signature  []byte    `json:"signature"` // the Ed25519 signature of the bytes from signed
 }
 
 func signed(e Entry) []byte {
@@ -60,16 +62,17 @@ func sum(data []byte) string {
 	return hex.EncodeToString(s[:])
 }
 
-// Summary says what an export holds.
+// Summary describes the contents of an export.
 type Summary struct {
-	Entries    int       `json:"entries"` // without the head
+	Entries    int       `json:"entries"` // not counting the head
 	Sent       int       `json:"sent"`
-	Hash       string    `json:"hash"` // of the last of them
+	Hash       string    `json:"hash"` // the hash of the last entry before the head
 	ExportedAt time.Time `json:"exported_at"`
 }
 
 func (s *Summary) add(e Entry, line []byte) {
-	if s.Entries, s.Hash = e.N, sum(line); e.Event != nil && e.Event.Type == contracts.EventSent {
+	s.Entries, s.Hash = e.N, sum(line)
+	if e.Event != nil && e.Event.Type == contracts.EventSent {
 		s.Sent++
 	}
 }
@@ -83,7 +86,7 @@ type Writer struct {
 // NewWriter starts an export.
 func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriter(w)} }
 
-// Add numbers an entry, links it and writes it.
+// Add gives an entry its number and the hash of the previous line, and writes it.
 func (w *Writer) Add(e Entry) error {
 	e.N, e.Previous = w.summary.Entries+1, w.summary.Hash
 	line, err := json.Marshal(e)
@@ -103,7 +106,7 @@ func (w *Writer) Close(key ed25519.PrivateKey, now time.Time) (Summary, error) {
 	return summary, errors.Join(w.Add(e), w.out.Flush())
 }
 
-// Verify checks an export. Line ends and blank lines play no part.
+// Verify checks an export's hash chain and signature. It ignores line endings and blank lines.
 func Verify(r io.Reader, key ed25519.PublicKey) (s Summary, _ error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
@@ -132,7 +135,7 @@ func (s *Summary) check(line []byte, key ed25519.PublicKey) error {
 	case !s.ExportedAt.IsZero():
 		return errors.New("this follows the signed head")
 	case e.N != s.Entries+1:
-		return fmt.Errorf("entry %d stands where entry %d should: one was removed, added or moved", e.N, s.Entries+1)
+		return fmt.Errorf("found entry %d where entry %d should be: an entry was removed, added or moved", e.N, s.Entries+1)
 	case e.Previous != s.Hash:
 		return errors.New("this does not follow the line before it: one of the two was altered")
 	case e.Head != nil:
@@ -147,7 +150,8 @@ func (s *Summary) check(line []byte, key ed25519.PublicKey) error {
 }
 
 func (s *Summary) checkHead(e Entry, line []byte, key ed25519.PublicKey) error {
-	// No later line vouches for this one, so it may hold nothing that is not signed.
+	// No later line contains the hash of this one, so it must contain nothing that the signature
+	// does not cover.
 	head := Head{e.Head.ExportedAt.UTC().Truncate(time.Second), e.Head.Signature}
 	bare, _ := json.Marshal(Entry{N: e.N, Previous: e.Previous, Head: &head}) // it was decoded from JSON
 	if !bytes.Equal(bare, line) || !ed25519.Verify(key, signed(e), e.Head.Signature) {

@@ -24,21 +24,21 @@ func (c *Manual) Now() time.Time {
 	return c.now
 }
 
-// Advance moves the clock on by d, and rings the alarms that it reaches.
+// Advance moves the clock forward by d, and fires the alarms that are then due.
 func (c *Manual) Advance(d time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.now = c.now.Add(d)
-	c.ring()
+	c.fire()
 }
 
-// Alarm rings when the clock is moved to t, or at once if it is there.
+// Alarm fires when the clock is moved to t, or immediately if it is already there.
 func (c *Manual) Alarm(t time.Time) (<-chan time.Time, func()) {
 	alarm := make(chan time.Time, 1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.alarms[alarm] = t
-	c.ring()
+	c.fire()
 	return alarm, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -46,7 +46,7 @@ func (c *Manual) Alarm(t time.Time) (<-chan time.Time, func()) {
 	}
 }
 
-func (c *Manual) ring() {
+func (c *Manual) fire() {
 	for alarm, at := range c.alarms {
 		if !c.now.Before(at) {
 			alarm <- c.now

@@ -10,15 +10,15 @@ import (
 	"os"
 )
 
-// AuditPublicKeyFile is the path of the key that verifies this folder's audit exports.
+// AuditPublicKeyFile returns the path of the key that verifies this folder's audit exports.
 func (d Dir) AuditPublicKeyFile() string { return d.path("audit.pub") }
 
-// AuditKey returns the key that signs audit exports, and makes it first if there is none.
+// AuditKey returns the key that signs audit exports. It creates the key if there is none.
 func (d Dir) AuditKey() (ed25519.PrivateKey, error) {
 	path := d.path("audit.key")
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		_, fresh, _ := ed25519.GenerateKey(nil)      // the system's randomness never fails
-		der, _ := x509.MarshalPKCS8PrivateKey(fresh) // it takes this type
+		der, _ := x509.MarshalPKCS8PrivateKey(fresh) // cannot fail for an Ed25519 key
 		if err := writeNew(path, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})); err != nil {
 			return nil, err
 		}
@@ -27,7 +27,7 @@ func (d Dir) AuditKey() (ed25519.PrivateKey, error) {
 	if _, missing := os.Stat(d.AuditPublicKeyFile()); err != nil || missing == nil {
 		return key, err
 	}
-	der, _ := x509.MarshalPKIXPublicKey(key.Public()) // likewise
+	der, _ := x509.MarshalPKIXPublicKey(key.Public()) // cannot fail for an Ed25519 key
 	return key, writeNew(d.AuditPublicKeyFile(), pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
 }
 

@@ -1,17 +1,17 @@
-// Package datadir is the layout of a data folder:
+// Package datadir reads and writes the files in a data folder:
 //
-//	jetstream/      the records and events
-//	marks/          how far each service's records have come
-//	summaries/      what spares a start from reading every record
-//	audit.key       signs audit exports, and audit.pub verifies them
-//	keys.json       the keys with which services log in to NATS, and admit callers
-//	ca.pem          verifies the nodes of a cluster
-//	<name>.token    the tokens of admin, agent and host
-//	sent/           the messages of the local platform
-//	server.json     where the server last listened
-//	lock            held by the process that uses jetstream/
+//	jetstream/    the records and events
+//	marks/        how far each service's records have been written
+//	summaries/    a cache that speeds up the start
+//	audit.key     the key that signs audit exports; audit.pub verifies them
+//	keys.json     the keys with which services log in to NATS and admit callers
+//	ca.pem        the certificate that verifies the nodes of a cluster
+//	<name>.token  the tokens of admin, agent and host
+//	sent/         the messages of the local platform
+//	server.json   the addresses on which the server last listened
+//	lock          the lock of the process that uses jetstream/
 //
-// Whoever can read the folder is an administrator.
+// Anyone who can read the folder is in effect an administrator.
 package datadir
 
 import (
@@ -40,7 +40,7 @@ func Default() (Dir, error) {
 
 func (d Dir) path(name string) string { return filepath.Join(string(d), name) }
 
-// Create makes the folder, for its owner alone, if there is none.
+// Create creates the folder if it does not exist, readable only by its owner.
 func (d Dir) Create() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return fmt.Errorf("create the data folder: %w", err)
@@ -48,14 +48,14 @@ func (d Dir) Create() error {
 	return nil
 }
 
-// Store is the folder in which the embedded server keeps the records and events.
+// Store returns the folder in which the embedded server keeps the records and events.
 func (d Dir) Store() string { return d.path("jetstream") }
 
-// ErrInUse is the error of Lock when another process has the store.
+// ErrInUse is the error of Lock when another process has locked the store.
 var ErrInUse = errors.New("in use by another server")
 
-// Lock claims the folder's store, which NATS itself does not guard. The claim
-// ends with unlock, or with the process.
+// Lock locks the folder's store, because NATS does not prevent two servers from opening it. The
+// lock is released by unlock, or when the process exits.
 func (d Dir) Lock() (unlock func() error, err error) {
 	lock := flock.New(d.path("lock"), flock.SetPermissions(0o600))
 	switch locked, err := lock.TryLock(); {
@@ -67,10 +67,10 @@ func (d Dir) Lock() (unlock func() error, err error) {
 	return lock.Unlock, nil
 }
 
-// Sent is the folder in which the local platform puts its messages.
+// Sent returns the folder in which the local platform writes its messages.
 func (d Dir) Sent() string { return d.path("sent") }
 
-// TokenFile is the path of the file that holds the named principal's token.
+// TokenFile returns the path of the named principal's token file.
 func (d Dir) TokenFile(name string) string { return d.path(name + ".token") }
 
 // Token reads a principal's token.
@@ -79,13 +79,13 @@ func (d Dir) Token(name string) (string, error) {
 	return strings.TrimSpace(string(data)), err
 }
 
-// SaveToken writes a principal's token, in place of any other.
+// SaveToken writes a principal's token file, replacing any existing one.
 func (d Dir) SaveToken(name, token string) error {
 	return write(d.TokenFile(name), []byte(token+"\n"), os.Rename)
 }
 
-// OfferToken writes a principal's token unless it has one, and returns the one
-// that stands.
+// OfferToken writes a principal's token file unless it already exists. It returns the token that
+// the file then contains.
 func (d Dir) OfferToken(name, token string) (string, error) {
 	if err := writeNew(d.TokenFile(name), []byte(token+"\n")); err != nil {
 		return "", err
@@ -93,12 +93,12 @@ func (d Dir) OfferToken(name, token string) (string, error) {
 	return d.Token(name)
 }
 
-// Endpoints are the URLs on which a server listens. One that is off is empty.
+// Endpoints are the URLs on which a server listens. A URL is empty if its listener is off.
 type Endpoints struct {
 	HTTP string `json:"http,omitempty"`
 	NATS string `json:"nats,omitempty"`
 
-	// Certificates has the certificate, in DER, of each URL at which the server itself speaks TLS.
+	// Certificates maps each of the server's TLS URLs to its certificate, in DER.
 	Certificates map[string][]byte `json:"certificates,omitempty"`
 }
 
@@ -128,7 +128,7 @@ func readJSON(path string, into any) error {
 	return nil
 }
 
-// writeNew is write, but leaves a file that exists as it is.
+// writeNew is like write, but does nothing if the file already exists.
 func writeNew(path string, data []byte) error {
 	if err := write(path, data, os.Link); !errors.Is(err, fs.ErrExist) {
 		return err
@@ -136,8 +136,8 @@ func writeNew(path string, data []byte) error {
 	return nil
 }
 
-// write makes a file with mode 0600 that is whole or absent after a crash. place
-// gives the finished temporary file its name.
+// write atomically creates a file with mode 0600, so that a crash cannot leave it half written.
+// place gives the finished temporary file its final name.
 func write(path string, data []byte, place func(from, to string) error) error {
 	tmp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
 	if err != nil {

@@ -4,5 +4,5 @@ package datadir
 
 import "errors"
 
-// Free is not known on this system.
+// Free returns an error, because the free space cannot be read on this system.
 func (d Dir) Free() (uint64, error) { return 0, errors.ErrUnsupported }

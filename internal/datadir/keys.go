@@ -9,11 +9,11 @@ import (
 	"github.com/nats-io/nkeys"
 )
 
-// Keys are what the services and their NATS server share. The server's
-// configuration needs the public halves alone.
+// Keys are the keys that the services and their NATS server share. The server's configuration needs
+// only the public keys.
 type Keys struct {
 	Services Key `json:"services"` // logs in to the private account
-	Steward  Key `json:"steward"`  // logs in to the callers' account, to keep its stream and consumers
+	Steward  Key `json:"steward"`  // logs in to the callers' account, to manage its stream and consumers
 	System   Key `json:"system"`   // logs in to the system account, to close connections
 	Issuer   Key `json:"issuer"`   // signs the answers to the auth callout
 }
@@ -35,7 +35,7 @@ func (k *Key) UnmarshalText(seed []byte) (err error) {
 	return err
 }
 
-// KeysFile is the path of the file that holds the keys.
+// KeysFile returns the path of the file that contains the keys.
 func (d Dir) KeysFile() string { return d.path("keys.json") }
 
 // Keys reads the folder's keys.
@@ -49,7 +49,7 @@ func (d Dir) Keys() (k Keys, err error) {
 	return k, nil
 }
 
-// EnsureKeys reads the folder's keys, and makes them first if there are none.
+// EnsureKeys reads the folder's keys. It creates them if there are none.
 func (d Dir) EnsureKeys() (Keys, error) {
 	k, err := d.Keys()
 	if !errors.Is(err, fs.ErrNotExist) {

@@ -9,18 +9,18 @@ import (
 	"time"
 )
 
-// Mark is how far a service's buckets are known to have come. It is kept outside the
-// store, because NATS would serve a store that has lost its end without a word.
+// Mark records how far a service's buckets are known to have been written. It is kept outside the
+// store, because NATS would silently serve a store that has lost its last writes.
 type Mark struct {
-	RestoredAt time.Time `json:"restored_at,omitzero"` // of the store that it is about
+	RestoredAt time.Time `json:"restored_at,omitzero"` // when the store was last restored
 	Records    uint64    `json:"records"`
 	Bodies     uint64    `json:"bodies"`
 }
 
-// Marks is the folder that holds the marks.
+// Marks returns the folder that contains the marks.
 func (d Dir) Marks() string { return d.path("marks") }
 
-// Mark reads a service's mark. It is zero if there is none.
+// Mark reads a service's mark. It returns the zero Mark if there is none.
 func (d Dir) Mark(service string) (m Mark, _ error) {
 	if err := readJSON(filepath.Join(d.Marks(), service+".json"), &m); !errors.Is(err, fs.ErrNotExist) {
 		return m, err

@@ -9,8 +9,8 @@ import (
 	"strconv"
 )
 
-// Summaries is a folder of one service's summaries, which it can make again from
-// its records. Each file is named by the revision that comes before its own.
+// Summaries is the folder of one service's summaries, which the service can rebuild from its
+// records. Each file is named after the last revision before the ones that it covers.
 type Summaries string
 
 // Summaries returns the service's folder, which may not exist.

@@ -9,7 +9,7 @@ import (
 	"os"
 )
 
-// CAFile is the path of the certificate that a cluster's nodes are verified by.
+// CAFile returns the path of the certificate that verifies a cluster's nodes.
 func (d Dir) CAFile() string { return d.path("ca.pem") }
 
 // CA returns CAFile if the folder has one, and otherwise "".
@@ -20,8 +20,8 @@ func (d Dir) CA() string {
 	return d.CAFile()
 }
 
-// TrustCA returns TLS settings that trust the certificates in a file, and no
-// others. With no file it returns nil, which trusts the system's.
+// TrustCA returns a TLS configuration that trusts only the certificates in a file. If file is empty
+// it returns nil, which trusts the system's certificates.
 func TrustCA(file string) (*tls.Config, error) {
 	if file == "" {
 		return nil, nil
@@ -37,9 +37,9 @@ func TrustCA(file string) (*tls.Config, error) {
 	return &tls.Config{RootCAs: roots}, nil
 }
 
-// Pinned returns the TLS settings for url, if the folder's server listens there
-// with TLS, and otherwise nil. They take that server's certificate and no other,
-// since it need not name the address at which this machine reaches it.
+// Pinned returns the TLS configuration for url if the folder's server listens there with TLS, and
+// otherwise nil. The configuration accepts exactly that server's certificate. It skips the check of
+// the host name, because the certificate need not name the local address.
 func (e Endpoints) Pinned(url string) *tls.Config {
 	known := e.Certificates[url]
 	if known == nil {

@@ -1,8 +1,8 @@
-// Package exact is arithmetic on money and probabilities, with no rounding until
-// a number is printed.
+// Package exact implements exact arithmetic on money and probabilities. Nothing is rounded until a
+// number is printed.
 //
-// Unlike a big.Rat, a Number is not reduced after each step. Pricing a deep tree
-// would spend nearly all its time on that.
+// Unlike a big.Rat, a Number is not reduced after each operation, because pricing a deep tree would
+// spend nearly all of its time on that.
 package exact
 
 import (
@@ -13,10 +13,10 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// places is where a printed number is rounded up.
+// places is the number of decimal places to which a printed number is rounded up.
 const places = 12
 
-// Number is a fraction. It never changes, and the zero Number is 0.
+// Number is an immutable fraction. The zero Number is 0.
 type Number struct {
 	short    // used while num is nil
 	num, den *big.Int
@@ -44,7 +44,7 @@ func (a Number) Sign() int {
 	return a.num.Sign()
 }
 
-// over returns the numerators of a and b over one denominator.
+// over returns the numerators of a and b over a common denominator.
 func over(a, b Number) (x, y, den *big.Int) {
 	x, p := a.parts()
 	y, q := b.parts()
@@ -59,8 +59,8 @@ func over(a, b Number) (x, y, den *big.Int) {
 	}
 }
 
-// widen is over, for x/p and y/q with p below q. Decimals divide one another, so a long
-// sum of them keeps a short denominator.
+// widen is like over, for x/p and y/q where p is less than q. One power of ten divides a larger
+// one, so a long sum of decimals keeps a small denominator.
 func widen(x, p, y, q *big.Int) (_, _, den *big.Int) {
 	times, rest := new(big.Int).QuoRem(q, p, new(big.Int))
 	if rest.Sign() == 0 {
@@ -105,10 +105,10 @@ func (a Number) Mul(b Number) Number {
 	return long(new(big.Int).Mul(x, y), new(big.Int).Mul(p, q))
 }
 
-// Per returns a / n, for an n above 0.
+// Per returns a / n. n must be greater than 0.
 func (a Number) Per(n int64) Number { return a.Mul(Number{short: short{1, uint64(n)}}) }
 
-// Cmp returns -1, 0 or 1 as a is below, at or above b.
+// Cmp returns -1, 0 or 1 if a is less than, equal to or greater than b.
 func (a Number) Cmp(b Number) int {
 	if a.Sign() == 0 || b.Sign() == 0 {
 		return a.Sign() - b.Sign()
@@ -128,7 +128,7 @@ func Max(a, b Number) Number {
 	return a
 }
 
-// Decimal prints a, which is not negative: rounded up at 12 places, and without
+// Decimal formats a, which must not be negative. It rounds up to 12 decimal places, and omits
 // trailing zeros.
 func (a Number) Decimal() contracts.Decimal {
 	num, den := a.parts()
@@ -145,7 +145,7 @@ func (a Number) Decimal() contracts.Decimal {
 // MarshalText writes a in full, as a reduced fraction such as 1/3.
 func (a Number) MarshalText() ([]byte, error) { return new(big.Rat).SetFrac(a.parts()).MarshalText() }
 
-// UnmarshalText reads what MarshalText wrote. It is not for a caller's input.
+// UnmarshalText reads what MarshalText wrote. Use Parse for a caller's input.
 func (a *Number) UnmarshalText(text []byte) error {
 	var r big.Rat
 	err := r.UnmarshalText(text)

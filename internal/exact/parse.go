@@ -9,7 +9,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// maxDigits bounds a decimal, as it is written and without its exponent.
+// maxDigits limits the digits of a decimal, both as it is written and when its exponent is
+// expanded.
 const maxDigits = 64
 
 var (
@@ -35,8 +36,8 @@ func Parse(d contracts.Decimal) (Number, error) {
 	return n, err
 }
 
-// ParseSigned reads a decimal, with or without an exponent. It measures the number
-// before it builds it.
+// ParseSigned reads a decimal, with or without an exponent. It checks the number's size before it
+// builds it.
 func ParseSigned(d contracts.Decimal) (Number, error) {
 	mantissa, negative := strings.CutPrefix(string(d), "-")
 	exponent := 0

@@ -2,8 +2,9 @@ package exact
 
 import "math/bits"
 
-// short is a fraction that fits two words, as most prices and probabilities do. It needs
-// no allocation. A d of 0 stands for one that is not short, and nothing fits with that.
+// short is a fraction whose numerator and denominator each fit in a uint64, as most prices and
+// probabilities do. It needs no allocation. A d of 0 marks a Number that is not short, and every
+// operation on it reports that the result does not fit.
 type short struct{ n, d uint64 }
 
 func times(a, b uint64) (product uint64, fits bool) {

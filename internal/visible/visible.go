@@ -1,8 +1,8 @@
-// Package visible makes somebody else's text safe to print: it cannot move the
-// cursor, reorder what is around it, or hold a character that does not show.
+// Package visible makes untrusted text safe to print. The result cannot move the cursor, reorder
+// the text round it, or contain an invisible character.
 //
-// Such a character is written as its JSON escape, so escaping a line of JSON
-// leaves its meaning as it was.
+// Such characters are written as JSON escapes, so escaping a line of JSON does not change its
+// meaning.
 package visible
 
 import (
@@ -14,16 +14,17 @@ import (
 	"golang.org/x/text/width"
 )
 
-// maxMarks is how many combining marks one letter may carry. No script needs
-// more, and a taller stack draws over the lines around it.
+// maxMarks is how many combining marks one letter may have. No script needs more, and a taller
+// stack would draw over the neighbouring lines.
 const maxMarks = 5
 
-// Line returns s as one line in which every character shows.
+// Line returns s as one line in which every character is visible.
 func Line(s string) string {
 	var out strings.Builder
 	marks := 0
 	for _, r := range s {
-		if marks++; !unicode.In(r, unicode.Mn, unicode.Me) {
+		marks++
+		if !unicode.In(r, unicode.Mn, unicode.Me) {
 			marks = 0
 		}
 		switch {
@@ -50,9 +51,9 @@ func shows(r rune) bool {
 		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// Wrap breaks a line from Line into pieces of at most the given number of
-// columns. A terminal that wrapped it by itself would let the text start a line,
-// and so pass for the program's own words. With no width, it is one piece.
+// Wrap breaks a line from Line into pieces that are at most the given number of columns wide. If
+// the terminal wrapped it instead, untrusted text could start a line and look like the program's
+// own output. If columns is 0, Wrap returns one piece.
 func Wrap(line string, columns int) (pieces []string) {
 	start, used := 0, 0
 	for i, r := range line {

@@ -7,7 +7,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Open asks a person, and returns at once. Most programs want Ask.
+// Open opens a request for a person's decision, and returns without waiting. Most programs should
+// use [Client.Ask], which also waits and collects the outcome.
 func (c *Client) Open(ctx context.Context, in contracts.OpenInput) (*contracts.Request, error) {
 	return call(ctx, c, contracts.ApprovalOpen, in, 0)
 }
@@ -17,7 +18,8 @@ func (c *Client) Get(ctx context.Context, id string) (*contracts.Request, error)
 	return c.Wait(ctx, id, 0)
 }
 
-// Wait reads a request when it is resolved, or after d, which is a minute at most.
+// Wait returns a request as soon as it is resolved, or after d if it is not. d may be up to a
+// minute.
 func (c *Client) Wait(ctx context.Context, id string, d time.Duration) (*contracts.Request, error) {
 	return call(ctx, c, contracts.ApprovalGet, contracts.GetInput{ID: id, WaitMS: d.Milliseconds()}, d)
 }
@@ -27,7 +29,8 @@ func (c *Client) List(ctx context.Context, in contracts.ListInput) (*contracts.P
 	return call(ctx, c, contracts.ApprovalList, in, 0)
 }
 
-// Decide gives an operator's verdict. The digest must be that of what they saw.
+// Decide records an operator's verdict. The input's digest must be that of the content that the
+// operator saw.
 func (c *Client) Decide(ctx context.Context, in contracts.DecideInput) (*contracts.Request, error) {
 	return call(ctx, c, contracts.ApprovalDecide, in, 0)
 }
@@ -37,8 +40,8 @@ func (c *Client) Cancel(ctx context.Context, in contracts.CancelInput) (*contrac
 	return call(ctx, c, contracts.ApprovalCancel, in, 0)
 }
 
-// Resume takes a resolved request's outcome. Unlike Ask, it returns no error for
-// a rejection: look at the Outcome.
+// Resume collects the outcome of a resolved request. Unlike [Client.Ask], it does not return an
+// error for a rejection, so check the result's Outcome before you act.
 func (c *Client) Resume(ctx context.Context, in contracts.ResumeInput) (*contracts.Resumption, error) {
 	return call(ctx, c, contracts.ApprovalResume, in, 0)
 }
@@ -48,7 +51,8 @@ func (c *Client) History(ctx context.Context, id string) (*contracts.History, er
 	return call(ctx, c, contracts.ApprovalHistory, contracts.IDInput{ID: id}, 0)
 }
 
-// StartRun starts a run, which reserves a slot for all of its requests.
+// StartRun starts a run. The run counts once against the server's limit on open work, however many
+// requests it has.
 func (c *Client) StartRun(ctx context.Context, in contracts.StartRunInput) (*contracts.Run, error) {
 	return call(ctx, c, contracts.ApprovalStartRun, in, 0)
 }
@@ -58,7 +62,7 @@ func (c *Client) GetRun(ctx context.Context, id string) (*contracts.Run, error) 
 	return call(ctx, c, contracts.ApprovalGetRun, contracts.IDInput{ID: id}, 0)
 }
 
-// ListRuns returns a page of the runs that StartRun made, newest first.
+// ListRuns returns a page of the runs that were created with StartRun, newest first.
 func (c *Client) ListRuns(ctx context.Context, in contracts.ListRunsInput) (*contracts.Page[contracts.Run], error) {
 	return call(ctx, c, contracts.ApprovalListRuns, in, 0)
 }
@@ -68,12 +72,14 @@ func (c *Client) CheckpointRun(ctx context.Context, in contracts.CheckpointInput
 	return call(ctx, c, contracts.ApprovalCheckpointRun, in, 0)
 }
 
-// FinishRun ends a run as completed or failed, and frees its slot.
+// FinishRun ends a run as completed or failed. The run then no longer counts against the server's
+// limit.
 func (c *Client) FinishRun(ctx context.Context, in contracts.FinishRunInput) (*contracts.Run, error) {
 	return call(ctx, c, contracts.ApprovalFinishRun, in, 0)
 }
 
-// CancelRun ends a run as cancelled, so that it releases nothing more.
+// CancelRun ends a run as cancelled. Approvals in the run that have not been resumed can no longer
+// be used.
 func (c *Client) CancelRun(ctx context.Context, in contracts.CancelInput) (*contracts.Run, error) {
 	return call(ctx, c, contracts.ApprovalCancelRun, in, 0)
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// waitAtATime is how long one get waits. It bounds how long a lost one goes unnoticed.
+// waitAtATime is how long one get call waits. It limits how long a lost call can go unnoticed.
 const waitAtATime = 25 * time.Second
 
-// AskOption changes what Ask and Await report while they wait.
+// AskOption adds a callback that Ask and Await call while they wait.
 type AskOption func(*asking)
 
 type asking struct {
@@ -23,11 +23,11 @@ type asking struct {
 	onRetry   func(error)
 }
 
-// OnRequest calls f with the request once it is open, and with each request to
-// which it is escalated.
+// OnRequest calls f with the request once it is open, and again with each new request if it
+// escalates.
 func OnRequest(f func(*contracts.Request)) AskOption { return func(a *asking) { a.onRequest = f } }
 
-// OnRetry calls f with the error of each attempt that is about to be repeated.
+// OnRetry calls f with the error of each failed attempt that is about to be retried.
 func OnRetry(f func(error)) AskOption { return func(a *asking) { a.onRetry = f } }
 
 func newAsking(opts []AskOption) *asking {
@@ -38,29 +38,30 @@ func newAsking(opts []AskOption) *asking {
 	return a
 }
 
-// Ask opens a request, waits through restarts and escalations, and resumes it.
+// Ask opens a request, waits for its resolution through server restarts and escalations, and
+// collects the outcome.
 //
-// The error is nil for an approval, and for nothing else. Any other outcome comes
-// with an error that is [ErrNotApproved], and with the Resumption, for its
-// comment or its OnExpired.
+// The error is nil only if the request was approved. For any other outcome, Ask returns an error
+// that matches [ErrNotApproved]. It then also returns the Resumption, from which you can read the
+// person's comment or the OnExpired value.
 //
-// If ctx ends, the request stays open. A program that sets in.Key can join it
-// again, even after a crash of its own. The outcome is taken once: if the earlier
-// process got as far as taking it, the error is [ErrAlreadyResumed].
+// If ctx is cancelled, the request stays open. If you set in.Key, a later call with the same key
+// continues to wait for that request, even after your program has crashed. The outcome can be
+// collected once. If an earlier call has already collected it, the error is [ErrAlreadyResumed].
 func (c *Client) Ask(ctx context.Context, in contracts.OpenInput, opts ...AskOption) (*contracts.Resumption, error) {
 	a := newAsking(opts)
 	in.Key = cmp.Or(in.Key, rand.Text())
-	r, err := persist(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Open(ctx, in) })
+	r, err := retry(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Open(ctx, in) })
 	if err != nil {
 		return nil, err
 	}
 	return c.await(ctx, a, r)
 }
 
-// Await is Ask, for a request that is already open.
+// Await is like [Client.Ask], but for a request that is already open.
 func (c *Client) Await(ctx context.Context, id string, opts ...AskOption) (*contracts.Resumption, error) {
 	a := newAsking(opts)
-	r, err := persist(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Get(ctx, id) })
+	r, err := retry(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Get(ctx, id) })
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,7 @@ func (c *Client) await(ctx context.Context, a *asking, r *contracts.Request) (*c
 		if r.EscalatedTo != "" {
 			id, wait = r.EscalatedTo, 0
 		}
-		next, err := persist(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Wait(ctx, id, wait) })
+		next, err := retry(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Wait(ctx, id, wait) })
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +85,7 @@ func (c *Client) await(ctx context.Context, a *asking, r *contracts.Request) (*c
 		r = next
 	}
 	take := contracts.ResumeInput{ID: r.ID, Key: rand.Text()}
-	out, err := persist(ctx, a.onRetry, func() (*contracts.Resumption, error) { return c.Resume(ctx, take) })
+	out, err := retry(ctx, a.onRetry, func() (*contracts.Resumption, error) { return c.Resume(ctx, take) })
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +110,9 @@ func outcomeError(out *contracts.Resumption) error {
 	return fmt.Errorf("request %s was %w: %w", out.ID, ErrNotApproved, cause)
 }
 
-// persist repeats a call that is safe to repeat, until the server answers it.
-func persist[T any](ctx context.Context, onRetry func(error), attempt func() (T, error)) (T, error) {
+// retry repeats an idempotent call until the server gives an answer other than unavailable or
+// rate_limited.
+func retry[T any](ctx context.Context, onRetry func(error), attempt func() (T, error)) (T, error) {
 	for pause := 25 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		out, err := attempt()
 		if !errors.Is(err, ErrUnavailable) && !errors.Is(err, ErrRateLimited) {

@@ -11,13 +11,14 @@ func (c *Client) ListCallbacks(ctx context.Context, in contracts.ListCallbacksIn
 	return call(ctx, c, contracts.NotifierListCallbacks, in, 0)
 }
 
-// RetryCallback posts a request's pending callback now. If the endpoint does not
-// take it, that is no error: the callback is still pending, and LastError says why.
+// RetryCallback posts a request's pending callback immediately. It does not return an error if the
+// endpoint refuses the callback. The result is then still pending, and its LastError gives the
+// reason.
 func (c *Client) RetryCallback(ctx context.Context, id string) (*contracts.Callback, error) {
 	return call(ctx, c, contracts.NotifierRetryCallback, contracts.IDInput{ID: id}, 0)
 }
 
-// AbandonCallback stops the posting of a request's callback.
+// AbandonCallback stops the retries of a request's callback.
 func (c *Client) AbandonCallback(ctx context.Context, in contracts.EvidenceInput) (*contracts.Callback, error) {
 	return call(ctx, c, contracts.NotifierAbandonCallback, in, 0)
 }

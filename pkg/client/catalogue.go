@@ -6,8 +6,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// PutCatalogue sets a catalogue, in place of the one of that name. The answer
-// leaves the candidates out.
+// PutCatalogue stores a catalogue, replacing any with the same name. The result does not include
+// the candidates.
 func (c *Client) PutCatalogue(ctx context.Context, in contracts.PutCatalogueInput) (*contracts.Catalogue, error) {
 	return call(ctx, c, contracts.ReplannerPutCatalogue, in, 0)
 }
@@ -17,7 +17,7 @@ func (c *Client) GetCatalogue(ctx context.Context, name string) (*contracts.Cata
 	return call(ctx, c, contracts.ReplannerGetCatalogue, contracts.NameInput{Name: name}, 0)
 }
 
-// PutPolicy sets a policy, in place of the one of that name.
+// PutPolicy stores a policy, replacing any with the same name.
 func (c *Client) PutPolicy(ctx context.Context, in contracts.PutPolicyInput) (*contracts.Policy, error) {
 	return call(ctx, c, contracts.ReplannerPutPolicy, in, 0)
 }
@@ -27,7 +27,8 @@ func (c *Client) GetPolicy(ctx context.Context, name string) (*contracts.Policy,
 	return call(ctx, c, contracts.ReplannerGetPolicy, contracts.NameInput{Name: name}, 0)
 }
 
-// PutBudget sets a budget, in place of the one of that name. Its tasks keep their accounts.
+// PutBudget stores a budget, replacing any with the same name. The budget's tasks keep their
+// accounts.
 func (c *Client) PutBudget(ctx context.Context, in contracts.PutBudgetInput) (*contracts.Budget, error) {
 	return call(ctx, c, contracts.ReplannerPutBudget, in, 0)
 }
@@ -42,13 +43,13 @@ func (c *Client) ListBudgets(ctx context.Context, in contracts.ListBudgetsInput)
 	return call(ctx, c, contracts.ReplannerListBudgets, in, 0)
 }
 
-// Select prices proposals and chooses among them. If none qualifies there is no
-// error, and Selected is empty. It authorizes nothing.
+// Select prices proposals and selects among them, without storing or authorizing anything. If no
+// proposal qualifies, the error is nil and the result's Selected is empty.
 func (c *Client) Select(ctx context.Context, in contracts.SelectInput) (*contracts.Selection, error) {
 	return call(ctx, c, contracts.ReplannerSelect, in, 0)
 }
 
-// Calibration returns a page of the p95 of what has been reported.
+// Calibration returns a page of the 95th percentiles of reported usage, by candidate and workload.
 func (c *Client) Calibration(ctx context.Context, in contracts.CalibrationInput) (*contracts.Page[contracts.Calibration], error) {
 	return call(ctx, c, contracts.ReplannerCalibration, in, 0)
 }

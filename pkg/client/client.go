@@ -1,7 +1,6 @@
-// Package client talks to a Countersign server, over NATS or HTTP.
+// Package client is the Go client for a Countersign server. It connects over NATS or HTTP.
 //
-// Most programs need one call. Ask returns no error if, and only if, a person
-// approved:
+// Most programs need one call. [Client.Ask] returns a nil error if, and only if, a person approved:
 //
 //	c, err := client.Connect(ctx, "nats://127.0.0.1:4222", token)
 //	if err != nil {
@@ -15,12 +14,12 @@
 //	}
 //	return pay(approval.Content) // what was approved, which may be an edit
 //
-// Ask, the Await calls, Deliver, RunStep, Watch and Consume carry on through restarts
-// of the server. Every other call is one attempt. If it fails with [ErrUnavailable]
-// it may have happened: repeat it, with the same key where it takes one.
+// Ask, the Await methods, Deliver, RunStep, Watch and Consume keep working through restarts of the
+// server. Every other method makes one attempt. If that fails with [ErrUnavailable], the call may
+// or may not have taken effect. Repeat it, with the same idempotency key if it takes one.
 //
-// A refusal is a *contracts.Problem, which errors.Is matches to this package's
-// Err values.
+// When the server refuses a call, the error is a *contracts.Problem. Use errors.Is to compare it
+// with this package's Err values.
 package client
 
 import (
@@ -41,10 +40,10 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// callTimeout bounds one attempt, beyond any wait that it asks for.
+// callTimeout is the time limit for one attempt, not counting any wait that the call asks for.
 const callTimeout = 12 * time.Second
 
-// Client acts as one principal. It is safe for concurrent use.
+// Client is a connection to the server that acts as one principal. It is safe for concurrent use.
 type Client struct {
 	transport transport
 	self      contracts.Principal
@@ -52,8 +51,8 @@ type Client struct {
 
 // transport is a way to reach the server.
 type transport interface {
-	// call returns the operation's result. An error other than a problem means
-	// that no answer came.
+	// call returns the operation's result. An error that is not a *contracts.Problem means that the
+	// server did not answer.
 	call(ctx context.Context, op contracts.Operation, input []byte) (json.RawMessage, error)
 	watch(ctx context.Context, subject string) (iter.Seq2[contracts.Event, error], error)
 	close()
@@ -68,9 +67,9 @@ type options struct {
 	tls  *tls.Config
 }
 
-// WithTLS sets how the server at an https:// or NATS URL is verified, and refuses a NATS
-// server without TLS. By default, or with nil, the system's roots verify one that has it.
-// WithHTTP overrides it.
+// WithTLS sets the TLS configuration for an https:// URL or a NATS URL. With a non-nil config, a
+// NATS server that does not use TLS is refused. By default, a server that uses TLS is verified with
+// the system's roots. For HTTP, [WithHTTP] overrides this option.
 func WithTLS(config *tls.Config) Option { return func(o *options) { o.tls = config } }
 
 // WithNATS adds options to NATS connections.
@@ -78,12 +77,12 @@ func WithNATS(opts ...nats.Option) Option {
 	return func(o *options) { o.nats = append(o.nats, opts...) }
 }
 
-// WithHTTP makes HTTP requests through hc. It should have no Timeout, which
-// would cut waits and event streams.
+// WithHTTP makes HTTP requests with hc. hc should have no Timeout, because that would interrupt
+// waits and event streams.
 func WithHTTP(hc *http.Client) Option { return func(o *options) { o.http = hc } }
 
-// Connect reaches the server at url, and checks the token. An http:// or https://
-// URL is the HTTP API; any other is a NATS URL, or several with commas between.
+// Connect connects to the server at url, and checks the token. An http:// or https:// URL uses the
+// HTTP API. Anything else is treated as a NATS URL, or as several separated by commas.
 func Connect(ctx context.Context, url, token string, opts ...Option) (*Client, error) {
 	var o options
 	for _, opt := range opts {
@@ -113,10 +112,10 @@ func Connect(ctx context.Context, url, token string, opts ...Option) (*Client, e
 // Name returns the name of the principal that c acts as.
 func (c *Client) Name() string { return c.self.Name }
 
-// Close ends the client's connection, and the calls that are under way.
+// Close closes the client's connection, and ends any calls that are in progress.
 func (c *Client) Close() { c.transport.close() }
 
-// call makes one attempt at op. wait is how long the server may hold its answer.
+// call makes one attempt at op. wait is how long the server may delay its answer on purpose.
 func call[In, Out any](ctx context.Context, c *Client, op contracts.Op[In, Out], in In, wait time.Duration) (*Out, error) {
 	if err := cmp.Or(c.mayCall(op.Operation), checkText(in)); err != nil {
 		return nil, err
@@ -140,8 +139,8 @@ func call[In, Out any](ctx context.Context, c *Client, op contracts.Op[In, Out],
 	return out, nil
 }
 
-// mayCall refuses what NATS would refuse without an answer, so that the call
-// does not time out.
+// mayCall returns an error if the client's kind may not use op. NATS would drop such a call without
+// an answer, so it would otherwise time out.
 func (c *Client) mayCall(op contracts.Operation) error {
 	if kind := c.self.Kind; kind != "" && !op.Allows(kind) {
 		return contracts.Forbidden.Errorf("%s is of kind %s, and %s.%s is for %v", c.self.Name, kind, op.Service, op.Verb, op.Kinds)
@@ -149,8 +148,8 @@ func (c *Client) mayCall(op contracts.Operation) error {
 	return nil
 }
 
-// unanswered passes on a refusal or the caller's own reason to stop, and turns
-// any other failure into ErrUnavailable.
+// unanswered converts a failure to get an answer into ErrUnavailable. It returns a refusal,
+// ErrClosed or the context's error unchanged.
 func unanswered(ctx context.Context, err error) error {
 	if _, refused := errors.AsType[*contracts.Problem](err); refused || errors.Is(err, ErrClosed) {
 		return err

@@ -12,40 +12,42 @@ import (
 )
 
 const (
-	// lookEvery is how often Deliver looks for messages when no event prompts it.
+	// lookEvery is how often Deliver polls for messages when no event has prompted it.
 	lookEvery = 2 * time.Second
 
-	// finishWithin is how long a claim's remaining calls may take once ctx has ended.
+	// finishWithin is how long calls that record an outcome may continue after ctx has been
+	// cancelled.
 	finishWithin = 15 * time.Second
 )
 
-// ErrNotSent is what a Sender wraps when it has proof that nothing left.
+// ErrNotSent is the error that a Sender's Send function wraps when it is certain that nothing was
+// sent.
 var ErrNotSent = errors.New("not sent")
 
-// Sender is a host's own way to send the messages of an external platform.
+// Sender is your own implementation of sending for an external platform.
 type Sender struct {
 	// Platform is the platform's name. Required.
 	Platform string
 
-	// Send makes one attempt, with no retry of its own, and returns the provider's
-	// id for the message. An error means that the message may have left, unless it
-	// wraps ErrNotSent. Its text is kept as evidence. Required.
+	// Send makes one attempt to send the message, and returns the provider's id for it. It must not
+	// retry. An error makes the delivery unknown, unless it wraps ErrNotSent. The error's text is
+	// stored as evidence. Required.
 	Send func(ctx context.Context, m contracts.Outbound) (coordinate string, err error)
 
-	// Ready, if set, is called before each claim. While it fails, messages wait and
-	// no approval is spent. Connect, log in and keep to the provider's rate here.
+	// Ready, if set, is called before each claim. While it returns an error, messages wait and no
+	// approval is used up. Use it to connect, to log in, and to wait for the provider's rate limit.
 	Ready func(ctx context.Context) error
 
-	// OnError, if set, hears what keeps a message waiting, or its outcome from
-	// being stored.
+	// OnError, if set, is called with each error that keeps a message waiting, or that keeps its
+	// outcome from being stored.
 	OnError func(error)
 }
 
-// Deliver sends an external platform's approved messages, one at a time, until
-// ctx ends or the client is refused. It carries on through restarts of the server.
+// Deliver sends an external platform's approved messages, one at a time, until ctx is cancelled or
+// the server refuses the client. It keeps working through restarts of the server.
 //
-// Any number of processes may run it. Send is called for a message in one of them
-// at most, and a channel's messages come in the order of their approval.
+// Any number of processes may run it. Send is called at most once for each message across all of
+// them, and the messages of a channel are sent in the order of their approval.
 func (c *Client) Deliver(ctx context.Context, s Sender) error {
 	if s.Platform == "" || s.Send == nil {
 		return errors.New("a Sender needs Platform and Send")
@@ -58,9 +60,9 @@ func (c *Client) Deliver(ctx context.Context, s Sender) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	bell := c.ringOnApprovals(ctx)
+	wake := c.notifyOnApprovals(ctx)
 	for ctx.Err() == nil {
-		page, err := persist(ctx, s.OnError, func() (*contracts.Page[contracts.Obligation], error) {
+		page, err := retry(ctx, s.OnError, func() (*contracts.Page[contracts.Obligation], error) {
 			return c.ListObligations(ctx, contracts.ListObligationsInput{Platform: s.Platform, Claimable: true})
 		})
 		if err != nil {
@@ -76,7 +78,7 @@ func (c *Client) Deliver(ctx context.Context, s Sender) error {
 		}
 		if !moved {
 			select {
-			case <-bell:
+			case <-wake:
 			case <-time.After(lookEvery):
 			case <-ctx.Done():
 			}
@@ -85,10 +87,10 @@ func (c *Client) Deliver(ctx context.Context, s Sender) error {
 	return ctx.Err()
 }
 
-// ringOnApprovals returns a channel that receives after a draft is approved. An
-// event is a hint, so it does no harm if the watch fails.
-func (c *Client) ringOnApprovals(ctx context.Context) <-chan struct{} {
-	bell := make(chan struct{}, 1)
+// notifyOnApprovals returns a channel that receives after a draft is approved. Deliver also polls,
+// so it does no harm if the watch fails.
+func (c *Client) notifyOnApprovals(ctx context.Context) <-chan struct{} {
+	wake := make(chan struct{}, 1)
 	if events, err := c.Watch(ctx, contracts.EventDraftApproved.Filter()); err == nil {
 		go func() {
 			for _, err := range events {
@@ -96,16 +98,17 @@ func (c *Client) ringOnApprovals(ctx context.Context) <-chan struct{} {
 					return
 				}
 				select {
-				case bell <- struct{}{}:
+				case wake <- struct{}{}:
 				default:
 				}
 			}
 		}()
 	}
-	return bell
+	return wake
 }
 
-// deliver returns nil if the message has been dealt with, here or elsewhere.
+// deliver sends one message. It returns nil if the message has been handled, by this process or
+// another.
 func (c *Client) deliver(ctx context.Context, s Sender, id string) error {
 	if s.Ready != nil {
 		if err := s.Ready(ctx); err != nil {
@@ -115,21 +118,22 @@ func (c *Client) deliver(ctx context.Context, s Sender, id string) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	// A claim that is left half done needs an operator, so the rest outlives ctx.
+	// A claim that is left unfinished needs an operator, so the remaining steps continue even if
+	// ctx is cancelled.
 	finishing, release := outlive(ctx)
 	defer release()
 
 	take := contracts.ClaimInput{ID: id, Key: rand.Text()}
-	claim, err := persist(finishing, s.OnError, func() (*contracts.ClaimToken, error) { return c.Claim(finishing, take) })
+	claim, err := retry(finishing, s.OnError, func() (*contracts.ClaimToken, error) { return c.Claim(finishing, take) })
 	if overtaken(err) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	// Begin may be repeated, since it answers once. If its answer was lost, the
-	// repeat is refused and nothing is sent.
+	// It is safe to retry Begin, because it succeeds only once. If its answer was lost, the retry
+	// is refused and nothing is sent.
 	var began time.Time
-	m, err := persist(finishing, s.OnError, func() (*contracts.Outbound, error) {
+	m, err := retry(finishing, s.OnError, func() (*contracts.Outbound, error) {
 		began = time.Now()
 		return c.Begin(finishing, contracts.TokenInput{ID: id, Token: claim.Token})
 	})
@@ -139,12 +143,12 @@ func (c *Client) deliver(ctx context.Context, s Sender, id string) error {
 	sending, cancelSend := context.WithDeadline(finishing, began.Add(time.Duration(m.TimeoutMS)*time.Millisecond))
 	defer cancelSend()
 	coordinate, failure := s.Send(sending, *m)
-	_, err = persist(finishing, s.OnError, func() (*contracts.Obligation, error) { return c.report(finishing, claim, coordinate, failure) })
+	_, err = retry(finishing, s.OnError, func() (*contracts.Obligation, error) { return c.report(finishing, claim, coordinate, failure) })
 	return err
 }
 
-// overtaken reports whether a claim was refused because somebody else came first. A
-// message that is still approved and cannot be claimed will be listed again.
+// overtaken reports whether a claim was refused because somebody else claimed or ended the message
+// first. A message that is still approved but cannot be claimed will be listed again.
 func overtaken(err error) bool {
 	problem, refused := errors.AsType[*contracts.Problem](err)
 	return refused && (problem.Code == contracts.ClaimActive ||

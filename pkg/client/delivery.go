@@ -7,8 +7,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// File files a draft for a person's approval, in place of the earlier one to the
-// same counterparty on the same channel. It authorizes nothing.
+// File files a draft for a person's approval. It replaces any open draft to the same counterparty
+// on the same channel. Nothing is sent until the draft is approved.
 func (c *Client) File(ctx context.Context, in contracts.FileInput) (*contracts.Filing, error) {
 	return call(ctx, c, contracts.DeliveryFile, in, 0)
 }
@@ -23,17 +23,19 @@ func (c *Client) GetObligation(ctx context.Context, id string) (*contracts.Oblig
 	return c.WaitObligation(ctx, id, 0)
 }
 
-// WaitObligation reads an obligation when it is settled, or after d, which is a
-// minute at most.
+// WaitObligation returns an obligation as soon as it is settled, or after d if it is not. d may be
+// up to a minute. An obligation is settled when it is sent, rejected, closed, unknown or sent back
+// for changes.
 func (c *Client) WaitObligation(ctx context.Context, id string, d time.Duration) (*contracts.Obligation, error) {
 	return call(ctx, c, contracts.DeliveryGet, contracts.GetInput{ID: id, WaitMS: d.Milliseconds()}, d)
 }
 
-// AwaitObligation waits, through restarts, until an obligation is sent, rejected,
-// closed, unknown or sent back for changes. Each of those is a result, and no error.
+// AwaitObligation waits, through server restarts, until an obligation is sent, rejected, closed,
+// unknown or sent back for changes. It returns a nil error in all of these cases, so check the
+// obligation.
 func (c *Client) AwaitObligation(ctx context.Context, id string) (*contracts.Obligation, error) {
 	for {
-		o, err := persist(ctx, func(error) {}, func() (*contracts.Obligation, error) { return c.WaitObligation(ctx, id, waitAtATime) })
+		o, err := retry(ctx, func(error) {}, func() (*contracts.Obligation, error) { return c.WaitObligation(ctx, id, waitAtATime) })
 		if err != nil || o.Settled() {
 			return o, err
 		}
@@ -65,13 +67,13 @@ func (c *Client) AbandonObligation(ctx context.Context, in contracts.EvidenceInp
 	return call(ctx, c, contracts.DeliveryAbandon, in, 0)
 }
 
-// FileAgain files an approved message that is known not to have left once more,
-// under its filer's name, for a new approval.
+// FileAgain files a new draft of a message that was approved but is known not to have been sent.
+// The draft has the original filer's name, and needs a new approval.
 func (c *Client) FileAgain(ctx context.Context, id string) (*contracts.Filing, error) {
 	return call(ctx, c, contracts.DeliveryFileAgain, contracts.IDInput{ID: id}, 0)
 }
 
-// DismissObligation notes that such a message needs no more attention.
+// DismissObligation records that an approved message that was not sent needs no more attention.
 func (c *Client) DismissObligation(ctx context.Context, id string) (*contracts.Obligation, error) {
 	return call(ctx, c, contracts.DeliveryDismiss, contracts.IDInput{ID: id}, 0)
 }
@@ -81,7 +83,7 @@ func (c *Client) Latency(ctx context.Context, in contracts.LatencyInput) (*contr
 	return call(ctx, c, contracts.DeliveryLatency, in, 0)
 }
 
-// PutCounterparty records a counterparty, in place of what was recorded.
+// PutCounterparty stores a counterparty, replacing its whole record.
 func (c *Client) PutCounterparty(ctx context.Context, in contracts.PutCounterpartyInput) (*contracts.Counterparty, error) {
 	return call(ctx, c, contracts.DeliveryPutCounterparty, in, 0)
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// The server's refusals, for errors.Is. Each is the contracts.Code of that name;
-// errors.As with a *contracts.Problem gives the detail, the field and the record.
+// These errors are the server's refusals, for use with errors.Is. Each is the contracts.Code of the
+// same name. To get the detail, the field and the record, use errors.As with a *contracts.Problem.
 var (
 	ErrInvalid          error = contracts.Invalid
 	ErrUnauthenticated  error = contracts.Unauthenticated
@@ -30,8 +30,8 @@ var (
 	ErrUnavailable      error = contracts.Unavailable
 )
 
-// Ask and Await return ErrNotApproved for every outcome but an approval, and with
-// it one of the others, or ErrExpired.
+// For every outcome other than an approval, Ask and Await return an error that matches
+// ErrNotApproved. The error also matches one of the other three errors here, or ErrExpired.
 var (
 	ErrNotApproved      = errors.New("not approved")
 	ErrRejected         = errors.New("rejected")

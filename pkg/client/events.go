@@ -13,12 +13,12 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Watch returns the events that match filter from now on; contracts.EventSubject
-// describes filters. The sequence ends when ctx does, or with an error.
+// Watch returns the events that match filter, from now on. See contracts.EventSubject for the form
+// of a filter. The sequence ends when ctx is cancelled, or with an error.
 //
-// Over NATS it misses what happens while it is disconnected, or too far behind.
-// Over HTTP it carries on where it was. To miss nothing across restarts of your
-// own program, use Subscribe and Consume.
+// Over NATS, Watch misses events while it is disconnected or has fallen too far behind. Over HTTP,
+// it continues where it left off. To miss nothing across restarts of your own program, use
+// [Client.Subscribe] and [Client.Consume].
 func (c *Client) Watch(ctx context.Context, filter string) (iter.Seq2[contracts.Event, error], error) {
 	subject, err := contracts.EventSubject(c.self, filter)
 	if err != nil {
@@ -31,8 +31,8 @@ func (c *Client) Watch(ctx context.Context, filter string) (iter.Seq2[contracts.
 	return events, nil
 }
 
-// Subscribe makes a durable subscription, unless the client's principal has it.
-// A new one starts at the oldest event that matches filter.
+// Subscribe creates a durable subscription, unless the client's principal already has it. A new
+// subscription starts at the oldest event that matches filter.
 func (c *Client) Subscribe(ctx context.Context, name, filter string) (*contracts.Subscription, error) {
 	return call(ctx, c, contracts.IdentitySubscribe, contracts.SubscribeInput{Name: name, Filter: filter}, 0)
 }
@@ -43,12 +43,12 @@ func (c *Client) Unsubscribe(ctx context.Context, name string) error {
 	return err
 }
 
-// Consume gives a subscription's events to handle, one at a time, until ctx ends
-// or handle fails, and returns that error. It needs a NATS URL.
+// Consume calls handle for each event of a subscription, one at a time, until ctx is cancelled or
+// handle returns an error. It returns that error. The client must be connected over NATS.
 //
-// An event is done when handle returns nil. It comes again if handle fails or
-// takes over 30 seconds, and may after a crash of either side: know a repeat by
-// its ID. Processes that consume one subscription share its events.
+// An event is acknowledged when handle returns nil. It is delivered again if handle fails or takes
+// more than 30 seconds, and possibly after a crash of either side, so use its ID to recognize a
+// repeat. If several processes consume one subscription, each event goes to one of them.
 func (c *Client) Consume(ctx context.Context, s *contracts.Subscription, handle func(contracts.Event) error) error {
 	t, ok := c.transport.(*natsTransport)
 	if !ok {
@@ -60,7 +60,7 @@ func (c *Client) Consume(ctx context.Context, s *contracts.Subscription, handle 
 
 	// A connection's permissions are fixed when it logs in, so a new subscription
 	// needs a new one.
-	own, err := persist(ctx, func(error) {}, func() (*natsTransport, error) { return t.another(ctx) })
+	own, err := retry(ctx, func(error) {}, func() (*natsTransport, error) { return t.another(ctx) })
 	if err != nil {
 		return err
 	}
@@ -86,11 +86,11 @@ func (t *natsTransport) consume(ctx context.Context, s *contracts.Subscription, 
 		return fmt.Errorf("open subscription %s: %w; check that it still exists", s.Name, err)
 	}
 	for ctx.Err() == nil {
-		msg, err := persist(ctx, func(error) {}, func() (jetstream.Msg, error) { return t.pull(ctx, consumer) })
+		msg, err := retry(ctx, func(error) {}, func() (jetstream.Msg, error) { return t.pull(ctx, consumer) })
 		if err != nil {
 			return fmt.Errorf("read subscription %s: %w", s.Name, err)
 		}
-		// If an acknowledgement is lost, the event comes again, as promised.
+		// If an acknowledgement is lost, the event is delivered again, as documented.
 		if event, ok := parseEvent(msg.Data()); !ok {
 			return fmt.Errorf("read subscription %s: a message is not an event", s.Name)
 		} else if err := handle(event); err != nil {
@@ -102,14 +102,14 @@ func (t *natsTransport) consume(ctx context.Context, s *contracts.Subscription, 
 	return ctx.Err()
 }
 
-// pull waits for a consumer's next message, while the present link lasts.
+// pull waits for a consumer's next message, for as long as the current connection lasts.
 //
-// It makes a request for each. The iterator of nats.go, when it is held to one
-// message, fails to ask for the next if that one comes before it has noted its
-// request as sent, and then stands still for 30 seconds.
+// It makes one pull request for each message, and does not use the iterator of nats.go. With a
+// limit of one message, that iterator stalls for 30 seconds if a message arrives before it has
+// recorded its own request as sent.
 func (t *natsTransport) pull(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
 	// The request's expiry must not be taken from the caller's deadline.
-	pulling, cancel := context.WithCancel(t.presentLink())
+	pulling, cancel := context.WithCancel(t.currentLink())
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
 	for {
@@ -122,8 +122,8 @@ func (t *natsTransport) pull(ctx context.Context, consumer jetstream.Consumer) (
 	}
 }
 
-// parseEvent reports false for what is not an event. On a live subject that may
-// be a reply which another caller aimed there.
+// parseEvent decodes an event, and reports false if data is not one. A live subject may carry a
+// reply that another caller directed there.
 func parseEvent(data []byte) (event contracts.Event, ok bool) {
 	ok = json.Unmarshal(data, &event) == nil && event.SpecVersion != "" && event.ID != ""
 	return event, ok

@@ -13,10 +13,11 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// maxSilence is how long an event stream may say nothing, heartbeats included.
+// maxSilence is how long an event stream may be silent, without even a heartbeat, before it is
+// reconnected.
 const maxSilence = 20 * time.Second
 
-// feed is a stream of server-sent events that reconnects where it was.
+// feed is a stream of server-sent events that resumes at its last position when it reconnects.
 type feed struct {
 	*httpTransport
 	target string
@@ -40,7 +41,7 @@ func (t *httpTransport) watch(ctx context.Context, subject string) (iter.Seq2[co
 		for {
 			event, err := f.next()
 			if err != nil {
-				_, err = persist(ctx, func(error) {}, func() (*feed, error) { return f.dial(ctx) })
+				_, err = retry(ctx, func(error) {}, func() (*feed, error) { return f.dial(ctx) })
 			}
 			switch {
 			case t.closed.Err() != nil:

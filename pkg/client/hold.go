@@ -28,7 +28,7 @@ func (c *Client) ListHeld(ctx context.Context, kind contracts.HoldKind, in contr
 	return nil, noSuchHolds()
 }
 
-// Confirm ends a hold.
+// Confirm ends the hold on a record, so that it can be used again after a restore.
 func (c *Client) Confirm(ctx context.Context, kind contracts.HoldKind, id string) (*contracts.Hold, error) {
 	if ops, known := holds[kind]; known {
 		return call(ctx, c, ops.confirm, contracts.ConfirmInput{ID: id}, 0)

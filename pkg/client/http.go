@@ -16,7 +16,7 @@ import (
 
 const (
 	maxAnswer       = 16 << 20
-	idleConnections = 256 // so that calls made side by side do not each dial
+	idleConnections = 256 // so that concurrent calls can reuse their connections
 )
 
 type httpTransport struct {

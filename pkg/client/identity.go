@@ -11,7 +11,7 @@ func (c *Client) Whoami(ctx context.Context) (*contracts.Principal, error) {
 	return call(ctx, c, contracts.IdentityWhoami, struct{}{}, 0)
 }
 
-// AddPrincipal adds a principal. Its token is returned this once.
+// AddPrincipal adds a principal, and returns its token. The token cannot be read again later.
 func (c *Client) AddPrincipal(ctx context.Context, in contracts.AddPrincipalInput) (*contracts.Credential, error) {
 	return call(ctx, c, contracts.IdentityAdd, in, 0)
 }
@@ -31,12 +31,12 @@ func (c *Client) RotateToken(ctx context.Context, name string) (*contracts.Crede
 	return call(ctx, c, contracts.IdentityRotate, contracts.NameInput{Name: name}, 0)
 }
 
-// RevokePrincipal ends a principal for good, and closes its connections.
+// RevokePrincipal disables a principal permanently, and closes its connections.
 func (c *Client) RevokePrincipal(ctx context.Context, name string) (*contracts.Principal, error) {
 	return call(ctx, c, contracts.IdentityRevoke, contracts.NameInput{Name: name}, 0)
 }
 
-// LoginLink makes a link that signs a person in to the inbox, once.
+// LoginLink creates a one-time link that signs a person in to the inbox.
 func (c *Client) LoginLink(ctx context.Context, in contracts.LoginLinkInput) (*contracts.LoginLink, error) {
 	return call(ctx, c, contracts.IdentityLoginLink, in, 0)
 }

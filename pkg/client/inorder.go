@@ -12,15 +12,15 @@ import (
 // Try is one candidate of [InOrder].
 type Try struct {
 	Candidate string
-	Usage     contracts.Usage // at p95
+	Usage     contracts.Usage // the estimated usage, at its 95th percentile
 
-	// Success is the chance that it succeeds, above 0 and below 1: "0.9" by default.
-	// It weighs the expected cost, and has no part in the worst case.
+	// Success is the probability that the call succeeds, above 0 and below 1. The default is "0.9".
+	// It affects the expected cost, but not the worst-case cost.
 	Success contracts.Decimal
 }
 
-// InOrder returns the proposal that tries each candidate if the one before it fails,
-// in any way. Its nodes are try-1, try-2 and so on.
+// InOrder returns a proposal that tries each candidate in turn, and moves to the next after any
+// failure. Its nodes are named try-1, try-2 and so on.
 func InOrder(id string, tries ...Try) contracts.Proposal {
 	p := contracts.Proposal{ID: id, Root: "try-1"}
 	for i, try := range tries {
@@ -32,7 +32,8 @@ func InOrder(id string, tries ...Try) contracts.Proposal {
 		if i < len(tries)-1 {
 			next = "try-" + strconv.Itoa(i+2)
 		}
-		// All failures lead to one node, so how they share their chance changes no cost.
+		// All failures lead to the same node, so the way that their probability is divided does not
+		// affect the cost.
 		success := cmp.Or(try.Success, "0.9")
 		n.Outcomes = []contracts.NodeOutcome{
 			{Code: contracts.OutcomeSuccess, Probability: success},
@@ -47,8 +48,8 @@ func InOrder(id string, tries ...Try) contracts.Proposal {
 
 var shortDecimal = regexp.MustCompile(`^[0-9.]{1,64}([eE][-+]?[0-9]{1,2})?$`)
 
-// shareOfFailure returns (1 - success) / parts exactly, for 2 or 4 parts. What is
-// no chance gives 0, and so a proposal that the server rejects.
+// shareOfFailure returns (1 - success) / parts exactly, where parts is 2 or 4. If success is not a
+// valid number it returns 0, and the server then rejects the proposal.
 func shareOfFailure(success contracts.Decimal, parts int64) contracts.Decimal {
 	share := new(big.Rat)
 	if !shortDecimal.MatchString(string(success)) {

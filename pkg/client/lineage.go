@@ -7,8 +7,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// StartLineage chooses a plan for a step of a task. Most hosts want RunStep, which
-// makes this call and those that follow it.
+// StartLineage selects a plan for one step of a task, and opens its lineage. Most hosts should use
+// [Client.RunStep], which makes this call and the ones that follow it.
 func (c *Client) StartLineage(ctx context.Context, in contracts.StartInput) (*contracts.Lineage, error) {
 	return call(ctx, c, contracts.ReplannerStart, in, 0)
 }
@@ -18,8 +18,8 @@ func (c *Client) Permit(ctx context.Context, id string) (*contracts.Permit, erro
 	return call(ctx, c, contracts.ReplannerPermit, contracts.IDInput{ID: id}, 0)
 }
 
-// Dispatch spends a permit and reserves its node's cost. Run the node if, and only
-// if, there is no error.
+// Dispatch uses up a permit and reserves its node's cost. Run the node if, and only if, the error
+// is nil.
 func (c *Client) Dispatch(ctx context.Context, in contracts.DispatchInput) (*contracts.Dispatch, error) {
 	return call(ctx, c, contracts.ReplannerDispatch, in, 0)
 }
@@ -34,12 +34,14 @@ func (c *Client) Replan(ctx context.Context, in contracts.ReplanInput) (*contrac
 	return call(ctx, c, contracts.ReplannerReplan, in, 0)
 }
 
-// ReconcileLineage records how an unknown outcome really ended, which frees its task.
+// ReconcileLineage records how a node with an unknown outcome really ended. The task can then start
+// another lineage.
 func (c *Client) ReconcileLineage(ctx context.Context, in contracts.ReconcileLineageInput) (*contracts.Lineage, error) {
 	return call(ctx, c, contracts.ReplannerReconcile, in, 0)
 }
 
-// CancelLineage ends a lineage. Over a dispatch that is not reported, it blocks it.
+// CancelLineage ends a lineage. If a node has been dispatched and not reported, the lineage is
+// blocked instead, and must be reconciled.
 func (c *Client) CancelLineage(ctx context.Context, in contracts.CancelLineageInput) (*contracts.Lineage, error) {
 	return call(ctx, c, contracts.ReplannerCancel, in, 0)
 }
@@ -49,17 +51,17 @@ func (c *Client) GetLineage(ctx context.Context, id string) (*contracts.Lineage,
 	return c.WaitLineage(ctx, id, 0)
 }
 
-// WaitLineage reads a lineage when it waits for no person, or after d, which is a
-// minute at most.
+// WaitLineage returns a lineage as soon as it is not waiting for a person, or after d if it still
+// is. d may be up to a minute.
 func (c *Client) WaitLineage(ctx context.Context, id string, d time.Duration) (*contracts.Lineage, error) {
 	return call(ctx, c, contracts.ReplannerGet, contracts.GetInput{ID: id, WaitMS: d.Milliseconds()}, d)
 }
 
-// AwaitLineage waits, through restarts, until a lineage waits for no person. A
-// rejected authority is a result, and no error.
+// AwaitLineage waits, through server restarts, until a lineage is no longer waiting for a person.
+// It returns a nil error even if the plan was rejected, so check the lineage's Authority.
 func (c *Client) AwaitLineage(ctx context.Context, id string) (*contracts.Lineage, error) {
 	for {
-		l, err := persist(ctx, func(error) {}, func() (*contracts.Lineage, error) { return c.WaitLineage(ctx, id, waitAtATime) })
+		l, err := retry(ctx, func(error) {}, func() (*contracts.Lineage, error) { return c.WaitLineage(ctx, id, waitAtATime) })
 		if err != nil || l.Authority.Status != contracts.ApprovalRequired {
 			return l, err
 		}

@@ -23,11 +23,11 @@ type natsTransport struct {
 	name    string
 	another func(context.Context) (*natsTransport, error) // logs in again, on a new connection
 
-	ended context.Context // done, with the reason, once the connection is closed for good
+	ended context.Context // cancelled, with the reason, when the connection is closed for good
 	end   context.CancelCauseFunc
 
 	mu   sync.Mutex
-	link context.Context // done when the present link to the server drops
+	link context.Context // cancelled when the current link to the server drops
 	drop context.CancelFunc
 }
 
@@ -39,30 +39,31 @@ func dialNATS(ctx context.Context, url, name, token string, o options) (*natsTra
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(200 * time.Millisecond),
 		nats.PingInterval(10 * time.Second),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // each reaches a call as well
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // a call also gets each of these
 		func(n *nats.Options) error { n.TLSConfig = o.tls; return nil },
 	}, o.nats...)
 	opts = append(opts,
 		nats.UserInfo(name, token),
 		nats.CustomInboxPrefix(contracts.InboxPrefix(name)),
-		nats.ReconnectBufSize(-1), // a call fails while the link is down, and is not sent at some later time
+		nats.ReconnectBufSize(-1), // fail a call while disconnected, instead of sending it later
 		nats.DisconnectErrHandler(func(*nats.Conn, error) { t.newLink() }),
 		nats.ClosedHandler(func(conn *nats.Conn) { t.end(closedBy(conn.LastError())) }),
 	)
 	var err error
-	if t.conn, err = logIn(ctx, url, opts); errors.Is(err, nats.ErrAuthorization) {
+	t.conn, err = logIn(ctx, url, opts)
+	if errors.Is(err, nats.ErrAuthorization) {
 		return nil, closedBy(err)
 	} else if err != nil {
 		if !strings.Contains(url, "://") {
-			err = fmt.Errorf("%w; a URL without http:// is taken for a NATS URL", err)
+			err = fmt.Errorf("%w; a URL without http:// is treated as a NATS URL", err)
 		}
 		return nil, unanswered(context.Background(), err)
 	}
 	return t, nil
 }
 
-// loginAttempts is how often a login is tried while it gets no answer. NATS gives
-// each two seconds; a longer wait would also slow the move away from a silent node.
+// loginAttempts is how many times a login is tried if it gets no answer. NATS allows two seconds
+// for each attempt. A longer timeout would also slow down the switch away from a silent node.
 const loginAttempts = 3
 
 func logIn(ctx context.Context, url string, opts []nats.Option) (*nats.Conn, error) {
@@ -81,7 +82,8 @@ func closedBy(err error) error {
 	return errors.Join(ErrClosed, err)
 }
 
-// newLink ends the calls that are under way, whose replies can no longer come.
+// newLink starts a new link after a disconnection. It cancels the calls in progress, because their
+// replies can no longer arrive.
 func (t *natsTransport) newLink() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -91,14 +93,14 @@ func (t *natsTransport) newLink() {
 	t.link, t.drop = context.WithCancel(t.ended)
 }
 
-func (t *natsTransport) presentLink() context.Context {
+func (t *natsTransport) currentLink() context.Context {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.link
 }
 
 func (t *natsTransport) call(ctx context.Context, op contracts.Operation, input []byte) (json.RawMessage, error) {
-	link := t.presentLink()
+	link := t.currentLink()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(link, cancel)()
@@ -120,7 +122,7 @@ func (t *natsTransport) call(ctx context.Context, op contracts.Operation, input 
 	case err == nil && reply.Error != nil:
 		return nil, reply.Error
 	case err != nil || reply.Result == nil:
-		return nil, errors.New("the answer is not Countersign's")
+		return nil, errors.New("the answer is not from Countersign")
 	}
 	return *reply.Result, nil
 }

@@ -11,24 +11,25 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// runNext gets the authority for the plan's next node, and runs it.
+// runNext gets a permit for the plan's next node, dispatches the node and runs it.
 func (r *stepper) runNext(ctx context.Context) error {
 	l := r.lineage
-	permit, err := persist(ctx, func(error) {}, func() (*contracts.Permit, error) { return r.Permit(ctx, l.ID) })
+	permit, err := retry(ctx, func(error) {}, func() (*contracts.Permit, error) { return r.Permit(ctx, l.ID) })
 	if err != nil {
 		return r.unlessMovedOn(ctx, err)
 	}
-	// The permit is for whatever plan the lineage has now, and Run must get that one's node.
+	// The permit is for the lineage's current plan, so make sure that this is still the plan whose
+	// node Run will get.
 	if err := r.reload(ctx); err != nil || r.lineage.Head != l.Head || r.lineage.NextNode != permit.Node {
 		return err
 	}
 	in := contracts.DispatchInput{ID: l.ID, Permit: permit.ID, Key: rand.Text()}
 	finishing, release := outlive(ctx)
 	defer release()
-	_, err = persist(finishing, func(error) {}, func() (*contracts.Dispatch, error) { return r.Dispatch(finishing, in) })
+	_, err = retry(finishing, func(error) {}, func() (*contracts.Dispatch, error) { return r.Dispatch(finishing, in) })
 	switch problem, refused := errors.AsType[*contracts.Problem](err); {
 	case errors.Is(err, ErrExpired):
-		return nil // nothing else is wrong, so another permit will do
+		return nil // nothing else is wrong, so try again with a new permit
 	case refused && problem.Trigger != "":
 		return r.replan(ctx, Setback{Trigger: problem.Trigger, Err: err})
 	case err != nil:
@@ -38,7 +39,7 @@ func (r *stepper) runNext(ctx context.Context) error {
 	return r.run(ctx, l.Plan.Nodes[i], permit.ID)
 }
 
-// run calls Run for a node that is dispatched, and reports it, even if Run panics.
+// run calls Run for a dispatched node, and reports the outcome even if Run panics.
 func (r *stepper) run(ctx context.Context, node contracts.PlanNode, permit string) (err error) {
 	in := contracts.ReportInput{ID: r.lineage.ID, Node: node.ID, Permit: permit, Outcome: contracts.OutcomeUnknown}
 	defer func() { err = r.reportNode(ctx, in) }()
@@ -53,7 +54,7 @@ func (r *stepper) reportNode(ctx context.Context, in contracts.ReportInput) erro
 	defer release()
 	report := func() (*contracts.Lineage, error) { return r.Report(ctx, in) }
 	err := r.update(ctx, report)
-	if errors.Is(err, ErrInvalid) { // what cannot be priced must not pass for free
+	if errors.Is(err, ErrInvalid) { // usage that cannot be priced must not count as free
 		r.failure = fmt.Errorf("the usage of node %s was refused: %w", in.Node, err)
 		in.Outcome, in.Usage = contracts.OutcomeUnknown, contracts.Usage{}
 		err = r.update(ctx, report)
@@ -65,7 +66,7 @@ func classify(err error) contracts.Outcome {
 	switch {
 	case err == nil:
 		return contracts.OutcomeSuccess
-	case errors.Is(err, ErrOutcomeUnknown): // from a step within this one, whatever else it wraps
+	case errors.Is(err, ErrOutcomeUnknown): // from a nested step, whatever else it wraps
 		return contracts.OutcomeUnknown
 	case errors.Is(err, ErrCandidateUnavailable):
 		return contracts.OutcomeCandidateUnavailable

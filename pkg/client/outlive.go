@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// outlive returns a context for calls that put an end on record. It ends
-// finishWithin after ctx does, or after this call if ctx has ended already.
+// outlive returns a context for calls that record an outcome. It is cancelled finishWithin after
+// ctx is, or finishWithin from now if ctx is already cancelled.
 func outlive(ctx context.Context) (_ context.Context, release func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(finishWithin, cancel) })

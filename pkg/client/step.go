@@ -11,56 +11,58 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// What a Step's Run wraps when it knows how a node failed. Any other error means
-// that the node may have had its effect.
+// A Step's Run function wraps one of these errors when it knows how a node failed. Any other error
+// is an unknown outcome, which means that the node may have taken effect.
 var (
 	ErrExecutionFailed      = errors.New("execution failed")
 	ErrValidationFailed     = errors.New("validation failed")
 	ErrCandidateUnavailable = errors.New("candidate unavailable")
 )
 
-// ErrOutcomeUnknown is RunStep's error after an outcome that Run did not classify.
-// The task is then held until a host or an operator reconciles the lineage.
+// ErrOutcomeUnknown is RunStep's error when Run returned an error that it did not classify. The
+// task is then blocked until a host or an operator reconciles the lineage.
 var ErrOutcomeUnknown = errors.New("the outcome is unknown")
 
-// ErrNoProposal is RunStep's error when Propose has nothing left to offer.
+// ErrNoProposal is RunStep's error when Propose returns no proposal that can be tried.
 var ErrNoProposal = errors.New("there is no proposal to try")
 
-// Task names an account. All steps that are run for one Task share its budget.
+// Task identifies the account that a step is charged to. All steps that run for the same Task share
+// its budget.
 type Task struct {
 	Budget      string // required
-	Fingerprint string // required: an identifier of the work, the same after a restart
+	Fingerprint string // required: identifies the work, and stays the same after a restart
 
-	Catalogue, Policy string // the budget's by default
+	Catalogue, Policy string // by default, those that the budget names
 	ScopeRevision     int64
 }
 
 // Step is one piece of a task's work.
 type Step struct {
-	// Propose offers plans. setback is nil for the step's first plan. To give up,
-	// return none. Required.
+	// Propose returns the proposals to select from. setback is nil for the step's initial plan, and
+	// afterwards says why another is needed. To give up, return no proposals. Required.
 	Propose func(ctx context.Context, setback *Setback) ([]contracts.Proposal, error)
 
-	// Run runs one node, once, and returns what it used, as far as that is known. A
-	// failed call has usage too. Required.
+	// Run runs one node, without retrying, and returns its usage as far as that is known. It should
+	// also return the usage of a call that failed. Required.
 	Run func(ctx context.Context, node contracts.PlanNode) (contracts.Usage, error)
 
-	// OnWait, if set, is called with a lineage that has begun to wait for a person.
+	// OnWait, if set, is called when the lineage starts to wait for a person.
 	OnWait func(*contracts.Lineage)
 
-	// These are as in contracts.StartInput.
+	// These fields have the same meaning as in contracts.StartInput.
 	Requirements  contracts.Requirements
 	Justification string
 	MaxAttempts   int
 	MaxReplans    *int
 
-	// Key lets a program that has crashed join the step's lineage again, if it makes
-	// the same first proposals. A step that had completed is not run again. Nor is one
-	// that was cancelled, as it is when ctx ends, or blocked: that takes another Key.
+	// Key is an idempotency key. With it, a program that has crashed continues the same lineage,
+	// provided that Propose returns the same initial proposals. A step that has completed is not
+	// run again. Neither is a step that was blocked or cancelled, which includes the cancellation
+	// of ctx. To run such a step again, use a new Key.
 	Key string
 }
 
-// Setback is why a step needs another plan.
+// Setback says why a step needs another plan.
 type Setback struct {
 	Trigger contracts.Trigger
 	Node    string // after a failure: the node that failed
@@ -68,14 +70,15 @@ type Setback struct {
 	Lineage *contracts.Lineage
 }
 
-// RunStep drives one lineage to its end: it gets a permit for each node, dispatches
-// it, calls Run and reports; it asks Propose for another plan when one is void; and
-// it waits where a person must agree. It carries on through restarts of the server.
+// RunStep runs one lineage from start to finish. For each node it gets a permit, dispatches the
+// node, calls Run and reports the outcome. If the plan cannot continue, it asks Propose for
+// another, and if a plan needs a person's approval, it waits. It keeps working through restarts of
+// the server.
 //
-// The error is nil if, and only if, the lineage completed. Otherwise it is
-// [ErrOutcomeUnknown], [ErrNotApproved], [ErrNoProposal], [ErrCancelled], a refusal
-// such as [ErrLimitReached], or the error of ctx or Propose, and the lineage, if there
-// is one, has been ended. A plan that a person refused is not proposed again.
+// The error is nil if, and only if, the lineage completed. Otherwise it matches
+// [ErrOutcomeUnknown], [ErrNotApproved], [ErrNoProposal], [ErrCancelled], a refusal such as
+// [ErrLimitReached], or the error of ctx or Propose. In that case RunStep has ended the lineage, if
+// it had started one. It never submits a plan again that a person has refused.
 func (c *Client) RunStep(ctx context.Context, task Task, step Step) (*contracts.Lineage, error) {
 	if step.Propose == nil || step.Run == nil {
 		return nil, errors.New("a Step needs Propose and Run")
@@ -94,18 +97,18 @@ func (c *Client) RunStep(ctx context.Context, task Task, step Step) (*contracts.
 	return r.lineage, err
 }
 
-// stepper is one call of RunStep.
+// stepper is the state of one call of RunStep.
 type stepper struct {
 	*Client
 	Step
 
 	lineage *contracts.Lineage
-	failure error // of the last node that was run
+	failure error // the error of the last node that was run
 }
 
 // update makes a call that is safe to repeat, and keeps the lineage that it returns.
 func (r *stepper) update(ctx context.Context, attempt func() (*contracts.Lineage, error)) error {
-	l, err := persist(ctx, func(error) {}, attempt)
+	l, err := retry(ctx, func(error) {}, attempt)
 	if err == nil {
 		r.lineage = l
 	}
@@ -189,16 +192,18 @@ func (r *stepper) replan(ctx context.Context, setback Setback) error {
 	return nil
 }
 
-// wasRefused reports whether people were asked about a plan of that id, and did not
-// allow it. It goes by the record, which outlasts the process that asked.
+// wasRefused reports whether people were asked about a plan with that id, and did not approve it.
+// It uses the lineage's record, so it also works after this process has restarted.
 func wasRefused(l *contracts.Lineage, planID string) bool {
 	refusal := func(g contracts.Gate) bool {
-		return !slices.Contains([]contracts.State{contracts.StatePending, contracts.StateApproved, contracts.StateSuperseded, contracts.GateStale}, g.State)
+		notRefused := []contracts.State{contracts.StatePending, contracts.StateApproved, contracts.StateSuperseded, contracts.GateStale}
+		return !slices.Contains(notRefused, g.State)
 	}
 	return slices.ContainsFunc(l.Attempts, func(a contracts.Attempt) bool { return a.PlanID == planID && slices.ContainsFunc(a.Gates, refusal) })
 }
 
-// unlessMovedOn drops a refusal that came because somebody else changed the lineage.
+// unlessMovedOn returns err, or nil if err is a refusal that was caused by somebody else changing
+// the lineage.
 func (r *stepper) unlessMovedOn(ctx context.Context, err error) error {
 	was := r.lineage
 	if (errors.Is(err, ErrStale) || errors.Is(err, ErrWrongState)) && r.reload(ctx) == nil {
@@ -209,14 +214,14 @@ func (r *stepper) unlessMovedOn(ctx context.Context, err error) error {
 	return err
 }
 
-// finish ends a lineage that err has left active, and returns RunStep's error.
+// finish cancels the lineage if an error has left it active, and returns RunStep's error.
 func (r *stepper) finish(ctx context.Context, err error) error {
 	ctx, release := outlive(ctx)
 	defer release()
 	if l := r.lineage; l.State == contracts.LineageActive && l.Dispatched == "" {
 		in := contracts.CancelLineageInput{ID: l.ID, Reason: "its runner stopped"}
 		if failed := r.update(ctx, func() (*contracts.Lineage, error) { return r.CancelLineage(ctx, in) }); failed != nil {
-			err = errors.Join(err, fmt.Errorf("cancel lineage %s, which holds its task: %w", l.ID, failed))
+			err = errors.Join(err, fmt.Errorf("cancel lineage %s, which blocks its task: %w", l.ID, failed))
 		}
 	}
 	switch l := r.lineage; {

@@ -8,9 +8,9 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// checkText refuses an operation's input if any text in it is not UTF-8.
-// encoding/json would put U+FFFD for each bad byte: a person would sign other
-// words than the caller's, and two keys could become one.
+// checkText returns an error if any text in an operation's input is not UTF-8. Otherwise
+// encoding/json would replace each bad byte with U+FFFD. A person would then approve different
+// words from the caller's, and two different keys could become the same.
 func checkText(input any) error {
 	for field, value := range reflect.ValueOf(input).Fields() {
 		if !isUTF8(value) {

@@ -1,4 +1,4 @@
-// Package embedded runs the whole of Countersign inside your program, or your test.
+// Package embedded runs the whole Countersign server inside your program or your test.
 //
 // In a program:
 //
@@ -9,13 +9,13 @@
 //	defer system.Close()
 //	agent, err := system.Client(ctx, "agent")
 //
-// It is the same server as `countersign serve`, with the same data folder, so an
-// operator can use the CLI on it: countersign approve --data data --as admin <id>.
+// This is the same server as `countersign serve`, with the same data folder, so an operator can use
+// the command line with it: countersign approve --data data --as admin <id>.
 //
-// In a test, [StartTest] opens no port, and gives a clock that the test moves.
+// In a test, use [StartTest], which opens no port and provides a clock that the test moves.
 //
-// Code in the same process can read the data folder, and so is an administrator.
-// Do not embed the server in a process that runs code which a model wrote.
+// Any code in the same process can read the data folder, and so is in effect an administrator. Do
+// not embed the server in a process that runs code written by a model.
 package embedded
 
 import (
@@ -38,37 +38,38 @@ import (
 
 // Config says where a system keeps its data and listens.
 type Config struct {
-	// DataDir is the data folder. It is created if need be, and locked. Required.
+	// DataDir is the data folder. Start creates it if necessary, and locks it. Required.
 	DataDir string
 
-	// HTTP and NATS are addresses to listen on, such as "127.0.0.1:8420". Port 0
-	// picks a free one. By default nothing listens.
+	// HTTP and NATS are the addresses to listen on, such as "127.0.0.1:8420". Port 0 picks a free
+	// port. By default the server does not listen at all.
 	HTTP, NATS string
 
-	// PublicURL is where people reach the inbox, for links, if that is not at HTTP.
+	// PublicURL is the address at which people reach the inbox, if it differs from HTTP. Links
+	// start with it.
 	PublicURL string
 
-	// MaxPendingApprovals bounds open runs and lone requests, and MaxSessions the
-	// sessions with an unfinished run. Each is 100 by default.
+	// MaxPendingApprovals limits the open runs plus unresolved standalone requests. MaxSessions
+	// limits the sessions that have an unfinished run. The default of each is 100.
 	MaxPendingApprovals, MaxSessions int
 
-	// MaxOpenDrafts bounds the drafts that wait for a person: 10,000 by default.
+	// MaxOpenDrafts limits the drafts that are waiting for a person. The default is 10,000.
 	MaxOpenDrafts int
 
-	// YAML is the platforms, the internal destination and the baseline, written as
-	// in a configuration file. By default there is the local platform alone.
+	// YAML is the text of a configuration file, which defines the platforms, the internal
+	// destination, the baseline and the callbacks. By default there is just the platform local.
 	YAML string
 
-	// RateLimit is the commands a second of one principal: 1,000 by default.
-	// StorageLimit is the bytes it may store an hour: 1 GiB by default. A negative
-	// value is no limit.
+	// RateLimit is the number of calls a second that one principal may make, and is 1,000 by
+	// default. StorageLimit is the number of bytes an hour that it may store, and is 1 GiB by
+	// default. A negative value turns a limit off.
 	RateLimit    int
 	StorageLimit int64
 
-	// Clock stands in for the machine's clock, for deadlines and timestamps.
+	// Clock, if set, replaces the machine's clock for deadlines and timestamps.
 	Clock *Clock
 
-	// Log gets the server's log. By default there is none.
+	// Log receives the server's log. By default the log is discarded.
 	Log logrus.FieldLogger
 }
 
@@ -89,7 +90,7 @@ func (c Config) services() (cfg services.Config, err error) {
 	return cfg, err
 }
 
-// System is a running Countersign.
+// System is a running Countersign server.
 type System struct {
 	cfg     Config
 	running atomic.Pointer[services.System]
@@ -98,8 +99,8 @@ type System struct {
 	clients []*client.Client
 }
 
-// Start returns once the system has recovered its state and expired what fell due.
-// ctx governs the start alone.
+// Start starts the server. It returns when the server has loaded its state, and has expired the
+// requests whose deadlines passed while it was down. ctx applies only to the start.
 func Start(ctx context.Context, cfg Config) (*System, error) {
 	s := &System{cfg: cfg}
 	if err := s.start(ctx); err != nil {
@@ -118,7 +119,7 @@ func (s *System) start(ctx context.Context) error {
 		return fmt.Errorf("start Countersign: %w", err)
 	}
 	s.running.Store(running)
-	// A service that cannot go on must not answer from what it last knew.
+	// Stop the system if a service fails, so that it does not answer from outdated state.
 	context.AfterFunc(running.Failed(), func() { _ = running.Stop() }) // Close reports the error
 	return nil
 }
@@ -132,8 +133,8 @@ func (s *System) Client(ctx context.Context, name string) (*client.Client, error
 	return s.Connect(ctx, token)
 }
 
-// Connect connects with a token, through no socket. The client has that
-// principal's rights and no others. Close closes it, if you have not.
+// Connect returns a client for a token, over an in-process connection. The client has only that
+// principal's rights. [System.Close] closes the client, if you have not done so.
 func (s *System) Connect(ctx context.Context, token string) (*client.Client, error) {
 	c, err := client.Connect(ctx, "nats://in-process", token, client.WithNATS(nats.InProcessServer(pipe{s})))
 	if err != nil {
@@ -145,8 +146,8 @@ func (s *System) Connect(ctx context.Context, token string) (*client.Client, err
 	return c, nil
 }
 
-// Handler returns the HTTP API and the inbox, to serve from a server of your own.
-// The inbox works at the root of a host alone.
+// Handler returns the handler of the HTTP API and the inbox, so that you can serve them from your
+// own server. The inbox works only at the root of a host.
 func (s *System) Handler() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.running.Load().Gateway.ServeHTTP(w, r) })
 }
@@ -157,8 +158,8 @@ func (s *System) HTTPURL() string { return s.running.Load().Endpoints.HTTP }
 // NATSURL returns the URL of the NATS server, or "" if Config.NATS was not set.
 func (s *System) NATSURL() string { return s.running.Load().Endpoints.NATS }
 
-// Close closes the system's clients, stops it, and unlocks its folder. If the
-// system had stopped by itself, over damaged data say, the error says why.
+// Close closes the system's clients, stops the server, and unlocks its data folder. If the server
+// had already stopped by itself, for example because of damaged data, the error gives the reason.
 func (s *System) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

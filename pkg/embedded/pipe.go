@@ -5,12 +5,12 @@ import (
 	"net"
 )
 
-// pipe reaches whichever server the system runs now.
+// pipe connects to the system's current server, which changes when a test restarts it.
 type pipe struct{ system *System }
 
-// InProcessConn gives the server's in-process connection some slack in each
-// direction. It has none of its own, so a server that refuses a login and a
-// client that is still sending it would each wait for the other to read.
+// InProcessConn returns the server's in-process connection, with a buffer in each direction.
+// Without one, a server that is refusing a login and a client that is still sending it would each
+// wait for the other to read.
 func (p pipe) InProcessConn() (net.Conn, error) {
 	server, err := p.system.running.Load().InProcessConn()
 	if err != nil {
@@ -18,7 +18,7 @@ func (p pipe) InProcessConn() (net.Conn, error) {
 	}
 	near, far := net.Pipe()
 	go func() {
-		_, _ = io.Copy(server, far) // either end's failure is the end of the connection
+		_, _ = io.Copy(server, far) // a failure at either end closes the connection
 		_ = server.Close()
 	}()
 	go func() {

@@ -19,8 +19,8 @@ type TB interface {
 	Fatalf(format string, args ...any)
 }
 
-// Test is a system that lasts as long as one test. Its methods fail the test
-// where System's return an error.
+// Test is a system that runs for the duration of one test. Where the methods of System return an
+// error, those of Test fail the test instead.
 type Test struct {
 	*System
 
@@ -33,15 +33,15 @@ type Test struct {
 	tb TB
 }
 
-// StartTest starts a real system in a temporary folder, with no port open and no
-// rate or storage limit:
+// StartTest starts a real server in a temporary folder. It opens no port, and has no rate limit or
+// storage limit:
 //
 //	cs := embedded.StartTest(t)
 //	request, _ := cs.Agent.Open(ctx, contracts.OpenInput{Title: "Deploy?", TimeoutMS: 60_000})
 //	cs.Clock.Advance(time.Minute)
 //	request, _ = cs.Agent.Get(ctx, request.ID) // expired
 //
-// The fields that are set in a Config, if one is given, replace those defaults.
+// If you pass a Config, the fields that are set in it override those defaults.
 func StartTest(tb TB, config ...Config) *Test {
 	tb.Helper()
 	var cfg Config
@@ -78,8 +78,8 @@ func (t *Test) Add(name string, kind contracts.Kind, roles ...string) *client.Cl
 	return c
 }
 
-// Restart stops the system, moves the clock on by downtime, and starts it again
-// on the same data. It returns when the system's clients are connected again.
+// Restart stops the server, moves the clock forward by downtime, and starts the server again on the
+// same data. It returns when the system's clients have reconnected.
 func (t *Test) Restart(downtime time.Duration) {
 	t.tb.Helper()
 	t.check(t.stop())

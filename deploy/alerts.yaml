@@ -18,7 +18,7 @@ groups:
           summary: No process reports.
 
       - alert: CountersignServiceUnready
-        # The second half is for a service whose processes have all gone.
+        # The second condition covers a service that has no running process.
         expr: >-
           max by (service) (countersign_ready) == 0
           or max by (service) (last_over_time(countersign_ready[1d])) unless on (service) countersign_ready
@@ -55,7 +55,7 @@ groups:
           summary: A request has waited over four hours for a person.
 
       - alert: CountersignRelayLags
-        # One replica's relay is enough.
+        # The alert stays quiet while the relay of at least one replica keeps up.
         expr: min by (service) (countersign_relay_lag_seconds) > 30
         for: 1m
         labels: {severity: critical}

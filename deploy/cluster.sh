@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs what compose.yaml does as local processes, until Ctrl-C: three NATS nodes, and two
+# Runs the setup of compose.yaml as local processes, until Ctrl-C: three NATS nodes, and two
 # replicas of each service. `make cluster` builds the two programs, and calls it.
 #
 #   cluster.sh COUNTERSIGN NATS_SERVER FOLDER [flags for every service]

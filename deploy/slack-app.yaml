@@ -1,4 +1,4 @@
-# The manifest of the Slack app through which Countersign posts cards and takes clicks.
+# The manifest of the Slack app through which Countersign posts cards and receives clicks.
 # docs/notifications.md says how to install it.
 display_information:
   name: Countersign

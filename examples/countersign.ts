@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ZodType } from "zod";
 
-/** One use of a tool. No other conversation may have had that name. */
+/** One call of a tool. The conversation's name must never be reused for another conversation. */
 export interface Call {
   conversation: string;
   id: string;
@@ -15,7 +15,7 @@ export interface Options {
   token: string;
   /** Who must approve, and by when: fields of `POST /v1/approvals`. */
   terms?: { role?: string; quorum?: number; timeout_ms?: number; escalate?: { role: string; timeout_ms?: number }[] };
-  /** How long the server may be away before a call fails; five minutes by default. */
+  /** How long the server may be unreachable before a call fails; five minutes by default. */
   patienceMs?: number;
   /** Called with each request that waits for a person. */
   onPending?: (id: string) => void;
@@ -34,7 +34,7 @@ export class Countersign {
 
   /** Asks a person, and waits. Asking about the same call again joins the same request. */
   async ask(call: Call, args: unknown): Promise<{ approved: boolean; message: string }> {
-    // The tool's name is in the title, where no edit reaches it.
+    // The tool's name goes in the title, because a person can edit the content but not the title.
     const question = { ...this.options.terms, title: `Run ${call.tool}?`, content: args, editable: true, key: keyOf(call) };
     const { state, decision } = await this.resolution(await this.send("/v1/approvals", question));
     const reason = decision?.comment ? ` The reason: ${decision.comment}` : "";
@@ -42,8 +42,8 @@ export class Countersign {
   }
 
   /**
-   * Takes the call's approval and runs act on the approved arguments. Call it inside
-   * the tool: a framework can run a tool twice, and an approval is taken once.
+   * Resumes the call's request and runs act with the approved arguments. Call it inside the tool,
+   * because a framework can run a tool twice, and the server releases an approval to one caller.
    */
   async run<Args>(call: Call, schema: ZodType<Args>, act: (args: Args) => Promise<string>): Promise<string> {
     let args: Args, edited: boolean;
@@ -76,7 +76,7 @@ export class Countersign {
     return request;
   }
 
-  /** Makes a call that is safe to repeat, until the server answers or patience runs out. */
+  /** Makes a call that is safe to repeat, and retries until the server answers or patienceMs has passed. */
   private async send<Result>(path: string, body?: object): Promise<Result> {
     const { url, token, patienceMs = 300_000 } = this.options;
     for (let giveUp; ; await sleep(500)) {

@@ -10,7 +10,7 @@ type Pay = (refund: z.infer<typeof Refund>) => Promise<string>;
 
 export function refundAgent(model: BaseChatModel, gate: Countersign, pay: Pay, checkpointer: BaseCheckpointSaver = new MemorySaver()) {
   const refund = tool(
-    // The model's arguments go unused: pay gets those that were approved.
+    // The model's arguments are not used. pay receives the arguments that were approved.
     (_asked, { config, toolCallId }: ToolRuntime) =>
       gate.run({ conversation: config.configurable?.thread_id, id: toolCallId, tool: "refund" }, Refund, pay),
     { name: "refund", description: "Refund an order", schema: Refund },
@@ -22,7 +22,7 @@ export function refundAgent(model: BaseChatModel, gate: Countersign, pay: Pay, c
   return createAgent({ model, tools: [refund], middleware: [review], checkpointer });
 }
 
-/** Puts each interrupt to a person, and returns the command that carries on. */
+/** Asks a person about each interrupt, and returns the command that resumes the agent. */
 export async function decide(gate: Countersign, conversation: string, interrupts: Interrupt[]) {
   const decisions = interrupts.map(async (interrupt) => {
     if (!isToolApprovalInterrupt(interrupt)) throw new Error("this interrupt is not about a tool");

@@ -16,14 +16,14 @@ export function refundAgent(model: Model | string, gate: Countersign, pay: Pay) 
     description: "Refund an order",
     parameters: Refund,
     needsApproval: true,
-    // The model's arguments go unused: pay gets those that were approved.
+    // The model's arguments are not used. pay receives the arguments that were approved.
     execute: (_asked, run, details) =>
       gate.run({ conversation: run?.context.conversation ?? "", id: details?.toolCall?.callId ?? "", tool: "refund" }, Refund, pay),
   });
   return new Agent<Context>({ name: "Support", model, tools: [refund] });
 }
 
-/** Puts each interruption to a person, and notes the answers in state. */
+/** Asks a person about each interruption, and records the answers in state. */
 export async function decide(gate: Countersign, conversation: string, state: RunState<Context, Agent<Context>>) {
   const decisions = state.getInterruptions().map(async (interruption) => {
     const call = interruption.rawItem;

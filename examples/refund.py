@@ -1,6 +1,6 @@
 """Refund an order once a person approves: python3 refund.py ORDER AMOUNT
 
-Copy call and approved into your program. They need the standard library alone.
+Copy call and approved into your program. They need only the standard library.
 """
 
 import http.client
@@ -14,7 +14,7 @@ import uuid
 from typing import Any
 
 URL = os.environ.get("COUNTERSIGN_URL", "http://127.0.0.1:8420").rstrip("/")
-PATIENCE = float(os.environ.get("COUNTERSIGN_PATIENCE", "300"))  # seconds that the server may be away
+PATIENCE = float(os.environ.get("COUNTERSIGN_PATIENCE", "300"))  # how many seconds the server may be unreachable
 
 
 class NotApproved(Exception):
@@ -22,7 +22,7 @@ class NotApproved(Exception):
 
 
 def call(path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-    """Make a call that is safe to repeat, until the server answers or patience runs out."""
+    """Make a call that is safe to repeat, and retry for up to PATIENCE seconds until the server answers."""
     request = urllib.request.Request(URL + path, json.dumps(body).encode() if body else None, {"Content-Type": "application/json"})
     request.add_unredirected_header("Authorization", "Bearer " + os.environ["COUNTERSIGN_TOKEN"].strip())
     give_up = None
@@ -44,8 +44,8 @@ def call(path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
 def approved(key: str, title: str, content: Any, **terms: Any) -> Any:
     """Return the content that a person approved, which may be an edit, or raise NotApproved.
 
-    key names this one action. A program that starts again with it joins the same
-    request, and gets nothing if the approval has been taken. terms are more fields of
+    The key identifies this action. A program that restarts with the same key joins the same
+    request, and gets nothing if the approval was already resumed. The terms are more fields of
     POST /v1/approvals, such as role, quorum, timeout_ms and escalate.
     """
     request = call("/v1/approvals", {**terms, "key": key, "title": title, "content": content, "editable": True})

@@ -17,7 +17,8 @@ CREATE TABLE waits (id text PRIMARY KEY, payload text NOT NULL, deadline timesta
 CREATE INDEX ON waits (deadline) WHERE status = 'pending';
 CREATE TABLE audit (seq bigserial PRIMARY KEY, id text NOT NULL, status text NOT NULL, at timestamptz NOT NULL DEFAULT now())`
 
-// tablePeer is the hand-rolled floor: a table, a sweeper and in-process wake-ups.
+// tablePeer is the minimal hand-written baseline. It consists of a table, a sweeper for deadlines,
+// and in-process wake-ups.
 type tablePeer struct {
 	db      *pgxpool.Pool
 	waiters sync.Map // id -> chan string
@@ -44,7 +45,7 @@ func startTable(ctx context.Context, h *host) peer {
 func (t *tablePeer) write(ctx context.Context, change string, args ...any) ([]string, error) {
 	rows, _ := t.db.Query(ctx, `WITH w AS (`+change+` RETURNING id, status)
 		INSERT INTO audit (id, status) SELECT id, status FROM w RETURNING id`, args...)
-	return pgx.CollectRows(rows, pgx.RowTo[string]) // also returns Query's error
+	return pgx.CollectRows(rows, pgx.RowTo[string]) // CollectRows also returns the error of Query.
 }
 
 func (t *tablePeer) writeOne(ctx context.Context, change string, args ...any) error {

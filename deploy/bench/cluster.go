@@ -22,7 +22,7 @@ func startCluster(ctx context.Context, h *host) peer {
 		Data  string   `json:"data"`
 		URL   string   `json:"nats_url"`
 	}
-	port := 10_000 + rand.N(20_000) // below those that the system hands out, and so are the routes' ports
+	port := 10_000 + rand.N(20_000) // This port and the route ports are below the system's ephemeral range.
 	nodes := fmt.Sprintf("127.0.0.1:%d,127.0.0.1:%d,127.0.0.1:%d", port, port+1, port+2)
 	check(json.Unmarshal(must(h.command(*countersignPath, "cluster", "init", "--json", filepath.Join(h.dir, "cluster"), "--nodes", nodes).Output()), &made))
 	for _, folder := range made.Nodes {

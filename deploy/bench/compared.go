@@ -12,12 +12,12 @@ type workload func(context.Context, peer, trial) figures
 var workloads = map[string]workload{
 	"cycle": cycle, "expiry": expiry, "waiting": waiting,
 
-	"lone-expiry": own(loneExpiry), "webhook": own(webhook), "lag": own(lag), "idle": own(idle),
+	"single-expiry": own(singleExpiry), "webhook": own(webhook), "lag": own(lag), "idle": own(idle),
 	"drafts": own(drafts), "replans": own(replans),
 	"scale": own(scale), "large": own(large), "restart": own(restart),
 }
 
-// settle is how long a peer is left alone before it is taken to be at rest.
+// settle is how long a peer must be idle before it is measured at rest.
 var settle = 20 * time.Second
 
 func cycle(ctx context.Context, p peer, t trial) figures {
@@ -26,7 +26,8 @@ func cycle(ctx context.Context, p peer, t trial) figures {
 	return figures{"rate": perSecond, "server_us": float64((busy(servers()...) - began).Microseconds()) / float64(parked.Load()-cycles)}
 }
 
-// expiry gives many waits one deadline, and measures how late each caller knows, and holds its result.
+// expiry gives many waits the same deadline. It measures how long after the deadline each caller
+// learns of the expiry, and how long until it has the result.
 func expiry(ctx context.Context, p peer, t trial) figures {
 	r := request{payload, time.Now().Add(time.Duration(t.seconds) * time.Second)}
 	waits := openMany(ctx, p, t, r)

@@ -15,7 +15,7 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// maxWaiting is the highest bound that a server takes.
+// maxWaiting is the highest limit on pending requests that a server accepts.
 const maxWaiting = 1_000_000
 
 // countersign is `countersign serve`, reached over NATS with a token for each principal.
@@ -25,7 +25,7 @@ type countersign struct {
 	data string
 	url  string
 
-	server      server // of the one that is not a cluster
+	server      server // It is unset for a cluster.
 	agent, boss *client.Client
 	expiries    sync.Map // request id -> chan struct{}
 }
@@ -41,7 +41,7 @@ func (c *countersign) start(ctx context.Context) {
 	c.connect(ctx, c.server)
 }
 
-// serve starts a server whose bounds leave room for any workload.
+// serve starts a server whose limits are high enough for every workload.
 func (c *countersign) serve(args ...string) server {
 	config := filepath.Join(c.host.dir, "countersign.yaml")
 	secret := base64.StdEncoding.EncodeToString(make([]byte, 32))
@@ -56,7 +56,7 @@ func (c *countersign) serve(args ...string) server {
 	return c.host.serve(cmd, os.Kill)
 }
 
-// connect returns when the agent and the person are logged in, and the agent hears of expiries.
+// connect logs in the agent and the person, and subscribes the agent to expiries.
 func (c *countersign) connect(ctx context.Context, s server, opts ...client.Option) {
 	as := func(name string) (principal *client.Client) {
 		s.await(ctx, func() error {
@@ -73,7 +73,7 @@ func (c *countersign) connect(ctx context.Context, s server, opts ...client.Opti
 	watch(ctx, c.agent, "approval.expired", func(e contracts.Event) { close(c.expiry(e.Subject)) })
 }
 
-// watch gives each the events that match filter, from now until ctx ends.
+// watch calls each for every event that matches filter, until ctx ends.
 func watch(ctx context.Context, c *client.Client, filter string, each func(contracts.Event)) {
 	events := must(c.Watch(ctx, filter))
 	go func() {
@@ -128,7 +128,7 @@ func (c *countersign) open(ctx context.Context, key string, r request) (wait, er
 	}, nil
 }
 
-// own makes a workload of one that the other peers have no counterpart for.
+// own adapts a workload that only Countersign can run, because the other peers have no equivalent.
 func own(work func(context.Context, *countersign, trial) figures) workload {
 	return func(ctx context.Context, p peer, t trial) figures {
 		c, ok := p.(*countersign)

@@ -12,8 +12,8 @@ import (
 type dbosPeer struct{ c dbos.Context }
 
 func startDBOS(ctx context.Context, h *host) peer {
-	check(os.Unsetenv("DBOS__CLOUD")) // never connect to the hosted service
-	// A set version spares DBOS hashing this large binary at start.
+	check(os.Unsetenv("DBOS__CLOUD")) // This variable would make DBOS connect to its hosted service.
+	// With an explicit version, DBOS does not hash this large binary when it starts.
 	c := must(dbos.NewContext(ctx, dbos.Config{AppName: "bench", ApplicationVersion: "1", DatabaseURL: startPostgres(ctx, h), Logger: quiet}))
 	dbos.RegisterWorkflow(c, dbosApproval)
 	h.onClose(func() { _ = dbos.Shutdown(c, 10*time.Second) })

@@ -35,7 +35,8 @@ func newSink(h *host) *sink {
 	return s
 }
 
-// file files a draft for a channel of its own, and returns its request, and a wait for its message.
+// file files a draft for a new channel. It returns the draft's request and a function that waits
+// for the message.
 func (c *countersign) file(ctx context.Context) (_ *contracts.Request, arrived func() error, _ error) {
 	channel, received := rand.Text(), make(chan struct{})
 	c.sink.expected.Store(channel, received)
@@ -46,7 +47,7 @@ func (c *countersign) file(ctx context.Context) (_ *contracts.Request, arrived f
 		return nil, nil, err
 	}
 	r, err := c.boss.Get(ctx, filing.ApprovalID)
-	for errors.Is(err, contracts.NotFound) { // under load, a filing may be answered before its request exists
+	for errors.Is(err, contracts.NotFound) { // Under load, the reply to a filing can arrive before its request exists.
 		time.Sleep(50 * time.Millisecond)
 		r, err = c.boss.Get(ctx, filing.ApprovalID)
 	}

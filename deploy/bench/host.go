@@ -29,7 +29,7 @@ func (h *host) close() {
 	os.RemoveAll(h.dir)
 }
 
-// command prepares a program, cut off from the caller's settings.
+// command prepares a program that does not inherit the caller's settings.
 func (h *host) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
 	cmd.Dir, cmd.Stderr = h.dir, os.Stderr
@@ -62,7 +62,7 @@ func (s server) await(ctx context.Context, ready func() error) {
 }
 
 func (s server) stop(signal os.Signal) {
-	_ = s.cmd.Process.Signal(signal) // it may have ended
+	_ = s.cmd.Process.Signal(signal) // The process may have ended already.
 	<-s.alive.Done()
 }
 

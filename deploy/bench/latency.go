@@ -10,8 +10,9 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// loneExpiry lets requests expire one at a time, and measures from each deadline to its event.
-func loneExpiry(ctx context.Context, c *countersign, t trial) figures {
+// singleExpiry lets requests expire one at a time, and measures the time from each deadline to its
+// event.
+func singleExpiry(ctx context.Context, c *countersign, t trial) figures {
 	var late samples
 	for range t.size {
 		r := must(c.ask(ctx, rand.Text(), request{payload, time.Now().Add(40 * time.Millisecond)}))
@@ -31,7 +32,8 @@ func webhook(ctx context.Context, c *countersign, t trial) figures {
 	for range t.size {
 		r, arrived, err := c.file(ctx)
 		check(err)
-		pause(ctx, 30*time.Millisecond) // what the filing set off is over before a person decides
+		// Let the work that the filing started finish, as it would before a person decides.
+		pause(ctx, 30*time.Millisecond)
 		began := time.Now()
 		check(c.approve(ctx, r.ID, r.Digest))
 		check(arrived())
@@ -40,7 +42,8 @@ func webhook(ctx context.Context, c *countersign, t trial) figures {
 	return figures{"p50": took.at(.5), "p99": took.at(.99)}
 }
 
-// lag measures from each change to its event's arrival, under cycles. Every resumed event must arrive.
+// lag measures the time from each change to the arrival of its event while approval cycles run.
+// Every resumed event must arrive.
 func lag(ctx context.Context, c *countersign, t trial) figures {
 	var late samples
 	var heard atomic.Int64
@@ -51,7 +54,7 @@ func lag(ctx context.Context, c *countersign, t trial) figures {
 			heard.Add(1)
 		}
 	})
-	pause(ctx, 5*time.Millisecond) // events' times are in whole milliseconds
+	pause(ctx, 5*time.Millisecond) // An event's time is in whole milliseconds.
 	perSecond := rate(t, func() error { return approve(ctx, c) })
 	for giveUp := time.Now().Add(time.Minute); heard.Load() < parked.Load(); pause(ctx, 10*time.Millisecond) {
 		if time.Now().After(giveUp) {
@@ -61,7 +64,8 @@ func lag(ctx context.Context, c *countersign, t trial) figures {
 	return figures{"rate": perSecond, "p99": late.at(.99), "max": late.at(1)}
 }
 
-// idle measures the share of a core that the server takes while requests wait and nobody calls.
+// idle measures the share of a core that the server uses while requests wait and no client calls
+// it.
 func idle(ctx context.Context, c *countersign, t trial) figures {
 	openMany(ctx, c, t, dayLong())
 	pause(ctx, settle)

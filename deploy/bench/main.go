@@ -1,10 +1,8 @@
-// Bench measures Countersign beside Temporal, DBOS and a bare PostgreSQL table,
-// and prints the tables of docs/performance.md. It runs on Linux. `make bench`
-// builds the servers' programs and calls it.
+// Bench measures Countersign beside Temporal, DBOS and a bare PostgreSQL table, and prints the
+// tables of docs/performance.md. It runs on Linux. `make bench` builds the servers and runs it.
 //
-// Each measurement is a process of its own, which starts its server on loopback
-// in a new folder under TMPDIR and prints one line of JSON. Name -peer and
-// -workload to make one by hand.
+// Each measurement runs in its own process, which starts its server on loopback in a new folder
+// under TMPDIR and prints one line of JSON. Pass -peer and -workload to run a single measurement.
 package main
 
 import (
@@ -26,8 +24,8 @@ import (
 type trial struct {
 	peer, workload string
 	clients        int
-	seconds        int // of measuring; for expiry, from the first open to the deadline
-	size           int // how many requests, where the workload has a number
+	seconds        int // It is the time to measure for. For expiry, it is the time from the first open to the deadline.
+	size           int // It is the number of requests, if the workload has one.
 }
 
 // figures is what a trial measured, by name.
@@ -42,7 +40,7 @@ var (
 const trialLimit = 30 * time.Minute
 
 func main() {
-	runtime.LockOSThread() // a server dies with the thread that started it
+	runtime.LockOSThread() // A server is killed when the thread that started it ends.
 	var t trial
 	flag.StringVar(&t.peer, "peer", "", fmt.Sprint("make one trial, on one of ", slices.Sorted(maps.Keys(peers))))
 	flag.StringVar(&t.workload, "workload", "cycle", fmt.Sprint("with -peer, one of ", slices.Sorted(maps.Keys(workloads))))
@@ -83,8 +81,8 @@ func (t trial) run(ctx context.Context) figures {
 	return work(ctx, p, t)
 }
 
-// failure is what check panics with. Any error ends a trial, so check and must
-// stand in for returning it, on the trial's own goroutine.
+// failure is the value that check panics with. Any error ends a trial, so code on the trial's own
+// goroutine calls check and must instead of returning errors.
 type failure struct{ error }
 
 func check(err error) {

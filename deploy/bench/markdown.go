@@ -13,7 +13,7 @@ import (
 type table struct {
 	columns []string
 	rows    []row
-	ratios  bool // of the last column to each of the two before it
+	ratios  bool // If it is set, the table shows the last column's ratio to each of the two columns before it.
 }
 
 type row struct {

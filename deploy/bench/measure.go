@@ -14,7 +14,8 @@ import (
 
 const warmUp = 2 * time.Second
 
-// rate has t's clients repeat one, and returns how many a second end after the warm-up.
+// rate makes t's clients call one repeatedly, and returns the number of calls that finish per
+// second after the warm-up.
 func rate(t trial, one func() error) float64 {
 	from := time.Now().Add(warmUp)
 	until := from.Add(time.Duration(t.seconds) * time.Second)
@@ -63,7 +64,7 @@ func pause(ctx context.Context, d time.Duration) {
 	}
 }
 
-// samples are durations, from any number of goroutines.
+// samples collects durations. It is safe for concurrent use.
 type samples struct {
 	mu  sync.Mutex
 	all []float64 // in milliseconds
@@ -82,7 +83,7 @@ func (s *samples) at(q float64) float64 {
 	return quantile(s.all, q)
 }
 
-// quantile is by nearest rank.
+// quantile returns a quantile by the nearest-rank method.
 func quantile(values []float64, q float64) float64 {
 	if len(values) == 0 {
 		check(errors.New("nothing was measured"))

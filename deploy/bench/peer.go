@@ -23,7 +23,7 @@ var peers = map[string]func(context.Context, *host) peer{
 type wait struct {
 	decide func() error
 
-	// result blocks until the outcome is stored as taken by the caller.
+	// result blocks until the peer has stored that the caller received the outcome.
 	result func() (status string, err error)
 }
 

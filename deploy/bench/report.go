@@ -1,6 +1,6 @@
 package main
 
-// report lists what is measured, as the tables that show it.
+// report returns the tables of the report, which also define what is measured.
 func report(seconds int) []table {
 	const us = "countersign"
 	beside := func(label, figure string, t trial) row {
@@ -13,8 +13,9 @@ func report(seconds int) []table {
 	crowd := beside("Cycles a second, 256 clients", "rate", trial{"", "cycle", 256, seconds, 0})
 	crowd.cells[0] = cell{} // Temporal is overloaded: a cycle takes longer than the trial
 	expiries := func(label, figure string) row {
-		r := beside(label, figure, trial{"", "expiry", 64, 20, 2000}) // by then they have left Countersign's cache
-		r.cells[0].seconds, r.cells[1].seconds = 120, 30              // the engines need longer to open them
+		// By the deadline, the requests have been evicted from Countersign's cache.
+		r := beside(label, figure, trial{"", "expiry", 64, 20, 2000})
+		r.cells[0].seconds, r.cells[1].seconds = 120, 30 // The engines need longer to open the requests.
 		return r
 	}
 	waiting := trial{"", "waiting", 64, seconds, 10_000}
@@ -44,7 +45,7 @@ func report(seconds int) []table {
 	}, {
 		columns: []string{"Countersign"},
 		rows: []row{
-			alone("A lone expiry, from its deadline to its event: p99, ms", "p99", trial{us, "lone-expiry", 1, seconds, 300}),
+			alone("A single expiry, from its deadline to its event: p99, ms", "p99", trial{us, "single-expiry", 1, seconds, 300}),
 			alone("A draft, from the call of decide to the webhook: median, ms", "p50", trial{us, "webhook", 1, seconds, 100}),
 			alone("An event's lag under 256 clients: longest, ms", "max", trial{us, "lag", 256, seconds, 0}),
 			alone("An idle server with 10,000 waiting, % of a core", "percent", trial{us, "idle", 64, seconds, 10_000}),

@@ -32,12 +32,13 @@ func (c *countersign) grow(ctx context.Context, n int, content func() string) fl
 	return (pss(servers()...) - before) / float64(n)
 }
 
-// scale measures memory, lists and cycles while t.size requests wait, less the room that the cycles need.
+// scale measures memory, lists and cycles while t.size requests wait, minus the capacity that the
+// cycles need.
 func scale(ctx context.Context, c *countersign, t trial) figures {
 	out := figures{"bytes": c.grow(ctx, min(t.size, maxWaiting-2*t.clients), small), "mib": pss(servers()...) / (1 << 20)}
 	var list, queue samples
 	listed, queued := &contracts.Page[contracts.Request]{}, &contracts.Queue{}
-	for range 20 { // page after page, so that none is in the server's cache
+	for range 20 { // Read successive pages, so that none is in the server's cache.
 		began := time.Now()
 		listed = must(c.boss.List(ctx, contracts.ListInput{State: contracts.StatePending, Cursor: listed.Next}))
 		list.since(began)
@@ -52,8 +53,8 @@ func scale(ctx context.Context, c *countersign, t trial) figures {
 	return out
 }
 
-// shareOfAnEmptyServer divides c's cycle rate by a new server's. They take turns,
-// because a shared machine's speed can change threefold while a server is filled.
+// shareOfAnEmptyServer divides c's cycle rate by that of a new server. The two are measured
+// alternately, because a shared machine's speed can change threefold while a server is filled.
 func (c *countersign) shareOfAnEmptyServer(ctx context.Context, t trial) float64 {
 	h := &host{dir: must(os.MkdirTemp(c.host.dir, "empty-"))}
 	defer h.close()
@@ -71,8 +72,8 @@ func large(ctx context.Context, c *countersign, t trial) figures {
 	return figures{"bytes": c.grow(ctx, t.size, func() string { return rand.Text() + filler })}
 }
 
-// restart measures from the start of a server that has t.size requests waiting,
-// and three times as many finished, to its answer that they all wait.
+// restart starts a server that has t.size waiting requests and three times as many finished ones.
+// It measures the time until the server reports all the waiting requests.
 func restart(ctx context.Context, c *countersign, t trial) figures {
 	repeat(3*t.size, fillers, func(int) error { return approve(ctx, c) })
 	c.fill(ctx, t.size, small)

@@ -23,9 +23,9 @@ type results map[trial][]figures
 // madeOnceFrom is the size from which a trial takes minutes to fill its server, and so has one round.
 const madeOnceFrom = 100_000
 
-// suite makes the trials of the report in turn, round after round, so that a
-// slow minute of the machine does not fall on one peer. Then it prints the report.
-// A trial that fails is not made again, and fails the suite once the others' figures are printed.
+// suite runs the report's trials in rounds, so that a slow minute on the machine does not affect
+// only one peer. It then prints the report. A failed trial is not repeated, and it fails the suite
+// after the other figures are printed.
 func suite(ctx context.Context, out io.Writer, only string, rounds, seconds int) {
 	wanted, tables, got := must(regexp.Compile(only)), report(seconds), results{}
 	failed := map[trial]error{}
@@ -53,7 +53,7 @@ func suite(ctx context.Context, out io.Writer, only string, rounds, seconds int)
 	check(cmp.Or(errors.Join(slices.Collect(maps.Values(failed))...), ctx.Err()))
 }
 
-// runApart makes the trial in a new process, so that nothing is left over from the one before.
+// runApart runs the trial in a new process, so that nothing is left over from the previous trial.
 func (t trial) runApart(ctx context.Context) (got figures) {
 	cmd := exec.CommandContext(ctx, must(os.Executable()), "-countersign", *countersignPath, "-nats-server", *natsPath,
 		"-peer", t.peer, "-workload", t.workload,

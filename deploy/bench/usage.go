@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// servers returns the ids of the processes below this one.
+// servers returns the ids of this process's descendants.
 func servers() []string { return descendants("self") }
 
 func descendants(pid string) (pids []string) {

@@ -8,21 +8,21 @@ import (
 	"unicode/utf16"
 )
 
-// Card is a Slack message with a layout, as a reader sees it at one time.
+// Card is a Slack message with a block layout, as a reader sees it at one moment.
 type Card struct {
 	Channel, TS string
 	Updates     int
 
-	Ours     string            // the headings and the notes, a line for each
-	Sections []string          // the plain text
-	Markup   []string          // the mrkdwn, as it was sent
-	Buttons  map[string]Button // by label
+	Ours     string            // Ours holds the headings and the notes, one per line.
+	Sections []string          // Sections holds the plain text.
+	Markup   []string          // Markup holds the mrkdwn text as it was sent.
+	Buttons  map[string]Button // Buttons is keyed by label.
 }
 
-// Button is what a click on it sends.
+// Button holds the values that Slack sends when someone clicks the button.
 type Button struct{ Action, Value string }
 
-// Whisper is a message that one user alone sees.
+// Whisper is an ephemeral message, which only one user sees.
 type Whisper struct{ Channel, User, Text string }
 
 type slackText struct{ Type, Text string }
@@ -77,7 +77,7 @@ func (c *Card) lay(blocks []slackBlock) bool {
 	return valid
 }
 
-// Cards returns the messages with a layout as they now stand, in the order posted.
+// Cards returns the current state of each message with a block layout, in the order of posting.
 func (s *Slack) Cards() []Card {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -11,14 +11,15 @@ import (
 	"testing"
 )
 
-// Reply returns a handler that gives one answer. header is names and values in turn.
+// Reply returns a handler that always gives the same response. The header arguments alternate
+// between names and values.
 func Reply(status int, body string, header ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		for i := 0; i < len(header); i += 2 {
 			w.Header().Set(header[i], header[i+1])
 		}
 		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body) // the client is free to leave
+		_, _ = io.WriteString(w, body) // The client may have disconnected.
 	}
 }
 
@@ -31,14 +32,15 @@ func Silence(w http.ResponseWriter, r *http.Request) {
 	Drop(w, r)
 }
 
-// httpServer is what the stand-ins that speak HTTP share.
+// httpServer is the part that all HTTP stand-ins share.
 type httpServer struct {
 	server
 	requests atomic.Int64
 	answer   http.HandlerFunc // guarded by mu
 }
 
-// startHTTP gives each request to handle, with all its bytes. config is nil for no TLS.
+// startHTTP starts a server that passes each request and its raw bytes to handle. If config is nil,
+// the server does not use TLS.
 func (s *httpServer) startHTTP(t testing.TB, config *tls.Config, handle func(w http.ResponseWriter, r *http.Request, raw string)) {
 	t.Helper()
 	daemon := &http.Server{
@@ -55,7 +57,7 @@ func (s *httpServer) startHTTP(t testing.TB, config *tls.Config, handle func(w h
 	}
 	s.start(t, func(l net.Listener) error {
 		if config != nil {
-			return daemon.ServeTLS(l, "", "") // it offers HTTP/2, as real servers do
+			return daemon.ServeTLS(l, "", "") // ServeTLS offers HTTP/2, as real servers do.
 		}
 		return daemon.Serve(l)
 	})
@@ -64,15 +66,15 @@ func (s *httpServer) startHTTP(t testing.TB, config *tls.Config, handle func(w h
 // Requests counts every request so far, whether or not it held a message.
 func (s *httpServer) Requests() int { return int(s.requests.Load()) }
 
-// AnswerWith replaces the answer to the messages that the server accepts, which it
-// still records. With nil it gives the usual one again.
+// AnswerWith replaces the response to the messages that the server accepts. The server still
+// records them. Passing nil restores the usual response.
 func (s *httpServer) AnswerWith(answer http.HandlerFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.answer = answer
 }
 
-// take offers m, and returns the handler that answers it.
+// take passes m to the server, and returns the handler that writes the response.
 func (s *httpServer) take(m Message, accept, refuse http.HandlerFunc) http.HandlerFunc {
 	s.mu.Lock()
 	if s.answer != nil {

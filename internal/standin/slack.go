@@ -16,10 +16,9 @@ import (
 	"github.com/countersign/countersign/internal/settings"
 )
 
-// Slack is a workspace with auth.test, conversations.info, chat.postMessage, chat.update,
-// chat.postEphemeral and Socket Mode.
-// Every channel exists, and has PrivateFlags until it is given others. A message's
-// Coordinate is its ts.
+// Slack is a workspace that supports auth.test, conversations.info, chat.postMessage, chat.update,
+// chat.postEphemeral and Socket Mode. Every channel exists, and has PrivateFlags until SetFlags
+// changes them. A message's Coordinate is its ts.
 type Slack struct {
 	httpServer
 	token, appToken string
@@ -65,15 +64,15 @@ func PrivateFlags() map[string]bool {
 	}
 }
 
-// SetFlags makes flags all that conversations.info says of channel.
+// SetFlags sets the flags that conversations.info returns for channel.
 func (s *Slack) SetFlags(channel string, flags map[string]bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.flags[channel] = maps.Clone(flags)
 }
 
-// Override gives the calls of a method, such as conversations.info, to a handler,
-// such as Silence. With nil the method is itself again.
+// Override passes the calls of a method, such as conversations.info, to a handler, such as Silence.
+// Passing nil restores the method.
 func (s *Slack) Override(method string, handler http.HandlerFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -97,7 +96,7 @@ func (s *Slack) route(r *http.Request, raw string) http.HandlerFunc {
 	case method == "auth.test":
 		return Reply(http.StatusOK, `{"ok":true,"team":"Example","user":"desk","team_id":"`+SlackTeam+`"}`)
 	case method == "conversations.info":
-		return s.info(r.FormValue("channel")) // like Slack's, it reads no JSON
+		return s.info(r.FormValue("channel")) // Slack's conversations.info does not read a JSON body either.
 	case method == "chat.postMessage":
 		return s.post(r, raw)
 	case method == "chat.update":
@@ -119,7 +118,7 @@ func (s *Slack) info(channel string) http.HandlerFunc {
 	if !set {
 		flags = PrivateFlags()
 	}
-	body, _ := json.Marshal(map[string]any{"ok": true, "channel": flags}) // it cannot fail
+	body, _ := json.Marshal(map[string]any{"ok": true, "channel": flags}) // These values always encode.
 	return Reply(http.StatusOK, string(body))
 }
 
@@ -139,7 +138,7 @@ func (s *Slack) post(r *http.Request, raw string) http.HandlerFunc {
 	if !decodeCall(r, &args) {
 		return slackError("invalid_arguments")
 	}
-	// What Slack would act on does not reach the reader as it was typed.
+	// Text that Slack would interpret as markup does not reach the reader as it was typed.
 	text := slackControl.ReplaceAllString(args.Text, "$1")
 	if args.Mrkdwn {
 		text = slackEmphasis.ReplaceAllString(text, "$1")

@@ -28,7 +28,8 @@ type SMTP struct {
 	settings settings.SMTPServer
 }
 
-// SMTPOptions are what a mail server asks of its clients. By default, nothing.
+// SMTPOptions are the requirements that a mail server places on its clients. The zero value
+// requires nothing.
 type SMTPOptions struct {
 	TLS                settings.TLS
 	Username, Password string
@@ -45,7 +46,7 @@ func NewSMTP(t testing.TB, options SMTPOptions) *SMTP {
 		return &mailSession{server: s, conn: conn}, nil
 	}))
 	daemon.Domain = "mail.example.com"
-	daemon.MaxLineLength = 1000 // the standard's limit, which the default doubles
+	daemon.MaxLineLength = 1000 // This is the standard's limit. The library's default is twice as long.
 	daemon.ErrorLog = log.New(io.Discard, "", 0)
 	daemon.AllowInsecureAuth = s.settings.TLS == settings.NoTLS
 	if s.settings.TLS != settings.NoTLS {
@@ -130,7 +131,7 @@ func (s *mailSession) Data(r io.Reader) error {
 	case Refuse:
 		return &smtp.SMTPError{Code: 554, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: "Refused"}
 	case Stall:
-		_, _ = io.Copy(io.Discard, s.conn.Conn()) // until either end hangs up
+		_, _ = io.Copy(io.Discard, s.conn.Conn()) // The copy ends when either side disconnects.
 		fallthrough
 	case HangUp:
 		return s.conn.Conn().Close()

@@ -15,12 +15,12 @@ import (
 // SlackTeam is the id of the stand-in's workspace.
 const SlackTeam = "T0EXAMPLE"
 
-// Member is somebody who can click. Their Team is SlackTeam by default.
+// Member is a workspace member who can click a button. Team defaults to SlackTeam.
 type Member struct{ ID, Team string }
 
 type object = map[string]any
 
-// AppToken returns the app-level token, which is good for apps.connections.open alone.
+// AppToken returns the app-level token, which is valid only for apps.connections.open.
 func (s *Slack) AppToken() string { return s.appToken }
 
 func (s *Slack) openConnection() http.HandlerFunc {
@@ -31,7 +31,7 @@ func (s *Slack) openConnection() http.HandlerFunc {
 	return Reply(http.StatusOK, fmt.Sprintf(`{"ok":true,"url":"ws://%s/link/?ticket=%s"}`, s.addr, ticket))
 }
 
-// link serves a socket. A ticket is good once.
+// link serves a Socket Mode connection. Each ticket can be used once.
 func (s *Slack) link(w http.ResponseWriter, r *http.Request) {
 	ticket := r.URL.Query().Get("ticket")
 	s.mu.Lock()
@@ -61,7 +61,7 @@ func (s *Slack) link(w http.ResponseWriter, r *http.Request) {
 	s.change(func() { s.sockets = slices.DeleteFunc(s.sockets, func(c *websocket.Conn) bool { return c == conn }) })
 }
 
-// change makes a change that somebody may be waiting for.
+// change applies a change under the lock, and wakes the goroutines that wait for one.
 func (s *Slack) change(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -70,10 +70,10 @@ func (s *Slack) change(f func()) {
 	s.arrival = make(chan struct{})
 }
 
-// await returns when done, which it calls under the lock, reports true.
+// await blocks until done reports true. It calls done under the lock.
 func (s *Slack) await(what string, done func() bool) {
 	s.t.Helper()
-	for giveUp := time.After(patience); ; {
+	for giveUp := time.After(waitLimit); ; {
 		s.mu.Lock()
 		ok, changed := done(), s.arrival
 		s.mu.Unlock()
@@ -94,7 +94,7 @@ func (s *Slack) AwaitSockets(n int) {
 	s.await(fmt.Sprint(n, " sockets"), func() bool { return len(s.sockets) == n })
 }
 
-// Send writes a message to one of the open sockets, taking each in turn.
+// Send writes a message to one of the open sockets, in round-robin order.
 func (s *Slack) Send(message any) {
 	s.t.Helper()
 	var conn *websocket.Conn

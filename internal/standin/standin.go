@@ -1,6 +1,6 @@
-// Package standin runs real servers on 127.0.0.1 that stand in for the providers
-// to which messages leave, so that a test can count what arrived. Each stops when
-// its test ends, and is safe for concurrent use.
+// Package standin runs real servers on 127.0.0.1 that stand in for the providers to which messages
+// are sent, so that a test can count what arrived. Each server stops when its test ends, and is
+// safe for concurrent use.
 package standin
 
 import (
@@ -14,12 +14,12 @@ import (
 	"time"
 )
 
-// Server is what every stand-in does.
+// Server is the interface that every stand-in implements.
 type Server interface {
-	// Received returns the messages taken so far, in order.
+	// Received returns the messages that the server has accepted so far, in order.
 	Received() []Message
 
-	// Await is Received, once there are n. It fails the test if they do not come.
+	// Await waits for n messages and returns them. It fails the test if they do not arrive.
 	Await(n int) []Message
 
 	// Down drops every connection and stops listening. Up listens again, on the
@@ -27,48 +27,48 @@ type Server interface {
 	Down()
 	Up()
 
-	// Behave says what to do with the messages that follow.
+	// Behave sets what the server does with the following messages.
 	Behave(Behavior)
 
-	// Platform returns the configuration of a platform that sends here: the inside
+	// Platform returns the configuration of a platform that sends to this server, as the contents
 	// of a YAML flow mapping.
 	Platform() string
 }
 
-// Message is one message that a server took.
+// Message is one message that a server accepted.
 type Message struct {
-	Channel, Thread, Subject, Text string // as the recipient would read them
+	Channel, Thread, Subject, Text string // These are decoded, as the recipient would read them.
 
-	Coordinate string // the id by which a person would find it
-	Raw        string // all that was sent with it, envelope and headers too
+	Coordinate string // Coordinate is the provider's id for the message.
+	Raw        string // Raw is everything that was sent, including the envelope and the headers.
 }
 
 // Behavior is what a server does with a message.
 type Behavior int
 
-// The behaviors.
+// These are the behaviors that a server can have.
 const (
-	Accept Behavior = iota // take it, and say so
-	Refuse                 // do not take it, and say so
-	HangUp                 // take it, and drop the connection without an answer
-	Stall                  // take it, and never answer
+	Accept Behavior = iota // Accept records the message and confirms it.
+	Refuse                 // Refuse rejects the message.
+	HangUp                 // HangUp records the message and disconnects without a response.
+	Stall                  // Stall records the message and never responds.
 )
 
-// patience only turns a test that would hang into one that fails.
-const patience = time.Minute
+// waitLimit makes a test fail that would otherwise hang.
+const waitLimit = time.Minute
 
-// server is the part of a stand-in that knows no protocol.
+// server is the part of a stand-in that is independent of the protocol.
 type server struct {
 	t     testing.TB
 	addr  *net.TCPAddr
 	serve func(net.Listener) error
 
 	mu       sync.Mutex
-	listener net.Listener // nil while down
+	listener net.Listener // It is nil while the server is down.
 	conns    []net.Conn
 	behavior Behavior
 	received []Message
-	arrival  chan struct{} // closed and replaced when received grows, or a socket has news
+	arrival  chan struct{} // It is closed and replaced when a message arrives or a socket changes.
 }
 
 func (s *server) start(t testing.TB, serve func(net.Listener) error) {
@@ -102,9 +102,10 @@ func (s *server) Up() {
 	if s.listener != nil {
 		return
 	}
-	// A process that another test is starting holds a copy of each closed listener, until it execs.
+	// A process that another test is starting has a copy of each closed listener until it calls
+	// exec.
 	l, err := net.ListenTCP("tcp", s.addr)
-	for giveUp := time.Now().Add(patience); errors.Is(err, syscall.EADDRINUSE) && time.Now().Before(giveUp); {
+	for giveUp := time.Now().Add(waitLimit); errors.Is(err, syscall.EADDRINUSE) && time.Now().Before(giveUp); {
 		time.Sleep(time.Millisecond)
 		l, err = net.ListenTCP("tcp", s.addr)
 	}
@@ -113,7 +114,7 @@ func (s *server) Up() {
 		return
 	}
 	s.listener = l
-	go func() { _ = s.serve(tracker{l, s}) }() // it ends, with an error, at Down
+	go func() { _ = s.serve(tracker{l, s}) }() // It returns an error when Down closes the listener.
 }
 
 func (s *server) Down() {
@@ -141,7 +142,7 @@ func (l tracker) Accept() (net.Conn, error) {
 	}
 	l.server.mu.Lock()
 	defer l.server.mu.Unlock()
-	if l.server.listener != l.Listener { // Down came between
+	if l.server.listener != l.Listener { // Down was called in the meantime.
 		conn.Close()
 		return nil, net.ErrClosed
 	}
@@ -155,7 +156,7 @@ func (s *server) Behave(b Behavior) {
 	s.behavior = b
 }
 
-// offer records m unless it is to be refused, and says how to answer.
+// offer records m unless the server is set to refuse it, and returns how to respond.
 func (s *server) offer(m Message) Behavior {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -171,7 +172,7 @@ func (s *server) Received() []Message { return s.Await(0) }
 
 func (s *server) Await(n int) []Message {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), waitLimit)
 	defer cancel()
 	for {
 		s.mu.Lock()

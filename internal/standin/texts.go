@@ -1,7 +1,7 @@
 package standin
 
-// AwkwardTexts returns, by name, texts that a careless transport would alter or
-// act on. Cleaning leaves each as it is, and each fits every platform.
+// AwkwardTexts returns texts that a careless transport would alter or interpret, keyed by name.
+// Text cleaning does not change them, and each fits every platform's limits.
 func AwkwardTexts() map[string]string {
 	return map[string]string{
 		"French":          "Chère Zoé,\n\nl’œuvre coûte 1\u202f200\u00a0€. Ça vous va\u202f?",

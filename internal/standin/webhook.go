@@ -15,15 +15,16 @@ import (
 	"github.com/countersign/countersign/internal/settings"
 )
 
-// Webhook is an endpoint that takes signed messages, on any path. It answers 401
-// to a bad signature. A message's Coordinate is its webhook-id.
+// Webhook is an endpoint that accepts signed messages on any path. It responds to a bad signature
+// with 401. A message's Coordinate is its webhook-id.
 type Webhook struct {
 	httpServer
 	scheme, caFile string
 	secret         []byte
 }
 
-// WebhookOptions are what an endpoint asks of its clients. By default, a signature.
+// WebhookOptions are the requirements that an endpoint places on its clients. The zero value
+// requires only a signature.
 type WebhookOptions struct{ TLS bool }
 
 // NewWebhook starts an endpoint, with a secret of its own.
@@ -39,7 +40,7 @@ func NewWebhook(t testing.TB, options WebhookOptions) *Webhook {
 	must(t, err)
 	s.startHTTP(t, config, func(w http.ResponseWriter, r *http.Request, raw string) {
 		var event struct{ Data Message }
-		body, _ := io.ReadAll(r.Body) // it is in memory
+		body, _ := io.ReadAll(r.Body) // The body is in memory, so reading cannot fail.
 		switch {
 		case verifier.Verify(body, r.Header) != nil:
 			w.WriteHeader(http.StatusUnauthorized)
@@ -62,7 +63,8 @@ func (s *Webhook) Settings() settings.WebhookEndpoint {
 // Platform returns Settings as they are written in the configuration file.
 func (s *Webhook) Platform() string { return "type: webhook, " + s.Endpoint() }
 
-// Endpoint is Platform without the type, as a callback has it.
+// Endpoint returns the same settings as Platform without the type, which is the form that a
+// callback uses.
 func (s *Webhook) Endpoint() string {
 	c := s.Settings()
 	line := fmt.Sprintf("url: %q, secret: %q", c.URL, "whsec_"+base64.StdEncoding.EncodeToString(c.Secret))

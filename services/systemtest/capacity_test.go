@@ -24,7 +24,7 @@ func (w *world) expectFull(flag string, err error) {
 func TestAtTheBoundNothingIsWritten(t *testing.T) {
 	w := newWorld(t, bounded(2, 100), withoutTimers)
 	run := got(w.agent.StartRun(w.ctx, contracts.StartRunInput{}))(w)
-	lone := w.open(contracts.OpenInput{Key: "lone"})
+	standalone := w.open(contracts.OpenInput{Key: "standalone"})
 	one := contracts.OpenInput{Title: "One more?", Content: large("x"), TimeoutMS: minuteMS}
 
 	before := w.writes()
@@ -32,9 +32,9 @@ func TestAtTheBoundNothingIsWritten(t *testing.T) {
 	w.expectFull("--max-pending-approvals", failure(w.admin.StartRun(w.ctx, contracts.StartRunInput{})))
 	w.same(w.writes(), before)
 
-	w.open(contracts.OpenInput{Key: "lone"})   // a repeat takes no slot
+	w.open(contracts.OpenInput{Key: "standalone"})   // a repeat takes no slot
 	w.open(contracts.OpenInput{RunID: run.ID}) // nor does a run's request
-	w.approve(lone)                            // resolved, though not resumed
+	w.approve(standalone)                            // resolved, though not resumed
 	w.open(one)
 	w.clock.Advance(time.Minute) // due, though no timer has fired
 	w.open(one)
@@ -143,7 +143,7 @@ func TestAPrincipalIsKeptToItsShareOfEachCapacity(t *testing.T) {
 	}
 	run := got(minor.StartRun(w.ctx, contracts.StartRunInput{Session: "a"}))(w)
 	refused(failure(minor.StartRun(w.ctx, contracts.StartRunInput{Session: "b"})), "--max-sessions is 1")
-	lone := got(minor.Open(w.ctx, in))(w)
+	standalone := got(minor.Open(w.ctx, in))(w)
 	got(minor.File(w.ctx, draftFor("a", byBot, "Hello")))(w)
 	filed := got(minor.File(w.ctx, draftFor("b", byBot, "Hello")))(w)
 
@@ -157,7 +157,7 @@ func TestAPrincipalIsKeptToItsShareOfEachCapacity(t *testing.T) {
 	w.open(in)
 	w.file(draftFor("d", byBot, "Hello"))
 
-	w.approve(lone)
+	w.approve(standalone)
 	got(minor.CancelRun(w.ctx, contracts.CancelInput{ID: run.ID}))(w)
 	got(w.reviewer.RevokeObligation(w.ctx, contracts.EvidenceInput{ID: filed.ID, Evidence: "Not needed"}))(w)
 	got(minor.StartRun(w.ctx, contracts.StartRunInput{Session: "b"}))(w)

@@ -95,21 +95,21 @@ func (r reply[Out]) ok() bool { return r.code == "" }
 // A refusal other than those expected is a breach.
 func call[In, Out any](tr *trial, as, verb string, method func(*client.Client, context.Context, In) (*Out, error), in In, expected ...contracts.Code) (r reply[Out]) {
 	clients, counted := tr.callers.clients[as], !tr.callers.checking.Load()
-	patience := 500*time.Millisecond + 4*time.Duration(tr.callers.usual.Load())
+	timeout := 500*time.Millisecond + 4*time.Duration(tr.callers.usual.Load())
 	if !counted {
-		patience = rig.Patience
+		timeout = rig.WaitLimit
 	} else if verb == poll {
-		patience, counted = patience+pollFor, false
+		timeout, counted = timeout+pollFor, false
 	}
 	var err error
 	if !tr.await(verb+" is answered: "+as, func() bool {
-		ctx, cancel := context.WithTimeout(tr.ctx, patience)
+		ctx, cancel := context.WithTimeout(tr.ctx, timeout)
 		defer cancel()
 		r.began = time.Now()
 		r.out, err = method(clients[rand.N(len(clients))], ctx, in)
 		r.first, r.ended = cmp.Or(r.first, r.began), time.Now()
 		if errors.Is(err, context.DeadlineExceeded) {
-			patience += time.Second
+			timeout += time.Second
 		} else if !errors.Is(err, client.ErrUnavailable) {
 			return true
 		}

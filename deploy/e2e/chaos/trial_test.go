@@ -113,7 +113,7 @@ func (tr *trial) breach(p promise, format string, args ...any) {
 
 // await reports whether condition came to hold. If it never does, the trial is abandoned.
 func (tr *trial) await(what string, condition func() bool) bool {
-	giveUp := time.Now().Add(rig.Patience)
+	giveUp := time.Now().Add(rig.WaitLimit)
 	for pause := 5 * time.Millisecond; tr.ctx.Err() == nil; pause = min(2*pause, 250*time.Millisecond) {
 		if late := time.Now().After(giveUp); condition() {
 			return tr.ctx.Err() == nil

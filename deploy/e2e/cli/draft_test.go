@@ -59,7 +59,7 @@ func (w *world) obligation(id string) *contracts.Obligation {
 
 func (w *world) settled(id string) *contracts.Obligation {
 	w.t.Helper()
-	ctx, cancel := context.WithTimeout(w.t.Context(), rig.Patience)
+	ctx, cancel := context.WithTimeout(w.t.Context(), rig.WaitLimit)
 	defer cancel()
 	return rig.Got(w.admin.AwaitObligation(ctx, id))(w.t)
 }

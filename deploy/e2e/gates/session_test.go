@@ -100,7 +100,7 @@ type toolCall struct {
 // call returns once the call is sent.
 func (s *session) call(tool, arguments string) *toolCall {
 	s.w.t.Helper()
-	ctx, cancel := context.WithTimeout(s.w.t.Context(), rig.Patience)
+	ctx, cancel := context.WithTimeout(s.w.t.Context(), rig.WaitLimit)
 	c, before := &toolCall{s: s, cancel: cancel, done: make(chan struct{})}, s.count("tools/call")
 	go func() {
 		defer close(c.done)

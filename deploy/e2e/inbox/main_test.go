@@ -34,7 +34,7 @@ type tab struct {
 
 func newTab(t *testing.T, base string) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium")), chromedp.WindowSize(1280, 900),
-		chromedp.WSURLReadTimeout(rig.Patience), chromedp.Flag("disable-component-update", true),
+		chromedp.WSURLReadTimeout(rig.WaitLimit), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
@@ -59,14 +59,14 @@ func newTab(t *testing.T, base string) *tab {
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, rig.WaitLimit)
 	defer cancel()
 	rig.Must(b, chromedp.Do(ctx, steps...))
 }
 
 // eval returns an expression's value as text, or the error: the page may be on its way.
 func (b *tab) eval(format string, args ...any) string {
-	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, rig.WaitLimit)
 	defer cancel()
 	value, err := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+fmt.Sprintf(format, args...)+")"))
 	if err != nil {
@@ -80,7 +80,7 @@ func (b *tab) until(format string, args ...any) {
 	b.Helper()
 	poll := time.NewTicker(25 * time.Millisecond)
 	defer poll.Stop()
-	for giveUp := time.After(rig.Patience); b.eval("document.readyState === 'complete' && !!("+format+")", args...) != "true"; {
+	for giveUp := time.After(rig.WaitLimit); b.eval("document.readyState === 'complete' && !!("+format+")", args...) != "true"; {
 		select {
 		case <-poll.C:
 		case <-giveUp:

@@ -36,7 +36,7 @@ func approve(t *testing.T, s *rig.Server, in contracts.FileInput, flags ...strin
 
 func settled(t *testing.T, s *rig.Server, id string, want contracts.ClaimState) *contracts.Obligation {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), rig.WaitLimit)
 	defer cancel()
 	o := rig.Got(s.Connect(s.HTTP, "agent").AwaitObligation(ctx, id))(t)
 	if o.Claim == nil || o.Claim.State != want {

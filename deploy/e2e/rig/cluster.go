@@ -23,7 +23,8 @@ var NATSServer = sync.OnceValues(func() (string, error) {
 	return strings.TrimSpace(string(path)), err
 })
 
-// StartNode starts a lone NATS server on the given configuration, and returns when it listens.
+// StartNode starts a standalone NATS server with the given configuration, and waits until it
+// listens.
 func StartNode(t testing.TB, store, address, config string) *Process {
 	t.Helper()
 	host, port, _ := net.SplitHostPort(address)
@@ -42,7 +43,7 @@ type Cluster struct {
 	t testing.TB
 }
 
-// NewCluster writes a cluster's folders, and starts nothing.
+// NewCluster writes a cluster's folders without starting its nodes.
 func NewCluster(t testing.TB) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t}
@@ -83,7 +84,8 @@ func (c *Cluster) StartNode(i int) {
 	c.Nodes[i].Await("Server is ready")
 }
 
-// Trusting has a client trust the cluster of the given data folder, if it has one.
+// Trusting returns the option that makes a client trust the cluster of the given data folder, if
+// the folder belongs to a cluster.
 func Trusting(t testing.TB, data string) client.Option {
 	t.Helper()
 	return client.WithTLS(Got(datadir.TrustCA(datadir.Dir(data).CA()))(t))

@@ -45,7 +45,7 @@ func Start(t testing.TB, cmd *exec.Cmd) *Process {
 	cmd.Stdout, cmd.Stderr = &p.Stdout, &p.Stderr
 	Must(t, cmd.Start())
 	go func() {
-		_ = cmd.Wait() // Wait reports the status
+		_ = cmd.Wait() // Process.Wait reports the exit status.
 		close(p.ended)
 	}()
 	t.Cleanup(func() {
@@ -56,7 +56,7 @@ func Start(t testing.TB, cmd *exec.Cmd) *Process {
 	return p
 }
 
-// Await returns when the process has printed one of texts, on either output.
+// Await blocks until the process has printed one of texts on standard output or standard error.
 func (p *Process) Await(texts ...string) {
 	p.t.Helper()
 	Eventually(p.t, p.cmd.String()+" prints "+texts[0], func() bool {
@@ -85,9 +85,9 @@ func (p *Process) Signal(signal os.Signal) {
 	Must(p.t, p.cmd.Process.Signal(signal))
 }
 
-// Kill is kill -9. It returns when the process is gone.
+// Kill sends SIGKILL and waits until the process has ended.
 func (p *Process) Kill() {
-	_ = p.cmd.Process.Kill() // it may have ended
+	_ = p.cmd.Process.Kill() // The process may have ended already.
 	<-p.ended
 }
 
@@ -96,7 +96,7 @@ func (p *Process) Wait() Result {
 	p.t.Helper()
 	select {
 	case <-p.ended:
-	case <-time.After(Patience):
+	case <-time.After(WaitLimit):
 		p.t.Fatalf("%s does not end", p.cmd)
 	}
 	return Result{p.Stdout.String(), p.Stderr.String(), p.cmd.ProcessState.ExitCode()}

@@ -16,9 +16,9 @@ import (
 	"time"
 )
 
-// Patience bounds each wait in a test. It is there to end a test that hangs, and
-// says nothing about speed.
-const Patience = 2 * time.Minute
+// WaitLimit bounds each wait in a test. Its purpose is to end a test that hangs, and it asserts
+// nothing about speed.
+const WaitLimit = 2 * time.Minute
 
 // Binary is the path of the countersign binary, once Main has built it.
 var Binary string
@@ -40,8 +40,8 @@ func Main(m *testing.M) int {
 	return m.Run()
 }
 
-// Command returns a command that ends with the test. It sees none of the
-// COUNTERSIGN_ or NATS_ variables, nor the home folder, of whoever runs the tests.
+// Command returns a command that is killed when the test ends. It does not inherit the COUNTERSIGN_
+// and NATS_ variables or the home folder of the user who runs the tests.
 func Command(t testing.TB, program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
@@ -68,7 +68,7 @@ func Config(t testing.TB, format string, args ...any) string {
 	return "--config=" + File(t, "countersign.yaml", fmt.Sprintf(format, args...))
 }
 
-// Result is how a command ended.
+// Result holds the output and the exit status of a command.
 type Result struct {
 	Stdout, Stderr string
 	Status         int
@@ -80,7 +80,7 @@ func Run(t testing.TB, cmd *exec.Cmd) Result {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	Must(t, cmd.Start())
-	defer time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(WaitLimit, func() { _ = cmd.Process.Kill() }).Stop()
 	if err := cmd.Wait(); err != nil {
 		if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 			t.Fatalf("run %s: %v", cmd, err)
@@ -89,12 +89,12 @@ func Run(t testing.TB, cmd *exec.Cmd) Result {
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
-// Eventually returns when condition holds.
+// Eventually blocks until condition is true.
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
 	poll := time.NewTicker(10 * time.Millisecond)
 	defer poll.Stop()
-	for giveUp := time.After(Patience); !condition(); {
+	for giveUp := time.After(WaitLimit); !condition(); {
 		select {
 		case <-poll.C:
 		case <-giveUp:

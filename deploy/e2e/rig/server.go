@@ -44,8 +44,8 @@ func ServeWith(t testing.TB, env []string, args ...string) *Server {
 	return s
 }
 
-// Our ports are below those that the system hands out by itself, so that one is still
-// free after a restart.
+// Our ports are below the system's ephemeral range, so that a port is still free when its server
+// restarts.
 const firstPort, lastPort = 10_000, 32_000
 
 // Address returns a free address on loopback.
@@ -62,7 +62,7 @@ func Address(t testing.TB) string {
 
 var claimed sync.Map
 
-// claim reports whether address is free, and no other test here was given it.
+// claim reports whether address is free and has not been given to another test.
 func claim(address string) bool {
 	if _, taken := claimed.LoadOrStore(address, true); taken {
 		return false

@@ -99,7 +99,7 @@ func blunderOverNATS(t *testing.T, s *rig.Server) {
 	rig.Must(t, conn.Publish(contracts.ApprovalOpen.Subject(token), []byte(private)))
 	for _, body := range []string{private, `{"` + private + `":1}`, `{"title":"?","kind":"` + private + `"}`} {
 		rig.Must(t, conn.Publish(open, []byte(body)))
-		mustContain(t, string(rig.Got(conn.Request(open, []byte(body), rig.Patience))(t).Data), `"code":"invalid"`)
+		mustContain(t, string(rig.Got(conn.Request(open, []byte(body), rig.WaitLimit))(t).Data), `"code":"invalid"`)
 	}
 }
 

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 
 // patient returns a context that ends if the test hangs.
 func patient(t *testing.T) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), rig.WaitLimit)
 	t.Cleanup(cancel)
 	return ctx
 }

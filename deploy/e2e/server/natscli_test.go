@@ -29,7 +29,7 @@ func TestTheStockNATSCLIDecidesAndHearsExpiries(t *testing.T) {
 		succeed(t, add)
 	}
 	nats := func(t *testing.T, context string, args ...string) *exec.Cmd {
-		cmd := rig.Command(t, program, append([]string{"--context", context, "--timeout", rig.Patience.String()}, args...)...)
+		cmd := rig.Command(t, program, append([]string{"--context", context, "--timeout", rig.WaitLimit.String()}, args...)...)
 		cmd.Env = append(cmd.Env, config)
 		return cmd
 	}

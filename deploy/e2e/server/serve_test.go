@@ -87,7 +87,7 @@ func TestServeStopsCleanlyOnASignal(t *testing.T) {
 			if err := <-httpAnswer; !errors.Is(err, client.ErrUnavailable) {
 				t.Errorf("the waiter on HTTP got %v, want %v", err, client.ErrUnavailable)
 			}
-			mustContain(t, string(rig.Got(natsAnswer.NextMsg(rig.Patience))(t).Data), `"code":"unavailable"`, "stopping")
+			mustContain(t, string(rig.Got(natsAnswer.NextMsg(rig.WaitLimit))(t).Data), `"code":"unavailable"`, "stopping")
 			for line := range strings.Lines(s.Stderr.String()) {
 				if decode[logLine](t, line).Level != "info" {
 					t.Errorf("the log has a complaint: %s", line)
@@ -120,7 +120,7 @@ func waitOverNATS(t *testing.T, s *rig.Server, id string) *nats.Subscription {
 	conn, subject := logIn(t, s, "agent"), contracts.ApprovalGet.Subject("agent")
 	answer := rig.Got(conn.SubscribeSync(conn.NewInbox()))(t)
 	rig.Must(t, conn.PublishRequest(subject, answer.Subject, []byte(`{"id":"`+id+`","wait_ms":60000}`)))
-	rig.Got(conn.Request(subject, []byte(`{"id":"`+id+`"}`), rig.Patience))(t) // commands begin in order
+	rig.Got(conn.Request(subject, []byte(`{"id":"`+id+`"}`), rig.WaitLimit))(t) // commands begin in order
 	return answer
 }
 

@@ -42,7 +42,7 @@ func TestTheOutcomeGoesToOneKey(t *testing.T) {
 }
 
 func TestACancelledRunReleasesNothing(t *testing.T) {
-	t.Run("a lone approval that was not yet taken", func(t *testing.T) {
+	t.Run("a standalone approval that was not yet resumed", func(t *testing.T) {
 		w := newWorld(t)
 		id := w.open(everyBody)
 		w.must(w.approve(reviewer, id))

@@ -1,5 +1,6 @@
 // @ts-check
-// The pages are made by the server. This keeps them current, and adds the keys and the proof.
+// The server renders the pages. This script keeps them current, handles keyboard shortcuts, and adds
+// the session's proof to each form.
 "use strict";
 
 /** @param {string} selector @param {ParentNode} root @returns {HTMLElement[]} */
@@ -8,7 +9,7 @@ const all = (selector, root = document) => /** @type {HTMLElement[]} */ ([...roo
 /** @param {string} selector @param {ParentNode} root @returns {HTMLElement | undefined} */
 const one = (selector, root = document) => all(selector, root)[0];
 
-// Signing in. The proof stays with this origin, while the cookie goes to every port of the host.
+// Signing in. The browser sends the cookie to every port of the host, but only this origin can read the proof.
 
 const welcome = one("#signed-in");
 if (welcome instanceof HTMLAnchorElement) {
@@ -20,7 +21,8 @@ document.addEventListener("formdata", ({ target, formData }) => {
   if (target instanceof HTMLFormElement && target.method === "post") formData.set("proof", localStorage.getItem("proof") ?? "");
 }, true);
 
-// The second half of a double click would find its link or its request used up, and show that in place of the result.
+// The second click of a double click would find its link or request already used, and would show that error
+// instead of the result.
 let sentAt = -Infinity;
 addEventListener("pageshow", () => (sentAt = -Infinity));
 
@@ -39,7 +41,7 @@ document.addEventListener("submit", (event) => {
   }
 });
 
-// Times, by the server's clock.
+// Times are shown by the server's clock.
 
 let skew = Number(document.body.dataset.now) - Date.now();
 
@@ -67,12 +69,12 @@ function tell(root, now) {
 tell(document, Date.now() + skew);
 setInterval(() => tell(document, Date.now() + skew), 1000);
 
-// Following changes. Lists and outcomes are swapped in. What a person decides on never is.
+// Following changes. Lists and outcomes are replaced in place, but the content that a person decides on is not.
 
 const record = one("#record");
 let source = document.body.hasAttribute("data-follow") && !one(".page-edit") ? location.href : record?.dataset.self;
 
-/** @param {HTMLElement} now The record, on the page as the server makes it now. */
+/** @param {HTMLElement} now The record's element in a freshly rendered page. */
 function guard(now) {
   const notice = one("#changed");
   if (!record || !notice) return;
@@ -137,7 +139,7 @@ async function refresh() {
 /** @type {EventSource | undefined} */
 let stream;
 
-// A browser has six connections to a server, so a tab that nobody sees gives up its own.
+// A browser opens at most six connections to a server, so a hidden tab closes its connection.
 function listen() {
   stream?.close();
   if (document.hidden || !source) return;
@@ -174,7 +176,7 @@ function move(step) {
   rows[at < 0 ? 0 : at + step]?.click();
 }
 
-/** No key decides by itself. @type {Record<string, () => void>} */
+/** No single key press makes a decision. @type {Record<string, () => void>} */
 const keys = {
   j: () => move(1),
   k: () => move(-1),

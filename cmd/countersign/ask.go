@@ -14,18 +14,25 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-const gateHelp = `The exit status is 0 for an approval and for nothing else, not even this help:
-3 is rejected or changes requested, 4 expired, 5 cancelled, and 1 or 2 an error.
-On approval it prints the content that was approved, which may be an edit.`
+const gateHelp = `If the request is approved, the command prints the approved content, which the approver
+may have edited, and exits with 0. Otherwise the exit status is 3 if the request was
+rejected or changes were requested, 4 if it expired, 5 if it was cancelled, 1 for an
+error, and 2 for wrong usage. This help also exits with 2, so that a script cannot
+mistake it for an approval.`
 
 func (a *app) askCommand() *cobra.Command {
 	var in contracts.OpenInput
 	var text string
 	cmd := &cobra.Command{
 		Use:   "ask TITLE",
-		Short: "Ask a person, and wait for the answer",
-		Long: "Ask a person, and wait for the answer through restarts and escalations.\n" +
-			"Interrupting it cancels the request, unless it has a --key to come back with.\n\n" + gateHelp,
+		Short: "Ask a person for approval, and wait for the answer",
+		Long: `Open a request for a person to decide, and wait for the answer. The command keeps
+waiting if the server restarts or the request is escalated.
+
+If you interrupt the command, it cancels the request. With --key, the request stays open
+instead, and running the same command again continues to wait for it.
+
+` + gateHelp,
 		Example: `  countersign ask --as agent "Deploy v2 to production?" --timeout 15m && ./deploy
   countersign ask "Refund order 1042?" --content @refund.json --role finance --quorum 2`,
 		Annotations:       map[string]string{gateAnnotation: "yes"},
@@ -40,7 +47,8 @@ func (a *app) askCommand() *cobra.Command {
 		},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
 			if text != "" {
-				if in.Content, err = jsontext.AppendQuote(nil, text); err != nil {
+				in.Content, err = jsontext.AppendQuote(nil, text)
+				if err != nil {
 					return errors.New("--text: the text is not UTF-8; convert it, and check that it was not cut inside a character")
 				}
 			}
@@ -48,35 +56,42 @@ func (a *app) askCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&in.Title, "title", "", "the `question`, in place of the argument")
-	flags.Var(jsonFlag{&in.Content, a.in}, "content", "what is to be approved: JSON, @FILE, or @- for standard input")
-	flags.StringVar(&text, "text", "", "what is to be approved, as plain `text`")
-	flags.Var((*millis)(&in.TimeoutMS), "timeout", "how long people have, such as 90s, 15m or 7d (default 24h)")
-	flags.Func("priority", "its `place` in the inbox, from P0 to P3 (default P2)", func(s string) error {
+	flags.StringVar(&in.Title, "title", "", "the `question` to ask, as an alternative to the TITLE argument")
+	flags.Var(jsonFlag{&in.Content, a.in}, "content", "the content to be approved, as JSON, @FILE, or @- for standard input")
+	flags.StringVar(&text, "text", "", "the content to be approved, as plain `text`")
+	flags.Var((*millis)(&in.TimeoutMS), "timeout", "how long people have to decide, such as 90s, 15m or 7d (default 24h)")
+	flags.Func("priority", "the request's `priority` in the inbox, from P0 (highest) to P3 (default P2)", func(s string) error {
 		in.Priority = strings.ToUpper(s)
 		return nil
 	})
-	flags.StringVar(&in.Role, "role", "", "the `role` that a decider must hold")
-	flags.IntVar(&in.Quorum, "quorum", 0, "how many `people` must approve (default 1)")
-	flags.StringVar((*string)(&in.Kind), "kind", "", "the `kind`: approve, or review, which may end in changes requested")
-	flags.BoolVar(&in.Editable, "editable", false, "let an approver replace the content")
-	flags.Var((*escalations)(&in.Escalate), "escalate", "whom to ask next when time runs out, such as manager:1h; may be repeated")
-	flags.Var((*millis)(&in.RemindAfterMS), "remind-after", "remind people once if it is still pending after this long, such as 1h")
-	flags.StringVar(&in.Callback, "callback", "", "post the resolution to the server's callback of this `name`")
-	flags.StringVar(&in.OnBehalfOf, "on-behalf-of", "", "the `name` of a principal who may not decide this")
-	flags.StringVar(&in.Key, "key", "", "with the same `key`, asking again joins the same request")
-	flags.Var(jsonFlag{&in.Continuation, a.in}, "continuation", "a bookmark to get back on approval, in the output of --json")
-	flags.Var(jsonFlag{&in.OnExpired, a.in}, "on-expired", "what to get back on expiry, in the output of --json")
-	flags.StringVar(&in.RunID, "run", "", "the `id` of the run that this belongs to")
-	flags.StringVar(&in.Branch, "branch", "", "the `name` of the run's branch")
-	flags.BoolVar(&in.DistinctFromPrevious, "distinct-from-previous", false, "bar whoever signed the run's previous request")
+	flags.StringVar(&in.Role, "role", "", "only people who have this `role` may decide")
+	flags.IntVar(&in.Quorum, "quorum", 0, "the `number` of different people who must approve (default 1)")
+	flags.StringVar((*string)(&in.Kind), "kind", "",
+		"the request's `kind`: approve (the default), or review, which lets people request changes")
+	flags.BoolVar(&in.Editable, "editable", false, "allow the approver to edit the content before approving it")
+	flags.Var((*escalations)(&in.Escalate), "escalate",
+		"if the request expires, ask this role next, such as manager:1h; may be repeated")
+	flags.Var((*millis)(&in.RemindAfterMS), "remind-after",
+		"send one reminder if the request is still pending after this long, such as 1h")
+	flags.StringVar(&in.Callback, "callback", "", "post the outcome to the callback with this `name` in the server's configuration")
+	flags.StringVar(&in.OnBehalfOf, "on-behalf-of", "",
+		"the `name` of the person or program that you are asking for, who may not decide")
+	flags.StringVar(&in.Key, "key", "", "an idempotency `key`; asking again with it waits for the same request")
+	flags.Var(jsonFlag{&in.Continuation, a.in}, "continuation",
+		"a value of your own that --json prints back if the request is approved")
+	flags.Var(jsonFlag{&in.OnExpired, a.in}, "on-expired", "a value of your own that --json prints back if the request expires")
+	flags.StringVar(&in.RunID, "run", "", "add the request to the run with this `id`")
+	flags.StringVar(&in.Branch, "branch", "", "a `name` for the request within its run")
+	flags.BoolVar(&in.DistinctFromPrevious, "distinct-from-previous", false,
+		"do not let anyone who signed the run's previous request decide this one")
 	cmd.MarkFlagsMutuallyExclusive("content", "text")
 	completeWith(cmd, "kind", "approve", "review")
 	return cmd
 }
 
-// refuseEmptyFlags refuses a flag whose value would read as no flag at all. A script's
-// unset variable, as in --role "$ROLE", must not open a request that anyone may decide.
+// refuseEmptyFlags returns an error if a flag was given a value that the server would treat as
+// absent. An unset variable in a script, as in --role "$ROLE", must not open a request that anyone
+// may decide.
 func refuseEmptyFlags(cmd *cobra.Command, quorum int) error {
 	for _, name := range []string{"role", "on-behalf-of", "callback", "run", "key", "text"} {
 		if f := cmd.Flags().Lookup(name); f != nil && f.Changed && f.Value.String() == "" {
@@ -89,11 +104,13 @@ func refuseEmptyFlags(cmd *cobra.Command, quorum int) error {
 	return nil
 }
 
+// ask opens a request, waits for it and prints the outcome. If the wait is interrupted, it cancels
+// the request, unless the request has a key with which the caller can continue to wait.
 func (a *app) ask(ctx context.Context, c *client.Client, in contracts.OpenInput) error {
 	var waiting string
 	out, err := c.Ask(ctx, in, a.progressOptions(&waiting)...)
 	if ctx.Err() != nil && out == nil && waiting != "" && in.Key == "" {
-		// Nobody is left to act on an answer, so nobody should be asked for one.
+		// No process is left to act on the answer, so people should not be asked for one.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
 		if _, err := c.Cancel(ctx, contracts.CancelInput{ID: waiting, Reason: "the asker was interrupted"}); err != nil {
@@ -108,20 +125,21 @@ func (a *app) ask(ctx context.Context, c *client.Client, in contracts.OpenInput)
 	return a.printOutcome(out, err)
 }
 
-// progressOptions tells the person what a wait is doing, and keeps the id of the
-// request that it is on in waiting.
+// progressOptions returns options that log the progress of a wait. They store the id of the request
+// that is being waited for in *waiting.
 func (a *app) progressOptions(waiting *string) []client.AskOption {
 	var lastWarning time.Time
 	return []client.AskOption{
 		client.OnRequest(func(r *contracts.Request) {
-			if *waiting = r.ID; r.State.Resolved() {
+			*waiting = r.ID
+			if r.State.Resolved() {
 				return
 			}
 			if r.EscalatedFrom != "" {
 				a.logf("Nobody decided in time; escalated to the role %s.", r.Role)
 			}
 			if r.State == contracts.StateQueued {
-				a.logf("Request %s is queued behind another of its run.", r.ID)
+				a.logf("Request %s is queued behind another request of the same run.", r.ID)
 				return
 			}
 			a.logf("Request %s is waiting until %s. To decide:", r.ID, formatTime(r.Deadline))
@@ -136,7 +154,8 @@ func (a *app) progressOptions(waiting *string) []client.AskOption {
 	}
 }
 
-// deciderFlags suggests who decides, to somebody who has the data folder.
+// deciderFlags returns the flags to put in a suggested "countersign approve" command for r. It
+// returns "" unless --as shows that the user can read the data folder.
 func (a *app) deciderFlags(r *contracts.Request) string {
 	switch {
 	case a.as == "":
@@ -148,7 +167,8 @@ func (a *app) deciderFlags(r *contracts.Request) string {
 	}
 }
 
-// printOutcome prints how a request ended, and returns nil if it was approved.
+// printOutcome prints how a request ended. It returns nil only if the request was approved, and
+// returns err if there is no outcome.
 func (a *app) printOutcome(out *contracts.Resumption, err error) error {
 	if out == nil {
 		return err

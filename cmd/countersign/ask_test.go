@@ -6,10 +6,11 @@ import (
 	"testing"
 )
 
-// noToken is in the error of a command that got as far as connecting.
+// noToken is part of the error from a command that accepted its arguments and tried to connect.
 const noToken = "'countersign serve' writes the tokens"
 
-// failsWith runs a command on an empty data folder, where it can reach no server.
+// failsWith runs a command on an empty data folder, where it cannot reach a server, and checks that
+// its error contains want.
 func failsWith(t *testing.T, want string, args ...string) {
 	t.Helper()
 	root := (&app{in: strings.NewReader(""), out: io.Discard, errOut: io.Discard}).root()

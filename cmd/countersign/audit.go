@@ -15,14 +15,17 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	return parentCommand("audit", "Export all history as a signed hash chain, and verify one", a.auditExportCommand(), a.auditVerifyCommand())
+	return parentCommand("audit", "Export the history for an audit, or verify an export",
+		a.auditExportCommand(), a.auditVerifyCommand())
 }
 
 func (a *app) auditExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export --out FILE",
-		Short: "Write all history as JSON Lines, signed with the data folder's key",
-		Args:  cobra.NoArgs,
+		Short: "Write all history to a signed file",
+		Long: `Write all history to a file as JSON Lines. The entries form a hash chain, which is signed
+with the audit key in the data folder. Check the file with 'countersign audit verify'.`,
+		Args: cobra.NoArgs,
 	}
 	config, out := a.storeFlags(cmd), outFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -38,7 +41,8 @@ func (a *app) auditExportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.printResult(s, "Wrote %d entries, with %d sent messages, to %s. The key that verifies it is %s.", s.Entries, s.Sent, *out, cfg.Dir.AuditPublicKeyFile())
+		return a.printResult(s, "Wrote %d entries, with %d sent messages, to %s. The key that verifies it is %s.",
+			s.Entries, s.Sent, *out, cfg.Dir.AuditPublicKeyFile())
 	}
 	return cmd
 }
@@ -47,7 +51,7 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 	var keyFile string
 	cmd := &cobra.Command{
 		Use:   "verify FILE --key audit.pub",
-		Short: "Check an export, with no server",
+		Short: "Check an export's hash chain and signature, without a server",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			key, err := datadir.ReadAuditPublicKey(keyFile)
@@ -61,12 +65,13 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 			defer file.Close()
 			s, err := audit.Verify(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), key)
 			if err != nil {
-				return fmt.Errorf("%s fails: %w", args[0], err)
+				return fmt.Errorf("%s fails verification: %w", args[0], err)
 			}
-			return a.printResult(s, "Verified: %d entries, with %d sent messages, as signed at %s.", s.Entries, s.Sent, formatTime(s.ExportedAt))
+			return a.printResult(s, "Verified: %d entries, with %d sent messages, as signed at %s.",
+				s.Entries, s.Sent, formatTime(s.ExportedAt))
 		},
 	}
-	cmd.Flags().StringVar(&keyFile, "key", "", "the `file` audit.pub, from the server's data folder")
-	_ = cmd.MarkFlagRequired("key") // it has just been defined
+	cmd.Flags().StringVar(&keyFile, "key", "", "the public key `file`, which is audit.pub in the server's data folder")
+	_ = cmd.MarkFlagRequired("key") // This cannot fail, because the flag exists.
 	return cmd
 }

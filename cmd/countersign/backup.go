@@ -14,11 +14,12 @@ import (
 	"github.com/countersign/countersign/services/maintenance"
 )
 
-// storeFlags adds the flags of a command that works on the store itself, with the data
-// folder's keys. It returns the way to read them.
+// storeFlags adds the flags of a command that opens the store directly, using the keys in the data
+// folder. It returns a function that builds the configuration after the flags have been parsed.
 func (a *app) storeFlags(cmd *cobra.Command) func() (maintenance.Config, error) {
 	var cfg maintenance.Config
-	cmd.Flags().StringVar(&cfg.NATSURL, "nats-url", "", "use the NATS server or cluster at this `URL`, and not the folder's own")
+	cmd.Flags().StringVar(&cfg.NATSURL, "nats-url", "",
+		"use the NATS server or cluster at this `URL` instead of the data folder's embedded server")
 	return func() (_ maintenance.Config, err error) {
 		cfg.TLSCA = a.tlsCA
 		cfg.Dir, err = a.dir()
@@ -26,7 +27,7 @@ func (a *app) storeFlags(cmd *cobra.Command) func() (maintenance.Config, error) 
 	}
 }
 
-// progressReporter says how far some work has come, once a second.
+// progressReporter returns a callback that logs the percentage done, at most once a second.
 func (a *app) progressReporter(doing string) maintenance.Progress {
 	last := time.Now()
 	return func(done, total uint64) {
@@ -37,8 +38,9 @@ func (a *app) progressReporter(doing string) maintenance.Progress {
 	}
 }
 
-// writeFile has write fill a file for its owner alone, which is whole or absent. A file
-// of that name is replaced once the new one is on disk.
+// writeFile creates a file that only its owner can read, and calls write to fill it. The file
+// appears complete or not at all, and an existing file is replaced only after the new one is on
+// disk.
 func writeFile(path string, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); path == "" || path == "-" || (err == nil && !info.Mode().IsRegular()) {
 		return errors.New("--out: name a file")
@@ -56,16 +58,18 @@ func writeFile(path string, write func(io.Writer) error) error {
 
 func outFlag(cmd *cobra.Command) *string {
 	out := cmd.Flags().String("out", "", "the `file` to write")
-	_ = cmd.MarkFlagRequired("out") // it has just been defined
+	_ = cmd.MarkFlagRequired("out") // This cannot fail, because the flag exists.
 	return out
 }
 
 func (a *app) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup --out FILE",
-		Short: "Copy every record to a file, whether or not the server runs",
-		Long:  "Copy every record to a file, whether or not the server runs. The file holds all content, and no key or token.",
-		Args:  cobra.NoArgs,
+		Short: "Back up all records to a file",
+		Long: `Back up all records to a file. This works whether or not the server is running.
+
+The file contains the content of every request and message, but no keys or tokens.`,
+		Args: cobra.NoArgs,
 	}
 	config, out := a.storeFlags(cmd), outFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -88,17 +92,19 @@ func (a *app) backupCommand() *cobra.Command {
 func (a *app) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
-		Short: "Fill a new data folder or cluster from a backup",
-		Long: `Fill a new data folder or cluster from a backup.
+		Short: "Restore a backup into a new data folder or cluster",
+		Long: `Restore a backup into a new data folder or cluster.
 
-Time has passed since the backup: a draft may have been sent, or a token revoked. So every
-unfinished record and every token is put on hold, until an admin confirms it with
-countersign held. admin gets a new token, in the data folder.`,
+A draft may have been sent, or a token revoked, after the backup was made. Every
+unfinished record and every token is therefore put on hold until an admin confirms it
+with 'countersign held confirm'. The principal admin gets a new token, which is written
+to the data folder.`,
 		Example: `  countersign restore monday.backup --data /var/lib/countersign
   countersign restore monday.backup --data cluster/data --nats-url tls://127.0.0.1:4222`,
 		Args: cobra.ExactArgs(1),
 	}
-	config, replicas := a.storeFlags(cmd), cmd.Flags().Int("replicas", 0, "the copies of each bucket (default 3 on a cluster)")
+	config := a.storeFlags(cmd)
+	replicas := cmd.Flags().Int("replicas", 0, "the number of copies to keep of each stored record (default 3 on a cluster)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cfg, err := config()
 		if err != nil {
@@ -123,12 +129,12 @@ func (a *app) printRestored(r *maintenance.Restored) error {
 	if a.json {
 		return writeJSON(a.out, r)
 	}
-	fmt.Fprintf(a.out, "Restored %d writes, as they stood at %s.\n\nOn hold:\n", r.Writes, formatTime(r.TakenAt))
+	fmt.Fprintf(a.out, "Restored %d writes from the backup made at %s.\n\nOn hold:\n", r.Writes, formatTime(r.TakenAt))
 	for _, kind := range holdKinds {
 		fmt.Fprintf(a.out, "  %-11s %d\n", kind, len(r.Held[contracts.HoldKind(kind)]))
 	}
 	if drafts := r.Held[contracts.HeldDrafts]; len(drafts) > 0 {
-		fmt.Fprint(a.out, "\nThese drafts may already have left. Look for each at its provider before you confirm it:\n\n")
+		fmt.Fprint(a.out, "\nThese drafts may already have been sent. Look for each at its provider before you confirm it:\n\n")
 		var rows [][]string
 		for _, h := range drafts {
 			rows = append(rows, []string{h.ID, h.State, h.Summary})
@@ -137,6 +143,8 @@ func (a *app) printRestored(r *maintenance.Restored) error {
 			return err
 		}
 	}
-	_, err := fmt.Fprintf(a.out, "\n%s has a new token in the data folder. Start the server, and then:\n\n  countersign held list%s --as %[1]s\n", r.Admin, a.dataFlag())
+	_, err := fmt.Fprintf(a.out, "\n%s has a new token in the data folder. Start the server, and then:\n\n"+
+		"  countersign held list%s --as %[1]s\n",
+		r.Admin, a.dataFlag())
 	return err
 }

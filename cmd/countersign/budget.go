@@ -13,7 +13,8 @@ import (
 )
 
 func (a *app) budgetCommand() *cobra.Command {
-	return parentCommand("budget", "Set what a task may spend without a person", a.budgetSetCommand(), a.budgetShowCommand(), a.budgetListCommand())
+	return parentCommand("budget", "Manage budgets, which limit what a task may spend without approval",
+		a.budgetSetCommand(), a.budgetShowCommand(), a.budgetListCommand())
 }
 
 func (a *app) budgetSetCommand() *cobra.Command {
@@ -21,9 +22,15 @@ func (a *app) budgetSetCommand() *cobra.Command {
 	var validFor millis
 	cmd := &cobra.Command{
 		Use:   "set NAME [FILE]",
-		Short: "Set a budget",
-		Long: "Set a budget: an amount, or what a workload costs on a candidate now. Each task under\nit may spend that much, and keeps its account when the budget changes.\n\n" +
-			setCommandHelp,
+		Short: "Create or change a budget",
+		Long: `Create or change a budget. Each task under the budget may spend up to its limit without
+a person's approval. What a task has already reserved still counts after the budget
+changes.
+
+Give the limit with --amount and --currency. Or give --catalogue, --candidate and
+--usage, and the limit is what that usage costs on that model or tool at today's prices.
+
+` + setCommandHelp,
 		Example: `  countersign budget set --as admin demo --amount 10 --currency USD --catalogue models
   countersign budget set --as admin summary --catalogue models --candidate large --usage input_token=50000,output_token=4000`,
 		Args:              cobra.RangeArgs(1, 2),
@@ -35,10 +42,12 @@ func (a *app) budgetSetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		switch b.Name = args[0]; {
+		b.Name = args[0]
+		switch {
 		case flags.Changed("amount"):
 			b.Candidate, b.Usage = "", contracts.Usage{}
-		case flags.Changed("candidate") || (b.Revision > 0 && b.Candidate != ""): // an answer's amount is what its workload cost then
+		case flags.Changed("candidate") || (b.Revision > 0 && b.Candidate != ""):
+			// In a stored budget, the amount is what the workload used to cost, so the server must price it again.
 			b.Amount = ""
 		}
 		if flags.Changed("usage") {
@@ -47,25 +56,27 @@ func (a *app) budgetSetCommand() *cobra.Command {
 		if validFor > 0 {
 			b.ValidUntil = time.Now().Add(time.Duration(validFor) * time.Millisecond).Truncate(time.Millisecond)
 		}
-		if in.applyFlags(b); b.Amount == "" && b.Candidate == "" {
+		in.applyFlags(b)
+		if b.Amount == "" && b.Candidate == "" {
 			return errors.New("give --amount and --currency, or --catalogue, --candidate and --usage")
 		}
-		if b, err = c.PutBudget(ctx, b.PutBudgetInput); err != nil {
+		b, err = c.PutBudget(ctx, b.PutBudgetInput)
+		if err != nil {
 			return in.locate(err)
 		}
 		return a.printBudget(b)
 	})
-	in.flag("amount", "what each task may spend, as a `decimal`")
-	in.flag("currency", "its `currency`, such as USD, which never changes")
-	in.flag("candidate", "the `candidate` on which --usage is priced, in place of --amount")
-	usageFlag(cmd, &usage, "the workload")
-	in.flag("catalogue", "the `name` of the catalogue that its lineages must use; without it, the host chooses")
-	in.flag("policy", "the `name` of the policy that its lineages must use; without it, the host chooses")
-	in.flag("role", "the `role` that decides its challenges and gates (default any operator)")
-	in.flag("quorum", "how many `people` must approve them (default 1)")
-	in.flag("valid-until", "the `time` at which it ends, such as 2030-01-31 or 2030-01-31T09:00Z")
-	flags.Var(&validFor, "valid-for", "how long it lasts from now, such as 30d")
-	flags.Bool("replace", false, "drop what is set, and keep these flags alone")
+	in.flag("amount", "the amount that each task may spend, as a `decimal`")
+	in.flag("currency", "the budget's `currency`, such as USD; it cannot be changed later")
+	in.flag("candidate", "instead of --amount, set the limit to the cost of --usage on this `model` or tool")
+	usageFlag(cmd, &usage, "the usage to price on --candidate")
+	in.flag("catalogue", "the `name` of the catalogue that plans must use (default the host's choice)")
+	in.flag("policy", "the `name` of the policy that plans must use (default the host's choice)")
+	in.flag("role", "the `role` that approves overspending and other plan requests (default any operator)")
+	in.flag("quorum", "the `number` of people who must approve each such request (default 1)")
+	in.flag("valid-until", "the `time` at which the budget expires, such as 2030-01-31 or 2030-01-31T09:00Z")
+	flags.Var(&validFor, "valid-for", "expire the budget this long from now, such as 30d")
+	flags.Bool("replace", false, "discard the stored settings, and use only these flags")
 	cmd.MarkFlagsMutuallyExclusive("amount", "candidate")
 	cmd.MarkFlagsMutuallyExclusive("amount", "usage")
 	cmd.MarkFlagsMutuallyExclusive("valid-until", "valid-for")

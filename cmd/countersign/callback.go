@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) callbackCommand() *cobra.Command {
-	return parentCommand("callback", "See to the resolutions that are posted to an endpoint",
+	return parentCommand("callback", "Manage callbacks, which post the outcomes of requests to your programs",
 		a.callbackListCommand(), a.callbackRetryCommand(), a.callbackAbandonCommand())
 }
 
@@ -38,15 +38,17 @@ func (a *app) callbackListCommand() *cobra.Command {
 			})
 		}),
 	}
-	cmd.Flags().BoolVar(&in.Stuck, "stuck", false, "those that are pending after a failed attempt")
+	cmd.Flags().BoolVar(&in.Stuck, "stuck", false, "list only callbacks that are pending after a failed attempt")
 	pageFlags(cmd, &in.Limit, &in.Cursor)
 	return cmd
 }
 
 func (a *app) callbackRetryCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "retry ID",
-		Short:             "Post a request's callback now; the exit status is 1 unless it is taken",
+		Use:   "retry ID",
+		Short: "Post a request's callback again now",
+		Long: `Post the callback of the request with this ID now, without waiting for the next scheduled
+attempt. The exit status is 1 unless the endpoint accepts the callback.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -59,7 +61,9 @@ func (a *app) callbackRetryCommand() *cobra.Command {
 			case a.json:
 				err = writeJSON(a.out, out)
 			}
-			return cmp.Or(err, fmt.Errorf("the callback %s was not taken: %s; it is posted again %s", out.Name, out.LastError, formatRelative(out.NextAttemptAt)))
+			failure := fmt.Errorf("the callback %s was not accepted: %s; it is posted again %s",
+				out.Name, out.LastError, formatRelative(out.NextAttemptAt))
+			return cmp.Or(err, failure)
 		}),
 	}
 }
@@ -68,7 +72,7 @@ func (a *app) callbackAbandonCommand() *cobra.Command {
 	var evidence string
 	cmd := &cobra.Command{
 		Use:               "abandon ID --evidence TEXT",
-		Short:             "Stop posting a request's callback; its resolution stands",
+		Short:             "Stop posting a request's callback, without changing the request's outcome",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -79,7 +83,7 @@ func (a *app) callbackAbandonCommand() *cobra.Command {
 			return a.printResult(out, "The callback of request %s is abandoned.", out.ID)
 		}),
 	}
-	cmd.Flags().StringVar(&evidence, "evidence", "", "`text` for the record: why the endpoint need not be told")
+	cmd.Flags().StringVar(&evidence, "evidence", "", "`text` to record about why the endpoint does not need the callback")
 	cobra.CheckErr(cmd.MarkFlagRequired("evidence"))
 	return cmd
 }

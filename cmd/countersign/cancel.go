@@ -13,7 +13,7 @@ func (a *app) cancelCommand() *cobra.Command {
 	var reason string
 	cmd := &cobra.Command{
 		Use:               "cancel ID",
-		Short:             "Withdraw an unresolved request, which ends its run",
+		Short:             "Cancel an unresolved request, and the run that it belongs to",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRequests(contracts.StatePending),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -21,12 +21,13 @@ func (a *app) cancelCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if r, err = c.Cancel(ctx, contracts.CancelInput{ID: r.ID, Reason: reason}); err != nil {
+			r, err = c.Cancel(ctx, contracts.CancelInput{ID: r.ID, Reason: reason})
+			if err != nil {
 				return err
 			}
 			return a.printResult(r, "Request %s is cancelled.", r.ID)
 		}),
 	}
-	cmd.Flags().StringVar(&reason, "reason", "", "`text` for the record")
+	cmd.Flags().StringVar(&reason, "reason", "", "`text` to record about why the request was cancelled")
 	return cmd
 }

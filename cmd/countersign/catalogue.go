@@ -15,13 +15,14 @@ import (
 )
 
 func (a *app) catalogueCommand() *cobra.Command {
-	cmd := parentCommand("catalogue", "Set the candidates that plans may use, and their prices",
+	cmd := parentCommand("catalogue", "Manage catalogues, which list the prices of models and tools",
 		a.catalogueSetCommand(), a.catalogueImportCommand(), a.catalogueShowCommand())
 	cmd.Aliases = []string{"catalog"}
 	return cmd
 }
 
-// catalogueFile takes what 'catalogue show --json' prints, too.
+// catalogueFile is the input of "catalogue set". It includes the read-only fields so that the
+// output of "catalogue show --json" is valid input.
 type catalogueFile struct {
 	contracts.PutCatalogueInput
 	contracts.Change
@@ -31,9 +32,11 @@ type catalogueFile struct {
 func (a *app) catalogueSetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set NAME FILE",
-		Short: "Set a catalogue from a file of YAML or JSON",
-		Long: `Set a catalogue, in place of the one of that name. FILE, or - for standard input, is
-YAML or JSON:
+		Short: "Create or replace a catalogue from a YAML or JSON file",
+		Long: `Create a catalogue, or replace the one with this name. A catalogue lists the prices of
+the models and tools that plans may use, which are called candidates.
+
+FILE is a YAML or JSON file, or - for standard input. For example:
 
   currency: USD
   candidates:
@@ -50,7 +53,8 @@ YAML or JSON:
 		if err := in.readFile(args[1], a.in, &f); err != nil {
 			return err
 		}
-		if f.Name = args[0]; f.Currency == "" || f.Candidates == nil {
+		f.Name = args[0]
+		if f.Currency == "" || f.Candidates == nil {
 			return fmt.Errorf("%s must have currency and candidates; see 'countersign catalogue set --help'", fileName(args[1]))
 		}
 		out, err := c.PutCatalogue(ctx, f.PutCatalogueInput)
@@ -63,13 +67,14 @@ YAML or JSON:
 }
 
 func catalogueSummary(c *contracts.Catalogue) string {
-	return fmt.Sprintf("Catalogue %s has %s in %s, at revision %d.", c.Name, pluralize(c.Size, "candidate", "candidates"), c.Currency, c.Revision)
+	return fmt.Sprintf("Catalogue %s has %s in %s, at revision %d.",
+		c.Name, pluralize(c.Size, "candidate", "candidates"), c.Currency, c.Revision)
 }
 
 func (a *app) catalogueShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show NAME [CANDIDATE...]",
-		Short:             "List a catalogue's prices, or show some of its candidates in full",
+		Short:             "List a catalogue's prices, or show the named models and tools in full",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -101,7 +106,8 @@ func findCandidates(catalogue *contracts.Catalogue, ids []string) (picked []cont
 	for _, id := range ids {
 		i := slices.IndexFunc(catalogue.Candidates, func(c contracts.Candidate) bool { return c.ID == id })
 		if i < 0 {
-			return nil, contracts.NotFound.Errorf("the catalogue %s has no %s; 'countersign catalogue show %[1]s' lists what it has", catalogue.Name, id)
+			return nil, contracts.NotFound.Errorf(
+				"the catalogue %s has no %s; 'countersign catalogue show %[1]s' lists its candidates", catalogue.Name, id)
 		}
 		picked = append(picked, catalogue.Candidates[i])
 	}

@@ -16,9 +16,9 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// importReport is what an import prints.
+// importReport is the result that "catalogue import" prints.
 type importReport struct {
-	Catalogue *contracts.Catalogue        `json:"catalogue,omitempty"` // if it was set
+	Catalogue *contracts.Catalogue        `json:"catalogue,omitempty"` // Catalogue is nil if nothing was stored.
 	Entries   int                         `json:"entries"`
 	Imported  int                         `json:"imported"`
 	Skipped   map[litellm.Reason][]string `json:"skipped"`
@@ -30,12 +30,13 @@ func (a *app) catalogueImportCommand() *cobra.Command {
 	var dryRun, names bool
 	cmd := &cobra.Command{
 		Use:   "import NAME FILE",
-		Short: "Set a catalogue from LiteLLM's price list",
-		Long: `Set a catalogue from LiteLLM's model_prices_and_context_window.json, in place of the
-one of that name. FILE may be - for standard input. The models' names are the ids.
+		Short: "Create or replace a catalogue from LiteLLM's price list",
+		Long: `Create a catalogue, or replace the one with this name, from LiteLLM's file
+model_prices_and_context_window.json. FILE may be - for standard input. Each model
+becomes a candidate whose id is the model's name.
 
-Where a price rises past a size, the highest is taken. A model with no price, or one
-that is billed in units that a catalogue lacks, is skipped.`,
+If a model's price rises with the size of a call, the highest price is used. A model is
+skipped if it has no price, or is billed in units that catalogues do not support.`,
 		Example:           "  countersign catalogue import --as admin models model_prices_and_context_window.json --valid-for 30d",
 		Args:              exactly(2),
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
@@ -47,7 +48,8 @@ that is billed in units that a catalogue lacks, is skipped.`,
 		}
 		report := importReport{Entries: list.Entries, Imported: len(list.Candidates), Skipped: list.Skipped, Noted: list.Noted}
 		if len(list.Candidates) == 0 {
-			return errors.Join(a.printImport(report, names), fmt.Errorf("%s has no model with a price; check that it is LiteLLM's price list", fileName(args[1])))
+			empty := fmt.Errorf("%s has no model with a price; check that it is LiteLLM's price list", fileName(args[1]))
+			return errors.Join(a.printImport(report, names), empty)
 		} else if dryRun {
 			return a.printImport(report, names)
 		}
@@ -58,16 +60,18 @@ that is billed in units that a catalogue lacks, is skipped.`,
 			}
 		}
 		return a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
-			if report.Catalogue, err = c.PutCatalogue(ctx, contracts.PutCatalogueInput{Name: args[0], Currency: litellm.Currency, Candidates: list.Candidates}); err != nil {
+			in := contracts.PutCatalogueInput{Name: args[0], Currency: litellm.Currency, Candidates: list.Candidates}
+			report.Catalogue, err = c.PutCatalogue(ctx, in)
+			if err != nil {
 				return err
 			}
 			return a.printImport(report, names)
 		})(cmd, args)
 	}
 	flags := cmd.Flags()
-	flags.Var(&validFor, "valid-for", "how long the prices hold, such as 30d (default for ever)")
-	flags.BoolVar(&dryRun, "dry-run", false, "say what would be imported, and set nothing; it needs no server")
-	flags.BoolVar(&names, "names", false, "name every entry that is counted, as --json does")
+	flags.Var(&validFor, "valid-for", "how long the prices stay valid, such as 30d (default no expiry)")
+	flags.BoolVar(&dryRun, "dry-run", false, "report what would be imported without storing it; this needs no server")
+	flags.BoolVar(&names, "names", false, "list the names of the skipped and noted entries, as --json does")
 	return cmd
 }
 
@@ -86,6 +90,7 @@ func (a *app) readPriceList(path string) (*litellm.List, error) {
 	return list, nil
 }
 
+// finding pairs a reason for skipping or noting an entry with its description in the report.
 type finding struct {
 	reason      litellm.Reason
 	description string
@@ -94,14 +99,14 @@ type finding struct {
 var (
 	importSkips = []finding{
 		{litellm.NotAModel, "not a model"},
-		{litellm.NoPrice, "no price, which is not free"},
-		{litellm.OtherUnits, "billed in units that a catalogue lacks, such as images, audio tokens or pages"},
+		{litellm.NoPrice, "no price is given, which does not mean that it is free"},
+		{litellm.OtherUnits, "billed in units that catalogues do not support, such as images, audio tokens or pages"},
 		{litellm.BadPrice, "a price is negative, or is not a number of up to 64 digits"},
 		{litellm.BadName, "the name cannot be an id"},
-		{litellm.Repeated, "listed twice, and not alike"},
+		{litellm.Repeated, "listed twice, with different contents"},
 	}
 	importNotes = []finding{
-		{litellm.HighestTier, "the price rises past a size, and the highest is taken"},
+		{litellm.HighestTier, "the price rises with the size of a call, and the highest price is used"},
 		{litellm.Reasoning, "reasoning costs more than other output, and all output is priced as reasoning"},
 		{litellm.SecondsSum, "seconds of input and of output each have a price, and the two are added"},
 		{litellm.Extras, "charges for options are not counted: cache writes, priority, web search or media input"},

@@ -15,8 +15,9 @@ func (a *app) clusterCommand() *cobra.Command {
 		Short: "Write the configuration and credentials of a NATS cluster",
 		Long: `Write the configuration and credentials of a NATS cluster into a new folder.
 
-Each node gets a folder with its configuration and its TLS certificate. The folder data,
-which every service needs a copy of, gets the keys and the tokens of admin, agent and host.`,
+Each node gets a subfolder with its configuration and its TLS certificate. The subfolder
+named data contains the keys and the tokens of admin, agent and host. Every machine that
+runs 'countersign serve' needs a copy of that subfolder.`,
 		Example: `  countersign cluster init trial
   countersign cluster init production --nodes a.example.com,b.example.com,c.example.com`,
 		Args: cobra.ExactArgs(1),
@@ -29,8 +30,8 @@ which every service needs a copy of, gets the keys and the tokens of admin, agen
 		},
 	}
 	initialize.Flags().StringSliceVar(&nodes, "nodes", []string{"127.0.0.1:4222", "127.0.0.1:4223", "127.0.0.1:4224"},
-		"the 3 or 5 nodes, each as `HOST[:PORT]`; its routes use the port 2000 above")
-	return parentCommand("cluster", "Set up a cluster", initialize)
+		"the 3 or 5 nodes, each as `HOST[:PORT]`; the nodes connect to each other on PORT + 2000")
+	return parentCommand("cluster", "Set up a NATS cluster for running on several machines", initialize)
 }
 
 func (a *app) printLayout(layout *services.ClusterLayout) error {
@@ -42,7 +43,8 @@ func (a *app) printLayout(layout *services.ClusterLayout) error {
 	for _, node := range layout.Nodes {
 		fmt.Fprintf(&view.text, "  (cd %s && nats-server --config nats.conf)\n", shellQuote(node))
 	}
-	fmt.Fprintf(&view.text, "\nThen start the services, in any number of processes; --only picks some:\n\n  countersign serve --data %s --nats-url %s\n\n",
+	fmt.Fprintf(&view.text, "\nThen start the services, in any number of processes; --only selects which ones:\n\n"+
+		"  countersign serve --data %s --nats-url %s\n\n",
 		shellQuote(string(layout.Data)), shellQuote(layout.NATSURL))
 	fmt.Fprint(&view.text, "Whoever can read one of these folders is an administrator.\n")
 	return view.print(a.out)

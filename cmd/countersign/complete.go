@@ -10,14 +10,14 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// completeWith offers fixed values for a flag.
+// completeWith registers a fixed list of shell completions for a flag.
 func completeWith(cmd *cobra.Command, flag string, values ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// completeRequests offers the ids of the newest requests in a state, or in any.
-// It does not offer their titles: some shells expand what a completion prints,
-// and a title is an agent's text.
+// completeRequests completes the ids of the newest requests in a state, or in any state if it is
+// empty. It omits their titles, because agents write the titles and some shells expand the text of
+// a completion.
 func (a *app) completeRequests(state contracts.State) cobra.CompletionFunc {
 	return a.completeIDs(func(ctx context.Context, c *client.Client) (ids []cobra.Completion, err error) {
 		page, err := c.List(ctx, contracts.ListInput{State: state})
@@ -29,7 +29,7 @@ func (a *app) completeRequests(state contracts.State) cobra.CompletionFunc {
 	})
 }
 
-// completeObligations does the same for obligations.
+// completeObligations completes the ids of the newest obligations.
 func (a *app) completeObligations() cobra.CompletionFunc {
 	return a.completeIDs(func(ctx context.Context, c *client.Client) (ids []cobra.Completion, err error) {
 		page, err := c.ListObligations(ctx, contracts.ListObligationsInput{})
@@ -41,6 +41,7 @@ func (a *app) completeObligations() cobra.CompletionFunc {
 	})
 }
 
+// completeIDs completes a command's first argument with the ids that list fetches from the server.
 func (a *app) completeIDs(list func(context.Context, *client.Client) ([]cobra.Completion, error)) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)

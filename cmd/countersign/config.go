@@ -16,12 +16,12 @@ import (
 )
 
 func configFlag(cmd *cobra.Command) {
-	cmd.Flags().String("config", "", "the configuration `file`: platforms, the internal destination and the baseline")
+	cmd.Flags().String("config", "", "the YAML configuration `file`, with the platforms, notifications and other settings")
 }
 
-// readConfig reads the file that cmd's --config names, if any. Flags that neither
-// the command line nor a variable has set get the file's values, and those alone
-// stay in the result's Flags.
+// readConfig reads the file that cmd's --config flag names, if any. It applies the file's values to
+// the flags that neither the command line nor an environment variable has set. The result's Flags
+// field contains only the values that were applied.
 func (a *app) readConfig(cmd *cobra.Command) (*settings.Settings, error) {
 	flags := cmd.Flags()
 	path := flags.Lookup("config").Value.String()
@@ -34,10 +34,13 @@ func (a *app) readConfig(cmd *cobra.Command) (*settings.Settings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--config: %w", err)
 	}
-	if len(bytes.TrimSpace(data)) == 0 { // as a failed copy leaves it; its roles and block lists would be gone
+	// A failed copy can leave an empty file. Accepting it would drop the configured roles and block
+	// lists.
+	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, fmt.Errorf("--config: %s is empty; write the settings in it, or leave the flag out", path)
 	}
-	// Each value is tried on these, so a wrong one is a mistake even where it is not used.
+	// Every value is also set on a scratch flag set, so that an invalid value is reported even if
+	// it is overridden or unused.
 	scratch := a.serveCommand().Flags()
 	scratch.Func("data", "", refuseTilde)
 	scratch.Func("tls-ca", "", refuseTilde)
@@ -55,7 +58,8 @@ func (a *app) readConfig(cmd *cobra.Command) (*settings.Settings, error) {
 	for _, f := range configured.Flags {
 		setErr := tryFlag(scratch.Lookup(f.Name).Value, f.Value)
 		if flag := flags.Lookup(f.Name); setErr == nil && flag != nil && !flag.Changed {
-			setErr, used = flags.Set(f.Name, f.Value), append(used, f)
+			setErr = flags.Set(f.Name, f.Value)
+			used = append(used, f)
 		}
 		if setErr != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %s: %w", configured.Place(f.Line), strings.ReplaceAll(f.Name, "-", "_"), setErr))
@@ -68,7 +72,7 @@ func (a *app) readConfig(cmd *cobra.Command) (*settings.Settings, error) {
 	return configured, nil
 }
 
-var errTilde = errors.New("no shell reads this file, so ~ would be a folder's name; write ${HOME}")
+var errTilde = errors.New("~ is not expanded in this file; write ${HOME} instead")
 
 func refuseTilde(path string) error {
 	if strings.HasPrefix(path, "~") {
@@ -77,21 +81,22 @@ func refuseTilde(path string) error {
 	return nil
 }
 
-// tryFlag sets a flag. Unlike the flag's own error, its error does not quote the value.
+// tryFlag sets a flag. Its error does not quote the value, as the flag's own error would.
 func tryFlag(flag pflag.Value, value string) error {
 	switch err := flag.Set(value); {
 	case err == nil || errors.Is(err, errTilde):
 		return err
 	case strings.HasPrefix(flag.Type(), "int"):
-		return errors.New("not a whole number; write one in digits alone, with no unit")
+		return errors.New("not a whole number; write only digits, with no unit")
 	default:
-		return errors.New("not a value of this flag; see 'countersign serve --help'")
+		return errors.New("not a valid value for this flag; see 'countersign serve --help'")
 	}
 }
 
 var flagInText = regexp.MustCompile(`--[a-z-]+`)
 
-// withConfigLine adds the file's line to an error about a flag whose value came from there.
+// withConfigLine prefixes err with a position in the configuration file, if err mentions a flag
+// whose value came from that file.
 func withConfigLine(err error, configured *settings.Settings) error {
 	if err == nil {
 		return nil
@@ -104,5 +109,6 @@ func withConfigLine(err error, configured *settings.Settings) error {
 	return err
 }
 
-// multiLineError is an error of ours that has one on each line.
+// multiLineError marks an error that lists one problem on each line, so that printError keeps its
+// line breaks instead of escaping them.
 type multiLineError struct{ error }

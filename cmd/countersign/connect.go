@@ -21,6 +21,7 @@ const (
 	defaultURL  = "http://" + defaultHTTP
 )
 
+// dir returns the data folder that --data names, or the default one.
 func (a *app) dir() (datadir.Dir, error) {
 	if a.data != "" {
 		return datadir.Dir(a.data), nil
@@ -28,11 +29,11 @@ func (a *app) dir() (datadir.Dir, error) {
 	return datadir.Default()
 }
 
-// endpoints returns where the data folder's server listens, if the command uses
-// the folder and it says.
+// endpoints returns the addresses that the server recorded in the data folder. The result is empty
+// if the command does not use the folder, or if no addresses are recorded.
 func (a *app) endpoints() (endpoints datadir.Endpoints) {
 	if dir, err := a.dir(); err == nil && a.usesFolder() {
-		endpoints, _ = dir.Endpoints() // without them the defaults apply
+		endpoints, _ = dir.Endpoints() // If they cannot be read, the defaults apply.
 	}
 	return endpoints
 }
@@ -42,12 +43,13 @@ func (a *app) serverURL() string {
 	return cmp.Or(a.url, endpoints.HTTP, endpoints.NATS, defaultURL)
 }
 
+// credential returns the token that --token gives, or the one in the data folder for --as.
 func (a *app) credential() (string, error) {
 	if a.token != "" {
 		return a.token, nil
 	}
 	if a.as == "" {
-		return "", errors.New("say who you are, with --as NAME on the server's machine, or with --token or COUNTERSIGN_TOKEN")
+		return "", errors.New("no identity was given; pass --as NAME on the server's machine, or set --token or COUNTERSIGN_TOKEN")
 	}
 	dir, err := a.dir()
 	if err != nil {
@@ -56,7 +58,8 @@ func (a *app) credential() (string, error) {
 	token, err := dir.Token(a.as)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("there is no %s; 'countersign serve' writes the tokens of admin, agent and host, "+
-			"and 'countersign principal add --save' those of others; check --data, or use --token", dir.TokenFile(a.as))
+			"and 'countersign principal add --save' saves the tokens of other principals; check --data, or use --token",
+			dir.TokenFile(a.as))
 	}
 	return token, err
 }
@@ -73,7 +76,7 @@ func (a *app) connect(ctx context.Context, url string) (*client.Client, error) {
 	return client.Connect(ctx, url, token, client.WithTLS(trust))
 }
 
-// tlsConfig returns how to verify the server at url, if that speaks TLS.
+// tlsConfig returns the configuration that verifies the server at url, if that server uses TLS.
 func (a *app) tlsConfig(url string) (*tls.Config, error) {
 	if pinned := a.endpoints().Pinned(url); pinned != nil && a.tlsCA == "" {
 		return pinned, nil
@@ -84,7 +87,8 @@ func (a *app) tlsConfig(url string) (*tls.Config, error) {
 	return datadir.TrustCA(a.natsCA())
 }
 
-// natsCA returns the file that verifies a NATS server, or "" for the system's roots.
+// natsCA returns the CA file that verifies the NATS server, or "" to use the system's root
+// certificates.
 func (a *app) natsCA() string {
 	if dir, err := a.dir(); err == nil && a.usesFolder() {
 		return cmp.Or(a.tlsCA, dir.CA())
@@ -96,8 +100,11 @@ func (a *app) usesFolder() bool { return a.as != "" || a.data != "" }
 
 func isHTTP(url string) bool { return strings.HasPrefix(strings.ToLower(url), "http") }
 
-// withClient adapts the body of a command that needs a client.
-func (a *app) withClient(body func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+// withClient returns a cobra RunE function that connects to the server, calls body, and closes the
+// client.
+func (a *app) withClient(
+	body func(ctx context.Context, c *client.Client, args []string) error,
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c, err := a.connect(cmd.Context(), a.serverURL())
 		if err != nil {
@@ -108,7 +115,8 @@ func (a *app) withClient(body func(ctx context.Context, c *client.Client, args [
 	}
 }
 
-// natsURL returns the server's NATS URL, as far as it is known.
+// natsURL returns the server's NATS URL. It returns "" if --url is an HTTP address and no NATS
+// address is known from the data folder.
 func (a *app) natsURL() string {
 	if a.url != "" && !isHTTP(a.url) {
 		return a.url
@@ -119,7 +127,8 @@ func (a *app) natsURL() string {
 	return cmp.Or(a.endpoints().NATS, "nats://"+defaultNATS)
 }
 
-// dataFlag is what a suggested command needs to find the same data folder.
+// dataFlag returns the --data flag, with a leading space, that a suggested command needs in order
+// to use the same data folder. It returns "" for the default folder.
 func (a *app) dataFlag() string {
 	if a.data == "" {
 		return ""
@@ -127,7 +136,7 @@ func (a *app) dataFlag() string {
 	return " --data " + shellQuote(a.data)
 }
 
-// shellQuote quotes text for a shell, if it needs that.
+// shellQuote quotes text as one word for a POSIX shell, unless it needs no quoting.
 func shellQuote(text string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,"
 	if text != "" && strings.Trim(text, plain) == "" {

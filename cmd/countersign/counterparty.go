@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) counterpartyCommand() *cobra.Command {
-	return parentCommand("counterparty", "Record what the baseline knows of outsiders",
+	return parentCommand("counterparty", "Manage records of the outside people and companies that messages go to",
 		a.counterpartySetCommand(), a.counterpartyListCommand(), a.counterpartyShowCommand())
 }
 
@@ -23,17 +23,20 @@ func (a *app) counterpartySetCommand() *cobra.Command {
 	var change counterpartyChange
 	var replace bool
 	cmd := &cobra.Command{
-		Use:               "set NAME",
-		Aliases:           []string{"put", "add"},
-		Short:             "Record a counterparty, or add to what is recorded",
-		Example:           `  countersign counterparty set --as admin Acme --contract signed --evidence "MSA 2030-114" --destination mail:orders@example.com`,
+		Use:     "set NAME",
+		Aliases: []string{"put", "add"},
+		Short:   "Record a counterparty, or add to its record",
+		Example: `  countersign counterparty set --as admin Acme --contract signed --evidence "MSA 2030-114" \
+    --destination mail:orders@example.com`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		in := contracts.PutCounterpartyInput{Name: args[0], Contract: contracts.Contract{Status: contracts.ContractNone}}
 		if existing, err := c.GetCounterparty(ctx, in.Name); err == nil && !replace {
-			in = contracts.PutCounterpartyInput{Name: existing.Name, Contract: existing.Contract, Facts: existing.Facts, Destinations: existing.Destinations}
+			in = contracts.PutCounterpartyInput{
+				Name: existing.Name, Contract: existing.Contract, Facts: existing.Facts, Destinations: existing.Destinations,
+			}
 		} else if err != nil && !errors.Is(err, client.ErrNotFound) {
 			return err
 		}
@@ -45,16 +48,17 @@ func (a *app) counterpartySetCommand() *cobra.Command {
 		return a.printCounterparty(out)
 	})
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&change.contract.Status), "contract", "", "the contract's `status`: none, signed or delivered; the last two refuse drafts")
-	flags.StringVar(&change.contract.Evidence, "evidence", "", "`text` that backs the status")
-	flags.StringArrayVar(&change.facts, "fact", nil, "add this `text`, dated now; may be repeated")
-	flags.Func("destination", "add this `platform:channel`; may be repeated", change.addDestination)
-	flags.BoolVar(&replace, "replace", false, "drop what is recorded, and keep these flags alone")
+	flags.StringVar((*string)(&change.contract.Status), "contract", "",
+		"the contract's `status`: none, signed or delivered; drafts are refused for the last two")
+	flags.StringVar(&change.contract.Evidence, "evidence", "", "`text` that supports the contract's status, such as a contract number")
+	flags.StringArrayVar(&change.facts, "fact", nil, "add this `text` as a dated fact for approvers to see; may be repeated")
+	flags.Func("destination", "add this `platform:channel` as a known destination; may be repeated", change.addDestination)
+	flags.BoolVar(&replace, "replace", false, "discard the stored record, and use only these flags")
 	completeWith(cmd, "contract", "none", "signed", "delivered")
 	return cmd
 }
 
-// counterpartyChange is what the flags of set say.
+// counterpartyChange contains the changes that the flags of "counterparty set" request.
 type counterpartyChange struct {
 	contract     contracts.Contract
 	facts        []string
@@ -70,10 +74,10 @@ func (c *counterpartyChange) addDestination(written string) error {
 	return nil
 }
 
-// apply makes the change. Making it again within a day adds nothing.
+// apply merges the changes into in. Applying the same changes again within a day adds nothing.
 func (c *counterpartyChange) apply(in *contracts.PutCounterpartyInput, now time.Time) {
 	if c.contract.Status != "" && c.contract.Status != in.Contract.Status {
-		in.Contract = c.contract // the old evidence was for the old status
+		in.Contract = c.contract // The old evidence supported the old status, so it is dropped.
 	} else if c.contract.Evidence != "" {
 		in.Contract.Evidence = c.contract.Evidence
 	}

@@ -15,13 +15,14 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-const decideHelp = `It shows the request, asks you to confirm, and signs the digest of what it showed.
-If the request changes in between, nothing is decided.
+const decideHelp = `The command shows the request and asks you to confirm. Your decision is bound to the
+digest (a hash) of what it showed, so nothing is decided if the request changes before
+you confirm.
 
-A script passes --digest, from a 'countersign show' that a person has read. There is
-no flag that signs whatever the request says now.`
+To decide from a script, pass --digest with the digest from a 'countersign show' that a
+person has read. There is no flag for deciding a request without reading it.`
 
-// decision is what the person's flags say.
+// decision contains the verdict and the edits that a person gave on the command line.
 type decision struct {
 	contracts.DecideInput
 	draftEdit
@@ -30,10 +31,11 @@ type decision struct {
 func (a *app) approveCommand() *cobra.Command {
 	in := decision{DecideInput: contracts.DecideInput{Verdict: contracts.Approve}}
 	cmd := a.decideCommand("approve", "Approve a request", &in)
-	cmd.Flags().Var(jsonFlag{&in.EditedContent, a.in}, "edit", "approve this content instead, if the request is editable: JSON or @FILE")
+	cmd.Flags().Var(jsonFlag{&in.EditedContent, a.in}, "edit",
+		"approve this content instead, as JSON or @FILE; the request must be editable")
 	var text, subject string
-	textFlags(cmd, &text, a.in, "for a draft: approve this message instead")
-	cmd.Flags().StringVar(&subject, "subject", "", "for a draft: approve this `subject` instead")
+	textFlags(cmd, &text, a.in, "edit a draft: approve this message instead")
+	cmd.Flags().StringVar(&subject, "subject", "", "edit a draft: approve this `subject` instead")
 	cmd.MarkFlagsMutuallyExclusive("edit", "text", "file")
 	cmd.MarkFlagsMutuallyExclusive("edit", "subject")
 	cmd.PreRun = func(*cobra.Command, []string) {
@@ -50,7 +52,7 @@ func (a *app) approveCommand() *cobra.Command {
 func (a *app) rejectCommand() *cobra.Command {
 	in := decision{DecideInput: contracts.DecideInput{Verdict: contracts.Reject}}
 	cmd := a.decideCommand("reject", "Reject a request, or ask for changes", &in)
-	changes := cmd.Flags().Bool("request-changes", false, "send a review back for changes")
+	changes := cmd.Flags().Bool("request-changes", false, "ask for changes instead of rejecting; only for drafts and other reviews")
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if *changes {
 			in.Verdict = contracts.RequestChanges
@@ -71,8 +73,8 @@ func (a *app) decideCommand(verb, short string, in *decision) *cobra.Command {
 			return a.decide(ctx, c, *in)
 		}),
 	}
-	cmd.Flags().StringVarP(&in.Comment, "comment", "m", "", "`text` for the requester, and for the record")
-	cmd.Flags().StringVar(&in.Digest, "digest", "", "sign this `digest`, which you have from reading the request, and do not ask")
+	cmd.Flags().StringVarP(&in.Comment, "comment", "m", "", "a `comment` for the requester, which is stored with the decision")
+	cmd.Flags().StringVar(&in.Digest, "digest", "", "skip the confirmation, and decide only if the request has this `digest`")
 	return cmd
 }
 
@@ -81,17 +83,21 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 	if err != nil {
 		return err
 	}
-	if in.ID = r.ID; in.EditedContent == nil {
-		if in.EditedContent, err = in.apply(r); err != nil {
+	in.ID = r.ID
+	if in.EditedContent == nil {
+		in.EditedContent, err = in.apply(r)
+		if err != nil {
 			return err
 		}
 	}
 	if in.Digest == "" {
-		if in.Digest, err = a.confirm(ctx, c, r, in.DecideInput); err != nil {
+		in.Digest, err = a.confirm(ctx, c, r, in.DecideInput)
+		if err != nil {
 			return err
 		}
 	}
-	switch r, err = c.Decide(ctx, in.DecideInput); {
+	r, err = c.Decide(ctx, in.DecideInput)
+	switch {
 	case err != nil:
 		return err
 	case r.State == contracts.StatePending:
@@ -108,13 +114,14 @@ var verdictPrompts = map[contracts.Verdict]string{
 	contracts.Approve: "Approve", contracts.Reject: "Reject", contracts.RequestChanges: "Ask for changes to",
 }
 
-// confirm shows the request, and returns the digest of what it showed if the
-// person then agrees.
+// confirm shows the request and asks the person to confirm. If the person agrees, it returns the
+// digest of what it showed.
 func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Request, in contracts.DecideInput) (digest string, err error) {
 	if r.State != contracts.StatePending {
 		return "", notPending(r)
 	}
-	// The question goes wherever the request does, so neither is seen without the other.
+	// The prompt and the request go to the same stream, so that a person cannot see one without the
+	// other.
 	screen := a.out
 	if a.json {
 		screen = a.errOut
@@ -127,7 +134,8 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 	} else {
 		view.jsonBlock("Your edit, which replaces the content", in.EditedContent)
 	}
-	fmt.Fprintf(&view.text, "\n%s the request in the %d lines above, as %s? [y/N] ", verdictPrompts[in.Verdict], strings.Count(view.text.String(), "\n"), c.Name())
+	lineCount := strings.Count(view.text.String(), "\n")
+	fmt.Fprintf(&view.text, "\n%s the request in the %d lines above, as %s? [y/N] ", verdictPrompts[in.Verdict], lineCount, c.Name())
 	if err := view.print(screen); err != nil {
 		return "", err
 	}
@@ -135,11 +143,12 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 	if !isTerminal(screen) || err != nil {
 		fmt.Fprintln(screen)
 	}
-	switch answer = strings.ToLower(strings.TrimSpace(answer)); {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	switch {
 	case answer == "y" || answer == "yes":
 		return r.ComputeDigest(), nil
 	case errors.Is(err, io.EOF):
-		return "", errors.New("nothing was decided, since no answer came; in a script, pass --digest")
+		return "", errors.New("nothing was decided, because the input ended without an answer; in a script, pass --digest")
 	case err != nil:
 		return "", err
 	default:
@@ -147,12 +156,13 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 	}
 }
 
-// notPending spares the person a question that the server would refuse.
+// notPending returns the error that the server would give for a decision on r, so that the person
+// is not asked to confirm a decision that cannot succeed.
 func notPending(r *contracts.Request) error {
 	code, detail := contracts.AlreadyResolved, "request "+r.ID+" is "+string(r.State)
 	switch r.State {
 	case contracts.StateQueued:
-		code, detail = contracts.WrongState, detail+" behind another of its run; decide it when it is presented"
+		code, detail = contracts.WrongState, detail+" behind another request of the same run; decide it when it becomes pending"
 	case contracts.StateExpired:
 		code = contracts.Expired
 	case contracts.StateSuperseded:
@@ -164,6 +174,7 @@ func notPending(r *contracts.Request) error {
 	return code.Errorf("%s", detail).WithRecord(r.ID, string(r.State))
 }
 
+// readLine reads one line from standard input, or returns early if ctx ends.
 func (a *app) readLine(ctx context.Context) (string, error) {
 	type read struct {
 		line string

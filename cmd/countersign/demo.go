@@ -19,12 +19,14 @@ func (a *app) demoCommand() *cobra.Command {
 	cfg := embedded.Config{YAML: demo.YAML}
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Try the inbox, with a scripted agent",
-		Long: `Run the real system in a temporary folder, with a scripted agent, and print a link
-to the inbox. No model runs and no mail leaves. Ctrl-C stops it, and removes the folder.`,
+		Short: "Try Countersign in your browser, with a scripted agent",
+		Long: `Run a real server in a temporary folder, with a scripted agent that asks for approvals,
+and print a link to the inbox, where you decide them. No model is called and no mail is
+sent. Ctrl-C stops the server and removes the folder.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if cfg.DataDir, err = os.MkdirTemp("", "countersign-demo-"); err != nil {
+			cfg.DataDir, err = os.MkdirTemp("", "countersign-demo-")
+			if err != nil {
 				return err
 			}
 			defer os.RemoveAll(cfg.DataDir)
@@ -35,7 +37,7 @@ to the inbox. No model runs and no mail leaves. Ctrl-C stops it, and removes the
 			return errors.Join(a.demo(cmd.Context(), system, cfg.DataDir), system.Close())
 		},
 	}
-	cmd.Flags().StringVar(&cfg.HTTP, "http", "127.0.0.1:0", "the `address` of the inbox; port 0 picks one")
+	cmd.Flags().StringVar(&cfg.HTTP, "http", "127.0.0.1:0", "the `address` to serve the inbox on; port 0 picks a free port")
 	return cmd
 }
 
@@ -57,7 +59,8 @@ func (a *app) demo(ctx context.Context, system *embedded.System, dir string) err
 	if err != nil {
 		return err
 	}
-	if a.data = dir; a.json {
+	a.data = dir
+	if a.json {
 		err = writeJSON(a.out, map[string]string{"url": link.URL, "http": system.HTTPURL(), "data": dir})
 	} else {
 		_, err = fmt.Fprintf(a.out, `Open the inbox:

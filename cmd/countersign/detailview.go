@@ -16,8 +16,9 @@ const (
 	gutter     = "  | "
 )
 
-// detailView lays out one record in full. Its own words start at the left edge, and
-// nobody else's can: their text is escaped, and wrapped behind a gutter.
+// detailView formats one record in full for a terminal. Only the command's own labels start at the
+// left edge. Text from anyone else is escaped, and is wrapped behind a gutter, so that it cannot
+// imitate a label.
 type detailView struct {
 	text  strings.Builder
 	width int
@@ -36,8 +37,8 @@ func (view *detailView) field(label, value string) {
 	}
 }
 
-// jsonBlock adds a caller's JSON under a heading: a string as its text, and anything
-// else indented.
+// jsonBlock adds a caller's JSON under a heading, unless it is empty. A JSON string is shown as
+// plain text, and any other value is indented.
 func (view *detailView) jsonBlock(heading string, raw json.RawMessage) {
 	if len(raw) == 0 {
 		return
@@ -46,40 +47,44 @@ func (view *detailView) jsonBlock(heading string, raw json.RawMessage) {
 	if value := jsontext.Value(raw).Clone(); value.Kind() == '"' && json.Unmarshal(raw, &text) == nil {
 		heading += " (text)"
 	} else {
-		_ = value.Indent(jsontext.WithIndent("  ")) // if it cannot be indented, it is shown as it is
+		_ = value.Indent(jsontext.WithIndent("  ")) // A value that cannot be indented is shown unchanged.
 		text = string(value)
 	}
 	view.block(heading, text)
 }
 
-// textBlock adds somebody's text under a heading, unless it is empty.
+// textBlock adds a caller's text under a heading, unless the text is empty.
 func (view *detailView) textBlock(heading, text string) {
 	if text != "" {
 		view.block(heading, text)
 	}
 }
 
-// table adds a table under a heading, unless it has no rows. No row is cut short.
+// table adds a table under a heading, unless it has no rows. Long rows are wrapped and never cut
+// short.
 func (view *detailView) table(heading, columns string, rows [][]string) {
 	if len(rows) > 0 {
 		view.block(heading, strings.TrimSuffix(alignColumns(columns, rows), "\n"))
 	}
 }
 
+// block adds text under a heading, with each line escaped and behind the gutter.
 func (view *detailView) block(heading, text string) {
 	fmt.Fprintf(&view.text, "\n%s\n", visible.Line(heading))
 	for line := range strings.SplitSeq(text, "\n") {
-		// Spaces that end a line would not show.
+		// Trailing spaces would be invisible, so they are escaped.
 		knownHead := strings.TrimRight(line, " ")
 		line = visible.Line(knownHead) + strings.Repeat(`\u0020`, len(line)-len(knownHead))
 		prefix := gutter
 		for _, piece := range visible.Wrap(line, view.textWidth(len(gutter))) {
 			fmt.Fprintf(&view.text, "%s%s\n", prefix, piece)
-			prefix = "  + " // the line goes on
+			prefix = "  + " // This marks the continuation of a wrapped line.
 		}
 	}
 }
 
+// textWidth returns the width that is left for text after an indent, or 0 if text should not be
+// wrapped.
 func (view *detailView) textWidth(indent int) int {
 	if view.width == 0 {
 		return 0

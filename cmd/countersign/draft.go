@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) draftCommand() *cobra.Command {
-	return parentCommand("draft", "File messages for approval, and follow them to their receipts",
+	return parentCommand("draft", "Submit outbound messages for approval, and track their delivery",
 		a.draftFileCommand(), a.draftListCommand(), a.draftShowCommand(),
 		a.draftRevokeCommand(), a.draftReconcileCommand(), a.draftAbandonCommand(),
 		a.draftSignalCommand(), a.draftLatencyCommand())
@@ -20,10 +20,13 @@ func (a *app) draftCommand() *cobra.Command {
 func (a *app) draftListCommand() *cobra.Command {
 	var in contracts.ListObligationsInput
 	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List obligations, newest first",
-		Example: "  countersign draft list --as admin --state drafted\n  countersign draft list --as admin --state approved --claim unknown",
-		Args:    cobra.NoArgs,
+		Use:   "list",
+		Short: "List messages, newest first",
+		Long: `List obligations, newest first. An obligation is the record of one outbound message, from
+its draft to its delivery, or of an inbound item that was recorded with 'draft signal'.`,
+		Example: `  countersign draft list --as admin --state drafted
+  countersign draft list --as admin --state approved --claim unknown`,
+		Args: cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListObligations(ctx, in)
 			if err != nil {
@@ -34,14 +37,15 @@ func (a *app) draftListCommand() *cobra.Command {
 				if len(o.Warnings) > 0 {
 					warnings = strconv.Itoa(len(o.Warnings))
 				}
-				return []string{o.ID, describeState(&o), o.Priority, warnings, formatRelative(o.UpdatedAt), formatDestination(o.Destination) + " (" + o.Counterparty + ")"}
+				to := formatDestination(o.Destination) + " (" + o.Counterparty + ")"
+				return []string{o.ID, describeState(&o), o.Priority, warnings, formatRelative(o.UpdatedAt), to}
 			})
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&in.State), "state", "", "those in this `state`, such as drafted")
-	flags.StringVar((*string)(&in.Claim), "claim", "", "those whose claim is in this `state`, such as unknown")
-	flags.StringVar(&in.Platform, "platform", "", "those on the platform of this `name`")
+	flags.StringVar((*string)(&in.State), "state", "", "list only messages in this `state`, such as drafted")
+	flags.StringVar((*string)(&in.Claim), "claim", "", "list only messages whose delivery attempt is in this `state`, such as unknown")
+	flags.StringVar(&in.Platform, "platform", "", "list only messages on the platform with this `name`")
 	pageFlags(cmd, &in.Limit, &in.Cursor)
 	completeWith(cmd, "state", "open", "drafted", "approved", "rejected", "sent", "closed")
 	completeWith(cmd, "claim", "claimed", "dispatching", "delivered", "failed", "unknown", "cancelled")
@@ -49,16 +53,18 @@ func (a *app) draftListCommand() *cobra.Command {
 }
 
 func (a *app) draftRevokeCommand() *cobra.Command {
-	return a.evidenceCommand("revoke", "Close an obligation whose sending has not begun", "why it must not leave", (*client.Client).RevokeObligation)
+	return a.evidenceCommand("revoke", "Withdraw a message before sending has begun",
+		"why the message must not be sent", (*client.Client).RevokeObligation)
 }
 
 func (a *app) draftAbandonCommand() *cobra.Command {
-	return a.evidenceCommand("abandon", "Give up on an unknown delivery, and free its slot; nothing is sent", "where you looked", (*client.Client).AbandonObligation)
+	return a.evidenceCommand("abandon", "Close a message whose delivery is unknown, without sending it again",
+		"where you looked for the message", (*client.Client).AbandonObligation)
 }
 
 func (a *app) draftReconcileCommand() *cobra.Command {
 	var coordinate string
-	cmd := a.evidenceCommand("reconcile", "Record that an unknown delivery did arrive", "where you found it",
+	cmd := a.evidenceCommand("reconcile", "Record that a message whose delivery is unknown was sent", "where you found the message",
 		func(c *client.Client, ctx context.Context, in contracts.EvidenceInput) (*contracts.Obligation, error) {
 			return c.ReconcileObligation(ctx, contracts.ReconcileInput{ID: in.ID, Coordinate: coordinate, Evidence: in.Evidence})
 		})
@@ -67,9 +73,11 @@ func (a *app) draftReconcileCommand() *cobra.Command {
 	return cmd
 }
 
-// evidenceCommand returns a command that ends an obligation, on evidence.
+// evidenceCommand returns a command that ends an obligation by calling call with the required
+// --evidence flag. The evidence argument completes that flag's help text.
 func (a *app) evidenceCommand(
-	verb, short, evidence string, call func(*client.Client, context.Context, contracts.EvidenceInput) (*contracts.Obligation, error),
+	verb, short, evidence string,
+	call func(*client.Client, context.Context, contracts.EvidenceInput) (*contracts.Obligation, error),
 ) *cobra.Command {
 	var in contracts.EvidenceInput
 	cmd := &cobra.Command{
@@ -83,18 +91,20 @@ func (a *app) evidenceCommand(
 				return err
 			}
 			in.ID = o.ID
-			if o, err = call(c, ctx, in); err != nil {
+			o, err = call(c, ctx, in)
+			if err != nil {
 				return err
 			}
 			return a.printResult(o, "Obligation %s is %s.", o.ID, describeState(o))
 		}),
 	}
-	cmd.Flags().StringVar(&in.Evidence, "evidence", "", "`text` for the record: "+evidence)
+	cmd.Flags().StringVar(&in.Evidence, "evidence", "", "`text` to record about "+evidence)
 	cobra.CheckErr(cmd.MarkFlagRequired("evidence"))
 	return cmd
 }
 
-// describeState is an obligation's state, with whatever says more about it.
+// describeState returns an obligation's state, followed by any detail in parentheses, as in
+// "approved (unknown)".
 func describeState(o *contracts.Obligation) string {
 	switch {
 	case o.State == contracts.ObligationClosed:

@@ -12,17 +12,17 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// asDraft returns the content of a draft's request. Content with anything that
-// this release would not show does not count, and is shown as JSON.
+// asDraft decodes the content of a draft's request. It reports false if the content has fields that
+// this release would not display, so that the caller shows the whole content as JSON instead.
 func asDraft(origin string, content []byte) (draft contracts.DraftContent, ok bool) {
 	ok = origin == contracts.DraftOrigin && json.Unmarshal(content, &draft, json.RejectUnknownMembers(true)) == nil
 	return draft, ok
 }
 
-// draftEdit is an approver's changes to a draft. A nil field stays as it is.
+// draftEdit contains an approver's changes to a draft. A nil field leaves that part unchanged.
 type draftEdit struct{ text, subject *string }
 
-// apply returns r's content with the changes, or nil if there are none.
+// apply returns r's content with the changes applied, or nil if there are no changes.
 func (e draftEdit) apply(r *contracts.Request) ([]byte, error) {
 	if e == (draftEdit{}) {
 		return nil, nil
@@ -44,8 +44,9 @@ func (e draftEdit) apply(r *contracts.Request) ([]byte, error) {
 	return edited, nil
 }
 
-// reportDraftOutcome tells a decider what came of their decision on a draft. The draft may
-// have been replaced just as they decided, and then the decision released nothing.
+// reportDraftOutcome waits briefly, and tells the person what their decision did to a draft. It
+// returns an error if the decision released nothing, which happens when the draft was replaced at
+// the same moment. It does nothing for other requests.
 func (a *app) reportDraftOutcome(ctx context.Context, c *client.Client, r *contracts.Request) error {
 	draft, ok := asDraft(r.Origin, r.Content)
 	if !ok || r.Decision == nil {
@@ -70,7 +71,8 @@ func (a *app) reportDraftOutcome(ctx context.Context, c *client.Client, r *contr
 			}
 			return nil
 		}
-		time.Sleep(50 * time.Millisecond) // an obligation that is settled does not hold the wait
+		// WaitObligation returns at once for a settled obligation, so pause before the next call.
+		time.Sleep(50 * time.Millisecond)
 	}
 	a.logf("To see what follows: countersign draft show %s", draft.ObligationID)
 	return nil

@@ -15,14 +15,17 @@ func (a *app) draftFileCommand() *cobra.Command {
 	var wait bool
 	cmd := &cobra.Command{
 		Use:   "file --counterparty NAME --channel CHANNEL",
-		Short: "File a draft for a person's approval",
-		Long: `File a draft for a person's approval, in place of your earlier one to the same
-counterparty on the same channel. The text comes from --text, --file or standard input.
+		Short: "Submit a draft message for a person's approval",
+		Long: `Submit a draft message, which is sent only after a person approves it, and print its id.
+The draft replaces your open draft to the same counterparty on the same platform and
+channel. The text comes from --text, --file or standard input.
 
 With --wait, the exit status is 0 if the message was sent, 3 if it was rejected or sent
-back for changes, 5 if it was closed or replaced, and 6 if it may have left.`,
+back for changes, 5 if it was closed or replaced, and 6 if it is unknown whether the
+message was sent.`,
 		Example: `  countersign draft file --as agent --counterparty Acme --channel orders --text "Your order has shipped."
-  countersign draft file --counterparty Acme --platform mail --channel orders@example.com --subject "Order 1042" --file reply.txt --wait`,
+  countersign draft file --counterparty Acme --platform mail --channel orders@example.com \
+    --subject "Order 1042" --file reply.txt --wait`,
 		Args: checkRepeatable,
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
@@ -40,27 +43,29 @@ back for changes, 5 if it was closed or replaced, and 6 if it may have left.`,
 	textFlags(cmd, &in.Text, a.in, "the message")
 	flags := cmd.Flags()
 	flags.StringVar(&in.Subject, "subject", "", "the message's `subject`")
-	flags.StringVar(&in.Context, "context", "", "`text` that the approver should know; it is not sent")
-	flags.StringVar(&in.Priority, "priority", "", "the `priority`, from P0 to P3 (default P2)")
-	flags.StringVar(&in.OriginUser, "origin-user", "", "the `user` whose message led to this one")
-	flags.StringVar(&in.SignalObligationID, "signal", "", "the `id` of the signal that this answers")
-	flags.Var(&timeFlag{into: &in.SendBy}, "send-by", "do not send after this time, or this long from now")
-	flags.Var(&timeFlag{into: &in.AutoSendAfter}, "auto-send-after", "approve it at this time, or this long from now, if nobody objects")
-	flags.BoolVar(&in.ForceDespiteSignedContract, "force-despite-signed-contract", false, "file in spite of the baseline; the approver is warned")
-	flags.BoolVar(&wait, "wait", false, "wait until it is sent, or cannot be")
+	flags.StringVar(&in.Context, "context", "", "background `text` for the approver; it is not sent")
+	flags.StringVar(&in.Priority, "priority", "", "the draft's `priority` in the inbox, from P0 (highest) to P3 (default P2)")
+	flags.StringVar(&in.OriginUser, "origin-user", "", "the `person` whose message led to this draft, for the approver to see")
+	flags.StringVar(&in.SignalObligationID, "signal", "", "the `id` of the inbound item that this draft answers, from 'draft signal'")
+	flags.Var(&timeFlag{into: &in.SendBy}, "send-by", "do not send after this time, given as 2030-01-31T09:00Z or as a delay such as 4h")
+	flags.Var(&timeFlag{into: &in.AutoSendAfter}, "auto-send-after",
+		"approve automatically at this time or after this delay, if the platform allows it and nobody objects")
+	flags.BoolVar(&in.ForceDespiteSignedContract, "force-despite-signed-contract", false,
+		"submit the draft even if the counterparty has a contract; the approver sees a warning")
+	flags.BoolVar(&wait, "wait", false, "wait until the message is sent, or until it is clear that it will not be")
 	completeWith(cmd, "priority", "P0", "P1", "P2", "P3")
 	return cmd
 }
 
-// draftAndSignalFlags adds the flags that a draft and a signal share.
+// draftAndSignalFlags adds the flags that "draft file" and "draft signal" share.
 func draftAndSignalFlags(cmd *cobra.Command, counterparty *string, d *contracts.Destination, summary, key *string) {
 	flags := cmd.Flags()
-	flags.StringVar(counterparty, "counterparty", "", "the outsider's `name`")
-	flags.StringVar(&d.Platform, "platform", "local", "the `name` of a platform in the server's configuration")
-	flags.StringVar(&d.Channel, "channel", "", "the `channel`: an e-mail address, a Slack channel's id, or a name")
-	flags.StringVar(&d.Thread, "thread", "", "the `thread`: a Message-ID, or a Slack ts")
-	flags.StringVar(summary, "summary", "", "one `line` for the people inside")
-	flags.StringVar(key, "key", "", "with the same `key`, the same command changes nothing")
+	flags.StringVar(counterparty, "counterparty", "", "the `name` of the outside person or company")
+	flags.StringVar(&d.Platform, "platform", "local", "the `name` of a platform in the server's configuration; local writes to a file")
+	flags.StringVar(&d.Channel, "channel", "", "the `channel` on the platform: an e-mail address, a Slack channel id, or a name")
+	flags.StringVar(&d.Thread, "thread", "", "the `thread` to reply in: an e-mail's Message-ID, or a Slack message's timestamp")
+	flags.StringVar(summary, "summary", "", "a one-line `summary` for your own team; it is not sent")
+	flags.StringVar(key, "key", "", "an idempotency `key`; repeating the command with it changes nothing")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("counterparty"), cmd.MarkFlagRequired("channel")))
 }
 
@@ -77,7 +82,7 @@ func (a *app) fileDraft(ctx context.Context, c *client.Client, in contracts.File
 		a.logf("Warning: %s", w.Detail)
 	}
 	if o.AutoSendHeld != "" {
-		a.logf("It will not be approved by time: %s.", o.AutoSendHeld)
+		a.logf("It will not be approved automatically: %s.", o.AutoSendHeld)
 	}
 	if o.State == contracts.ObligationDrafted && !o.Settled() {
 		verb := map[bool]string{false: "Filed", true: "Re-filed"}[filing.Refiled]
@@ -87,7 +92,8 @@ func (a *app) fileDraft(ctx context.Context, c *client.Client, in contracts.File
 	if !wait {
 		return a.printResult(filing, "%s", o.ID)
 	}
-	if o, err = c.AwaitObligation(ctx, o.ID); err != nil {
+	o, err = c.AwaitObligation(ctx, o.ID)
+	if err != nil {
 		return err
 	}
 	sentence, status := draftOutcome(o)
@@ -101,14 +107,15 @@ func (a *app) fileDraft(ctx context.Context, c *client.Client, in contracts.File
 	return exitStatus(status)
 }
 
-// draftOutcome says what has become of a draft that a person has answered, and gives the
-// exit status of a wait that ends so.
+// draftOutcome returns a sentence that describes what happened to a decided or closed draft, and
+// the exit status that "draft file --wait" gives for that result.
 func draftOutcome(o *contracts.Obligation) (sentence string, status int) {
 	switch {
 	case o.Receipt != nil:
 		return describeSent(o), 0
 	case o.Claim != nil && o.Claim.State == contracts.ClaimUnknown:
-		return "It may have left, and is not tried again: " + o.Claim.Evidence + ". See 'countersign draft show " + o.ID + "'.", exitUnknown
+		return "It may have been sent, and is not tried again: " + o.Claim.Evidence +
+			". See 'countersign draft show " + o.ID + "'.", exitUnknown
 	case o.Claim != nil && o.Claim.State == contracts.ClaimFailed:
 		return "Not sent: " + o.Claim.Evidence + ". To try again, file it again.", exitCancelled
 	case o.State == contracts.ObligationApproved:

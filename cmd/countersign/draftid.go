@@ -8,10 +8,11 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// A draft has two ids, its obligation's and its request's, and they look alike.
-// So a command takes either.
+// A draft has two ids that look alike: the id of its obligation, and the id of its request. The
+// functions in this file let a command accept either.
 
-// findRequest reads a request, or the current request of an obligation.
+// findRequest returns the request with this id, or the current request of the obligation with this
+// id.
 func findRequest(ctx context.Context, c *client.Client, id string) (*contracts.Request, error) {
 	r, err := getVerifiedRequest(ctx, c, id)
 	if errors.Is(err, client.ErrNotFound) {
@@ -22,7 +23,8 @@ func findRequest(ctx context.Context, c *client.Client, id string) (*contracts.R
 	return r, err
 }
 
-// findObligation reads an obligation, or the one that a request is about.
+// findObligation returns the obligation with this id, or the obligation that the request with this
+// id belongs to.
 func findObligation(ctx context.Context, c *client.Client, id string) (*contracts.Obligation, error) {
 	o, err := c.GetObligation(ctx, id)
 	if errors.Is(err, client.ErrNotFound) {

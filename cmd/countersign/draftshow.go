@@ -17,7 +17,7 @@ func (a *app) draftShowCommand() *cobra.Command {
 	var history bool
 	cmd := &cobra.Command{
 		Use:               "show ID",
-		Short:             "Show an obligation in full, with its claim and its receipt",
+		Short:             "Show a message in full, with its decision and its delivery",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeObligations(),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -33,7 +33,7 @@ func (a *app) draftShowCommand() *cobra.Command {
 			}
 		}),
 	}
-	cmd.Flags().BoolVar(&history, "history", false, "show its events")
+	cmd.Flags().BoolVar(&history, "history", false, "show the message's history of events instead")
 	return cmd
 }
 
@@ -61,13 +61,13 @@ func describeObligation(view *detailView, o *contracts.Obligation) *detailView {
 		view.textBlock("Text of the refused filing", act.Text)
 	}
 	if o.State == contracts.ObligationApproved && o.Settled() {
-		fmt.Fprintf(&view.text, "\nThe message may have left. Look for its reference at the provider, and then run\n"+
+		fmt.Fprintf(&view.text, "\nThe message may have been sent. Look for its reference at the provider, and then run\n"+
 			"'countersign draft reconcile' if it is there, or 'countersign draft abandon' if you give up.\n")
 	}
 	return view
 }
 
-// describeDraftContext lays out what goes with a draft, and is not sent.
+// describeDraftContext adds the details that accompany a draft but are not sent with it.
 func describeDraftContext(view *detailView, o *contracts.Obligation) {
 	view.field("Counterparty", o.Counterparty)
 	view.field("Priority", o.Priority)
@@ -87,6 +87,8 @@ func describeDraftContext(view *detailView, o *contracts.Obligation) {
 	}
 }
 
+// describeProgress adds the decision on a draft, and everything that happened to the draft
+// afterwards.
 func describeProgress(view *detailView, o *contracts.Obligation) {
 	if d := o.Decision; d != nil {
 		view.field("Decision", fmt.Sprintf("%s by %s, %s", d.Verdict, d.By, formatTime(d.At)))
@@ -120,7 +122,7 @@ func describeProgress(view *detailView, o *contracts.Obligation) {
 	}
 }
 
-// describeMessage lays out what is sent, and where.
+// describeMessage adds a message's warnings, destination, subject and text.
 func describeMessage(view *detailView, m contracts.DraftContent) {
 	view.text.WriteString("\n")
 	for _, w := range m.Warnings {

@@ -15,8 +15,10 @@ func (a *app) draftSignalCommand() *cobra.Command {
 	var in contracts.SignalInput
 	cmd := &cobra.Command{
 		Use:   "signal --counterparty NAME --channel CHANNEL --summary LINE",
-		Short: "Record an inbound item, for a draft to answer with --signal",
-		Args:  checkRepeatable,
+		Short: "Record an inbound item, such as a customer's question",
+		Long: `Record an inbound item, such as a customer's question, and print its id. The record is
+called a signal. To answer it, pass that id to 'countersign draft file --signal'.`,
+		Args: checkRepeatable,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			o, err := c.Signal(ctx, in)
 			if err != nil {
@@ -26,8 +28,9 @@ func (a *app) draftSignalCommand() *cobra.Command {
 		}),
 	}
 	draftAndSignalFlags(cmd, &in.Counterparty, &in.Destination, &in.Summary, &in.Key)
-	cmd.Flags().StringVar((*string)(&in.Direction), "direction", "", "the `direction`: we_owe_them (the default) or they_owe_us")
-	cmd.Flags().Var(&timeFlag{into: &in.DueAt}, "due", "when an answer is due, or how long from now")
+	cmd.Flags().StringVar((*string)(&in.Direction), "direction", "",
+		"the `direction` in which a reply is owed: we_owe_them (the default) or they_owe_us")
+	cmd.Flags().Var(&timeFlag{into: &in.DueAt}, "due", "when a reply is due, given as 2030-01-31T09:00Z or as a delay such as 4h")
 	cobra.CheckErr(cmd.MarkFlagRequired("summary"))
 	completeWith(cmd, "direction", "we_owe_them", "they_owe_us")
 	return cmd
@@ -37,7 +40,7 @@ func (a *app) draftLatencyCommand() *cobra.Command {
 	var last millis
 	cmd := &cobra.Command{
 		Use:   "latency",
-		Short: "Show how long signals wait for a draft, a decision and a delivery",
+		Short: "Show how long inbound items wait for a draft, a decision and a delivery",
 		Args:  cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			var in contracts.LatencyInput
@@ -61,9 +64,11 @@ func (a *app) draftLatencyCommand() *cobra.Command {
 				return cells
 			}
 			a.logf("Signals: %d. Waiting for a draft: %d.", report.Signals, report.Open)
-			return printTable(a.out, "TO COUNT P50 P95 MAX", [][]string{row("draft", report.ToDraft), row("decision", report.ToDecision), row("delivery", report.ToDelivery)})
+			return printTable(a.out, "TO COUNT P50 P95 MAX", [][]string{
+				row("draft", report.ToDraft), row("decision", report.ToDecision), row("delivery", report.ToDelivery),
+			})
 		}),
 	}
-	cmd.Flags().Var(&last, "last", "count the signals of this long ago until now, such as 7d (default all)")
+	cmd.Flags().Var(&last, "last", "count only the items from this recent period, such as 7d (default all)")
 	return cmd
 }

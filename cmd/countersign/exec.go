@@ -21,8 +21,8 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// The exit statuses of exec when the command did not run. They are ones that commands
-// seldom use, and the last three are those of env and timeout.
+// These are the exit statuses of "countersign exec" when the command did not run. Other commands
+// seldom use them, and the last three mean the same as they do for env and timeout.
 const (
 	execRejected       exitStatus = 121
 	execExpired        exitStatus = 122
@@ -33,9 +33,10 @@ const (
 	execNotFound       exitStatus = 127
 )
 
+// execStatuses maps the exit statuses of "countersign ask" to those of "countersign exec".
 var execStatuses = map[exitStatus]exitStatus{exitRejected: execRejected, exitExpired: execExpired, exitCancelled: execCancelled}
 
-// invocation is the content of exec's request.
+// invocation is the content of the request that "countersign exec" opens.
 type invocation struct {
 	Command []string `json:"command"`
 	Program string   `json:"program"`
@@ -46,12 +47,20 @@ func (a *app) execCommand() *cobra.Command {
 	var in contracts.OpenInput
 	cmd := &cobra.Command{
 		Use:   "exec [flags] -- COMMAND [ARGUMENT...]",
-		Short: "Run a command once a person has approved it",
-		Long: `Show a person a command and its folder, and run it if they approve. No shell reads it.
+		Short: "Run a command after a person has approved it",
+		Long: `Show a person a command and its working folder, and run the command if they approve. The
+command is run directly, without a shell.
 
-The exit status is the command's. If it did not run, the status is 121 for rejected,
-122 expired, 123 cancelled, 124 taken by an earlier run with this --key, 125 an error,
-126 not executable, 127 not found, and 2 for wrong usage or this help.`,
+The exit status is that of the command. If the command did not run, it is one of these:
+
+  121  the request was rejected
+  122  the request expired
+  123  the request was cancelled
+  124  an earlier run with the same --key already collected the outcome
+  125  an error occurred
+  126  the command is not executable
+  127  the command was not found
+    2  the usage was wrong, or this help was printed`,
 		Example: `  countersign exec --as agent --title "Deploy v2 to production?" -- ./deploy production
   countersign exec --role dba --timeout 2h --key "migrate-$PIPELINE_ID" -- make migrate`,
 		Annotations: map[string]string{gateAnnotation: "yes"},
@@ -67,17 +76,21 @@ The exit status is the command's. If it did not run, the status is 121 for rejec
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&in.Title, "title", "", "the `question` (default \"Run PROGRAM?\")")
-	flags.Var((*millis)(&in.TimeoutMS), "timeout", "how long people have, such as 90s, 15m or 7d (default 24h)")
-	flags.StringVar(&in.Role, "role", "", "the `role` that a decider must hold")
-	flags.IntVar(&in.Quorum, "quorum", 0, "how many `people` must approve (default 1)")
-	flags.Var((*escalations)(&in.Escalate), "escalate", "whom to ask next when time runs out, such as manager:1h; may be repeated")
-	flags.StringVar(&in.OnBehalfOf, "on-behalf-of", "", "the `name` of a principal who may not decide this")
-	flags.StringVar(&in.Key, "key", "", "with the same `key`, a second run joins the request, and the command does not run twice")
+	flags.StringVar(&in.Title, "title", "", "the `question` to ask (default \"Run PROGRAM?\")")
+	flags.Var((*millis)(&in.TimeoutMS), "timeout", "how long people have to decide, such as 90s, 15m or 7d (default 24h)")
+	flags.StringVar(&in.Role, "role", "", "only people who have this `role` may decide")
+	flags.IntVar(&in.Quorum, "quorum", 0, "the `number` of different people who must approve (default 1)")
+	flags.Var((*escalations)(&in.Escalate), "escalate",
+		"if the request expires, ask this role next, such as manager:1h; may be repeated")
+	flags.StringVar(&in.OnBehalfOf, "on-behalf-of", "",
+		"the `name` of the person or program that you are asking for, who may not decide")
+	flags.StringVar(&in.Key, "key", "",
+		"an idempotency `key`; runs with the same key share one request, and the command runs at most once")
 	return cmd
 }
 
-// commandAfterDashes insists on --, without which a command's flags would be taken for ours.
+// commandAfterDashes requires "--" before the command. Without it, the command's flags would be
+// parsed as flags of countersign.
 func commandAfterDashes(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 || cmd.ArgsLenAtDash() != 0 {
 		return errors.New("put -- after the flags, and then the command")
@@ -85,8 +98,9 @@ func commandAfterDashes(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// exec returns only if the command did not run. Otherwise the command has taken this
-// process's place, and with it the signals, the terminal and the exit status.
+// exec asks for approval and then replaces this process with the command, which inherits the
+// terminal, receives the signals and sets the exit status. It returns only if the command did not
+// run.
 func (a *app) exec(ctx context.Context, in contracts.OpenInput, command []string) (exitStatus, error) {
 	program, err := exec.LookPath(command[0])
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
@@ -105,7 +119,8 @@ func (a *app) exec(ctx context.Context, in contracts.OpenInput, command []string
 	if status, decided := errors.AsType[exitStatus](err); decided && execStatuses[status] != 0 {
 		return execStatuses[status], nil
 	} else if errors.Is(err, client.ErrAlreadyResumed) {
-		return execAlreadyResumed, errors.New("an earlier run with this --key took the outcome, and ran the command if it was approved; use a new key to ask again")
+		return execAlreadyResumed, errors.New("an earlier run with this --key collected the outcome, " +
+			"and ran the command if it was approved; use a new key to ask again")
 	} else if err != nil {
 		return execFailed, err
 	}
@@ -116,8 +131,9 @@ func (a *app) exec(ctx context.Context, in contracts.OpenInput, command []string
 	return execCannotRun, fmt.Errorf("run %s: %w", program, syscall.Exec(program, command, environmentWithout(token)))
 }
 
+// describeInvocation sets the request's content, and its title if it has none.
 func describeInvocation(in *contracts.OpenInput, program string, command []string) error {
-	folder, err := syscall.Getwd() // os.Getwd would show $PWD, in which a link can hide the folder
+	folder, err := syscall.Getwd() // os.Getwd would return $PWD, in which a symbolic link can hide the real folder.
 	if err != nil {
 		return err
 	}
@@ -127,14 +143,15 @@ func describeInvocation(in *contracts.OpenInput, program string, command []strin
 	if in.Title == "" {
 		in.Title = fmt.Sprintf("Run %.150s?", filepath.Base(program))
 	}
-	if in.Content, err = json.Marshal(invocation{command, program, folder}); err != nil {
+	in.Content, err = json.Marshal(invocation{command, program, folder})
+	if err != nil {
 		return errors.New("the command or its folder is not UTF-8, so a person could not be shown it exactly")
 	}
 	return nil
 }
 
-// askWithoutOutput is ask without its output, since standard output is the command's. The
-// request is not editable, so what is approved is what was asked.
+// askWithoutOutput calls ask and discards its standard output, which is reserved for the command.
+// The approved content is not needed, because the request is not editable.
 func (a *app) askWithoutOutput(ctx context.Context, in contracts.OpenInput) error {
 	c, err := a.connect(ctx, a.serverURL())
 	if err != nil {
@@ -146,7 +163,9 @@ func (a *app) askWithoutOutput(ctx context.Context, in contracts.OpenInput) erro
 	return quiet.ask(ctx, c, in)
 }
 
-// environmentWithout returns the environment for a gated program, which must not act as its gate.
+// environmentWithout returns this process's environment without COUNTERSIGN_TOKEN, COUNTERSIGN_AS
+// and any variable that contains token. A gated program must not be able to act with its gate's
+// identity.
 func environmentWithout(token string) []string {
 	token = strings.TrimSpace(token)
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {

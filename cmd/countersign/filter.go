@@ -12,10 +12,10 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// eventNames holds the names of each service's events.
+// eventNames maps each service to the names of its events.
 type eventNames map[string][]string
 
-// knownEvents returns the events of this release, from its AsyncAPI description.
+// knownEvents returns the events that this release's AsyncAPI description lists.
 func knownEvents() eventNames {
 	var api struct {
 		Channels map[string]struct {
@@ -34,18 +34,19 @@ func knownEvents() eventNames {
 	return known
 }
 
-// check refuses a filter that no event can match. A warning would not do: a script
-// would wait for ever, and a durable subscription would keep the mistake.
+// check returns an error for a filter that no event can match. A warning would not be enough,
+// because a script would wait for ever and a durable subscription would store the mistake.
 func (known eventNames) check(filter string) error {
 	subject, err := contracts.EventSubject(contracts.Principal{}, filter)
 	if err != nil {
-		return nil //nolint:nilerr // the client refuses it, with an example in the caller's name
+		return nil //nolint:nilerr // The client rejects a malformed filter, with a better message.
 	}
 	parts := strings.Split(strings.TrimPrefix(subject, contracts.EventPrefix), ".")
 	service, event := parts[0], parts[1]
 	switch {
 	case service != "*" && known[service] == nil && len(known.servicesWith(service)) > 0:
-		return fmt.Errorf("there is no service %s; a filter starts with one, as in %s.%[1]s", service, known.servicesWith(service)[0])
+		return fmt.Errorf("there is no service %s; a filter starts with the name of a service, as in %s.%[1]s",
+			service, known.servicesWith(service)[0])
 	case service != "*" && known[service] == nil:
 		return fmt.Errorf("there is no service %s; the services are %s", service, strings.Join(known.services(), ", "))
 	case event == "*":
@@ -53,19 +54,19 @@ func (known eventNames) check(filter string) error {
 	case service == "*" && len(known.servicesWith(event)) == 0:
 		return fmt.Errorf("no service has an event %s", event)
 	case service != "*" && !slices.Contains(known[service], event):
-		return fmt.Errorf("there is no event %s.%s; those of %[1]s are %[3]s", service, event, strings.Join(known[service], ", "))
+		return fmt.Errorf("there is no event %s.%s; the events of %[1]s are %[3]s", service, event, strings.Join(known[service], ", "))
 	}
 	return nil
 }
 
 func (known eventNames) services() []string { return slices.Sorted(maps.Keys(known)) }
 
-// servicesWith returns the services that have an event of this name.
+// servicesWith returns the services that have an event with this name.
 func (known eventNames) servicesWith(event string) []string {
 	return slices.DeleteFunc(known.services(), func(service string) bool { return !slices.Contains(known[service], event) })
 }
 
-// completeFilters offers each service, and each of its events.
+// completeFilters completes the name of each service, and of each of its events.
 func completeFilters(_ *cobra.Command, args []string, _ string) (filters []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp

@@ -9,7 +9,7 @@ import (
 
 func TestWatchRefusesAFilterThatNoEventMatches(t *testing.T) {
 	for filter, want := range map[string]string{
-		"approval.expird":                        "there is no event approval.expird; those of approval are queued, requested",
+		"approval.expird":                        "there is no event approval.expird; the events of approval are queued, requested",
 		"countersign.v1.events.approval.added.>": "there is no event approval.added",
 		"approvals":                              "there is no service approvals; the services are approval, ",
 		"expired":                                "as in approval.expired",

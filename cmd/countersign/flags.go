@@ -19,11 +19,11 @@ import (
 	"github.com/countersign/countersign/internal/settings"
 )
 
-// maxFile bounds what is read from a file. The server's own limits are lower,
-// and count JSON without its white space.
+// maxFile is the most that is read from a file, in bytes. The server's own limits are lower, but
+// they measure JSON without its white space.
 const maxFile = 8 << 20
 
-// millis is a flag that takes a duration, and holds it in milliseconds.
+// millis is a flag that accepts a duration and stores it in milliseconds.
 type millis int64
 
 func (m *millis) Type() string { return "duration" }
@@ -45,7 +45,7 @@ func (m *millis) Set(s string) error {
 	return err
 }
 
-// timeFlag is a flag that takes a time, or a duration from now.
+// timeFlag is a flag that accepts an absolute time, or a duration from now.
 type timeFlag struct {
 	into     *time.Time
 	relative bool
@@ -56,7 +56,7 @@ func (m *timeFlag) String() string { return "" }
 
 func (m *timeFlag) Set(s string) error {
 	if d, err := settings.Duration(s); err == nil {
-		// It is rounded up, so that it is still that far off when the server reads it.
+		// Round the time up, so that it is still at least d away when the server reads it.
 		*m.into, m.relative = time.Now().Add(d+2*time.Second).Truncate(time.Second), true
 		return nil
 	}
@@ -67,41 +67,46 @@ func (m *timeFlag) Set(s string) error {
 			return nil
 		}
 	}
-	return errors.New("write a duration from now, such as 2h, or a time with its zone, such as 2030-01-31T09:00Z or 2030-01-31T09:00+01:00")
+	return errors.New("write a duration from now, such as 2h, " +
+		"or a time with its zone, such as 2030-01-31T09:00Z or 2030-01-31T09:00+01:00")
 }
 
-// checkRepeatable checks a command that takes a --key and no argument. A key is good
-// for the same input alone, and a duration from now differs on each run.
+// checkRepeatable validates a command that has a --key flag and no arguments. It refuses a time
+// that is given as a duration together with a key, because a key may only be repeated with the same
+// input.
 func checkRepeatable(cmd *cobra.Command, args []string) error {
 	err := cobra.NoArgs(cmd, args)
-	if key := cmd.Flags().Lookup("key"); key.Changed && key.Value.String() == "" { // a script's unset variable
+	// An empty key usually comes from an unset variable in a script.
+	if key := cmd.Flags().Lookup("key"); key.Changed && key.Value.String() == "" {
 		err = errors.New("--key is empty; give it a value, or leave the flag out")
 	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if m, ok := f.Value.(*timeFlag); ok && m.relative && cmd.Flags().Changed("key") {
-			err = fmt.Errorf("--%s: with --key, write a time such as 2030-01-31T09:00Z; a duration would give another on each run", f.Name)
+			err = fmt.Errorf("--%s: with --key, write a time such as 2030-01-31T09:00Z; a duration gives a different time on each run",
+				f.Name)
 		}
 	})
 	return err
 }
 
-// lineEnds turns those of any system into line feeds. The server would drop a lone
-// carriage return, and so join two words.
+// lineEnds converts CRLF and CR line endings to line feeds. The server would drop a carriage return
+// that has no line feed after it, which would join two words.
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// textFlags adds --text and --file, either of which sets text.
+// textFlags adds the flags --text and --file, either of which sets *text.
 func textFlags(cmd *cobra.Command, text *string, stdin io.Reader, what string) {
 	cmd.Flags().StringVar(text, "text", "", what+", as `text`")
 	cmd.Flags().Func("file", what+", from this `file`, or - for standard input", func(path string) error {
 		data, err := readText(path, stdin)
-		// Editors differ in what they leave after the last line, and none shows it.
+		// Editors differ in the white space that they leave after the last line, and it is
+		// invisible, so remove it.
 		*text = strings.TrimRight(lineEnds.Replace(string(data)), " \t\n")
 		return err
 	})
 	cmd.MarkFlagsMutuallyExclusive("text", "file")
 }
 
-// escalations is a flag that takes ROLE:DURATION, and may be repeated.
+// escalations is a repeatable flag that accepts ROLE:DURATION, or only ROLE.
 type escalations []contracts.Escalation
 
 func (e *escalations) Type() string   { return "role:duration" }
@@ -119,7 +124,7 @@ func (e *escalations) Set(s string) error {
 	return nil
 }
 
-// jsonFlag is a flag that takes JSON, @FILE, or @- for standard input.
+// jsonFlag is a flag that accepts JSON, @FILE, or @- for standard input.
 type jsonFlag struct {
 	into  *json.RawMessage
 	stdin io.Reader
@@ -129,24 +134,28 @@ func (f jsonFlag) Type() string   { return "json" }
 func (f jsonFlag) String() string { return "" }
 
 func (f jsonFlag) Set(s string) (err error) {
-	data, hint := []byte(s), "plain text needs double quotes round it, and a file's name an @ before it"
+	data, hint := []byte(s), "plain text needs double quotes around it, and a file name needs an @ before it"
 	if path, isFile := strings.CutPrefix(s, "@"); isFile {
-		if data, err = readText(path, f.stdin); err != nil {
+		data, err = readText(path, f.stdin)
+		if err != nil {
 			return err
 		}
-		hint = "the file must hold one JSON value, and nothing else"
+		hint = "the file must contain exactly one JSON value"
 	}
 	value := jsontext.Value(data).Clone()
 	if err := value.Format(); err != nil {
 		return fmt.Errorf("%w; %s", notJSON(data, err), hint)
 	}
-	if value.Kind() == 'n' { // an edit to null would approve the content that it was meant to replace
-		return errors.New("null counts as no value at all; give another, such as {}, or leave the flag out")
+	// The server treats null as absent, so an edit to null would approve the content that it was
+	// meant to replace.
+	if value.Kind() == 'n' {
+		return errors.New("null counts as no value at all; give another value, such as {}, or leave the flag out")
 	}
 	*f.into = json.RawMessage(value)
 	return nil
 }
 
+// notJSON describes an error from parsing data as JSON, with the line number of a syntax error.
 func notJSON(data []byte, err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
@@ -156,8 +165,8 @@ func notJSON(data []byte, err error) error {
 	return fmt.Errorf("not JSON in UTF-8, on line %d: %w", line, syntax.Err)
 }
 
-// readText reads a file, or standard input for "-", in UTF-8 or the encoding
-// that its byte order mark names.
+// readText reads a file, or standard input if path is "-". It decodes the text as UTF-8, unless a
+// byte order mark names another encoding.
 func readText(path string, stdin io.Reader) ([]byte, error) {
 	source := stdin
 	if path != "-" {

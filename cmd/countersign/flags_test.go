@@ -83,7 +83,7 @@ func TestEscalationsKeepTheirOrder(t *testing.T) {
 	}
 }
 
-// parseJSON gives a JSON flag its argument. Standard input comes a byte at a time.
+// parseJSON sets a JSON flag to argument. The flag's standard input returns one byte at a time.
 func parseJSON(argument string, stdin []byte) (string, error) {
 	var value json.RawMessage
 	err := jsonFlag{&value, iotest.OneByteReader(bytes.NewReader(stdin))}.Set(argument)
@@ -106,7 +106,7 @@ func inUTF16(order binary.AppendByteOrder, text string) (data []byte) {
 	return data
 }
 
-// encodings returns text as editors and shells save it.
+// encodings returns text in each of the encodings in which editors and shells save files.
 func encodings(text string) map[string][]byte {
 	windows := "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 	return map[string][]byte{
@@ -169,7 +169,7 @@ func TestAnyTextSurvivesAnyEncoding(t *testing.T) {
 func TestWhatIsNotJSONIsRefusedWithItsLine(t *testing.T) {
 	for _, c := range []struct{ name, data, want string }{
 		{"nothing", "", "line 1"},
-		{"plain text", "deploy it", "must hold one JSON value"},
+		{"plain text", "deploy it", "must contain exactly one JSON value"},
 		{"a comma too many", "{\r\n\"a\": 1,\r\n\"b\": [2,]\r\n}", "line 3"},
 		{"a repeated name", "{\"a\": 1,\n\"a\": 2}", "line 2: duplicate"},
 		{"two values", "{}\n{}", "line 2"},

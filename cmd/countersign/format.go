@@ -9,11 +9,14 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
+// units lists the names of the billing units. The units that count tokens come first.
 var units = [...]string{"input_token", "output_token", "cached_input_token", "request", "second", "minute", "tool_call"}
 
-// quantities returns those that usage has, as --usage takes them.
+// quantities returns the quantities that are set in u, each as UNIT=QUANTITY, which is the form
+// that --usage accepts.
 func quantities(u contracts.Usage) (all []string) {
-	for i, quantity := range [len(units)]contracts.Decimal{u.InputToken, u.OutputToken, u.CachedInputToken, u.Request, u.Second, u.Minute, u.ToolCall} {
+	values := [len(units)]contracts.Decimal{u.InputToken, u.OutputToken, u.CachedInputToken, u.Request, u.Second, u.Minute, u.ToolCall}
+	for i, quantity := range values {
 		if quantity != "" {
 			all = append(all, units[i]+"="+string(quantity))
 		}
@@ -23,12 +26,12 @@ func quantities(u contracts.Usage) (all []string) {
 
 func formatUsage(u contracts.Usage) string { return strings.Join(quantities(u), ",") }
 
-// pricesByUnit returns prices in the order of units.
+// pricesByUnit returns the prices in the same order as the units array.
 func pricesByUnit(p contracts.Prices) [len(units)]contracts.Price {
 	return [...]contracts.Price{p.InputToken, p.OutputToken, p.CachedInputToken, p.Request, p.Second, p.Minute, p.ToolCall}
 }
 
-// formatPrice returns a price such as 3/1M, or "" if there is none.
+// formatPrice formats a price as in "3/1M". It returns "" if the price is not set.
 func formatPrice(p contracts.Price) string {
 	switch {
 	case p.Amount == "" || p.Per <= 1:
@@ -47,7 +50,7 @@ func formatLatency(ms *int64) string {
 	return (time.Duration(*ms) * time.Millisecond).String()
 }
 
-// formatNonZero returns a number that is set.
+// formatNonZero formats n in decimal, and returns "" for zero.
 func formatNonZero[N int | int64](n N) string {
 	if n == 0 {
 		return ""
@@ -55,7 +58,7 @@ func formatNonZero[N int | int64](n N) string {
 	return strconv.FormatInt(int64(n), 10)
 }
 
-// pluralize returns "1 entry" or "2 entries".
+// pluralize returns n followed by the singular or the plural noun, as in "1 entry" or "2 entries".
 func pluralize(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one

@@ -13,18 +13,21 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-var holdKinds = []string{string(contracts.HeldPrincipals), string(contracts.HeldRequests), string(contracts.HeldDrafts), string(contracts.HeldLineages)}
-
-func (a *app) heldCommand() *cobra.Command {
-	return parentCommand("held", "See and confirm what a restore has put on hold", a.heldListCommand(), a.heldConfirmCommand())
+var holdKinds = []string{
+	string(contracts.HeldPrincipals), string(contracts.HeldRequests), string(contracts.HeldDrafts), string(contracts.HeldLineages),
 }
 
-// heldItem is a hold, and what it is on.
+func (a *app) heldCommand() *cobra.Command {
+	return parentCommand("held", "List and confirm the records that a restore has put on hold", a.heldListCommand(), a.heldConfirmCommand())
+}
+
+// heldItem is a hold together with the kind of record that it blocks.
 type heldItem struct {
 	Kind contracts.HoldKind `json:"kind"`
 	contracts.Hold
 }
 
+// allHeld returns every hold of the given kinds, reading all pages.
 func allHeld(ctx context.Context, c *client.Client, kinds ...string) (items []heldItem, _ error) {
 	for _, kind := range kinds {
 		for in, more := (contracts.ListHeldInput{Limit: 500}), true; more; more = in.Cursor != "" {
@@ -43,8 +46,10 @@ func allHeld(ctx context.Context, c *client.Client, kinds ...string) (items []he
 
 func (a *app) heldListCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:       "list [KIND...]",
-		Short:     "List what is on hold: " + strings.Join(holdKinds, ", "),
+		Use:   "list [KIND...]",
+		Short: "List the records that are on hold",
+		Long: "List the records that a restore has put on hold. To list only some, name their kinds:\n" +
+			strings.Join(holdKinds, ", ") + ".",
 		ValidArgs: holdKinds,
 		Args:      cobra.OnlyValidArgs,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, kinds []string) error {
@@ -55,7 +60,8 @@ func (a *app) heldListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printPage(a, &contracts.Page[heldItem]{Items: append([]heldItem{}, items...)}, "holds", "KIND ID STATE SUMMARY", func(h heldItem) []string {
+			page := &contracts.Page[heldItem]{Items: append([]heldItem{}, items...)}
+			return printPage(a, page, "holds", "KIND ID STATE SUMMARY", func(h heldItem) []string {
 				return []string{string(h.Kind), h.ID, h.State, h.Summary}
 			})
 		}),
@@ -66,11 +72,13 @@ func (a *app) heldConfirmCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "confirm KIND ID...",
-		Short: "Let what is on hold go on",
-		Long: `Let what is on hold go on, once you have checked what became of it after the backup.
+		Short: "Lift the hold on records that you have checked",
+		Long: `Lift the hold on records, after you have checked what happened to them since the backup.
+KIND is principals, requests, drafts or lineages. An approved draft is sent as soon as
+you confirm it.
 
-What must not go on is ended in the usual way, and needs no confirming: principal revoke,
-cancel, draft revoke or plan cancel. An approved draft is sent as soon as it is confirmed.`,
+If a record must not continue, do not confirm it. End it with 'principal revoke',
+'cancel', 'draft revoke' or 'plan cancel' instead.`,
 		Example:   "  countersign held confirm --as admin principals agent host\n  countersign held confirm --as admin requests --all",
 		ValidArgs: holdKinds,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -102,10 +110,11 @@ cancel, draft revoke or plan cancel. An approved draft is sent as soon as it is 
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "confirm every hold of that kind")
+	cmd.Flags().BoolVar(&all, "all", false, "confirm every record of that kind")
 	return cmd
 }
 
+// holdNotice adds a warning if the record is on hold after a restore.
 func (view *detailView) holdNotice(held bool) {
 	if held {
 		view.field("On hold", "restored from a backup, so it may have been acted on since; see countersign held")

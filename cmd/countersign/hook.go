@@ -17,15 +17,18 @@ import (
 )
 
 const (
-	// exitBlock is the one status after which Claude Code does not go on with the call.
+	// exitBlock is the only exit status that makes Claude Code block the tool call.
 	exitBlock = 2
 
-	// A hook that outlasts its timeout, 10 minutes by default, lets the call through.
+	// defaultHookWait is shorter than Claude Code's default hook timeout of 10 minutes, because
+	// Claude Code lets the call through when a hook times out.
 	defaultHookWait = 9 * time.Minute
-	cancelTimeout   = 5 * time.Second
+	// cancelTimeout is how long the hook may spend cancelling its request after the wait has ended.
+	cancelTimeout = 5 * time.Second
 )
 
-// hookFlags are those of the hook, which install writes into its command line.
+// hookFlags contains the flags of "hook claude-code". "hook install" accepts the same flags, and
+// writes them into the hook's command line.
 type hookFlags struct {
 	rules rulesFile
 	wait  millis
@@ -34,16 +37,20 @@ type hookFlags struct {
 func (f *hookFlags) addTo(cmd *cobra.Command) {
 	f.rules.addTo(cmd)
 	f.wait = millis(defaultHookWait.Milliseconds())
-	cmd.Flags().Var(&f.wait, "wait", "deny a call that nobody has decided by then; it must be under the hook's timeout")
+	cmd.Flags().Var(&f.wait, "wait", "deny a call that nobody has decided after this long; keep it below the hook's timeout")
 }
 
 func (a *app) hookCommand() *cobra.Command {
 	var flags hookFlags
 	hook := &cobra.Command{
 		Use:   "claude-code",
-		Short: "Be Claude Code's PreToolUse hook",
-		Long: "Be Claude Code's PreToolUse hook: read a tool call from standard input, and answer as the rules\n" +
-			"or a person decide. After a denial or any error the exit status is 2, which blocks the call.",
+		Short: "Check one tool call; Claude Code runs this as its PreToolUse hook",
+		Long: `Read a tool call from standard input, and allow it, deny it or ask a person about it,
+according to the rules file. Claude Code runs this command as its PreToolUse hook after
+you set it up with 'countersign hook install'.
+
+After a denial or any error, the exit status is 2, which makes Claude Code block the
+call.`,
 		Args:        cobra.NoArgs,
 		Annotations: map[string]string{gateAnnotation: "yes"},
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -56,7 +63,8 @@ func (a *app) hookCommand() *cobra.Command {
 				a.logf("The call is blocked, since Countersign could not check it. Tell the user.")
 				return exitStatus(exitBlock)
 			}
-			// JSON alone would not do: it goes unread if the user's shell prints a greeting first.
+			// The JSON answer is not enough to block the call, because Claude Code ignores it if
+			// the user's shell prints a greeting first.
 			if reason, denied := answer.Denial(); denied {
 				a.logf("%s", reason)
 				return exitStatus(exitBlock)
@@ -65,12 +73,13 @@ func (a *app) hookCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(hook)
-	return parentCommand("hook", "Gate Claude Code's tool calls", hook, a.hookInstallCommand())
+	return parentCommand("hook", "Require approval for Claude Code's tool calls", hook, a.hookInstallCommand())
 }
 
 var errHookTimeout = errors.New("the hook's input, rules or server did not answer in time")
 
-// answerWithDeadline returns soon after the wait is over, whatever it is that hangs.
+// answerWithDeadline calls answerHook, and returns soon after the wait has ended even if that call
+// hangs.
 func (a *app) answerWithDeadline(ctx context.Context, flags hookFlags) (claudecode.Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, flags.wait.duration())
 	defer cancel()
@@ -92,6 +101,7 @@ func (a *app) answerWithDeadline(ctx context.Context, flags hookFlags) (claudeco
 	return answer, nil
 }
 
+// answerHook reads a tool call, applies the rules, and asks a person if the rules require it.
 func (a *app) answerHook(ctx context.Context, flags hookFlags) (none claudecode.Answer, _ error) {
 	in, err := claudecode.ReadInput(a.in)
 	if err != nil {
@@ -114,8 +124,10 @@ func (a *app) answerHook(ctx context.Context, flags hookFlags) (none claudecode.
 	if err != nil {
 		return none, err
 	}
-	if in.ToolUse != "" { // a session that is resumed twice makes this use of the tool once
-		question.Key = fmt.Sprintf("claude-code:%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v %s", in.Session, in.ToolUse, flags.rules, verdict.Terms, question.Content)))
+	// The key makes this tool use run at most once, even if its session is resumed twice.
+	if in.ToolUse != "" {
+		identity := fmt.Appendf(nil, "%q %q %q %v %s", in.Session, in.ToolUse, flags.rules, verdict.Terms, question.Content)
+		question.Key = fmt.Sprintf("claude-code:%x", sha256.Sum256(identity))
 	}
 	out, err := a.askOrCancel(ctx, question)
 	if out == nil {
@@ -134,8 +146,8 @@ func denial(reason string) claudecode.Answer {
 	return claudecode.Deny("Countersign blocked this call: " + reason + ".")
 }
 
-// askOrCancel returns the outcome of a question. If ctx ends first it cancels the
-// request, whose approval could no longer release anything.
+// askOrCancel opens a request and returns its outcome. If ctx ends first, it cancels the request,
+// because an approval could no longer release anything.
 func (a *app) askOrCancel(ctx context.Context, question contracts.OpenInput) (*contracts.Resumption, error) {
 	c, err := a.connect(ctx, a.serverURL())
 	if err != nil {
@@ -150,7 +162,8 @@ func (a *app) askOrCancel(ctx context.Context, question contracts.OpenInput) (*c
 	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
-	_, _ = c.CancelRun(ctx, contracts.CancelInput{ID: id, Reason: "the hook stopped waiting"}) // or else it expires
+	// If this fails, the request expires instead.
+	_, _ = c.CancelRun(ctx, contracts.CancelInput{ID: id, Reason: "the hook stopped waiting"})
 	if timedOut {
 		return &contracts.Resumption{ID: id, Outcome: contracts.StateExpired}, nil
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/countersign/countersign/cmd/countersign/internal/claudecode"
 )
 
-// hookMargin is how much longer than the hook's wait Claude Code is told to wait for it.
+// hookMargin is added to the hook's --wait to give the timeout in Claude Code's settings.
 const hookMargin = time.Minute
 
 func (a *app) hookInstallCommand() *cobra.Command {
@@ -22,8 +22,11 @@ func (a *app) hookInstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Add the hook to Claude Code's settings",
-		Long: "Add the hook to Claude Code's settings, or bring it up to date. The rest of the file stays as it is.\n" +
-			"The hook gets the --as, --data and --url of this command. A token is never written.",
+		Long: `Add the hook to Claude Code's settings, or update it if it is already there. The rest of
+the file is not changed.
+
+The hook uses the --as, --data, --url and --tls-ca flags that you give to this command.
+A token is never written to the file.`,
 		Example: `  countersign hook install --as agent --rules rules.yaml
   countersign hook install --as agent --rules ~/rules.yaml --settings ~/.claude/settings.json`,
 		Args: cobra.NoArgs,
@@ -40,8 +43,8 @@ func (a *app) hookInstallCommand() *cobra.Command {
 	return cmd
 }
 
-// hookEntry returns the entry for a hook that works from any folder. It checks what
-// it can, since a broken hook blocks every call.
+// hookEntry returns the settings entry for the hook, with absolute paths so that it works from any
+// folder. It checks the rules and the token first, because a broken hook blocks every call.
 func (a *app) hookEntry(flags hookFlags) (hook claudecode.Hook, err error) {
 	if _, err := flags.rules.read(); err != nil {
 		return hook, err
@@ -50,7 +53,7 @@ func (a *app) hookEntry(flags hookFlags) (hook claudecode.Hook, err error) {
 	}
 	for address := range strings.SplitSeq(a.url, ",") {
 		if u, err := url.Parse(address); err != nil || u.User != nil || tokenInText.MatchString(address) {
-			return hook, errors.New("--url would put a secret in the settings, or is not a URL; give the scheme, host and port alone")
+			return hook, errors.New("--url would put a secret in the settings, or is not a URL; give only the scheme, host and port")
 		}
 	}
 	program, err := os.Executable()
@@ -88,7 +91,7 @@ func (a *app) install(hook claudecode.Hook, settings string) error {
 		a.logf("Warning: in %s, %s.", settings, warning)
 	}
 	if a.token != "" {
-		a.logf("The token is not in the settings. Start Claude Code with COUNTERSIGN_TOKEN set, or calls that ask are blocked.")
+		a.logf("The token is not in the settings. Start Claude Code with COUNTERSIGN_TOKEN set, or calls that need approval are blocked.")
 	}
 	format := "The hook is in %s already."
 	if changed {

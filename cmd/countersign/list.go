@@ -14,7 +14,7 @@ func (a *app) listCommand() *cobra.Command {
 	var in contracts.ListInput
 	cmd := &cobra.Command{
 		Use:     "list",
-		Short:   "List requests, newest first",
+		Short:   "List approval requests, newest first",
 		Example: "  countersign list --as admin --state pending",
 		Args:    cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
@@ -35,21 +35,22 @@ func (a *app) listCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&in.State), "state", "", "those in this `state`, such as pending")
-	flags.StringVar(&in.Role, "role", "", "those for this `role`")
-	flags.StringVar(&in.RunID, "run", "", "those of the run with this `id`")
-	flags.StringVar(&in.Key, "key", "", "those opened with this `key`")
+	flags.StringVar((*string)(&in.State), "state", "", "list only requests in this `state`, such as pending")
+	flags.StringVar(&in.Role, "role", "", "list only requests for this `role`")
+	flags.StringVar(&in.RunID, "run", "", "list only requests of the run with this `id`")
+	flags.StringVar(&in.Key, "key", "", "list only requests that were opened with this idempotency `key`")
 	pageFlags(cmd, &in.Limit, &in.Cursor)
 	completeWith(cmd, "state", "queued", "pending", "approved", "rejected", "changes_requested", "expired", "cancelled", "superseded")
 	return cmd
 }
 
 func pageFlags(cmd *cobra.Command, limit *int, cursor *string) {
-	cmd.Flags().IntVar(limit, "limit", 50, "this many at most, up to 500")
-	cmd.Flags().StringVar(cursor, "cursor", "", "carry on from the `cursor` that the page before gave")
+	cmd.Flags().IntVar(limit, "limit", 50, "the maximum number of items to list, up to 500")
+	cmd.Flags().StringVar(cursor, "cursor", "", "continue from the `cursor` that the previous page printed")
 }
 
-// printPage prints a page as JSON or as a table, and says if there is more.
+// printPage prints a page as JSON or as a table. After a table, it tells the user how to get the
+// next page, if there is one.
 func printPage[T any](a *app, page *contracts.Page[T], plural, heading string, row func(T) []string) error {
 	if a.json {
 		return writeJSON(a.out, page)

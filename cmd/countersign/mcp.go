@@ -16,31 +16,36 @@ func (a *app) mcpCommand() *cobra.Command {
 	var config mcptools.Config
 	cmd := &cobra.Command{
 		Use:   "mcp",
-		Short: "Give a model tools to ask for approval, file drafts and price plans",
-		Long: "Serve MCP on standard input and output. No tool decides, whatever the token.\n" +
-			"The server has the same tools at /mcp.",
+		Short: "Serve MCP tools with which a model can request approvals",
+		Long: `Run a Model Context Protocol (MCP) server on standard input and output. Its tools let a
+model request approvals, submit draft messages and price plans. No tool can decide a
+request, whichever token you use.
+
+'countersign serve' offers the same tools over HTTP at /mcp.`,
 		Example: `  countersign mcp --as agent`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if token, err := a.credential(); err != nil {
 				return err
 			} else if !tokenInText.MatchString(token) {
-				return errors.New("that is not a token; one looks like cs_<name>_<26 letters and digits>")
+				return errors.New("that is not a token; a token looks like cs_<name>_<26 letters and digits>")
 			}
 			config.Backend = a.connectOnDemand()
 			err := mcptools.NewServer(config).Run(cmd.Context(), &mcp.StdioTransport{})
 			if cmd.Context().Err() == nil {
 				return err
 			}
-			return nil // a signal is how many clients end their servers
+			return nil // Many MCP clients stop their servers with a signal, so this is not an error.
 		},
 	}
-	cmd.Flags().BoolVar(&config.Internal, "internal", false, "no outsider sees the model's results, so show it drafts' states and people's names")
+	cmd.Flags().BoolVar(&config.Internal, "internal", false,
+		"show the model the states of drafts and the names of people; use only if no outsider sees its output")
 	return cmd
 }
 
-// connectOnDemand lets an MCP client start before the server, since few start a
-// command twice. The connection lasts as long as the process.
+// connectOnDemand returns a function that connects to Countersign on first use. This lets an MCP
+// client start before the Countersign server does, which matters because few clients restart a
+// command that failed. The connection stays open until the process exits.
 func (a *app) connectOnDemand() func(context.Context) (mcptools.Backend, error) {
 	var mu sync.Mutex
 	var c *client.Client
@@ -48,7 +53,8 @@ func (a *app) connectOnDemand() func(context.Context) (mcptools.Backend, error) 
 		mu.Lock()
 		defer mu.Unlock()
 		if c == nil {
-			if c, err = a.connect(ctx, a.serverURL()); err != nil {
+			c, err = a.connect(ctx, a.serverURL())
+			if err != nil {
 				a.printError(err)
 			}
 		}

@@ -24,26 +24,34 @@ func (a *app) mcpProxyCommand() *cobra.Command {
 	wait, keep := millis((45 * time.Second).Milliseconds()), millis(time.Hour.Milliseconds())
 	cmd := &cobra.Command{
 		Use:   "mcp-proxy [flags] -- COMMAND [ARGUMENT...]",
-		Short: "Put a person between an MCP client and a server's tools",
-		Long: "Start an MCP server, and stand in for it on standard input and output. Each tool call is allowed,\n" +
-			"denied, or held until a person decides, as the rules say. The rest passes through.",
+		Short: "Require approval for the tool calls that are sent to an MCP server",
+		Long: `Start COMMAND as a Model Context Protocol (MCP) server, and act as a proxy for it on
+standard input and output. Configure your MCP client to run this command in place of the
+server.
+
+The rules file decides whether each tool call is allowed, is denied, or waits for a
+person's approval. Other MCP messages pass through unchanged.`,
 		Example: `  countersign mcp-proxy --as agent --rules rules.yaml --name shop -- node shop-server.js`,
 		Args:    commandAfterDashes,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			config := mcpproxy.Config{Name: cmp.Or(name, filepath.Base(args[0])), Command: args, Wait: wait.duration(), Keep: keep.duration()}
-			if config.Rules, err = file.read(); err != nil {
+			config := mcpproxy.Config{
+				Name: cmp.Or(name, filepath.Base(args[0])), Command: args, Wait: wait.duration(), Keep: keep.duration(),
+			}
+			config.Rules, err = file.read()
+			if err != nil {
 				return err
 			}
-			if config.Folder, err = os.Getwd(); err != nil {
+			config.Folder, err = os.Getwd()
+			if err != nil {
 				return err
 			}
 			return a.proxy(cmd.Context(), config)
 		},
 	}
 	file.addTo(cmd)
-	cmd.Flags().StringVar(&name, "name", "", "the server's `name`, as approvers see it (default the program's)")
-	cmd.Flags().Var(&wait, "wait", "tell the model to call again after this long; keep it under the client's timeout")
-	cmd.Flags().Var(&keep, "keep", "how long a decision or a result waits for the client to call again")
+	cmd.Flags().StringVar(&name, "name", "", "the MCP server's `name`, as approvers see it (default the program's name)")
+	cmd.Flags().Var(&wait, "wait", "how long a call waits before the model is told to call again; keep it below the client's timeout")
+	cmd.Flags().Var(&keep, "keep", "how long to keep a decision or a result for the client's next identical call")
 	return cmd
 }
 
@@ -52,7 +60,7 @@ func (a *app) proxy(ctx context.Context, config mcpproxy.Config) error {
 	if err != nil {
 		return err
 	} else if !tokenInText.MatchString(token) {
-		return errors.New("that is not a token; one looks like cs_<name>_<26 letters and digits>")
+		return errors.New("that is not a token; a token looks like cs_<name>_<26 letters and digits>")
 	}
 	config.Connect = func(ctx context.Context) (*client.Client, error) { return a.connect(ctx, a.serverURL()) }
 	config.OnRequest = func(r *contracts.Request) {

@@ -10,13 +10,19 @@ import (
 
 const (
 	idleCheckInterval = 4 * time.Second
-	idleChecksNeeded  = 3        // quiet checks in a row; NATS lets go of a block's cache after 10 seconds
-	maxIdleBytes      = 4 << 20  // a check is quiet if less was allocated since the one before
-	minGarbageBytes   = 32 << 20 // what it must have allocated, beyond its live heap, for a collection to pay
+	// idleChecksNeeded is the number of consecutive idle checks after which memory is freed. NATS
+	// drops a block's cache after 10 seconds, so together they must take longer than that.
+	idleChecksNeeded = 3
+	// maxIdleBytes is the allocation between two checks below which the process counts as idle.
+	maxIdleBytes = 4 << 20
+	// minGarbageBytes is how much more than its live heap the process must have allocated for a
+	// forced collection to be worthwhile.
+	minGarbageBytes = 32 << 20
 )
 
-// freeMemoryWhenIdle gives the system back what a burst of work left behind, until ctx ends.
-// Go collects by allocation, so a quiet server would hold that for minutes.
+// freeMemoryWhenIdle returns unused memory to the operating system after each burst of work, until
+// ctx ends. Go's garbage collector is triggered by allocation, so an idle server would otherwise
+// keep that memory for minutes.
 func freeMemoryWhenIdle(ctx context.Context, checks <-chan time.Time) {
 	heap := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	var atLastCheck, atLastFree uint64
@@ -28,11 +34,13 @@ func freeMemoryWhenIdle(ctx context.Context, checks <-chan time.Time) {
 		}
 		metrics.Read(heap)
 		allocated, live := heap[0].Value.Uint64(), heap[1].Value.Uint64()
-		if idleChecks++; allocated-atLastCheck >= maxIdleBytes {
+		idleChecks++
+		if allocated-atLastCheck >= maxIdleBytes {
 			idleChecks = 0
 		}
 		if idleChecks >= idleChecksNeeded && allocated-atLastFree > live+minGarbageBytes {
-			runtime.GC() // NATS pools its block buffers, and a pool takes two collections to empty
+			// NATS keeps its block buffers in a sync.Pool, which takes two collections to empty.
+			runtime.GC()
 			debug.FreeOSMemory()
 			atLastFree = allocated
 		}

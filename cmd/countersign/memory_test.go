@@ -10,7 +10,8 @@ import (
 var garbage []byte
 
 func TestMemoryIsReturnedAfterWorkAndNotDuringIt(t *testing.T) {
-	// collections counts those that are forced while a check follows each allocation.
+	// collections returns the number of forced collections during a series of allocations, each
+	// followed by a check.
 	collections := func(allocations ...int) uint32 {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

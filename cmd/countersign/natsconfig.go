@@ -11,10 +11,12 @@ import (
 func (a *app) natsConfigCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "nats-config",
-		Short: "Print the configuration for a NATS server of your own",
-		Long: `Print the accounts, auth callout and sync setting that a NATS server needs for
-'countersign serve --nats-url'. It names the keys in the data folder, and makes them
-if there are none. It holds no secret.`,
+		Short: "Print the configuration for a NATS server that you run yourself",
+		Long: `Print the accounts, the auth callout and the sync setting that your own NATS server
+needs in order to work with 'countersign serve --nats-url'.
+
+The output refers to the keys in the data folder, which are created if they do not
+exist. It contains no secrets.`,
 		Example: `  countersign nats-config > countersign.conf
   nats-server --config countersign.conf --addr 127.0.0.1 --store_dir nats-data
   countersign serve --nats-url nats://127.0.0.1:4222`,

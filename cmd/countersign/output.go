@@ -15,8 +15,8 @@ import (
 	"github.com/countersign/countersign/internal/visible"
 )
 
-// writeJSON prints v on one line. Characters that do not show are escaped, which
-// changes nothing for a JSON reader.
+// writeJSON prints v as JSON on one line. It escapes invisible characters, which does not change
+// the value for a JSON parser.
 func writeJSON(w io.Writer, v any) error {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
@@ -28,7 +28,8 @@ func writeJSON(w io.Writer, v any) error {
 	return err
 }
 
-// printResult prints v with --json, and otherwise the sentence.
+// printResult prints a command's result to standard output: v if --json is set, and otherwise the
+// formatted text.
 func (a *app) printResult(v any, format string, args ...any) error {
 	if a.json {
 		return writeJSON(a.out, v)
@@ -37,12 +38,12 @@ func (a *app) printResult(v any, format string, args ...any) error {
 	return err
 }
 
-// logf tells the person what is happening, apart from the command's output.
+// logf prints a line of progress to standard error, so that it stays out of the command's result.
 func (a *app) logf(format string, args ...any) {
 	fmt.Fprintln(a.errOut, visible.Line(fmt.Sprintf(format, args...)))
 }
 
-// terminalWidth returns the width of w if it is a terminal, and otherwise 0.
+// terminalWidth returns the width of w in columns, or 0 if w is not a terminal.
 func terminalWidth(w io.Writer) int {
 	if file, ok := w.(*os.File); ok {
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
@@ -52,8 +53,8 @@ func terminalWidth(w io.Writer) int {
 	return 0
 }
 
-// printTable prints aligned rows under a heading. On a terminal, a row that is too
-// long ends in an ellipsis, so the last column is the place for free text.
+// printTable prints aligned rows under a heading, whose column names are separated by spaces. On a
+// terminal, it cuts a long row short with an ellipsis, so free text belongs in the last column.
 func printTable(w io.Writer, heading string, rows [][]string) error {
 	width := terminalWidth(w)
 	for line := range strings.Lines(alignColumns(heading, rows)) {
@@ -68,24 +69,26 @@ func printTable(w io.Writer, heading string, rows [][]string) error {
 	return nil
 }
 
-// alignColumns returns rows in columns, each on one line. An empty cell is a dash.
+// alignColumns returns the heading and the rows as aligned text, with each row on one line. It
+// escapes the cells in place, and replaces an empty cell with a dash.
 func alignColumns(heading string, rows [][]string) string {
 	var aligned strings.Builder
 	tabs := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(tabs, strings.ReplaceAll(heading, " ", "\t"))
 	for _, row := range rows {
 		for i, cell := range row {
-			if row[i] = visible.Line(cell); cell == "" {
+			row[i] = visible.Line(cell)
+			if cell == "" {
 				row[i] = "-"
 			}
 		}
 		fmt.Fprintln(tabs, strings.Join(row, "\t"))
 	}
-	_ = tabs.Flush() // a Builder does not fail
+	_ = tabs.Flush() // Writing to a strings.Builder cannot fail.
 	return aligned.String()
 }
 
-// formatTime returns a time in UTC, and how far off it is.
+// formatTime returns t in UTC followed by its distance from now, or "" for the zero time.
 func formatTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
@@ -93,7 +96,8 @@ func formatTime(t time.Time) string {
 	return t.UTC().Format("2006-01-02 15:04:05 UTC") + " (" + formatRelative(t) + ")"
 }
 
-// formatRelative says how far t is from now, in its two largest units.
+// formatRelative returns the distance from now to t in its two largest units, as in "in 2h5m" or
+// "3d1h ago".
 func formatRelative(t time.Time) string {
 	d, format := time.Until(t).Round(time.Second), "in %s"
 	if d <= 0 {

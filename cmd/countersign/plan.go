@@ -11,17 +11,27 @@ import (
 )
 
 func (a *app) planCommand() *cobra.Command {
-	return parentCommand("plan", "Choose plans, run them under a budget, and explain them",
+	cmd := parentCommand("plan", "Choose plans for model and tool calls, and run them under a budget",
 		a.planSelectCommand(), a.planStartCommand(), a.planReplanCommand(),
 		a.planPermitCommand(), a.planDispatchCommand(), a.planReportCommand(), a.planCancelCommand(), a.planReconcileCommand(),
 		a.planListCommand(), a.planShowCommand(), a.planExplainCommand(), a.planVerifyCommand(), a.planCalibrationCommand())
+	cmd.Long = `Choose plans for model and tool calls, and run them under a budget.
+
+A proposal is one way to do a piece of work. It is a tree of nodes, and each node is one
+call to a model or tool. The proposal that is selected becomes the plan. A lineage records
+all the plans that were tried for the work, and the ID in these commands is a lineage's id.
+
+Use 'plan start' to open a lineage. For each node, use 'plan dispatch', make the call
+yourself, and use 'plan report'. If the plan fails, replace it with 'plan replan'. A person
+is asked if a plan could exceed its budget, or if a policy requires approval.`
+	return cmd
 }
 
 func (a *app) planListCommand() *cobra.Command {
 	var in contracts.ListLineagesInput
 	cmd := &cobra.Command{
 		Use:     "list",
-		Short:   "List lineages, newest first",
+		Short:   "List lineages, which record the plans tried for a piece of work",
 		Example: "  countersign plan list --as admin --unreconciled",
 		Args:    exactly(0),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
@@ -32,14 +42,17 @@ func (a *app) planListCommand() *cobra.Command {
 			return printPage(a, page, "lineages", "ID STATE AUTHORITY BUDGET RESERVED UPDATED TASK", func(l contracts.Lineage) []string {
 				authority := l.Authority
 				reserved := string(authority.Committed + "/" + authority.Budget)
-				return []string{l.ID, lineageState(&l), string(authority.Status), l.Budget, reserved, formatRelative(l.UpdatedAt), l.TaskFingerprint}
+				return []string{
+					l.ID, lineageState(&l), string(authority.Status), l.Budget, reserved, formatRelative(l.UpdatedAt), l.TaskFingerprint,
+				}
 			})
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&in.State), "state", "", "those in this `state`, such as active")
-	flags.StringVar(&in.Budget, "budget", "", "those under the budget of this `name`")
-	flags.BoolVar(&in.Unreconciled, "unreconciled", false, "those that an unknown outcome blocks, and that hold their task")
+	flags.StringVar((*string)(&in.State), "state", "", "list only lineages in this `state`, such as active")
+	flags.StringVar(&in.Budget, "budget", "", "list only lineages under the budget with this `name`")
+	flags.BoolVar(&in.Unreconciled, "unreconciled", false,
+		"list only lineages that are blocked by an unknown outcome and need 'plan reconcile'")
 	pageFlags(cmd, &in.Limit, &in.Cursor)
 	completeWith(cmd, "state", "active", "completed", "cancelled", "blocked")
 	return cmd
@@ -56,14 +69,15 @@ func (a *app) planCalibrationCommand() *cobra.Command {
 	var in contracts.CalibrationInput
 	cmd := &cobra.Command{
 		Use:   "calibration",
-		Short: "Show the p95 of reported usage and latency",
+		Short: "Show the 95th percentile of reported usage and latency for each model and tool",
 		Args:  exactly(0),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.Calibration(ctx, in)
 			if err != nil {
 				return err
 			}
-			return printPage(a, page, "reports", "CANDIDATE WORKLOAD SAMPLES UNKNOWN UNMETERED ENOUGH LATENCY USAGE", func(m contracts.Calibration) []string {
+			const heading = "CANDIDATE WORKLOAD SAMPLES UNKNOWN UNMETERED ENOUGH LATENCY USAGE"
+			return printPage(a, page, "reports", heading, func(m contracts.Calibration) []string {
 				return []string{
 					m.Candidate, m.Workload, strconv.Itoa(m.Samples), strconv.Itoa(m.Unknown), strconv.Itoa(m.Unmetered),
 					map[bool]string{false: "no", true: "yes"}[m.Enough], formatLatency(m.LatencyMS), formatUsage(m.Usage),
@@ -72,14 +86,15 @@ func (a *app) planCalibrationCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&in.Candidate, "candidate", "", "for the candidate with this `id`")
-	flags.StringVar(&in.Workload, "workload", "", "for the workload of this `name`")
-	flags.StringVar(&in.Policy, "policy", "", "by the calibration settings of the policy of this `name`")
+	flags.StringVar(&in.Candidate, "candidate", "", "show only the model or tool with this `id`")
+	flags.StringVar(&in.Workload, "workload", "", "show only the workload with this `name`")
+	flags.StringVar(&in.Policy, "policy", "", "use the calibration settings of the policy with this `name`")
 	pageFlags(cmd, &in.Limit, &in.Cursor)
 	return cmd
 }
 
-// completeLineages offers the ids of the newest lineages in a state, or in any.
+// completeLineages completes the ids of the newest lineages in a state, or in any state if it is
+// empty.
 func (a *app) completeLineages(state contracts.LineageState) cobra.CompletionFunc {
 	return a.completeIDs(func(ctx context.Context, c *client.Client) (ids []cobra.Completion, err error) {
 		page, err := c.ListLineages(ctx, contracts.ListLineagesInput{State: state})

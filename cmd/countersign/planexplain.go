@@ -14,9 +14,12 @@ import (
 func (a *app) planExplainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "explain ID",
-		Short: "Show why each plan won, its tree, its arithmetic and what became of it",
-		Long: "Show why each of a lineage's plans won, its tree, its arithmetic and what became of it.\n" +
-			"With --json it prints the hash chain too, which 'plan verify' checks without a server.",
+		Short: "Show why each of a lineage's plans was chosen, and what happened to it",
+		Long: `Show each plan of a lineage: why it was chosen, its tree of nodes, how its cost compared
+with the budget, and what happened when it ran.
+
+With --json, the output includes the lineage's hash chain, which 'plan verify' can check
+without a server.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeLineages(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -28,7 +31,8 @@ func (a *app) planExplainCommand() *cobra.Command {
 			}
 			view := newDetailView(a.out)
 			describeLineage(view, &x.Lineage)
-			if requirements, _ := json.Marshal(x.Requirements); string(requirements) != "{}" { // it was decoded from JSON
+			// Marshal cannot fail, because the requirements were decoded from JSON.
+			if requirements, _ := json.Marshal(x.Requirements); string(requirements) != "{}" {
 				view.field("Requirements", string(requirements))
 			}
 			for i := range min(len(x.Attempts), len(x.Reasons)) {

@@ -8,19 +8,24 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// asGate returns the content of a request about a plan. Content with anything that
-// this release would not show does not count, and is shown as JSON.
+// asGate decodes the content of a request about a plan. It reports false if the content has
+// anything that this release would not display, so that the caller shows the whole content as JSON
+// instead.
 func asGate(r *contracts.Request) (g contracts.GateContent, ok bool) {
 	ok = r.Requester == "replanner" && r.Origin != "" &&
 		json.Unmarshal(r.Content, &g, json.RejectUnknownMembers(true)) == nil && string(g.Gate) == r.Origin
 	known := map[string]bool{"": true}
-	for _, n := range g.Nodes { // the tree would leave out a node that hangs from none
-		ok, known[n.ID] = ok && known[n.Parent] && !known[n.ID], true
+	// The tree would omit a node whose parent is unknown, so each node must be unique and follow
+	// its parent.
+	for _, n := range g.Nodes {
+		ok = ok && known[n.Parent] && !known[n.ID]
+		known[n.ID] = true
 	}
 	return g, ok
 }
 
-// describeGate lays out every field of g. What is to be decided comes last, next to the prompt.
+// describeGate adds every field of g to the view. The question comes last, so that it is next to
+// the prompt.
 func describeGate(view *detailView, g contracts.GateContent) {
 	view.text.WriteString("\n")
 	view.field("Lineage", fmt.Sprintf("%s, revision %d", g.LineageID, g.Revision))

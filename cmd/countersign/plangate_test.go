@@ -10,7 +10,8 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// fillDistinct gives every field within v a value of its own, and returns how each prints.
+// fillDistinct sets every field within v to a different value, and appends the printed form of each
+// to values.
 func fillDistinct(v reflect.Value, values []string) []string {
 	mark := 7_000_000 + len(values)
 	switch v.Kind() {

@@ -15,7 +15,7 @@ import (
 func (a *app) planPermitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "permit ID",
-		Short:             "Get a permit for a lineage's next node, and print its id",
+		Short:             "Get a short-lived permit to dispatch a plan's next node, and print its id",
 		Args:              exactly(1),
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -33,10 +33,12 @@ func (a *app) planDispatchCommand() *cobra.Command {
 	var in contracts.DispatchInput
 	cmd := &cobra.Command{
 		Use:   "dispatch ID",
-		Short: "Reserve the cost of a lineage's next node; run the node after this",
-		Long: `Spend a permit, and reserve its node's cost for ever. Without --permit it gets one.
+		Short: "Reserve the cost of a plan's next node, before you run that node",
+		Long: `Reserve the cost of a plan's next node against the task's budget. The reservation is
+permanent. The command spends the permit that --permit names, or else gets a new one.
 
-Run the node if the exit status is 0, and not otherwise; this help exits with 2.`,
+Run the node only if the exit status is 0. This help exits with 2, so that a script
+cannot mistake it for a dispatch.`,
 		Example:           "  countersign plan dispatch --as host $id && ./call-model",
 		Annotations:       map[string]string{gateAnnotation: "yes"},
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
@@ -47,7 +49,8 @@ Run the node if the exit status is 0, and not otherwise; this help exits with 2.
 			return exactly(1)(cmd, args)
 		},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-			if in.ID, in.Key = args[0], cmp.Or(in.Key, rand.Text()); in.Permit == "" {
+			in.ID, in.Key = args[0], cmp.Or(in.Key, rand.Text())
+			if in.Permit == "" {
 				permit, err := c.Permit(ctx, in.ID)
 				if err != nil {
 					return err
@@ -58,7 +61,8 @@ Run the node if the exit status is 0, and not otherwise; this help exits with 2.
 		}),
 	}
 	cmd.Flags().StringVar(&in.Permit, "permit", "", "the `id` of the permit to spend")
-	cmd.Flags().StringVar(&in.Key, "key", "", "a random `key`, to repeat this call alone if its answer is lost")
+	cmd.Flags().StringVar(&in.Key, "key", "",
+		"a random `key` with which to repeat this dispatch if its response is lost; needs --permit")
 	return cmd
 }
 
@@ -78,7 +82,8 @@ func (a *app) dispatch(ctx context.Context, c *client.Client, in contracts.Dispa
 
 var knownOutcomes = []string{"success", "execution_failed", "validation_failed", "candidate_unavailable"}
 
-// completeIDAndOutcome completes a lineage's id, and then an outcome.
+// completeIDAndOutcome completes a lineage's id as the first argument, and an outcome as the
+// second.
 func (a *app) completeIDAndOutcome(state contracts.LineageState, outcomes ...string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) == 1 {
@@ -94,14 +99,16 @@ func (a *app) planReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report ID OUTCOME",
 		Short: "Record how a dispatched node ended",
-		Long: "Record how a dispatched node ended: " + joinCommas(knownOutcomes) + ",\n" +
-			"or outcome_unknown if it may have had its effect, which blocks the lineage.\n\n" +
-			"Without --node, it is the node that the current plan dispatched last.",
+		Long: "Record how a dispatched node ended. OUTCOME is one of these:\n\n  " + joinCommas(knownOutcomes) + `
+
+If you cannot tell whether the node had its effect, use outcome_unknown. That blocks the
+lineage, and its task cannot continue until someone runs 'plan reconcile'.`,
 		Example:           "  countersign plan report --as host $id success --usage input_token=11800,output_token=1450 --latency 2.5s",
 		Args:              exactly(2),
 		ValidArgsFunction: a.completeIDAndOutcome(contracts.LineageActive, append(knownOutcomes, "outcome_unknown")...),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-			if in.ID, in.Outcome = args[0], contracts.Outcome(args[1]); latency > 0 {
+			in.ID, in.Outcome = args[0], contracts.Outcome(args[1])
+			if latency > 0 {
 				in.LatencyMS = new(int64(latency))
 			}
 			if in.Node == "" {
@@ -115,10 +122,10 @@ func (a *app) planReportCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&in.Node, "node", "", "the node's `id`")
-	flags.StringVar(&in.Permit, "permit", "", "refuse unless the node was dispatched on the permit with this `id`")
-	flags.Var(&latency, "latency", "how long it took, such as 2.5s")
-	usageFlag(cmd, &in.Usage, "what it really used")
+	flags.StringVar(&in.Node, "node", "", "the node's `id` (default the node that the current plan dispatched last)")
+	flags.StringVar(&in.Permit, "permit", "", "fail unless the node was dispatched with the permit that has this `id`")
+	flags.Var(&latency, "latency", "how long the node took, such as 2.5s")
+	usageFlag(cmd, &in.Usage, "what the node actually used")
 	return cmd
 }
 
@@ -129,7 +136,8 @@ func lastStep(ctx context.Context, c *client.Client, id string) (step contracts.
 	}
 	steps := l.Attempts[len(l.Attempts)-1].Steps
 	if len(steps) == 0 {
-		return step, contracts.WrongState.Errorf("the current plan has dispatched nothing to report").WithRecord(l.ID, string(l.State))
+		problem := contracts.WrongState.Errorf("the current plan has dispatched nothing to report")
+		return step, problem.WithRecord(l.ID, string(l.State))
 	}
 	return steps[len(steps)-1], nil
 }
@@ -137,9 +145,12 @@ func lastStep(ctx context.Context, c *client.Client, id string) (step contracts.
 func (a *app) planCancelCommand() *cobra.Command {
 	var in contracts.CancelLineageInput
 	cmd := &cobra.Command{
-		Use:               "cancel ID",
-		Short:             "End a lineage; its task keeps what was reserved",
-		Long:              "End a lineage. Its task keeps what was reserved. Over a dispatch that is not reported,\nthis blocks the lineage.",
+		Use:   "cancel ID",
+		Short: "Cancel a lineage; what it reserved still counts against the budget",
+		Long: `Cancel a lineage. What it reserved still counts against the task's budget.
+
+If a node was dispatched and has not been reported, its outcome is unknown. The lineage
+is then blocked, and its task cannot continue until someone runs 'plan reconcile'.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -147,7 +158,7 @@ func (a *app) planCancelCommand() *cobra.Command {
 			return a.printLineageSummary(c.CancelLineage(ctx, in))
 		}),
 	}
-	cmd.Flags().StringVar(&in.Reason, "reason", "", "`text` for the record")
+	cmd.Flags().StringVar(&in.Reason, "reason", "", "`text` to record about why the lineage was cancelled")
 	return cmd
 }
 
@@ -155,7 +166,7 @@ func (a *app) planReconcileCommand() *cobra.Command {
 	var in contracts.ReconcileLineageInput
 	cmd := &cobra.Command{
 		Use:               "reconcile ID OUTCOME --evidence TEXT",
-		Short:             "Record how an unknown outcome really ended, which frees its task",
+		Short:             "Record the real result of a node whose outcome is unknown, to unblock its task",
 		Example:           `  countersign plan reconcile --as admin $id execution_failed --evidence "The provider's log has no such call"`,
 		Args:              exactly(2),
 		ValidArgsFunction: a.completeIDAndOutcome(contracts.LineageBlocked, knownOutcomes...),
@@ -164,8 +175,8 @@ func (a *app) planReconcileCommand() *cobra.Command {
 			return a.printLineageSummary(c.ReconcileLineage(ctx, in))
 		}),
 	}
-	cmd.Flags().StringVar(&in.Evidence, "evidence", "", "`text` for the record: where you found it")
-	usageFlag(cmd, &in.Usage, "what it really used")
+	cmd.Flags().StringVar(&in.Evidence, "evidence", "", "`text` to record about how you found out the result")
+	usageFlag(cmd, &in.Usage, "what the node actually used")
 	cobra.CheckErr(cmd.MarkFlagRequired("evidence"))
 	return cmd
 }

@@ -12,10 +12,11 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-const planFileHelp = `FILE, or - for standard input, is YAML or JSON. Flags beat its fields of the same names.
+const planFileHelp = `FILE is a YAML or JSON file of proposals, or - for standard input. A flag overrides the
+file's field of the same name. For example:
 
   proposals:
-    - id: small-alone
+    - id: small-only
       root: first
       nodes:
         - id: first
@@ -27,8 +28,8 @@ const planFileHelp = `FILE, or - for standard input, is YAML or JSON. Flags beat
             - {code: execution_failed, probability: 0.2}
   requirements: {min_context_tokens: 16000}`
 
-// planFile is the input of select, start and replan, so that one file serves all
-// three. Its pointers tell a field that is left out from one that is zero.
+// planFile is the input of "plan select", "plan start" and "plan replan", so that one file works
+// for all three. Its pointer fields distinguish an omitted value from zero.
 type planFile struct {
 	contracts.StartInput
 	ScopeRevision *int64                  `json:"scope_revision" minimum:"0"`
@@ -48,27 +49,32 @@ func (a *app) readPlans(in *input[planFile], path string) (*planFile, error) {
 	if err := in.readFile(path, a.in, f); err != nil {
 		return nil, err
 	}
-	if in.applyFlags(f); len(f.Proposals) == 0 {
+	in.applyFlags(f)
+	if len(f.Proposals) == 0 {
 		return nil, fmt.Errorf("%s has no proposals; see '%s --help'", fileName(path), in.cmd.CommandPath())
 	}
 	return f, nil
 }
 
 func (a *app) selectionFlags(in *input[planFile]) {
-	in.flag("budget", "the budget's `name`")
-	in.flag("catalogue", "the catalogue's `name` (default the budget's)")
-	in.flag("policy", "the policy's `name` (default the budget's)")
-	cobra.CheckErr(in.cmd.RegisterFlagCompletionFunc("budget", func(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	in.flag("budget", "the `name` of the budget")
+	in.flag("catalogue", "the `name` of the catalogue of prices (default the one that the budget names)")
+	in.flag("policy", "the `name` of the policy (default the one that the budget names)")
+	complete := func(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return a.completeBudgets()(cmd, nil, prefix)
-	}))
+	}
+	cobra.CheckErr(in.cmd.RegisterFlagCompletionFunc("budget", complete))
 }
 
 func (a *app) planSelectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "select FILE",
-		Short: "Price proposals and choose among them; it stores nothing",
-		Long: "Price proposals and choose among them. It stores nothing and authorizes nothing, and a\n" +
-			"budget's amount plays no part. The exit status is 3 if none qualifies.\n\n" + planFileHelp,
+		Short: "Price proposals and show which would be chosen, without storing anything",
+		Long: `Price proposals, and show which one would be chosen. This stores nothing and authorizes
+nothing, and it ignores the budget's amount. The exit status is 3 if no proposal
+qualifies.
+
+` + planFileHelp,
 		Example: "  countersign plan select --as agent plans.yaml --catalogue models",
 		Args:    exactly(1),
 	}
@@ -99,14 +105,15 @@ func (a *app) planSelectCommand() *cobra.Command {
 	return cmd
 }
 
-// selectAmong chooses as a start under the file's budget would, if it names one.
+// selectAmong selects one of the file's proposals. If the file names a budget, it uses that
+// budget's catalogue and policy as defaults, as "plan start" would.
 func selectAmong(ctx context.Context, c *client.Client, f *planFile) (*contracts.Selection, error) {
 	in := contracts.SelectInput{Catalogue: f.Catalogue, Policy: f.Policy, Proposals: f.Proposals, Requirements: f.requirements()}
 	if f.Budget != "" && (in.Catalogue == "" || in.Policy == "") {
 		switch b, err := c.GetBudget(ctx, f.Budget); {
 		case err == nil:
 			in.Catalogue, in.Policy = cmp.Or(in.Catalogue, b.Catalogue), cmp.Or(in.Policy, b.Policy)
-		case !errors.Is(err, client.ErrForbidden): // an agent reads no budget, and names its catalogue
+		case !errors.Is(err, client.ErrForbidden): // An agent cannot read budgets, and must name the catalogue itself.
 			return nil, err
 		}
 	}

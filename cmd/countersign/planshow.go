@@ -14,7 +14,7 @@ func (a *app) planShowCommand() *cobra.Command {
 	var history, wait bool
 	cmd := &cobra.Command{
 		Use:               "show ID",
-		Short:             "Show a lineage, its account and its current plan",
+		Short:             "Show a lineage, with its current plan and how much of the budget is reserved",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeLineages(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -31,8 +31,8 @@ func (a *app) planShowCommand() *cobra.Command {
 			return a.printLineage(l)
 		}),
 	}
-	cmd.Flags().BoolVar(&history, "history", false, "show its events")
-	cmd.Flags().BoolVar(&wait, "wait", false, "wait until no person is asked, and exit with 0 if the plan is then authorized")
+	cmd.Flags().BoolVar(&history, "history", false, "show the lineage's history of events instead")
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait for any pending approvals, and exit with 0 if the plan may then run")
 	cmd.MarkFlagsMutuallyExclusive("history", "wait")
 	return cmd
 }
@@ -55,7 +55,8 @@ func describeLineage(view *detailView, l *contracts.Lineage) {
 	view.field("State", lineageState(l))
 	view.holdNotice(l.Held)
 	view.field("Task", fmt.Sprintf("%s, scope revision %d", l.TaskFingerprint, l.ScopeRevision))
-	view.field("Budget", fmt.Sprintf("%s: %s of %s %s reserved, and %s left", l.Budget, authority.Committed, authority.Budget, authority.Currency, authority.Remaining))
+	view.field("Budget", fmt.Sprintf("%s: %s of %s %s reserved, and %s left",
+		l.Budget, authority.Committed, authority.Budget, authority.Currency, authority.Remaining))
 	view.field("Catalogue", l.Catalogue)
 	view.field("Policy", l.Policy)
 	view.field("Started", "by "+l.Owner+", "+formatTime(l.CreatedAt))
@@ -77,7 +78,8 @@ func describeLineage(view *detailView, l *contracts.Lineage) {
 	}
 }
 
-// describeGatesAndSteps lays out what people said to an attempt, and what it dispatched.
+// describeGatesAndSteps adds the approvals that an attempt asked for, and the nodes that it
+// dispatched.
 func describeGatesAndSteps(view *detailView, a contracts.Attempt) {
 	var gates, steps [][]string
 	for _, g := range a.Gates {
@@ -85,7 +87,8 @@ func describeGatesAndSteps(view *detailView, a contracts.Attempt) {
 	}
 	for _, step := range a.Steps {
 		steps = append(steps, []string{
-			step.Node, step.Candidate, string(step.Reserved), string(step.Outcome), string(step.Actual), formatLatency(step.LatencyMS), formatUsage(step.Usage),
+			step.Node, step.Candidate, string(step.Reserved), string(step.Outcome),
+			string(step.Actual), formatLatency(step.LatencyMS), formatUsage(step.Usage),
 		})
 	}
 	view.table("Asked of people", "GATE REQUEST STATE SIGNERS", gates)

@@ -9,7 +9,9 @@ import (
 func describePlan(view *detailView, p contracts.Plan, currency string) {
 	nodes, parents, via := make([]contracts.GateNode, len(p.Nodes)), map[string]string{}, map[string][]contracts.Outcome{}
 	for i, n := range p.Nodes {
-		nodes[i] = contracts.GateNode{ID: n.ID, Parent: parents[n.ID], On: via[n.ID], Role: n.Role, Candidate: n.Candidate, Cost: n.Cost, Chance: n.Chance}
+		nodes[i] = contracts.GateNode{
+			ID: n.ID, Parent: parents[n.ID], On: via[n.ID], Role: n.Role, Candidate: n.Candidate, Cost: n.Cost, Chance: n.Chance,
+		}
 		for _, o := range n.Outcomes {
 			parents[o.Next], via[o.Next] = n.ID, append(via[o.Next], o.Code)
 		}
@@ -17,7 +19,8 @@ func describePlan(view *detailView, p contracts.Plan, currency string) {
 	describeTree(view, currency, nodes)
 }
 
-// describeTree lays out each node under its parent, with the chance of reaching it.
+// describeTree adds a table that shows each node under its parent, with the probability of reaching
+// the node.
 func describeTree(view *detailView, currency string, nodes []contracts.GateNode) {
 	children := map[string][]contracts.GateNode{}
 	for _, n := range nodes {
@@ -27,7 +30,7 @@ func describeTree(view *detailView, currency string, nodes []contracts.GateNode)
 	var add func(parent, indent string)
 	add = func(parent, indent string) {
 		siblings := children[parent]
-		delete(children, parent) // so that it ends, whatever the server sent
+		delete(children, parent) // This ends the recursion even if the server sent a cycle.
 		for i, n := range siblings {
 			branch, below := "├─ ", "│  "
 			if parent == "" {

@@ -14,25 +14,28 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// verification is what verify prints for a chain that holds.
+// verification is the result that "plan verify" prints for a valid chain.
 type verification struct {
 	ID      string                 `json:"id"`
 	State   contracts.LineageState `json:"state"`
 	Entries int                    `json:"entries"`
 	Head    string                 `json:"head"`
-	Kept    int                    `json:"kept_entry,omitzero"` // the one that --head names, from 1
+	// Kept is the position, counted from 1, of the entry whose hash --head gives.
+	Kept int `json:"kept_entry,omitzero"`
 }
 
 func (a *app) planVerifyCommand() *cobra.Command {
 	var knownHead string
 	cmd := &cobra.Command{
 		Use:   "verify ID|FILE",
-		Short: "Recompute a lineage's hash chain",
-		Long: `Recompute a lineage's hash chain, and check its head, state and attempts against it.
-FILE, or - for standard input, holds the output of 'plan explain --json', and needs no server.
+		Short: "Check that a lineage's history has not been altered",
+		Long: `Recompute a lineage's hash chain, and check the lineage's head, state and plans against
+it. Give a lineage's ID to read it from the server. To check without a server, give a
+FILE that contains the output of 'plan explain --json', or - for standard input.
 
-Whoever can rewrite the whole chain can rewrite its head too. So keep a head elsewhere
-and pass it as --head: that entry, and all before it, are then as they were.`,
+Someone who can rewrite the whole chain can also rewrite its head, which is the hash of
+its newest entry. To detect that, keep a copy of a head elsewhere, and pass it as
+--head. The check then proves that this entry and all earlier entries are unchanged.`,
 		Example: "  countersign plan verify --as admin $id\n  countersign plan verify lineage.json --head $head",
 		Args:    exactly(1),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -49,12 +52,12 @@ and pass it as --head: that entry, and all before it, are then as they were.`,
 			if err != nil {
 				return err
 			} else if !strings.EqualFold(x.ID, args[0]) {
-				return fmt.Errorf("what came back is lineage %s; check what stands between you and the server", x.ID)
+				return fmt.Errorf("the server returned a different lineage, %s; check any proxy between you and the server", x.ID)
 			}
 			return a.verify(x, knownHead)
 		})(cmd, args)
 	}
-	cmd.Flags().StringVar(&knownHead, "head", "", "a `hash` that was once the lineage's head, and must be in the chain")
+	cmd.Flags().StringVar(&knownHead, "head", "", "a `hash` that you saved from the lineage's head; fail unless it is in the chain")
 	return cmd
 }
 
@@ -63,7 +66,8 @@ func (a *app) verifyFile(path, knownHead string) error {
 	if err != nil {
 		return err
 	}
-	// This reader refuses a repeated name, of which a person could read one value and the hash cover the other.
+	// This decoder refuses duplicate names. With a duplicate, a person could read one value while
+	// the hash covers the other.
 	var x contracts.Explanation
 	if err := json.Unmarshal(text, &x); err != nil {
 		return fmt.Errorf("%s is not the output of 'plan explain --json': %w", fileName(path), notJSON(text, err))
@@ -78,14 +82,16 @@ func (a *app) verify(x *contracts.Explanation, knownHead string) error {
 		return fmt.Errorf("lineage %s FAILS verification: %w", x.ID, err)
 	}
 	v := verification{ID: x.ID, State: x.State, Entries: len(x.Entries), Head: x.Head}
-	sentence := fmt.Sprintf("The chain of lineage %s holds: %s, head %s.", v.ID, pluralize(v.Entries, "entry", "entries"), v.Head)
+	sentence := fmt.Sprintf("The chain of lineage %s is valid: %s, head %s.", v.ID, pluralize(v.Entries, "entry", "entries"), v.Head)
 	if knownHead != "" {
 		var hashes []string
 		for _, attempt := range x.Attempts {
 			hashes = append(hashes, attempt.Hash)
 		}
-		if v.Kept = 1 + slices.Index(append(hashes, x.Head), strings.ToLower(strings.TrimSpace(knownHead))); v.Kept == 0 {
-			return fmt.Errorf("lineage %s FAILS verification: no entry has the hash %s; the chain was rewritten or cut short, or the hash is another lineage's", x.ID, knownHead)
+		v.Kept = 1 + slices.Index(append(hashes, x.Head), strings.ToLower(strings.TrimSpace(knownHead)))
+		if v.Kept == 0 {
+			return fmt.Errorf("lineage %s FAILS verification: no entry has the hash %s; "+
+				"the chain was rewritten or cut short, or the hash belongs to another lineage", x.ID, knownHead)
 		}
 		sentence += fmt.Sprintf(" Your hash is that of entry %d.", v.Kept)
 	}

@@ -9,33 +9,41 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// printPendingGates says what people are asked about a lineage's plan, and how they answer.
+// printPendingGates logs each pending request about a lineage's current plan, with the command that
+// approves it.
 func (a *app) printPendingGates(ctx context.Context, c *client.Client, l *contracts.Lineage) {
 	for _, g := range l.Attempts[len(l.Attempts)-1].Gates {
 		if g.State != contracts.StatePending {
 			continue
 		}
 		r, err := c.Get(ctx, g.ApprovalID)
-		if err != nil { // it is another host's, or the approval service has yet to open it
+		if err != nil { // The request belongs to another host, or the approval service has not opened it yet.
 			r = &contracts.Request{Title: "the gate " + string(g.Kind)}
 		}
 		a.logf("A person is asked: %s", r.Title)
-		a.logf("  countersign approve%s %s", a.deciderFlags(&contracts.Request{Role: r.Role, OnBehalfOf: l.Attempts[len(l.Attempts)-1].By}), g.ApprovalID)
+		flags := a.deciderFlags(&contracts.Request{Role: r.Role, OnBehalfOf: l.Attempts[len(l.Attempts)-1].By})
+		a.logf("  countersign approve%s %s", flags, g.ApprovalID)
 	}
 }
 
-// reportAuthority waits for people if it is told to, and shows the lineage. It returns nil
-// unless the plan is known not to run.
-func (a *app) reportAuthority(ctx context.Context, c *client.Client, l *contracts.Lineage, wait bool, show func(*contracts.Lineage) error) (err error) {
+// reportAuthority waits for pending approvals if wait is set, logs whether the plan may run, and
+// calls show. It returns an exitStatus if the plan is known not to run, and nil if the plan is
+// authorized or is still waiting.
+func (a *app) reportAuthority(
+	ctx context.Context, c *client.Client, l *contracts.Lineage, wait bool, show func(*contracts.Lineage) error,
+) (err error) {
 	plan := l.Attempts[len(l.Attempts)-1].Hash
 	if id := l.ID; wait && l.Authority.Status == contracts.ApprovalRequired {
-		if l, err = c.AwaitLineage(ctx, id); err != nil {
-			a.logf("Lineage %s goes on; 'countersign plan show --wait %[1]s' waits again.", id)
+		l, err = c.AwaitLineage(ctx, id)
+		if err != nil {
+			a.logf("Lineage %s is unaffected; run 'countersign plan show --wait %[1]s' to wait again.", id)
 			return err
 		}
 	}
 	sentence, status := nextStep(l), authorityStatus(l)
-	if l.Attempts[len(l.Attempts)-1].Hash != plan { // its authority is not the answer to what was asked
+	// If the plan was replaced, the lineage's authority is about the new plan and not the one that
+	// was waited for.
+	if l.Attempts[len(l.Attempts)-1].Hash != plan {
 		sentence, status = "Another plan has replaced it.", exitCancelled
 	}
 	a.logf("%s", sentence)
@@ -45,6 +53,7 @@ func (a *app) reportAuthority(ctx context.Context, c *client.Client, l *contract
 	return exitStatus(status)
 }
 
+// authorityStatus returns the exit status for a lineage's state and authority.
 func authorityStatus(l *contracts.Lineage) int {
 	switch reason := l.Authority.Reason; {
 	case l.State == contracts.LineageBlocked:
@@ -60,11 +69,11 @@ func authorityStatus(l *contracts.Lineage) int {
 	}
 }
 
-// nextStep says where a lineage stands, and what it needs.
+// nextStep returns a sentence that describes a lineage's state and what must happen next.
 func nextStep(l *contracts.Lineage) string {
 	switch {
 	case l.State == contracts.LineageBlocked && l.Reconciliation == nil:
-		return "The lineage is blocked by an unknown outcome, and holds its task until 'countersign plan reconcile'."
+		return "The lineage is blocked by an unknown outcome. Its task cannot continue until you run 'countersign plan reconcile'."
 	case l.Reconciliation != nil:
 		return "The lineage is reconciled, and its task is free for another."
 	case l.State != contracts.LineageActive:

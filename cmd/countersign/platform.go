@@ -9,15 +9,16 @@ import (
 func (a *app) platformCommand() *cobra.Command {
 	check := &cobra.Command{
 		Use:   "check",
-		Short: "Connect and log in to each platform, and send nothing",
-		Long: `Read the configuration file, connect and log in to each platform and callback, verify the internal
-destinations, and send nothing. It needs no running server. The exit status is 1 if any fails.`,
+		Short: "Log in to each configured platform, without sending anything",
+		Long: `Read the configuration file, connect and log in to each platform and callback endpoint,
+and verify the destinations of your team's notifications. Nothing is sent, and no
+running server is needed. The exit status is 1 if any check fails.`,
 		Example: "  countersign platform check --config countersign.yaml",
 		Args:    cobra.NoArgs,
 		RunE:    a.checkPlatforms,
 	}
 	configFlag(check)
-	return parentCommand("platform", "Check the platforms on which messages leave", check)
+	return parentCommand("platform", "Check the mail servers and other platforms that send messages", check)
 }
 
 func (a *app) checkPlatforms(cmd *cobra.Command, _ []string) error {
@@ -26,7 +27,7 @@ func (a *app) checkPlatforms(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if !cmd.Flags().Changed("config") {
-		a.logf("No --config is given, so there is the platform local alone.")
+		a.logf("No --config was given, so only the built-in platform \"local\" is checked.")
 	}
 	dir, err := a.dir()
 	if err != nil {

@@ -11,19 +11,25 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-const setCommandHelp = `FILE, or - for standard input, is YAML or JSON with the API's fields, and replaces what
-is set. Without one, flags change what is set and keep the rest, unless there is --replace.`
+const setCommandHelp = `FILE is a YAML or JSON file with the same fields as the API, or - for standard input. It
+replaces all the stored settings. Without a file, each flag changes one setting and the
+others are kept, unless you pass --replace.`
 
 func (a *app) policyCommand() *cobra.Command {
-	return parentCommand("policy", "Set how plans are chosen, and which need a person whatever they cost", a.policySetCommand(), a.policyShowCommand())
+	return parentCommand("policy", "Manage policies, which say how plans are chosen and which need approval",
+		a.policySetCommand(), a.policyShowCommand())
 }
 
 func (a *app) policySetCommand() *cobra.Command {
 	var permitTTL millis
 	cmd := &cobra.Command{
-		Use:               "set NAME [FILE]",
-		Short:             "Set a policy",
-		Long:              "Set a policy. A flag for a list adds to it, and may be repeated.\n\n" + setCommandHelp,
+		Use:   "set NAME [FILE]",
+		Short: "Create or change a policy",
+		Long: `Create or change a policy. A policy says how to choose among proposals, and which plans
+need a person's approval whatever they cost. The flags --tie-breaker, --deny,
+--approve-tool and --approve-privacy each add to a list, and may be repeated.
+
+` + setCommandHelp,
 		Example:           "  countersign policy set --as admin careful --tie-breaker lower_maximum --approve-tool shell",
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
@@ -34,29 +40,32 @@ func (a *app) policySetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if p.Name = args[0]; permitTTL > 0 {
+		p.Name = args[0]
+		if permitTTL > 0 {
 			p.PermitTTLMS = int64(permitTTL)
 		}
 		in.applyFlags(p)
-		if p, err = c.PutPolicy(ctx, p.PutPolicyInput); err != nil {
+		p, err = c.PutPolicy(ctx, p.PutPolicyInput)
+		if err != nil {
 			return in.locate(err)
 		}
 		return a.printPolicy(p)
 	})
-	in.flag("tie-breaker:tie_breakers", "between equal expected costs, apply this `rule`")
-	in.flag("deny:denied_candidates", "reject a plan that uses this `candidate`")
-	in.flag("approve-tool:approve_tools", "ask a person about a plan that uses this `tool`")
-	in.flag("approve-privacy", "ask a person about a plan with a candidate in this privacy `class`")
-	in.flag("calibration-min-samples", "the `number` of reports that a calibrated figure needs (default 20)")
-	in.flag("calibration-window", "the `number` of the newest reports that count (default 1000)")
-	cmd.Flags().Var(&permitTTL, "permit-ttl", "how long a permit lasts (default 60s)")
-	cmd.Flags().Bool("replace", false, "drop what is set, and keep these flags alone")
+	in.flag("tie-breaker:tie_breakers", "choose between proposals of equal expected cost by this `rule`, such as lower_maximum")
+	in.flag("deny:denied_candidates", "reject any plan that uses the model or tool with this `id`")
+	in.flag("approve-tool:approve_tools", "require approval for any plan that uses this `tool`")
+	in.flag("approve-privacy", "require approval for any plan that uses a model or tool in this privacy `class`")
+	in.flag("calibration-min-samples", "the `number` of reports needed before a measured value replaces an estimate (default 20)")
+	in.flag("calibration-window", "the `number` of most recent reports that measured values are based on (default 1000)")
+	cmd.Flags().Var(&permitTTL, "permit-ttl", "how long a permit to dispatch a node stays valid (default 60s)")
+	cmd.Flags().Bool("replace", false, "discard the stored settings, and use only these flags")
 	completeWith(cmd, "tie-breaker", "lower_maximum", "lower_latency", "fewer_nodes", "prefer_local", "higher_effort")
 	return cmd
 }
 
-// startFrom returns what the flags of 'set NAME [FILE]' change: the file, or what is
-// set. So raising a budget's amount does not drop the role that guards it.
+// startFrom returns the value that the flags of "set NAME [FILE]" are applied to. That is the file
+// if one is given, an empty value with --replace, and otherwise the stored record. Raising a
+// budget's amount therefore does not drop the role that guards it.
 func (in *input[T]) startFrom(ctx context.Context, a *app, args []string, get func(context.Context, string) (*T, error)) (*T, error) {
 	v := new(T)
 	if len(args) > 1 {

@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) principalCommand() *cobra.Command {
-	return parentCommand("principal", "Manage the people and programs that hold tokens",
+	return parentCommand("principal", "Manage principals, which are the people and programs that have tokens",
 		a.principalAddCommand(), a.principalListCommand(), a.principalUpdateCommand(),
 		a.principalRotateCommand(), a.principalRevokeCommand())
 }
@@ -24,25 +24,30 @@ func (a *app) principalAddCommand() *cobra.Command {
 	issuer := &tokenIssuer{app: a}
 	cmd := &cobra.Command{
 		Use:   "add NAME --kind KIND",
-		Short: "Add a principal, and print its token this once",
-		Long: `Add a principal, and print its token this once.
+		Short: "Add a person or a program, and print its token",
+		Long: `Add a principal, which is a person or a program with its own token. The token is printed
+once, and cannot be shown again. The kind decides what the principal may do:
 
-  agent     asks, and sees its own requests and events; never decides
-  host      a trusted program: an agent that sees every event; never decides
-  operator  a person: reads everything, decides and cancels
-  admin     an operator and host who also manages principals`,
+  agent     An AI agent. It asks, and sees its own requests and events. It never decides.
+  host      A trusted program. It may also see every event, send messages and run plans.
+            It never decides.
+  operator  A person. An operator reads everything, and decides and cancels requests.
+  admin     A person who may do what operators and hosts may, and who also manages
+            principals, prices and budgets.`,
 		Example:           "  countersign principal add --as admin treasurer --kind operator --role finance --nats-context treasurer",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-			if in.Name = args[0]; in.CapacityPercent == 0 { // which the server would take for absent, and so for all
+			in.Name = args[0]
+			// The server would treat 0 as an absent value, which means 100 percent.
+			if in.CapacityPercent == 0 {
 				return errors.New("--capacity-percent must be from 1 to 100")
 			}
 			return issuer.issue(in.Name, func() (*contracts.Credential, error) { return c.AddPrincipal(ctx, in) })
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&in.Kind), "kind", "", "the `kind`: agent, host, operator or admin")
+	flags.StringVar((*string)(&in.Kind), "kind", "", "the principal's `kind`: agent, host, operator or admin")
 	detailFlags(cmd, &in.Roles, &in.Platforms, &in.Email, &in.SlackUser, &in.CapacityPercent)
 	issuer.flags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("kind"))
@@ -52,11 +57,13 @@ func (a *app) principalAddCommand() *cobra.Command {
 
 func detailFlags(cmd *cobra.Command, roles, platforms *[]string, email, slackUser *string, percent *int) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(roles, "role", nil, "the `roles` for which it may decide; may be repeated")
-	flags.StringSliceVar(platforms, "platform", nil, "the `platforms` tied to it; may be repeated")
-	flags.StringVar(email, "email", "", "its e-mail `address`")
-	flags.StringVar(slackUser, "slack-user", "", "its Slack member `id`")
-	flags.IntVar(percent, "capacity-percent", 100, "its share, in `percent`, of --max-pending-approvals, --max-sessions and --max-open-drafts")
+	flags.StringSliceVar(roles, "role", nil, "the `roles` that the principal may decide requests for; may be repeated")
+	flags.StringSliceVar(platforms, "platform", nil,
+		"the only `platforms` on which the principal may submit and send messages; may be repeated")
+	flags.StringVar(email, "email", "", "the principal's e-mail `address`")
+	flags.StringVar(slackUser, "slack-user", "", "the principal's Slack member `id`")
+	flags.IntVar(percent, "capacity-percent", 100,
+		"the `percentage` of the server's limits on open requests, sessions and drafts that the principal may use")
 }
 
 func (a *app) principalListCommand() *cobra.Command {
@@ -75,7 +82,8 @@ func (a *app) principalListCommand() *cobra.Command {
 				if !p.RevokedAt.IsZero() {
 					state = "revoked"
 				}
-				return []string{p.Name, string(p.Kind), state, strings.Join(p.Roles, ","), p.Email, fmt.Sprintf("%d%%", cmp.Or(p.CapacityPercent, 100))}
+				capacity := fmt.Sprintf("%d%%", cmp.Or(p.CapacityPercent, 100))
+				return []string{p.Name, string(p.Kind), state, strings.Join(p.Roles, ","), p.Email, capacity}
 			})
 		}),
 	}
@@ -89,14 +97,16 @@ func (a *app) principalUpdateCommand() *cobra.Command {
 	var percent int
 	cmd := &cobra.Command{
 		Use:   "update NAME",
-		Short: "Replace a principal's roles, contact details or share of the capacity",
-		Long: `Replace a principal's roles, contact details or share of the capacity.
-An empty value, as in --role "", clears one.`,
+		Short: "Change a principal's roles, platforms, contact details or share of the limits",
+		Long: `Change a principal's roles, platforms, contact details or share of the server's limits.
+Each flag that you give replaces the stored value. An empty value, as in --role "",
+clears it.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		if in.Name = args[0]; cmd.Flags().Changed("email") {
+		in.Name = args[0]
+		if cmd.Flags().Changed("email") {
 			in.Email = &email
 		}
 		if cmd.Flags().Changed("slack-user") {
@@ -119,9 +129,11 @@ An empty value, as in --role "", clears one.`,
 func (a *app) principalRotateCommand() *cobra.Command {
 	issuer := &tokenIssuer{app: a}
 	cmd := &cobra.Command{
-		Use:               "rotate NAME",
-		Short:             "Replace a principal's token, and close its connections",
-		Long:              "Replace a principal's token, and close its connections. With --as, its file in the data folder\nis replaced too, if it has one.",
+		Use:   "rotate NAME",
+		Short: "Replace a principal's token, and close its connections",
+		Long: `Replace a principal's token, print the new one, and close the principal's connections.
+If you use --as and the data folder has a token file for that principal, the file is
+updated too.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -139,7 +151,7 @@ func (a *app) principalRotateCommand() *cobra.Command {
 func (a *app) principalRevokeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "revoke NAME",
-		Short:             "End a principal for good, and close its connections",
+		Short:             "Disable a principal permanently, and close its connections",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {

@@ -16,9 +16,13 @@ func (a *app) resumeCommand() *cobra.Command {
 	var key string
 	var wait bool
 	cmd := &cobra.Command{
-		Use:               "resume ID",
-		Short:             "Take the outcome of your own request",
-		Long:              "Take the outcome of a request that you opened. It is given to one key.\n\n" + gateHelp,
+		Use:   "resume ID",
+		Short: "Collect the outcome of a request that you opened",
+		Long: `Collect the outcome of a request that you opened. The outcome can be collected only
+once: repeating the command with the same --key prints it again, and any other key is
+refused.
+
+` + gateHelp,
 		Annotations:       map[string]string{gateAnnotation: "yes"},
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRequests(""),
@@ -29,7 +33,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			key = cmp.Or(key, rand.Text())
 			out, err := c.Resume(ctx, contracts.ResumeInput{ID: args[0], Key: key})
 			if errors.Is(err, client.ErrUnavailable) {
-				a.logf("The outcome may have been taken. Try again with --key %s", key)
+				a.logf("The outcome may have been collected. Try again with --key %s", key)
 			}
 			if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.NotResolved {
 				problem.Detail = "request " + problem.RecordID + " is still " + problem.State + "; add --wait to wait for it"
@@ -37,8 +41,8 @@ func (a *app) resumeCommand() *cobra.Command {
 			return a.printOutcome(out, err)
 		}),
 	}
-	cmd.Flags().StringVar(&key, "key", "", "the `key` that takes the outcome; the same one gets it again (default random)")
-	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the resolution, through escalations")
+	cmd.Flags().StringVar(&key, "key", "", "the `key` to collect the outcome with; the same key gets it again (default a random key)")
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait until the request is resolved, following any escalations")
 	cmd.MarkFlagsMutuallyExclusive("key", "wait")
 	return cmd
 }

@@ -14,14 +14,15 @@ import (
 	"github.com/countersign/countersign/internal/toolrules"
 )
 
-// rulesFile is a flag that names a rules file. Without one, every call asks.
+// rulesFile is a flag that names a rules file. Without a file, every tool call needs approval.
 type rulesFile string
 
 func (f *rulesFile) Type() string   { return "file" }
 func (f *rulesFile) String() string { return string(*f) }
 
 func (f *rulesFile) Set(path string) error {
-	if path == "" || path == "-" { // a script's unset variable must not drop the denials
+	// An unset variable in a script must not silently turn off the rules that deny calls.
+	if path == "" || path == "-" {
 		return errors.New("name a file, or leave the flag out")
 	}
 	*f = rulesFile(path)
@@ -29,7 +30,8 @@ func (f *rulesFile) Set(path string) error {
 }
 
 func (f *rulesFile) addTo(cmd *cobra.Command) {
-	cmd.Flags().Var(f, "rules", "the rules `file`; without one, every call asks")
+	cmd.Flags().Var(f, "rules",
+		"the YAML `file` of rules that allow, deny or ask about tool calls; without it, every call needs approval")
 }
 
 func (f *rulesFile) read() (*toolrules.Rules, error) {
@@ -52,9 +54,11 @@ func (a *app) rulesCommand() *cobra.Command {
 	call := toolrules.Call{Arguments: json.RawMessage("{}")}
 	test := &cobra.Command{
 		Use:   "test TOOL [ARGUMENTS]",
-		Short: "Show what a tool call would get, and why",
-		Long: "Show what a tool call would get in the current folder, and why. It needs no server.\n" +
-			"ARGUMENTS is a JSON object, @FILE, or @- for standard input.",
+		Short: "Show whether the rules allow, deny or ask about a tool call, and why",
+		Long: `Show whether the rules allow, deny or ask about a tool call that is made in the current
+folder, and why. The tool is not run, and no server is needed.
+
+ARGUMENTS is the tool's input, as a JSON object, @FILE, or @- for standard input.`,
 		Example: `  countersign rules test --rules rules.yaml Bash '{"command": "git status; rm -r src"}'`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if err := cobra.RangeArgs(1, 2)(cmd, args); err != nil || len(args) == 1 {
@@ -68,14 +72,15 @@ func (a *app) rulesCommand() *cobra.Command {
 				return err
 			}
 			call.Tool = args[0]
-			if call.Folder, err = os.Getwd(); err != nil {
+			call.Folder, err = os.Getwd()
+			if err != nil {
 				return err
 			}
 			return a.printVerdict(rules.Judge(call))
 		},
 	}
 	file.addTo(test)
-	return parentCommand("rules", "Try the rules for tool calls", test)
+	return parentCommand("rules", "Test the rules that the hook and the MCP proxy apply to tool calls", test)
 }
 
 func (a *app) printVerdict(v toolrules.Verdict) error {

@@ -12,7 +12,8 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	return parentCommand("run", "List, show and end the runs that programs have started", a.runListCommand(), a.runShowCommand(), a.runCancelCommand())
+	return parentCommand("run", "Inspect and cancel runs, which group the requests of one piece of work",
+		a.runListCommand(), a.runShowCommand(), a.runCancelCommand())
 }
 
 func (a *app) runListCommand() *cobra.Command {
@@ -31,7 +32,7 @@ func (a *app) runListCommand() *cobra.Command {
 			})
 		}),
 	}
-	cmd.Flags().StringVar((*string)(&in.State), "state", "", "those in this `state`, such as running")
+	cmd.Flags().StringVar((*string)(&in.State), "state", "", "list only runs in this `state`, such as running")
 	pageFlags(cmd, &in.Limit, &in.Cursor)
 	completeWith(cmd, "state", "running", "awaiting_human", "interrupted", "completed", "failed", "expired", "cancelled")
 	return cmd
@@ -40,7 +41,7 @@ func (a *app) runListCommand() *cobra.Command {
 func (a *app) runShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show ID",
-		Short:             "Show a run, its open branches and its checkpoint",
+		Short:             "Show a run, with its open requests and its saved checkpoint",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -72,9 +73,12 @@ func (a *app) runCancelCommand() *cobra.Command {
 	var reason string
 	cmd := &cobra.Command{
 		Use:   "cancel ID",
-		Short: "End a run, so that it releases nothing more",
-		Long: `End a run: its unresolved requests are cancelled, and approvals that have not been
-resumed release nothing. A request that was opened alone has a run with its own id.`,
+		Short: "Cancel a run and its unresolved requests",
+		Long: `Cancel a run and its unresolved requests. Approvals in the run that have not been
+collected can no longer be used.
+
+A request that was opened without a run has a run of its own, with the same id as the
+request.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -85,6 +89,6 @@ resumed release nothing. A request that was opened alone has a run with its own 
 			return a.printResult(r, "Run %s is cancelled.", r.ID)
 		}),
 	}
-	cmd.Flags().StringVar(&reason, "reason", "", "`text` for the record")
+	cmd.Flags().StringVar(&reason, "reason", "", "`text` to record about why the run was cancelled")
 	return cmd
 }

@@ -27,46 +27,64 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
-		Long: `Run the server: every service, on an embedded NATS server that syncs each write.
+		Long: `Run the server, with the HTTP API, the web inbox and every service. By default it stores
+its records in an embedded NATS server, which syncs each write to disk.
 
-The first start creates the data folder, with the tokens of admin, agent and host.
-Each flag can also be set as a variable, or else in the configuration file:
---max-sessions as COUNTERSIGN_MAX_SESSIONS, or as max_sessions.
+The first start creates the data folder, with tokens for three identities: admin decides
+and administers, agent asks, and host is for trusted programs of your own.
 
-OTEL_EXPORTER_OTLP_ENDPOINT names a collector, to which it sends traces over HTTP.`,
+You can also set a flag with an environment variable or in the configuration file. For
+example, --max-sessions is COUNTERSIGN_MAX_SESSIONS or max_sessions. A flag overrides a
+variable, and a variable overrides the file.
+
+To send traces to an OpenTelemetry collector over HTTP, set OTEL_EXPORTER_OTLP_ENDPOINT.`,
 		Example: `  countersign serve
   countersign serve --nats-url nats://127.0.0.1:4222 --only approval,gateway`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if cfg.Settings, err = a.readConfig(cmd); err != nil {
+			cfg.Settings, err = a.readConfig(cmd)
+			if err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("nats") && cfg.NATSURL != "" {
-				return withConfigLine(errors.New("--nats-url embeds no server, so --nats cannot be set too; keep one of the two"), cfg.Settings)
+				err := errors.New("--nats-url embeds no server, so --nats cannot be set too; keep one of the two")
+				return withConfigLine(err, cfg.Settings)
 			}
 			return withConfigLine(a.serve(cmd.Context(), cfg, level), cfg.Settings)
 		},
 	}
 	configFlag(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&cfg.HTTP, "http", defaultHTTP, "the `address` of the HTTP API and the inbox; port 0 picks one, and \"\" is none")
-	flags.StringVar(&cfg.NATS, "nats", defaultNATS, "the `address` of the embedded NATS server, likewise")
-	flags.StringVar(&cfg.Metrics, "metrics", "", "serve this process's /metrics, /healthz and /readyz at this `address`, with no token and no TLS")
-	flags.StringVar(&cfg.TLSCert, "tls-cert", "", "speak TLS on both addresses, with the certificate chain in this PEM `file`")
-	flags.StringVar(&cfg.TLSKey, "tls-key", "", "the PEM `file` with that certificate's key")
-	flags.StringVar(&cfg.PublicURL, "public-url", "", "the `URL` at which people reach the inbox, for links; that of --http by default")
-	flags.StringSliceVar(&cfg.MCPInternal, "mcp-internal", nil, "at /mcp, show drafts' states and people's names to these `principals`, whose results no outsider sees")
-	flags.StringVar(&cfg.NATSURL, "nats-url", "", "use the NATS server at this `URL`, and embed none; see cluster init")
-	flags.StringSliceVar(&cfg.Only, "only", nil, "run these `services` alone: "+strings.Join(services.Names(), ", "))
-	flags.IntVar(&cfg.Replicas, "replicas", 0, "the copies of each stream that is created (default 3 on a cluster)")
-	flags.IntVar(&cfg.MaxPendingApprovals, "max-pending-approvals", services.DefaultMaxPendingApprovals, "open runs and lone requests at most")
-	flags.IntVar(&cfg.MaxSessions, "max-sessions", services.DefaultMaxSessions, "sessions with an unfinished run at most")
-	flags.IntVar(&cfg.MaxOpenDrafts, "max-open-drafts", services.DefaultMaxOpenDrafts, "drafts that wait for a person at most")
-	flags.IntVar(&cfg.RateLimit, "rate-limit", services.DefaultRateLimit, "commands a second for each principal; 0 is no limit")
-	flags.Int64Var(&cfg.StorageLimit, "storage-limit", services.DefaultStorageLimit, "`bytes` stored an hour for each principal; 0 is no limit")
-	flags.Int64Var(&cfg.DiskReserve, "disk-reserve", services.DefaultDiskReserve, "free `bytes` on the data folder's disk below which new work is refused")
-	flags.BoolVar(&cfg.ResetAdminToken, resetAdminFlag, false, "give admin a new token, and write it to the data folder")
-	flags.StringVar(&level, "log-level", "info", "the `level` to log from: debug, info, warn or error")
+	flags.StringVar(&cfg.HTTP, "http", defaultHTTP,
+		"the `address` of the HTTP API and the inbox; port 0 picks a free port, and \"\" turns them off")
+	flags.StringVar(&cfg.NATS, "nats", defaultNATS,
+		"the `address` of the embedded NATS server; port 0 picks a free port, and \"\" opens no port")
+	flags.StringVar(&cfg.Metrics, "metrics", "",
+		"serve /metrics, /healthz and /readyz at this `address`, without authentication or TLS")
+	flags.StringVar(&cfg.TLSCert, "tls-cert", "", "use TLS for --http and --nats, with the certificate chain in this PEM `file`")
+	flags.StringVar(&cfg.TLSKey, "tls-key", "", "the PEM `file` with the private key for --tls-cert")
+	flags.StringVar(&cfg.PublicURL, "public-url", "",
+		"the `URL` at which people reach the inbox, for use in links (default the --http address)")
+	flags.StringSliceVar(&cfg.MCPInternal, "mcp-internal", nil,
+		"at /mcp, show draft states and people's names to these `principals`; no outsider may see their output")
+	flags.StringVar(&cfg.NATSURL, "nats-url", "",
+		"use the NATS server at this `URL` instead of an embedded one; see 'countersign cluster init'")
+	flags.StringSliceVar(&cfg.Only, "only", nil, "run only these `services`: "+strings.Join(services.Names(), ", "))
+	flags.IntVar(&cfg.Replicas, "replicas", 0, "the number of copies to keep of each new NATS stream (default 3 on a cluster)")
+	flags.IntVar(&cfg.MaxPendingApprovals, "max-pending-approvals", services.DefaultMaxPendingApprovals,
+		"the maximum number of open runs plus unresolved requests that have no run")
+	flags.IntVar(&cfg.MaxSessions, "max-sessions", services.DefaultMaxSessions,
+		"the maximum number of different session names among unfinished runs")
+	flags.IntVar(&cfg.MaxOpenDrafts, "max-open-drafts", services.DefaultMaxOpenDrafts,
+		"the maximum number of drafts that are waiting for approval or for changes")
+	flags.IntVar(&cfg.RateLimit, "rate-limit", services.DefaultRateLimit,
+		"the maximum number of calls per second for each principal; 0 means no limit")
+	flags.Int64Var(&cfg.StorageLimit, "storage-limit", services.DefaultStorageLimit,
+		"the maximum `bytes` that each principal may store per hour; 0 means no limit")
+	flags.Int64Var(&cfg.DiskReserve, "disk-reserve", services.DefaultDiskReserve,
+		"refuse new work when the data folder's disk has fewer free `bytes` than this")
+	flags.BoolVar(&cfg.ResetAdminToken, resetAdminFlag, false, "replace the token of admin, and write the new one to the data folder")
+	flags.StringVar(&level, "log-level", "info", "the lowest `level` to log: debug, info, warn or error")
 	cmd.MarkFlagsMutuallyExclusive("nats", "nats-url")
 	completeWith(cmd, "only", services.Names()...)
 	completeWith(cmd, "log-level", "debug", "info", "warn", "error")
@@ -80,10 +98,12 @@ func (a *app) serve(ctx context.Context, cfg services.Config, level string) (err
 	if isTerminal(a.errOut) {
 		log.SetFormatter(&logrus.TextFormatter{FullTimestamp: true, TimestampFormat: "15:04:05"})
 	}
-	if log.Level, err = logrus.ParseLevel(level); err != nil {
+	log.Level, err = logrus.ParseLevel(level)
+	if err != nil {
 		return errors.New("--log-level: choose debug, info, warn or error")
 	}
-	if cfg.Dir, err = a.dir(); err != nil {
+	cfg.Dir, err = a.dir()
+	if err != nil {
 		return err
 	}
 	traces, flush, err := startTraces(ctx, log)
@@ -116,7 +136,7 @@ func (a *app) serve(ctx context.Context, cfg services.Config, level string) (err
 	return nil
 }
 
-// printBanner says where the server listens, and what to try next.
+// printBanner prints the addresses that the server listens on, and suggests what to try next.
 func (a *app) printBanner(ctx context.Context, cfg services.Config, system *services.System, isNew bool) error {
 	if a.json {
 		return writeJSON(a.out, struct {
@@ -136,24 +156,28 @@ func (a *app) printBanner(ctx context.Context, cfg services.Config, system *serv
 	}
 	if len(cfg.Only) == 0 || slices.Contains(cfg.Only, "identity") {
 		view.text.WriteString(a.inboxInstructions(ctx, cfg, system, isNew))
-		fmt.Fprintf(&view.text, "\nIn another terminal, ask for an approval:\n\n  countersign ask%s --as agent \"Deploy v2 to production?\"\n\n", a.dataFlag())
+		fmt.Fprint(&view.text, "\nIn another terminal, ask for an approval:\n\n")
+		fmt.Fprintf(&view.text, "  countersign ask%s --as agent \"Deploy v2 to production?\"\n\n", a.dataFlag())
 	}
 	return view.print(a.out)
 }
 
-// inboxInstructions says how to reach the inbox. A link makes its reader an admin, so output
-// that may be kept in a log gets one on the first start alone.
+// inboxInstructions returns the text that tells the user how to open the inbox. Anyone who reads a
+// sign-in link can become an admin, so unless the output is a terminal, the text includes a link
+// only on the first start. Other output may be kept in a log.
 func (a *app) inboxInstructions(ctx context.Context, cfg services.Config, system *services.System, isNew bool) string {
 	if system.Endpoints.HTTP == "" {
 		return ""
 	}
 	if token, err := cfg.Dir.Token("admin"); err == nil && (isNew || isTerminal(a.out)) {
-		if admin, err := client.Connect(ctx, system.Endpoints.HTTP, token, client.WithTLS(system.Endpoints.Pinned(system.Endpoints.HTTP))); err == nil {
+		pinned := client.WithTLS(system.Endpoints.Pinned(system.Endpoints.HTTP))
+		if admin, err := client.Connect(ctx, system.Endpoints.HTTP, token, pinned); err == nil {
 			defer admin.Close()
 			if link, err := loginLink(ctx, admin, system.InboxURL(), contracts.LoginLinkInput{}); err == nil {
 				return fmt.Sprintf("\nOpen the inbox. This link signs admin in once, within an hour:\n\n  %s\n", link.URL)
 			}
 		}
 	}
-	return fmt.Sprintf("\nThe inbox is at %s. For a sign-in link:\n\n  countersign login-link%s --as admin\n", system.InboxURL(), a.dataFlag())
+	return fmt.Sprintf("\nThe inbox is at %s. For a sign-in link:\n\n  countersign login-link%s --as admin\n",
+		system.InboxURL(), a.dataFlag())
 }

@@ -16,9 +16,10 @@ import (
 func (a *app) showCommand() *cobra.Command {
 	var history bool
 	cmd := &cobra.Command{
-		Use:               "show ID",
-		Short:             "Show a request in full",
-		Long:              "Show a request in full. A character that would not show is printed as an escape, such as \\u202e.",
+		Use:   "show ID",
+		Short: "Show a request in full",
+		Long: `Show a request in full. Invisible and control characters are printed as escapes, such as
+\u202e.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRequests(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -35,22 +36,23 @@ func (a *app) showCommand() *cobra.Command {
 			return describeRequest(newDetailView(a.out), r, currentObligation(ctx, c, r)).print(a.out)
 		}),
 	}
-	cmd.Flags().BoolVar(&history, "history", false, "show its events, and each version of edited content")
+	cmd.Flags().BoolVar(&history, "history", false, "show the request's history of events, and each version of its content")
 	return cmd
 }
 
-// getVerifiedRequest returns a request whose digest is that of its own fields, so that a
-// digest which the CLI shows or signs stands for what it shows.
+// getVerifiedRequest fetches a request and checks that its digest matches its fields. A digest that
+// a command shows or signs therefore covers what the command shows.
 func getVerifiedRequest(ctx context.Context, c *client.Client, id string) (*contracts.Request, error) {
 	r, err := c.Get(ctx, id)
 	if err == nil && (!strings.EqualFold(r.ID, id) || r.ComputeDigest() != r.Digest) {
-		return nil, fmt.Errorf("what came back for request %s does not match its digest; check what stands between you and the server", id)
+		return nil, fmt.Errorf("the response for request %s does not match its digest; check any proxy between you and the server", id)
 	}
 	return r, err
 }
 
-// currentObligation returns the obligation whose current request r is, or nil. A person
-// can decide without it: what is sent, and the warnings, are in r.
+// currentObligation returns the obligation whose current request is r, or nil if there is none or
+// it cannot be read. A person can decide without it, because r contains the message and the
+// warnings.
 func currentObligation(ctx context.Context, c *client.Client, r *contracts.Request) *contracts.Obligation {
 	if draft, ok := asDraft(r.Origin, r.Content); ok {
 		if o, err := c.GetObligation(ctx, draft.ObligationID); err == nil && o.ApprovalID == r.ID {
@@ -60,7 +62,8 @@ func currentObligation(ctx context.Context, c *client.Client, r *contracts.Reque
 	return nil
 }
 
-// describeRequest lays out a request, with every field that its digest covers.
+// describeRequest adds a request to the view, with every field that its digest covers. The
+// obligation may be nil.
 func describeRequest(view *detailView, r *contracts.Request, obligation *contracts.Obligation) *detailView {
 	view.field("Request", r.ID)
 	view.field("Title", r.Title)

@@ -18,7 +18,8 @@ import (
 
 var contextName = regexp.MustCompile(`^\w[\w-]*$`)
 
-// tokenIssuer puts a new token where its holder will use it.
+// tokenIssuer prints a new token, and also saves it in the data folder or in a nats CLI context if
+// the flags ask for that.
 type tokenIssuer struct {
 	*app
 	save             bool
@@ -27,13 +28,14 @@ type tokenIssuer struct {
 
 func (issuer *tokenIssuer) flags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&issuer.save, "save", false, "also write the token to the data folder, for --as")
-	flags.StringVar(&issuer.context, "nats-context", "", "also write a context of this `name` for the nats CLI")
-	flags.StringVar(&issuer.natsURL, "nats-url", "", "the NATS `URL` for that context (default the server's, if it is known)")
+	flags.BoolVar(&issuer.save, "save", false, "also save the token in the data folder, so that --as NAME works")
+	flags.StringVar(&issuer.context, "nats-context", "", "also save the token in a nats CLI context with this `name`")
+	flags.StringVar(&issuer.natsURL, "nats-url", "", "the NATS `URL` to put in that context (default the server's, if it is known)")
 }
 
-// issue gets a token for the named principal, and hands it over. A token is shown
-// once, so what can be checked is checked first, and it is printed before it is saved.
+// issue calls get for the named principal's new token, then prints and saves it. The server returns
+// a token only once, so issue checks what it can beforehand, and prints the token before trying to
+// save it.
 func (issuer *tokenIssuer) issue(name string, get func() (*contracts.Credential, error)) error {
 	path, settings, err := issuer.prepareContext(name)
 	if err != nil {
@@ -60,7 +62,7 @@ func (issuer *tokenIssuer) issue(name string, get func() (*contracts.Credential,
 	return err
 }
 
-// prepareFolder makes the data folder, which a machine other than the server's lacks.
+// prepareFolder creates the data folder, which may not exist on a machine other than the server's.
 func (issuer *tokenIssuer) prepareFolder() error {
 	dir, err := issuer.dir()
 	if err != nil {
@@ -80,8 +82,9 @@ func (issuer *tokenIssuer) saveToken(credential *contracts.Credential) error {
 	return err
 }
 
-// prepareContext returns the file of the nats context, if one is wanted, and its
-// settings less the password. It will not replace another user's context.
+// prepareContext returns the path of the nats CLI context and its settings without the password.
+// The path is empty if no context was requested. It refuses to replace a context of a different
+// user.
 func (issuer *tokenIssuer) prepareContext(name string) (path string, settings map[string]any, err error) {
 	if issuer.context == "" {
 		return "", nil, nil
@@ -105,15 +108,16 @@ func (issuer *tokenIssuer) prepareContext(name string) (path string, settings ma
 	}
 	settings["url"], settings["user"], settings["inbox_prefix"] = url, name, contracts.InboxPrefix(name)
 	if ca := issuer.natsCA(); ca != "" {
-		if settings["ca"], err = filepath.Abs(ca); err != nil {
+		settings["ca"], err = filepath.Abs(ca)
+		if err != nil {
 			return "", nil, err
 		}
 	}
 	return path, settings, os.MkdirAll(folder, 0o700)
 }
 
-// natsContexts returns the folder in which the nats CLI looks, on every system.
-// It takes the home folder from the user's account, and not from $HOME.
+// natsContexts returns the folder in which the nats CLI keeps its contexts, on every operating
+// system. Like the nats CLI, it gets the home folder from the user's account and not from $HOME.
 func natsContexts() (string, error) {
 	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
 		return filepath.Join(config, "nats", "context"), nil

@@ -12,10 +12,11 @@ import (
 	"github.com/countersign/countersign/cmd/countersign/internal/otlp"
 )
 
-// flushTimeout is how long a server that stops waits for the collector.
+// flushTimeout is how long a stopping server waits for the collector to accept its last spans.
 const flushTimeout = 3 * time.Second
 
-// startTraces returns no provider unless the environment names a collector.
+// startTraces returns a tracer provider and a function that flushes and stops it. The provider is
+// nil unless the environment names a collector.
 func startTraces(ctx context.Context, log logrus.FieldLogger) (_ trace.TracerProvider, flush func(), _ error) {
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.WithError(err).Warn("traces are being lost") }))
 	provider, err := otlp.Start(ctx, os.Getenv, version())

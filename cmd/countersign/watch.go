@@ -21,8 +21,10 @@ func (a *app) watchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch [FILTER]",
 		Short: "Print events as they happen",
-		Long: `Print events as they happen. A filter is <service>.<event>.<owner>, or the start of it.
-An agent sees its own events alone.`,
+		Long: `Print events as they happen. An agent sees only its own events.
+
+FILTER selects events. It has the form SERVICE, SERVICE.EVENT or SERVICE.EVENT.OWNER,
+such as approval or approval.expired.`,
 		Example: `  countersign watch --as admin
   countersign watch --as agent approval.expired --durable expiries`,
 		Args:              cobra.MaximumNArgs(1),
@@ -38,27 +40,30 @@ An agent sees its own events alone.`,
 			defer stop()
 			err := a.watch(ctx, filter, durable, func(e contracts.Event) error {
 				err := a.printEvent(e)
-				if count--; count == 0 {
+				count--
+				if count == 0 {
 					stop()
 				}
 				return err
 			})
 			if ctx.Err() != nil {
-				return nil // that is how a watch ends
+				return nil // An interrupt or --count is the normal way for a watch to end.
 			}
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&durable, "durable", "", "use the durable subscription of this `name`, which starts at the oldest event and misses none")
+	cmd.Flags().StringVar(&durable, "durable", "",
+		"use the durable subscription with this `name`, which starts at the oldest event and continues where it stopped")
 	cmd.Flags().IntVar(&count, "count", 0, "stop after this many `events`")
-	cmd.Flags().BoolVar(&unchecked, "no-check", false, "take a filter for events that this release does not know")
+	cmd.Flags().BoolVar(&unchecked, "no-check", false, "accept a filter for events that this release does not know")
 	return cmd
 }
 
 func (a *app) watch(ctx context.Context, filter, durable string, each func(contracts.Event) error) error {
 	url := a.serverURL()
 	if durable != "" {
-		if url = a.natsURL(); url == "" {
+		url = a.natsURL()
+		if url == "" {
 			return errors.New("--durable reads over NATS; give the server's nats:// URL with --url")
 		}
 	}

@@ -84,7 +84,7 @@ describe("the MCP proxy", () => {
     const answers = Promise.all(resumed.map(({ refund }) => refund("A")));
     for (const { joined } of resumed) await joined(request);
     await world.approve(request);
-    assert.match((await answers).sort().join("\n"), /^done A\nerror: .*another proxy took the decision/);
+    assert.match((await answers).sort().join("\n"), /^done A\nerror: .*another proxy collected the decision/);
     assert.deepEqual([saved.ran(), (await world.requests()).length], [["refund A"], 1]);
   });
 

@@ -88,7 +88,7 @@ func TestAskExitsZeroForAnApprovalAlone(t *testing.T) {
 		w.run("agent", "ask", "").exits(1).printsOnly("").says("title")
 	})
 	w.step("help", func(_ *testing.T, w *world) {
-		w.run("agent", "ask", "--help").exits(2).prints("The exit status is 0 for an approval")
+		w.run("agent", "ask", "--help").exits(2).prints("This help also exits with 2")
 		w.run("agent", "ask", "Refund?", "-h").exits(2).prints("Usage:")
 	})
 	w.step("a title that looks like a flag", func(t *testing.T, w *world) {

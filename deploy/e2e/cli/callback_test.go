@@ -28,7 +28,7 @@ func TestAskNamesACallbackAndAnOperatorSeesToIt(t *testing.T) {
 	endpoint.Await(2)
 
 	for _, id := range []string{first, second} {
-		w.run("admin", "callback", "retry", id).exits(1).says("was not taken", "HTTP 503")
+		w.run("admin", "callback", "retry", id).exits(1).says("was not accepted", "HTTP 503")
 	}
 	same(t, "stuck", w.run("admin", "callback", "list", "--stuck").exits(0).prints("billing", "approved", "HTTP 503").column(0), second, first)
 	w.run("agent", "callback", "list").exits(1).says("forbidden")

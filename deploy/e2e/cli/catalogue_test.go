@@ -26,7 +26,7 @@ func TestImportSaysWhatItSkippedAndWhy(t *testing.T) {
 	w.run("admin", "catalogue", "show", "models").exits(1).says("not_found")
 
 	w.run("admin", "catalogue", "import", "models", file).exits(0).prints(
-		"Of 7 entries, 3 can be used", "1  not a model", "1  no price", "1  billed in units", "1  the price rises past a size",
+		"Of 7 entries, 3 can be used", "1  not a model", "1  no price", "1  billed in units", "1  the price rises with the size of a call",
 		"wrong unit\n        |     acme/typo\n", "fit every budget\n        |     home/tiny\n", "Catalogue models has 3 candidates in USD, at revision 1")
 	again := decode[struct {
 		Catalogue      contracts.Catalogue

@@ -69,7 +69,7 @@ func TestAMistakeThatIsFoundLaterHasItsLineToo(t *testing.T) {
 		"storage_limit: 1GiB":                 "storage_limit: not a whole number",
 		"log_level: loud":                     "--log-level: choose",
 		"only: [approval, mailer]":            "--only: there is no service",
-		"data: ~/countersign":                 "data: no shell reads this file",
+		"data: ~/countersign":                 "data: ~ is not expanded in this file",
 		"reset_admin_token: true":             "reset_admin_token: unknown key",
 		"nats_url: nats://" + rig.Address(t):  "--nats-url embeds no server",
 		"platforms: {s: {token: ${A}, b: c}}": "the text is not YAML",

@@ -71,8 +71,8 @@ func TestApproveSignsWhatItShowed(t *testing.T) {
 		for _, answer := range []string{"n\n", "\n", "yes, but\n", "n\ny\n"} {
 			w.answering(answer, "approve", r.ID).exits(1).says("nothing was decided")
 		}
-		w.answering("", "approve", r.ID).exits(1).says("no answer came", "--digest")
-		w.run("admin", "approve", r.ID, "--digest", "").exits(1).says("no answer came")
+		w.answering("", "approve", r.ID).exits(1).says("the input ended without an answer", "--digest")
+		w.run("admin", "approve", r.ID, "--digest", "").exits(1).says("the input ended without an answer")
 		p, _ := w.prompted("approve", r.ID)
 		p.Signal(os.Interrupt)
 		p.wait().exits(1).says("interrupted")

@@ -31,7 +31,7 @@ func TestWaitExitsZeroForASentMessageAlone(t *testing.T) {
 		"rejected": {standin.Accept, contracts.Reject, 3, "it is rejected. admin says: Read it again"},
 		"changes":  {standin.Accept, contracts.RequestChanges, 3, "(changes requested). admin says: Read it again"},
 		"refused":  {standin.Refuse, contracts.Approve, 5, "Not sent: the endpoint refused it with HTTP 422"},
-		"unknown":  {standin.HangUp, contracts.Approve, 6, "It may have left, and is not tried again"},
+		"unknown":  {standin.HangUp, contracts.Approve, 6, "It may have been sent, and is not tried again"},
 	} {
 		w.step(name, func(t *testing.T, w *world) {
 			sink.Behave(c.provider)

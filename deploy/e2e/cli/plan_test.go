@@ -163,7 +163,7 @@ func TestReplanFillsInWhatTheRecordShowsAndNoMore(t *testing.T) {
 	replan := func(plans string, args ...string) result {
 		return w.feed("host", plans, append([]string{"plan", "replan", id, "-"}, args...)...)
 	}
-	replan("budget: other\n" + costing("1")).exits(1).says("standard input:1: budget: the lineage's is demo")
+	replan("budget: other\n" + costing("1")).exits(1).says("standard input:1: budget: the lineage's value is demo")
 	replan("proposals:"+proposal("p", "tiny", "1")).exits(3).printsOnly("").says("nothing changed", "candidate_missing")
 	replan(costing("1"), "--key", "k").exits(1).says("needs --head")
 	replan(costing("1"), "--head", "").exits(2).says("--head", "empty")

@@ -235,7 +235,7 @@ func (r result) fits() result {
 func TestControlKeysAtTheQuestionDecideNothing(t *testing.T) {
 	w := newWorld(t)
 	id := w.open(contracts.OpenInput{}).ID
-	for keys, message := range map[string]string{"y\x03": "interrupted", "\x04": "no answer came", "\r": "nothing was decided"} {
+	for keys, message := range map[string]string{"y\x03": "interrupted", "\x04": "the input ended without an answer", "\r": "nothing was decided"} {
 		onTerminal(t, w.As("admin", "approve", id)).press(keys, prompt).wait().exits(1).prints(message)
 	}
 	w.undecided(id)

@@ -21,7 +21,7 @@ func TestVersionNeedsNoServer(t *testing.T) {
 
 func TestAMistakeInUsageExitsTwoAndPointsToTheHelp(t *testing.T) {
 	t.Parallel()
-	run(t, bare(t)).exits(0).prints("Available Commands:")
+	run(t, bare(t)).exits(0).prints("Getting started:", "Asking and deciding:")
 	run(t, bare(t, "principal")).exits(0).prints("rotate")
 	for line, want := range map[string][]string{
 		"aprove":                             {"Did you mean this?\napprove\n", "'countersign --help'"},

@@ -232,7 +232,7 @@ func TestOneSavedStateResumedTwiceEndsInOneRun(t *testing.T) {
 		rig.Eventually(t, "the proxy has joined", func() bool { return strings.Contains(s.log.String(), r.ID) })
 	}
 	w.approve(r)
-	contains(t, calls[0].text()+calls[1].text(), "done", "another proxy took the decision")
+	contains(t, calls[0].text()+calls[1].text(), "done", "another proxy collected the decision")
 	w.ran("refund {}")
 	equal(t, "requests", len(w.requests()), 1)
 }

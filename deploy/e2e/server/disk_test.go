@@ -99,7 +99,7 @@ func TestBackupRestoreAndAuditFromTheCommandLine(t *testing.T) {
 	s.Kill()
 	rig.Must(t, os.RemoveAll(s.Data))
 	mustContain(t, run(1, "backup", "--data", s.Data, "--out", "b"), "holds no store")
-	mustContain(t, run(0, "restore", "b", "--data", s.Data), "may already have left", f.ID, `Acme\u202e`, "held list")
+	mustContain(t, run(0, "restore", "b", "--data", s.Data), "may already have been sent", f.ID, `Acme\u202e`, "held list")
 
 	s.Start()
 	admin := func(status int, args ...string) string {

@@ -9,11 +9,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// document is valid JSON that is changed by splicing, so that every other byte of
-// it stays as its owner wrote it.
+// document is valid JSON text. It is edited by splicing bytes, so that the rest of the file keeps
+// its original formatting.
 type document []byte
 
-// span is where a value stands in a document. Its name is empty in a list.
+// span is the position of a value in a document. The name is that of the object member, and is
+// empty for an array element.
 type span struct {
 	name       string
 	start, end int
@@ -26,7 +27,7 @@ func (d document) root() span {
 
 func (d document) value(s span) jsontext.Value { return jsontext.Value(d[s.start:s.end]) }
 
-// children returns the members of an object, or the items of a list.
+// children returns the members of an object, or the elements of an array.
 func (d document) children(parent span) (children []span) {
 	decoder := jsontext.NewDecoder(bytes.NewReader(d.value(parent)))
 	opening, _ := decoder.ReadToken()
@@ -54,7 +55,7 @@ func (d document) member(object span, name string) (span, bool) {
 	return span{}, false
 }
 
-// set gives an object's member a value that fits on one line.
+// set replaces or adds an object's member. The value must fit on one line.
 func (d document) set(object span, name string, value []byte) document {
 	if old, found := d.member(object, name); found {
 		return slices.Concat(d[:old.start], value, d[old.end:])
@@ -64,8 +65,8 @@ func (d document) set(object span, name string, value []byte) document {
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)\S`)
 
-// add appends a member to an object, or an item with no name to a list, with the
-// document's own indentation and line ends.
+// add appends a member to an object, or an element to an array if name is empty. It uses the
+// document's own indentation and line endings.
 func (d document) add(parent span, name string, value jsontext.Value) document {
 	var indent string
 	if found := firstIndent.FindSubmatch(d); found != nil {
@@ -76,7 +77,8 @@ func (d document) add(parent span, name string, value jsontext.Value) document {
 	margin := string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 
 	value = value.Clone()
-	_ = value.Indent(jsontext.WithIndentPrefix(margin+indent), jsontext.WithIndent(indent)) // the value is our own
+	// Indent cannot fail, because this package builds the value.
+	_ = value.Indent(jsontext.WithIndentPrefix(margin+indent), jsontext.WithIndent(indent))
 	if name != "" {
 		value = append([]byte(`"`+name+`": `), value...)
 	}
@@ -91,5 +93,5 @@ func (d document) add(parent span, name string, value jsontext.Value) document {
 	return slices.Concat(d[:from], added, d[to:])
 }
 
-// line returns the number of the line that holds an offset.
+// line returns the number of the line that contains a byte offset, counting from 1.
 func (d document) line(offset int) int { return 1 + bytes.Count(d[:min(offset, len(d))], []byte("\n")) }

@@ -1,5 +1,5 @@
-// Package claudecode is Claude Code's side of a PreToolUse hook: what the hook is
-// given, what it answers, and its entry in a settings file.
+// Package claudecode implements the formats of a Claude Code PreToolUse hook: the hook's input, its
+// answer, and its entry in a settings file.
 package claudecode
 
 import (
@@ -17,7 +17,7 @@ const (
 	maxInput = 16 << 20
 )
 
-// Input is a tool call that is about to be made.
+// Input describes a tool call that Claude Code is about to make.
 type Input struct {
 	Event     string          `json:"hook_event_name"`
 	Session   string          `json:"session_id"`
@@ -27,8 +27,8 @@ type Input struct {
 	Arguments json.RawMessage `json:"tool_input"`
 }
 
-// ReadInput reads the hook's standard input. Names are matched to the letter, and
-// one that comes twice is refused.
+// ReadInput reads the hook's standard input. It matches field names case-sensitively, and refuses
+// duplicate names.
 func ReadInput(r io.Reader) (in Input, err error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxInput+1))
 	if err != nil {
@@ -47,8 +47,8 @@ func ReadInput(r io.Reader) (in Input, err error) {
 	return in, nil
 }
 
-// Answer is what the hook prints. The zero Answer decides nothing, and so leaves
-// the call to Claude Code's own permissions.
+// Answer is the JSON that the hook prints. The zero Answer makes no decision, so Claude Code
+// applies its own permission rules to the call.
 type Answer struct {
 	Output *output `json:"hookSpecificOutput,omitempty"`
 }
@@ -61,12 +61,12 @@ type output struct {
 	Context   string          `json:"additionalContext,omitempty"`
 }
 
-// Deny blocks the call. The model reads the reason.
+// Deny returns an answer that blocks the call. Claude Code shows the reason to the model.
 func Deny(reason string) Answer {
 	return Answer{&output{Event: event, Decision: "deny", Reason: reason}}
 }
 
-// Denial returns the reason of an answer that blocks the call.
+// Denial reports whether the answer blocks the call, and returns the reason if it does.
 func (a Answer) Denial() (reason string, denied bool) {
 	if a.Output == nil || a.Output.Decision != "deny" {
 		return "", false
@@ -74,8 +74,9 @@ func (a Answer) Denial() (reason string, denied bool) {
 	return a.Output.Reason, true
 }
 
-// Allow lets the call run without a prompt, with the edited arguments if there are
-// any. The model is not shown the reason for an allowance, so it goes as context too.
+// Allow returns an answer that lets the call run without a prompt, with the edited arguments if
+// there are any. Claude Code does not show the model why a call was allowed, so the note is also
+// sent as additional context.
 func Allow(note string, edited json.RawMessage) Answer {
 	return Answer{&output{Event: event, Decision: "allow", Reason: note, Arguments: edited, Context: note}}
 }

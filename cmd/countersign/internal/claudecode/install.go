@@ -12,8 +12,9 @@ import (
 
 const maxSettings = 8 << 20
 
-// Install merges the hook into the settings file at path, which need not exist. The
-// file is replaced in one step, and a symbolic link to it stays one.
+// Install merges the hook into the settings file at path, and creates the file if it does not
+// exist. It replaces the file atomically. If path is a symbolic link, it replaces the link's target
+// and keeps the link.
 func (h Hook) Install(path string) (changed bool, warnings []string, err error) {
 	old, info, err := readSettings(path)
 	if err != nil {
@@ -36,9 +37,12 @@ func (h Hook) Install(path string) (changed bool, warnings []string, err error) 
 	return true, warnings, replaceFile(path, merged, info)
 }
 
-// readSettings returns no info if there is no file.
+// readSettings returns the content and the FileInfo of a settings file. Both are nil if the file
+// does not exist.
 func readSettings(path string) ([]byte, fs.FileInfo, error) {
-	file, err := os.OpenFile(path, os.O_RDWR, 0) // a rename would get round a file's being read-only
+	// Open the file for writing too, so that a read-only file is an error. The later rename would
+	// not respect that.
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		if target, err := os.Readlink(path); err == nil {
 			return nil, nil, fmt.Errorf("%s is a link to %s, which does not exist; create that, or remove the link", path, target)
@@ -58,7 +62,7 @@ func readSettings(path string) ([]byte, fs.FileInfo, error) {
 	return data, info, err
 }
 
-// replaceFile writes a file with the mode and owner of the old one, if there is one.
+// replaceFile writes a file atomically. If old is not nil, the new file gets its mode and owner.
 func replaceFile(path string, data []byte, old fs.FileInfo) error {
 	tmp, err := os.CreateTemp(filepath.Dir(path), ".countersign-*")
 	if err != nil {
@@ -69,7 +73,8 @@ func replaceFile(path string, data []byte, old fs.FileInfo) error {
 	if old != nil {
 		err = errors.Join(err, keepOwner(tmp, old), tmp.Chmod(old.Mode().Perm()))
 	}
-	if err = errors.Join(err, tmp.Sync(), tmp.Close()); err == nil {
+	err = errors.Join(err, tmp.Sync(), tmp.Close())
+	if err == nil {
 		err = os.Rename(tmp.Name(), path)
 	}
 	if err != nil {

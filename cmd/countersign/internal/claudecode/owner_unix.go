@@ -8,7 +8,8 @@ import (
 	"syscall"
 )
 
-// keepOwner matters under sudo, where the user could be left unable to read the file.
+// keepOwner gives file the owner and group of old. Without this, installing under sudo could leave
+// the user unable to read the file.
 func keepOwner(file *os.File, old fs.FileInfo) error {
 	owner := old.Sys().(*syscall.Stat_t)
 	return file.Chown(int(owner.Uid), int(owner.Gid))

@@ -14,22 +14,22 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Hook is the entry that runs this program before each tool call.
+// Hook is the settings entry that makes Claude Code run this program before each tool call.
 type Hook struct {
-	Program string   // as a shell reads it, like Args
-	Args    []string // after "hook claude-code"
-	Timeout int      // in seconds
+	Program string   // Program is the path of this program, quoted for a shell.
+	Args    []string // Args are the arguments after "hook claude-code", quoted for a shell.
+	Timeout int      // Timeout is how long Claude Code waits for the hook, in seconds.
 }
 
-// Command returns the hook's command line. Claude Code goes on with the call after
-// any exit status but 2, such as that of a missing program.
+// Command returns the hook's command line. It turns every failure, such as a missing program, into
+// exit status 2, because Claude Code lets the call through after any other status.
 func (h Hook) Command() string {
 	return strings.Join(slices.Concat([]string{h.Program, "hook claude-code"}, h.Args, []string{"|| exit 2"}), " ")
 }
 
-// Merge returns a settings file with the hook in it, and warnings about what in the
-// file keeps the hook from seeing every call. An earlier entry of ours is brought up
-// to date in its place. Errors start with the line's number.
+// Merge returns the content of a settings file with the hook added, or with an existing Countersign
+// hook updated in place. It also returns warnings about settings that would let calls bypass the
+// hook. Each error starts with a line number.
 func (h Hook) Merge(settings []byte) (merged []byte, warnings []string, err error) {
 	text, _ := bytes.CutPrefix(settings, []byte("\uFEFF"))
 	bom, d := settings[:len(settings)-len(text)], document(text)
@@ -46,10 +46,12 @@ func (h Hook) Merge(settings []byte) (merged []byte, warnings []string, err erro
 	return slices.Concat(bom, d), append(warnings, entryWarnings...), err
 }
 
+// check returns an error unless the document is a valid JSON object.
 func (d document) check() error {
 	err := new(jsontext.Value(d).Clone()).Format()
 	if syntaxErr, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("%d: not JSON in UTF-8: %w; it can have no comments, and no comma before a closing bracket", d.line(int(syntaxErr.ByteOffset)), syntaxErr.Err)
+		return fmt.Errorf("%d: not JSON in UTF-8: %w; remove any comments, and any comma before a closing bracket",
+			d.line(int(syntaxErr.ByteOffset)), syntaxErr.Err)
 	}
 	return d.expect(d.root(), '{', "the file")
 }
@@ -84,7 +86,7 @@ func (h Hook) merge(d document) (_ document, warnings []string, err error) {
 	if len(ours) == 0 {
 		return d.add(groups, "", []byte(group)), nil, nil
 	}
-	for _, entry := range slices.Backward(ours) { // a splice moves what follows it
+	for _, entry := range slices.Backward(ours) { // Edit from the end, because a splice shifts everything after it.
 		before := len(d)
 		d = d.set(entry, "command", command)
 		entry.end += len(d) - before
@@ -95,7 +97,8 @@ func (h Hook) merge(d document) (_ document, warnings []string, err error) {
 
 var hookCommand = regexp.MustCompile(`^((?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+) +hook +claude-code( |$)`)
 
-// find returns the entries that run this program, from any folder.
+// find returns the hook entries that run this program, wherever it is installed, and warnings about
+// those that do not apply to every call.
 func (h Hook) find(d document, groups span) (ours []span, warnings []string) {
 	for _, group := range d.children(groups) {
 		entries, found := d.member(group, "hooks")
@@ -112,14 +115,16 @@ func (h Hook) find(d document, groups span) (ours []span, warnings []string) {
 			_, conditional := d.member(entry, "if")
 			_, async := d.member(entry, "async")
 			if matcher != "" && matcher != "*" || conditional || async {
-				warnings = append(warnings, fmt.Sprintf("the entry on line %d has a matcher, if or async, so calls can pass it by", d.line(entry.start)))
+				const warning = "the entry on line %d has a matcher, if or async, so some calls can bypass it"
+				warnings = append(warnings, fmt.Sprintf(warning, d.line(entry.start)))
 			}
 		}
 	}
 	return ours, warnings
 }
 
-// stringMember returns a member that is a string, or nothing.
+// stringMember returns the value of an object's member, or "" if the member is missing or is not a
+// string.
 func (d document) stringMember(object span, name string) (s string) {
 	if member, found := d.member(object, name); found {
 		_ = json.Unmarshal(d.value(member), &s)

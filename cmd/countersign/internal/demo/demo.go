@@ -1,5 +1,5 @@
-// Package demo is a scripted agent that gives a new inbox one of everything. It uses
-// the public client alone, on a real system. No model runs, and no mail leaves.
+// Package demo is a scripted agent that fills a new inbox with one example of each kind of item. It
+// uses only the public client, against a real system. It calls no model and sends no mail.
 package demo
 
 import (
@@ -16,10 +16,11 @@ import (
 	"github.com/countersign/countersign/pkg/embedded"
 )
 
-// YAML is the configuration that the script needs. The script is the platform's sender.
+// YAML is the server configuration that the script needs. The script itself acts as the sender for
+// the platform that it defines.
 const YAML = "platforms: {demo-mail: {type: external}}"
 
-// Script is the agent at work.
+// Script is a running demo agent.
 type Script struct {
 	admin, agent, host *client.Client
 
@@ -29,13 +30,14 @@ type Script struct {
 	ready sync.WaitGroup
 }
 
-// Start returns once everything waits in the inbox. The agent then acts on each
-// decision until ctx ends, and tells say what it does.
+// Start starts the script, and returns when all of its items are in the inbox. The agent then acts
+// on each decision until ctx ends, and reports what it does through logf.
 func Start(ctx context.Context, system *embedded.System, logf func(format string, args ...any)) (_ *Script, err error) {
 	s := &Script{logf: logf}
 	s.group, s.ctx = errgroup.WithContext(ctx)
 	for name, c := range map[string]**client.Client{"admin": &s.admin, "agent": &s.agent, "host": &s.host} {
-		if *c, err = system.Client(ctx, name); err != nil {
+		*c, err = system.Client(ctx, name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -52,7 +54,7 @@ func Start(ctx context.Context, system *embedded.System, logf func(format string
 	return s, context.Cause(s.ctx)
 }
 
-// Wait returns when the script's context has ended, or the script has failed.
+// Wait blocks until the script's context ends or the script fails.
 func (s *Script) Wait() error {
 	if err := s.group.Wait(); !errors.Is(err, context.Canceled) {
 		return err
@@ -60,7 +62,8 @@ func (s *Script) Wait() error {
 	return nil
 }
 
-// unresponsiveAddress is where the pretended mail server takes a message and does not answer.
+// unresponsiveAddress is the address for which the simulated mail server accepts a message and
+// never replies, which makes the delivery unknown.
 const unresponsiveAddress = "accounts@example.org"
 
 func (s *Script) send(_ context.Context, m contracts.Outbound) (string, error) {
@@ -70,10 +73,11 @@ func (s *Script) send(_ context.Context, m contracts.Outbound) (string, error) {
 	return fmt.Sprintf("<%s@example.com>", rand.Text()), nil
 }
 
-// reportOutcome says how a wait ended, and passes on an error that is no outcome.
+// reportOutcome logs that an action was not approved, if err means that. It returns any other
+// error.
 func (s *Script) reportOutcome(what string, err error) error {
 	if errors.Is(err, client.ErrNotApproved) || errors.Is(err, client.ErrCancelled) {
-		s.logf("%s was not approved, so the agent leaves it.", what)
+		s.logf("%s was not approved, so the agent does not go ahead.", what)
 		return nil
 	}
 	return err

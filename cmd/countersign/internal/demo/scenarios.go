@@ -11,6 +11,8 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
+// ask opens a request as the agent and waits for its outcome. It calls ready once the request is
+// open.
 func (s *Script) ask(in contracts.OpenInput, ready func()) (*contracts.Resumption, error) {
 	return s.agent.Ask(s.ctx, in, client.OnRequest(func(*contracts.Request) { ready() }))
 }
@@ -27,12 +29,14 @@ func (s *Script) deploy(ready func()) error {
 	return s.reportOutcome("The deploy", err)
 }
 
-// expiring asks again after each expiry, so that there is always one about to expire.
+// expiring asks again after each expiry, so that the inbox always has a request that is about to
+// expire.
 func (s *Script) expiring(ready func()) error {
 	for {
 		_, err := s.ask(contracts.OpenInput{
 			Title: "Restart the primary database now, to clear a lock?", Priority: "P0", TimeoutMS: (3 * time.Minute).Milliseconds(),
-			Content: json.RawMessage(`"A migration has held a lock on the orders table for 11 minutes.\nA restart drops 42 connections, and takes about 20 seconds."`),
+			Content: json.RawMessage(`"A migration has held a lock on the orders table for 11 minutes.\n` +
+				`A restart drops 42 connections, and takes about 20 seconds."`),
 		}, ready)
 		if err == nil {
 			s.logf("The agent would now restart the database.")
@@ -44,11 +48,15 @@ func (s *Script) expiring(ready func()) error {
 	}
 }
 
-// replies are the drafts of one answer. A request for changes gets the last.
+// replies contains the successive drafts of one reply. The agent files the last one after each
+// request for changes.
 var replies = []string{
-	"Hello,\n\nWe are sorry that order 1042 arrived damaged. We will refund 120 EUR within ten days.\n\nPlease send the parcel back to us.\n\nKind regards,\nCustomer support",
-	"Hello,\n\nWe are sorry that order 1042 arrived damaged. We will refund 84 EUR today, to the card that you paid with.\n\nThere is no need to send the parcel back.\n\nKind regards,\nCustomer support",
-	"Hello,\n\nWe are sorry that order 1042 arrived damaged. We will refund 84 EUR today, or send a replacement if you prefer.\n\nKind regards,\nCustomer support",
+	"Hello,\n\nWe are sorry that order 1042 arrived damaged. We will refund 120 EUR within ten days.\n\n" +
+		"Please send the parcel back to us.\n\nKind regards,\nCustomer support",
+	"Hello,\n\nWe are sorry that order 1042 arrived damaged. We will refund 84 EUR today, to the card that you paid with.\n\n" +
+		"There is no need to send the parcel back.\n\nKind regards,\nCustomer support",
+	"Hello,\n\nWe are sorry that order 1042 arrived damaged. We will refund 84 EUR today, or send a replacement if you prefer.\n\n" +
+		"Kind regards,\nCustomer support",
 }
 
 func (s *Script) file(counterparty, address, subject, text, summary string) (*contracts.Filing, error) {
@@ -64,8 +72,10 @@ func (s *Script) reply(ready func()) error {
 	})
 	for draft := 0; err == nil; draft++ {
 		var filed *contracts.Filing
-		filed, err = s.file("Example Stores", "orders@example.com", "Re: Order 1042 arrived damaged", replies[min(draft, len(replies)-1)], "It answers their complaint with a refund.")
-		if err != nil || draft == 0 { // the agent notices its mistake, and files again at once
+		text := replies[min(draft, len(replies)-1)]
+		filed, err = s.file("Example Stores", "orders@example.com", "Re: Order 1042 arrived damaged", text,
+			"It answers their complaint with a refund.")
+		if err != nil || draft == 0 { // The first draft has a mistake, so the agent replaces it at once.
 			continue
 		}
 		ready()
@@ -81,15 +91,19 @@ func (s *Script) reply(ready func()) error {
 	return err
 }
 
-// unknownDelivery leaves a delivery unknown. The script stands in for its approver as well.
+// unknownDelivery creates a message whose delivery is unknown. The script also approves that
+// message, as admin.
 func (s *Script) unknownDelivery(func()) error {
-	filed, err := s.file("Example Foundation", unresponsiveAddress, "Invoice 2031", "Hello,\n\nInvoice 2031, for 1,900 EUR, is due on Friday.\n\nKind regards,\nAccounts", "A reminder of a due invoice.")
+	const text = "Hello,\n\nInvoice 2031, for 1,900 EUR, is due on Friday.\n\nKind regards,\nAccounts"
+	filed, err := s.file("Example Foundation", unresponsiveAddress, "Invoice 2031", text, "A reminder of a due invoice.")
 	if err != nil {
 		return err
 	}
 	r, err := s.admin.Get(s.ctx, filed.ApprovalID)
 	if err == nil {
-		_, err = s.admin.Decide(s.ctx, contracts.DecideInput{ID: r.ID, Digest: r.Digest, Verdict: contracts.Approve, Comment: "Approved by the demo's script."})
+		_, err = s.admin.Decide(s.ctx, contracts.DecideInput{
+			ID: r.ID, Digest: r.Digest, Verdict: contracts.Approve, Comment: "Approved by the demo's script.",
+		})
 	}
 	if err == nil {
 		_, err = s.agent.AwaitObligation(s.ctx, filed.ID)
@@ -112,6 +126,8 @@ func (s *Script) setBudget() error {
 	return err
 }
 
+// topUp runs a task whose first plan fails, and whose second plan needs approval because it could
+// exceed the budget.
 func (s *Script) topUp(ready func()) error {
 	if err := s.setBudget(); err != nil {
 		return err
@@ -120,11 +136,13 @@ func (s *Script) topUp(ready func()) error {
 		Justification: "The small model ran out of context on the source documents.",
 		Propose: func(_ context.Context, setback *client.Setback) ([]contracts.Proposal, error) {
 			if setback == nil {
-				return []contracts.Proposal{client.InOrder("small", client.Try{Candidate: "small-model", Usage: contracts.Tokens(4_000_000, 400_000)})}, nil
+				small := client.Try{Candidate: "small-model", Usage: contracts.Tokens(4_000_000, 400_000)}
+				return []contracts.Proposal{client.InOrder("small", small)}, nil
 			}
 			usage := contracts.Tokens(800_000, 40_000)
-			return []contracts.Proposal{client.InOrder("medium-then-large",
-				client.Try{Candidate: "medium-model", Usage: usage, Success: "0.7"}, client.Try{Candidate: "large-model", Usage: usage})}, nil
+			medium := client.Try{Candidate: "medium-model", Usage: usage, Success: "0.7"}
+			large := client.Try{Candidate: "large-model", Usage: usage}
+			return []contracts.Proposal{client.InOrder("medium-then-large", medium, large)}, nil
 		},
 		Run: func(_ context.Context, n contracts.PlanNode) (contracts.Usage, error) {
 			if n.Candidate == "small-model" {

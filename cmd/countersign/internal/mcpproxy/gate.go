@@ -12,11 +12,14 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-const callAgain = "Call this tool again with exactly the same arguments to go on waiting. That joins the same request, and it runs once at most."
+const callAgain = "Call this tool again with exactly the same arguments to go on waiting. " +
+	"That joins the same request, and it runs once at most."
 
-// serveGatedCall answers a call that needs a person. ctx ends when the client gives the call up.
+// serveGatedCall answers a tool call that needs a person's approval. The context ends when the
+// client cancels the call.
 //
-// A ticket moves only while a call holds it, so nothing is released to nobody.
+// A pendingCall advances only while a client's call is attached to it, so an approved call never
+// starts when no client is waiting for its result.
 func (p *proxy) serveGatedCall(ctx context.Context, c *call) {
 	waitCtx, cancel := context.WithTimeout(ctx, p.Wait)
 	defer cancel()
@@ -29,7 +32,7 @@ func (p *proxy) serveGatedCall(ctx context.Context, c *call) {
 		p.pending.detach(pc)
 	case err != nil:
 		interim := p.interimResponse(pc, err)
-		p.pending.detach(pc) // first, so that the repeat finds it
+		p.pending.detach(pc) // Detach before answering, so that the client's retry finds it.
 		_ = p.answer(c.id, interim)
 	default:
 		p.pending.markAnswered(pc)
@@ -40,7 +43,7 @@ func (p *proxy) serveGatedCall(ctx context.Context, c *call) {
 	}
 }
 
-// advance takes a ticket on from where it stands, until it has its answer.
+// advance moves pc through its remaining steps until it has an answer or a step fails.
 func (p *proxy) advance(ctx context.Context, c *call, pc *pendingCall) (err error) {
 	for pc.answer == nil && err == nil {
 		switch {
@@ -55,6 +58,7 @@ func (p *proxy) advance(ctx context.Context, c *call, pc *pendingCall) (err erro
 	return err
 }
 
+// ask opens the request for a call, or joins one that an identical call left unfinished.
 func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
 	question, err := c.Request(c.terms)
 	if err != nil {
@@ -65,7 +69,8 @@ func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
 		if err != nil {
 			return 0, err
 		}
-		if pc.request = found.request; found.resultLost {
+		pc.request = found.request
+		if found.resultLost {
 			pc.answer, pc.needsAck = outcomeUnknown(), true
 		}
 		p.OnRequest(pc.request)
@@ -73,7 +78,8 @@ func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
 	})
 }
 
-// release waits for the decision, and sends an approved call upstream.
+// release waits for the decision, collects it, and sends the call to the upstream server if it was
+// approved.
 func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 	decided, err := p.store.await(ctx, pc.request)
 	if err != nil {
@@ -81,12 +87,14 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 	} else if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if pc.request = decided; pc.resumeKey == "" {
+	pc.request = decided
+	if pc.resumeKey == "" {
 		pc.resumeKey = rand.Text()
 	}
 	out, err := retry(ctx, p.store, (*client.Client).Resume, contracts.ResumeInput{ID: decided.ID, Key: pc.resumeKey})
 	if errors.Is(err, client.ErrAlreadyResumed) {
-		pc.answer = notRun(fmt.Errorf("an identical call through another proxy took the decision on request %s, and may have run; check before you call again", decided.ID))
+		pc.answer = notRun(fmt.Errorf("an identical call through another proxy collected the decision on request %s, "+
+			"and may have run; check before you call again", decided.ID))
 		return nil
 	} else if err != nil {
 		return err
@@ -97,7 +105,7 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 		pc.answer = notRun(err)
 		return nil
 	} else if ctx.Err() != nil {
-		return ctx.Err() // a repeat takes the outcome again, with the same key
+		return ctx.Err() // A retry collects the outcome again with the same key.
 	}
 	if approved.Edited {
 		pc.note = approved.Note
@@ -106,6 +114,8 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 	return nil
 }
 
+// awaitResult waits for the upstream server's response. If that server ends first, the answer is
+// that the outcome is unknown.
 func (p *proxy) awaitResult(ctx context.Context, pc *pendingCall) error {
 	select {
 	case result := <-pc.result:
@@ -121,7 +131,8 @@ func (p *proxy) awaitResult(ctx context.Context, pc *pendingCall) error {
 	return nil
 }
 
-// interimResponse answers a call whose ticket has no answer yet.
+// interimResponse returns the response for a call that stopped waiting, because of cause, before pc
+// had an answer.
 func (p *proxy) interimResponse(pc *pendingCall, cause error) *jsonrpc.Response {
 	switch {
 	case pc.result != nil:
@@ -132,7 +143,8 @@ func (p *proxy) interimResponse(pc *pendingCall, cause error) *jsonrpc.Response 
 		if pc.request == nil {
 			return toolError("This call has not run: it is waiting for Countersign. %s", callAgain)
 		}
-		return toolError("This call has not run: it is waiting for a person to approve request %s in Countersign. %s", pc.request.ID, callAgain)
+		return toolError("This call has not run: it is waiting for a person to approve request %s in Countersign. %s",
+			pc.request.ID, callAgain)
 	}
 	return notRun(cause)
 }

@@ -14,7 +14,7 @@ import (
 
 const methodCall = "tools/call"
 
-// params are those of tools/call.
+// params contains the parameters of a tools/call request.
 type params struct {
 	Name      string         `json:"name"`
 	Arguments jsontext.Value `json:"arguments,omitzero"`
@@ -23,12 +23,13 @@ type params struct {
 	followUp
 }
 
+// followUp contains the parameters with which a client continues a call that asked for more input.
 type followUp struct {
 	InputResponses jsontext.Value `json:"inputResponses,omitzero"`
 	RequestState   jsontext.Value `json:"requestState,omitzero"`
 }
 
-// call is one tools/call of the client's.
+// call is one tools/call request from the client.
 type call struct {
 	toolrules.Call
 	id     jsonrpc.ID
@@ -36,7 +37,8 @@ type call struct {
 	terms  toolrules.Terms
 }
 
-// readCall refuses members that it does not know: the server might take Name for name.
+// readCall decodes a tools/call request. It refuses unknown members, because the upstream server
+// might read "Name" as "name" and so run a different tool from the one that was checked.
 func (p *proxy) readCall(request *jsonrpc.Request) (*call, error) {
 	c := &call{id: request.ID}
 	if err := json.Unmarshal(request.Params, &c.params, json.RejectUnknownMembers(true)); err != nil {
@@ -52,8 +54,8 @@ func (p *proxy) readCall(request *jsonrpc.Request) (*call, error) {
 	return c, nil
 }
 
-// fingerprint is the same for a call and its repeat. It is part of keys that last
-// for ever, so it must not change.
+// fingerprint returns a hash that is the same for a call and its retries. The hash is part of
+// idempotency keys that are stored for ever, so its definition must not change.
 func (p *proxy) fingerprint(c *call) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q",
 		p.Command, p.Name, p.Folder, c.Tool, toolrules.Canonical(c.Arguments), toolrules.Canonical(c.FollowUp))))
@@ -63,11 +65,12 @@ func (p *proxy) fingerprint(c *call) string {
 func (c *call) upstreamRequest(arguments []byte) *jsonrpc.Request {
 	approved := c.params
 	approved.Arguments = arguments
-	id, _ := jsonrpc.MakeID("countersign-" + rand.Text()) // any string will do
+	id, _ := jsonrpc.MakeID("countersign-" + rand.Text()) // MakeID cannot fail for a string.
 	return &jsonrpc.Request{ID: id, Method: methodCall, Params: encode(approved)}
 }
 
-// cancelledID returns the id that a cancellation names, or one that no call has.
+// cancelledID returns the request id in a cancellation notification. If the notification is
+// malformed, the id matches no call.
 func cancelledID(notification *jsonrpc.Request) jsonrpc.ID {
 	var cancelled struct {
 		ID any `json:"requestId"`
@@ -77,7 +80,8 @@ func cancelledID(notification *jsonrpc.Request) jsonrpc.ID {
 	return id
 }
 
-// encode is for values that were read from JSON, and text.
+// encode marshals v and ignores errors. It must only be given strings and values that were decoded
+// from JSON, for which marshalling cannot fail.
 func encode(v any) []byte {
 	data, _ := json.Marshal(v, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	return data
@@ -87,7 +91,8 @@ func textBlock(text string) jsontext.Value {
 	return encode(map[string]string{"type": "text", "text": text})
 }
 
-// toolError is a tool's error and not the protocol's, so that the model reads it.
+// toolError returns a tool result that is marked as an error. The model sees such a result, but
+// might not see a JSON-RPC error.
 func toolError(format string, args ...any) *jsonrpc.Response {
 	return &jsonrpc.Response{Result: encode(map[string]any{
 		"resultType": "complete", "isError": true, "content": []jsontext.Value{textBlock(fmt.Sprintf(format, args...))},
@@ -103,7 +108,8 @@ func outcomeUnknown() *jsonrpc.Response {
 		"have run. Find out which, or tell the user, before you call again. Another call needs a new approval.")
 }
 
-// withNote adds a text to a result's content, if it has any.
+// withNote appends a text block to a result's content. It returns r unchanged if the note is empty
+// or the result has no content.
 func withNote(r *jsonrpc.Response, note string) *jsonrpc.Response {
 	var result map[string]jsontext.Value
 	var content []jsontext.Value

@@ -11,45 +11,49 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// cancelGracePeriod is how long a call waits to learn that an identical one has been given
-// up. A client's cancellation can arrive after its repeat.
+// cancelGracePeriod is how long a new call waits to see whether an identical call in progress is
+// cancelled. A client's cancellation can arrive after its retry.
 const cancelGracePeriod = 2 * time.Second
 
-// pendingCall is one request's way from the question to the answer. It outlasts a call
-// that times out, and is held by one call at a time.
+// pendingCall is the state of one gated tool call, from its request for approval to its answer. It
+// outlives a client's call that times out, so that a retry can continue it. At most one client's
+// call is attached to it at a time.
 type pendingCall struct {
 	group *callGroup
 
-	// These belong to the call that holds the ticket.
+	// Only the attached call may use these fields.
 	request   *contracts.Request
-	resumeKey string                   // set before the first attempt to take the outcome
-	result    <-chan *jsonrpc.Response // set when the call goes upstream
+	resumeKey string                   // It is set before the first attempt to collect the outcome.
+	result    <-chan *jsonrpc.Response // It is set when the call is sent upstream.
 	note      string
 	answer    *jsonrpc.Response
-	needsAck  bool // the answer's delivery must be recorded
+	needsAck  bool // The delivery of the answer must be recorded.
 
-	// These are guarded by tickets.mu.
+	// These fields are guarded by callTable.mu.
 	state  callState
-	series int // -1 before it has a request
+	series int // It is -1 until there is a request. See requestStore.
+	// It removes the pendingCall if no retry attaches in time.
 	expiry *time.Timer
 }
 
 type callState int
 
 const (
+	// A client's call is waiting for the answer.
 	attached callState = iota
-	detached           // for a repeat
-	answered           // it keeps its lane until its receipt is stored
+	detached           // No call is waiting, and the state is kept for a retry.
+	answered           // The series stays in use until the acknowledgement is stored.
 )
 
-// callGroup is the tickets of identical calls.
+// callGroup contains the pending calls that have the same fingerprint.
 type callGroup struct {
 	fingerprint string
 	calls       []*pendingCall
-	changed     chan struct{} // closed and replaced when a call lets go of a ticket
-	seriesLock  chan struct{} // a lock on the choice of a lane
+	changed     chan struct{} // It is closed and replaced when a call is detached, answered or removed.
+	seriesLock  chan struct{} // It is a mutex for choosing a series, which a context can interrupt.
 }
 
+// callTable contains all the pending calls of a proxy, grouped by fingerprint.
 type callTable struct {
 	keep   time.Duration
 	mu     sync.Mutex
@@ -60,7 +64,8 @@ func newCallTable(keep time.Duration) *callTable {
 	return &callTable{keep: keep, groups: map[string]*callGroup{}}
 }
 
-// attach returns the ticket that an identical call left behind, or else a new one.
+// attach returns a detached pendingCall with this fingerprint, or else a new one. If an identical
+// call is still attached, it first waits up to cancelGracePeriod for that call to detach.
 func (table *callTable) attach(ctx context.Context, fingerprint string) *pendingCall {
 	ctx, cancel := context.WithTimeout(ctx, cancelGracePeriod)
 	defer cancel()
@@ -76,6 +81,8 @@ func (table *callTable) attach(ctx context.Context, fingerprint string) *pending
 	}
 }
 
+// tryAttach makes one attempt for attach. If mayWait is set and an identical call is attached, it
+// returns no pendingCall, and a channel that is closed when the group changes.
 func (table *callTable) tryAttach(fingerprint string, mayWait bool) (*pendingCall, <-chan struct{}) {
 	table.mu.Lock()
 	defer table.mu.Unlock()
@@ -98,8 +105,9 @@ func (table *callTable) tryAttach(fingerprint string, mayWait bool) (*pendingCal
 	return pc, nil
 }
 
-// detach lets go of a ticket whose answer was not delivered. Until its outcome is
-// taken, the server knows all that a repeat needs.
+// detach keeps a pendingCall whose answer was not delivered, so that a retry can continue it. If
+// its outcome has not been collected yet, detach removes it instead, because the server has
+// everything that a retry needs.
 func (table *callTable) detach(pc *pendingCall) {
 	if pc.resumeKey == "" && pc.answer == nil {
 		table.remove(pc)
@@ -114,12 +122,15 @@ func (table *callTable) markAnswered(pc *pendingCall) {
 
 func (table *callTable) remove(pc *pendingCall) {
 	table.update(pc, func() {
-		if pc.group.calls = slices.DeleteFunc(pc.group.calls, func(other *pendingCall) bool { return other == pc }); len(pc.group.calls) == 0 {
+		pc.group.calls = slices.DeleteFunc(pc.group.calls, func(other *pendingCall) bool { return other == pc })
+		if len(pc.group.calls) == 0 {
 			delete(table.groups, pc.group.fingerprint)
 		}
 	})
 }
 
+// update calls f with the table locked, and wakes the calls that are waiting for pc's group to
+// change.
 func (table *callTable) update(pc *pendingCall, f func()) {
 	table.mu.Lock()
 	defer table.mu.Unlock()
@@ -128,7 +139,8 @@ func (table *callTable) update(pc *pendingCall, f func()) {
 	pc.group.changed = make(chan struct{})
 }
 
-// chooseSeries gives t the lane that choose returns, given those that are in use.
+// chooseSeries calls choose with the series that pc's group is using, and assigns the result to pc.
+// Only one call in a group chooses at a time.
 func (table *callTable) chooseSeries(ctx context.Context, pc *pendingCall, choose func(inUse []int) (int, error)) error {
 	select {
 	case pc.group.seriesLock <- struct{}{}:

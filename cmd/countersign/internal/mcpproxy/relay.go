@@ -1,9 +1,9 @@
-// Package mcpproxy stands between an MCP client and a server, and holds back the
-// tool calls that need a person.
+// Package mcpproxy is a proxy between an MCP client and an MCP server. It delays the tool calls
+// that need approval until a person has decided.
 //
-// It relays JSON-RPC messages, and is not itself an MCP client or server. So the two
-// ends agree on a protocol version by themselves, schemas and numbers pass as they
-// were written, and nothing here repeats a call.
+// The proxy relays JSON-RPC messages, and is not itself an MCP client or server. The client and the
+// server therefore negotiate the protocol version directly, schemas and numbers pass through
+// unchanged, and the proxy never repeats a tool call.
 package mcpproxy
 
 import (
@@ -24,23 +24,24 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// shutdownTimeout is how long the last answers and their receipts may take.
+// shutdownTimeout is how long Serve waits for the last answers and their acknowledgements.
 const shutdownTimeout = 5 * time.Second
 
-// Config is what a proxy needs. Every field is required.
+// Config configures a proxy. Every field is required.
 type Config struct {
 	Rules *toolrules.Rules
 
-	// Name and Folder are shown with each call. With Command they tell this upstream
-	// server from others, so that its calls are joined again after a restart.
+	// Name and Folder are shown to approvers with each call. Together with Command they identify
+	// the upstream server, so that a retried call finds its request again after the proxy restarts.
 	Name, Folder string
 	Command      []string
 
-	Wait time.Duration // how long one call is held
-	Keep time.Duration // how long an answer is kept for a repeat
+	Wait time.Duration // Wait is how long a call blocks before the client is told to retry.
+	Keep time.Duration // Keep is how long a decision or a result is kept for a retry.
 
-	// Connect reaches Countersign. It is not called before a call asks.
-	Connect   func(context.Context) (*client.Client, error)
+	// Connect connects to Countersign. It is not called until a tool call needs approval.
+	Connect func(context.Context) (*client.Client, error)
+	// OnRequest is called with each request that the proxy opens or joins.
 	OnRequest func(*contracts.Request)
 }
 
@@ -50,17 +51,18 @@ type proxy struct {
 	store                *requestStore
 	pending              *callTable
 
+	// It ends when the upstream server does.
 	upstreamCtx context.Context
-	shutdownCtx context.Context // ends windDown after the session
+	shutdownCtx context.Context // It ends at most shutdownTimeout after the session.
 	handlers    sync.WaitGroup
 
 	mu      sync.Mutex
-	waiting map[jsonrpc.ID]context.CancelFunc     // by the client's id
-	running map[jsonrpc.ID]chan *jsonrpc.Response // by ours
+	waiting map[jsonrpc.ID]context.CancelFunc     // These gated calls are keyed by the client's id.
+	running map[jsonrpc.ID]chan *jsonrpc.Response // These upstream calls are keyed by the proxy's id.
 }
 
-// Serve relays until ctx or one of the connections ends, and closes upstream. It
-// returns nil unless the upstream server ended, or a message could not be read.
+// Serve relays messages until ctx ends or either connection closes, and then closes upstream. It
+// returns nil unless the upstream server ended or a message could not be read.
 func Serve(ctx context.Context, config Config, downstream, upstream mcp.Connection) error {
 	shutdownCtx, endShutdown := context.WithCancel(context.WithoutCancel(ctx))
 	defer endShutdown()
@@ -80,7 +82,7 @@ func Serve(ctx context.Context, config Config, downstream, upstream mcp.Connecti
 	if upstreamCtx.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("the MCP server ended, or wrote something that is not MCP: %w", context.Cause(upstreamCtx))
 	} else {
-		endSession() // nobody waits any more, so nothing more is released
+		endSession() // No client is waiting any more, so no further call may be released.
 	}
 	go func() {
 		p.handlers.Wait()
@@ -90,7 +92,7 @@ func Serve(ctx context.Context, config Config, downstream, upstream mcp.Connecti
 	case <-shutdownCtx.Done():
 	case <-time.After(shutdownTimeout):
 	}
-	_ = upstream.Close() // its exit status says nothing about ours
+	_ = upstream.Close() // The upstream server's exit status does not affect the proxy's.
 	return err
 }
 
@@ -103,7 +105,8 @@ func (p *proxy) fromUpstream() error {
 		if response, ok := message.(*jsonrpc.Response); ok && p.acceptResult(response) {
 			continue
 		}
-		_ = p.downstream.Write(context.Background(), message) // fromClient sees the client go
+		// If the client has disconnected, fromClient notices it.
+		_ = p.downstream.Write(context.Background(), message)
 	}
 }
 
@@ -119,13 +122,14 @@ func (p *proxy) fromClient(session context.Context) error {
 			return fmt.Errorf("read from the MCP client: %w", err)
 		}
 		if request, ok := message.(*jsonrpc.Request); !ok || p.filterRequest(session, request) {
-			_ = p.upstream.Write(readCtx, message) // fromUpstream sees the server go
+			// If the server has disconnected, fromUpstream notices it.
+			_ = p.upstream.Write(readCtx, message)
 		}
 	}
 }
 
-// forwardedMethods are the methods that MCP defines, but for tools/call. Any other might be
-// a second way to call a tool.
+// forwardedMethods lists the methods that MCP defines, except for tools/call. Other methods are
+// refused, because an unknown method might be another way to call a tool.
 var forwardedMethods = []string{
 	"initialize", "server/discover", "ping", "logging/setLevel", "subscriptions/listen", "completion/complete",
 	"tools/list", "prompts/list", "prompts/get",
@@ -133,7 +137,8 @@ var forwardedMethods = []string{
 	"tasks/list", "tasks/get", "tasks/result", "tasks/cancel",
 }
 
-// filterRequest reports whether a request goes upstream as it is. If not, it is dealt with.
+// filterRequest reports whether a request should be forwarded upstream unchanged. If it returns
+// false, it has already handled or dropped the request.
 func (p *proxy) filterRequest(session context.Context, request *jsonrpc.Request) bool {
 	switch {
 	case !request.IsCall():
@@ -152,6 +157,8 @@ func (p *proxy) filterRequest(session context.Context, request *jsonrpc.Request)
 	return false
 }
 
+// filterToolCall applies the rules to a tools/call request, and reports whether they allow it.
+// Otherwise it either answers with an error or starts waiting for a decision.
 func (p *proxy) filterToolCall(session context.Context, request *jsonrpc.Request) bool {
 	c, err := p.readCall(request)
 	if err != nil {
@@ -159,7 +166,8 @@ func (p *proxy) filterToolCall(session context.Context, request *jsonrpc.Request
 		return false
 	}
 	verdict := p.Rules.Judge(c.Call)
-	switch c.terms = verdict.Terms; verdict.Action {
+	c.terms = verdict.Terms
+	switch verdict.Action {
 	case toolrules.Allow:
 		return true
 	case toolrules.Ask:
@@ -173,7 +181,7 @@ func (p *proxy) filterToolCall(session context.Context, request *jsonrpc.Request
 	return false
 }
 
-// maxWaiting bounds the memory that held calls take.
+// maxWaiting limits the number of calls that wait for a decision, and so the memory that they use.
 const maxWaiting = 256
 
 func (p *proxy) startWaiting(session context.Context, c *call) error {
@@ -193,7 +201,7 @@ func (p *proxy) startWaiting(session context.Context, c *call) error {
 	return nil
 }
 
-// stopWaiting ends the wait of the client's call, and reports whether there was one.
+// stopWaiting cancels the waiting call with this client id, and reports whether there was one.
 func (p *proxy) stopWaiting(id jsonrpc.ID) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -205,8 +213,8 @@ func (p *proxy) stopWaiting(id jsonrpc.ID) bool {
 	return cancel != nil
 }
 
-// commitToAnswer reports whether the client wants an answer to the call that has ctx.
-// From then on, a cancellation comes too late.
+// commitToAnswer reports whether the client still wants an answer to the call whose context is ctx.
+// After it returns true, the call can no longer be cancelled.
 func (p *proxy) commitToAnswer(ctx context.Context, id jsonrpc.ID) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -221,8 +229,9 @@ func (p *proxy) answer(id jsonrpc.ID, r *jsonrpc.Response) error {
 	return p.downstream.Write(context.Background(), &jsonrpc.Response{ID: id, Result: r.Result, Error: r.Error})
 }
 
-// sendUpstream sends a released call upstream. It has an id of our own, so the client's
-// giving up does not stop it halfway, and its result is there for the repeat.
+// sendUpstream sends an approved call to the upstream server, and returns a channel for its
+// response. The call has an id that the proxy chose, so a cancellation from the client does not
+// stop it halfway, and its result is available for a retry.
 func (p *proxy) sendUpstream(request *jsonrpc.Request) <-chan *jsonrpc.Response {
 	result := make(chan *jsonrpc.Response, 1)
 	p.mu.Lock()
@@ -234,7 +243,8 @@ func (p *proxy) sendUpstream(request *jsonrpc.Request) <-chan *jsonrpc.Response 
 	return result
 }
 
-// acceptResult takes the response to a released call, and reports whether it is one.
+// acceptResult passes a response to the approved call that is waiting for it. It reports false if
+// the response is not for a call that sendUpstream sent.
 func (p *proxy) acceptResult(response *jsonrpc.Response) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()

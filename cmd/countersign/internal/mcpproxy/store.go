@@ -12,30 +12,34 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// requestStore is what outlasts the proxy, all of it on the server.
+// requestStore keeps the state that must survive a restart of the proxy. All of that state is on
+// the Countersign server.
 //
-// A request's key is mcp:FINGERPRINT:LANE:N. Identical calls that are under way
-// together have a lane each. Within a lane N counts from 0, and moves on only when
-// the request before is done with, so the last one says all there is to know.
+// A request's key is mcp:FINGERPRINT:SERIES:N. Identical calls that are in progress at the same
+// time use different series. Within a series, N counts from 0 and increases only when the previous
+// request is finished, so only the last request of a series needs to be read.
 //
-// That an approval was released is on record once it is resumed. That its result
-// reached the client is on record as a receipt: a finished run, with the key
-// mcp-receipt:REQUEST. One without the other is an unknown outcome. Neither holds one
-// of the server's slots, so calls that are never repeated cannot use them up.
+// Resuming a request records that its approval was released. An acknowledgement records that the
+// result reached the client. The acknowledgement is a finished run with the key
+// mcp-receipt:REQUEST. An approval that was resumed but not acknowledged has an unknown outcome.
+// Neither record counts towards the server's limit on open work, so calls that are never retried
+// cannot use up that limit.
 type requestStore struct {
 	connect func(context.Context) (*client.Client, error)
 	keep    time.Duration
 	client  atomic.Pointer[client.Client]
 }
 
-// joinResult is a call's request, and its lane.
+// joinResult is the request that join found or opened for a call, and the series that it belongs
+// to.
 type joinResult struct {
 	series     int
 	request    *contracts.Request
-	resultLost bool // it was released, and nobody was told what came of it
+	resultLost bool // The approval was released, but no client received the result.
 }
 
-// join returns the request that an identical call left unfinished, or opens one.
+// join returns the request that an identical call left unfinished, or opens a new one. It skips the
+// series in inUse, which other calls in this process are using.
 func (store *requestStore) join(ctx context.Context, fingerprint string, inUse []int, question contracts.OpenInput) (joinResult, error) {
 	freeSeries, freeKey := -1, ""
 	for series := 0; ; series++ {
@@ -62,8 +66,8 @@ func (store *requestStore) join(ctx context.Context, fingerprint string, inUse [
 	return joinResult{series: freeSeries, request: opened}, err
 }
 
-// last returns a lane's last request, and how many it has. The steps double and then
-// halve, since a call may have been made thousands of times.
+// last returns the last request of a series, and the number of requests in the series. It uses an
+// exponential search, because the same call may have been made thousands of times.
 func (store *requestStore) last(ctx context.Context, key func(n int) string) (last *contracts.Request, count int, _ error) {
 	for absent := -1; count != absent; {
 		n := 2 * count
@@ -74,7 +78,7 @@ func (store *requestStore) last(ctx context.Context, key func(n int) string) (la
 		if err != nil {
 			return nil, 0, err
 		}
-		self := store.client.Load().Name() // an operator is shown everybody's
+		self := store.client.Load().Name() // An operator's list includes the requests of other principals.
 		if i := slices.IndexFunc(page.Items, func(r contracts.Request) bool { return r.Requester == self }); i >= 0 {
 			last, count = &page.Items[i], n+1
 		} else {
@@ -84,13 +88,14 @@ func (store *requestStore) last(ctx context.Context, key func(n int) string) (la
 	return last, count, nil
 }
 
-// unfinished reports whether r's caller is still owed an answer.
+// unfinished reports whether the client that made r has yet to receive its answer.
 func (store *requestStore) unfinished(ctx context.Context, r *contracts.Request) (bool, error) {
 	switch {
 	case !r.State.Resolved():
 		return true, nil
 	case r.ResumedAt.IsZero():
-		return time.Since(r.ResolvedAt) < store.keep, nil // an old decision must not serve whoever calls next
+		// An old decision must not be applied to a later, unrelated call.
+		return time.Since(r.ResolvedAt) < store.keep, nil
 	case r.State != contracts.StateApproved:
 		return false, nil
 	}
@@ -98,12 +103,13 @@ func (store *requestStore) unfinished(ctx context.Context, r *contracts.Request)
 	return err == nil && ack.EndedAt.IsZero(), err
 }
 
+// startAck starts the run that acknowledges a request, or returns that run if it exists.
 func (store *requestStore) startAck(ctx context.Context, id string) (*contracts.Run, error) {
 	return retry(ctx, store, (*client.Client).StartRun, contracts.StartRunInput{Key: "mcp-receipt:" + id})
 }
 
-// storeAck records that the client was told what came of an approval. If it
-// fails, the next identical call is told that the outcome is unknown.
+// storeAck records that the client received the outcome of an approved call. If it fails, the next
+// identical call is told that the outcome is unknown.
 func (store *requestStore) storeAck(ctx context.Context, id string) {
 	ack, err := store.startAck(ctx, id)
 	for errors.Is(err, client.ErrCapacityExceeded) && sleep(ctx, time.Second) {
@@ -116,7 +122,7 @@ func (store *requestStore) storeAck(ctx context.Context, id string) {
 	}
 }
 
-// await returns a request once it is resolved.
+// await waits until a request is resolved, and returns it.
 func (store *requestStore) await(ctx context.Context, r *contracts.Request) (_ *contracts.Request, err error) {
 	wait := func(c *client.Client, ctx context.Context, id string) (*contracts.Request, error) {
 		return c.Wait(ctx, id, 25*time.Second)
@@ -127,9 +133,12 @@ func (store *requestStore) await(ctx context.Context, r *contracts.Request) (_ *
 	return r, err
 }
 
-// retry repeats a call that is safe to repeat, until the server answers it. If ctx
-// ends first, the error says why the server did not.
-func retry[In, Out any](ctx context.Context, store *requestStore, op func(*client.Client, context.Context, In) (*Out, error), in In) (out *Out, _ error) {
+// retry calls op, which must be idempotent, until the server is neither unavailable nor rate
+// limiting. If ctx ends during the retries, it returns the last such error and not the context's
+// error.
+func retry[In, Out any](
+	ctx context.Context, store *requestStore, op func(*client.Client, context.Context, In) (*Out, error), in In,
+) (out *Out, _ error) {
 	var lastErr error
 	for delay := 25 * time.Millisecond; ; delay = min(2*delay, time.Second) {
 		c, err := store.getClient(ctx)
@@ -147,6 +156,7 @@ func retry[In, Out any](ctx context.Context, store *requestStore, op func(*clien
 	}
 }
 
+// sleep waits for d, and reports false if ctx ended first.
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):
@@ -156,6 +166,7 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
+// getClient returns the shared client, and connects on first use.
 func (store *requestStore) getClient(ctx context.Context) (*client.Client, error) {
 	if store.client.Load() == nil {
 		c, err := store.connect(ctx)

@@ -1,5 +1,5 @@
-// Package otlp sends spans to an OpenTelemetry collector, as protobuf over HTTP. The
-// SDK's own HTTP exporter would link all of gRPC.
+// Package otlp sends spans to an OpenTelemetry collector, as protobuf over HTTP. It exists because
+// the SDK's own HTTP exporter would link all of gRPC into the binary.
 package otlp
 
 import (
@@ -23,8 +23,9 @@ import (
 
 const envPrefix = "OTEL_EXPORTER_OTLP_"
 
-// Start returns the provider that the standard variables ask for, or nil if they name no
-// endpoint. The SDK itself reads those for sampling, batching and the resource.
+// Start returns a tracer provider that is configured by the standard OpenTelemetry environment
+// variables, or nil if they name no endpoint. The SDK itself reads the variables for sampling,
+// batching and the resource.
 func Start(ctx context.Context, getenv func(string) string, version string) (*sdktrace.TracerProvider, error) {
 	c, err := configure(getenv)
 	if c == nil {
@@ -34,16 +35,17 @@ func Start(ctx context.Context, getenv func(string) string, version string) (*sd
 	if err != nil {
 		return nil, err
 	}
-	source, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", "countersign"), attribute.String("service.version", version)), resource.WithFromEnv())
+	service := resource.WithAttributes(attribute.String("service.name", "countersign"), attribute.String("service.version", version))
+	source, err := resource.New(ctx, service, resource.WithFromEnv())
 	if err != nil {
 		return nil, errors.New("OTEL_RESOURCE_ATTRIBUTES: write it as name=value,name=value")
 	}
-	// The batcher drops spans when its queue is full, so a slow collector holds up no call.
+	// The batcher drops spans when its queue is full, so a slow collector never delays a call.
 	return sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(source)), nil
 }
 
-// configure quotes no value in its errors: a URL or a header may hold a secret.
+// configure returns the collector that the environment names, or nil if tracing is off. Its errors
+// never quote a value, because a URL or a header may contain a secret.
 func configure(getenv func(string) string) (*collector, error) {
 	setting := func(name string) string { return cmp.Or(getenv(envPrefix+"TRACES_"+name), getenv(envPrefix+name)) }
 	if setting("ENDPOINT") == "" || strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") || getenv("OTEL_TRACES_EXPORTER") == "none" {
@@ -63,7 +65,8 @@ func configure(getenv func(string) string) (*collector, error) {
 	for pair := range strings.FieldsFuncSeq(setting("HEADERS"), func(r rune) bool { return r == ',' }) {
 		name, escaped, paired := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(escaped)
-		if name = strings.TrimSpace(name); err != nil || !paired || name == "" {
+		name = strings.TrimSpace(name)
+		if err != nil || !paired || name == "" {
 			return nil, errors.New(envPrefix + "HEADERS: write it as name=value,name=value, with the values escaped as in a URL")
 		}
 		c.header.Set(name, strings.TrimSpace(value))
@@ -72,7 +75,7 @@ func configure(getenv func(string) string) (*collector, error) {
 	return c, nil
 }
 
-// collector makes one attempt for each batch.
+// collector is an otlptrace.Client that posts each batch of spans once, without retrying.
 type collector struct {
 	url    string
 	header http.Header
@@ -82,7 +85,7 @@ func (*collector) Start(context.Context) error { return nil }
 func (*collector) Stop(context.Context) error  { return nil }
 
 func (c *collector) UploadTraces(ctx context.Context, spans []*tracepb.ResourceSpans) error {
-	// This has the encoding of the export request, whose own package imports gRPC.
+	// TracesData has the same encoding as the export request, whose package imports gRPC.
 	body, err := proto.Marshal(&tracepb.TracesData{ResourceSpans: spans})
 	if err != nil {
 		return err
@@ -95,12 +98,12 @@ func (c *collector) UploadTraces(ctx context.Context, spans []*tracepb.ResourceS
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return urlErr.Err // without the URL
+		return urlErr.Err // Omit the URL, which may contain a secret.
 	} else if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, 4<<10) // so that the connection is kept
+	_, _ = io.CopyN(io.Discard, response.Body, 4<<10) // Drain the body so that the connection can be reused.
 	if response.StatusCode/100 != 2 {
 		return fmt.Errorf("the collector answered HTTP %d", response.StatusCode)
 	}

@@ -59,7 +59,7 @@ func TestApproveSignsWhatItShowed(t *testing.T) {
 			w.run("maria", "approve", r.ID, "--digest", r.Digest, "--edit", `{"amount":4000}`).exits(0).prints("1 of 2")
 
 			rig.Got(io.WriteString(keyboard, "y\n"))(t)
-			p.wait().exits(1).says("stale", "read it again")
+			p.wait().exits(1).says("stale", "read the request again")
 			equal(t, "state", w.get(r.ID).State, contracts.StatePending)
 			equal(t, "votes", len(w.get(r.ID).Votes), 1)
 

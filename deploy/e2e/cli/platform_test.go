@@ -161,7 +161,7 @@ func TestSecretsComeFromTheEnvironmentAndShowNowhere(t *testing.T) {
 	w.Signal(syscall.SIGTERM)
 	printed := w.Wait()
 
-	contains(t, printed.Stderr, "cannot check the baseline", "may have left", "was not sent")
+	contains(t, printed.Stderr, "cannot check the baseline", "may or may not have been sent", "was not sent")
 	if strings.Contains(printed.Stderr, text) {
 		t.Error("the log holds a draft's text")
 	}

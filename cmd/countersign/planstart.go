@@ -131,9 +131,10 @@ func (f *planFile) replan(l *contracts.Lineage) (in contracts.ReplanInput, _ err
 		return in, errors.New("the plan has not failed or been refused; give the reason for replacing it with --trigger")
 	}
 	in.ScopeRevision = l.Attempts[i].ScopeRevision
-	if in.Trigger == contracts.TriggerScopeChanged {
+	switch in.Trigger {
+	case contracts.TriggerScopeChanged:
 		in.ScopeRevision++
-	} else if in.Trigger == failure {
+	case failure:
 		in.Node = cmp.Or(in.Node, node)
 	}
 	in.ScopeRevision = *cmp.Or(f.ScopeRevision, &in.ScopeRevision)

@@ -26,7 +26,8 @@ func Duration(s string) (time.Duration, error) {
 	days, _ := strconv.Atoi(parts[1]) // The pattern allows only digits, and an empty string gives 0.
 	d, err := time.ParseDuration(cmp.Or(strings.ReplaceAll(parts[2], " ", ""), "0"))
 	// A sum that overflows is negative, so it is also rejected.
-	if d += time.Duration(days) * 24 * time.Hour; err != nil || d < time.Millisecond {
+	d += time.Duration(days) * 24 * time.Hour
+	if err != nil || d < time.Millisecond {
 		return 0, errDuration
 	}
 	return d, nil

@@ -39,7 +39,8 @@ func (c *Card) lay(blocks []slackBlock) bool {
 	valid := len(blocks) <= 50
 	read := func(t slackText, most int) string {
 		length := len(utf16.Encode([]rune(t.Text)))
-		if valid = valid && length > 0 && length <= most; t.Type != "plain_text" {
+		valid = valid && length > 0 && length <= most
+		if t.Type != "plain_text" {
 			c.Markup = append(c.Markup, t.Text)
 			return ""
 		}

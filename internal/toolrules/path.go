@@ -120,7 +120,8 @@ func resolveLinks(name string) (end string, known bool) {
 		if links++; links > maxLinks {
 			return "", false
 		}
-		if name = target + "/" + name; path.IsAbs(target) {
+		name = target + "/" + name
+		if path.IsAbs(target) {
 			end = "/"
 		}
 	}

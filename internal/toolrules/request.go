@@ -60,7 +60,8 @@ func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) 
 		return Release{}, fmt.Errorf("what was approved needs %d approvers, and had %d", v.Terms.Quorum, len(out.Signers))
 	}
 	release := Release{Arguments: approved.Arguments, Note: "Approved in Countersign by " + strings.Join(out.Signers, ", ")}
-	if release.Edited = !bytes.Equal(Canonical(approved.Arguments), Canonical(asked.Arguments)); release.Edited {
+	release.Edited = !bytes.Equal(Canonical(approved.Arguments), Canonical(asked.Arguments))
+	if release.Edited {
 		release.Note += ", with the arguments changed to " + truncate(string(approved.Arguments), 4000)
 	}
 	release.Note += comment(out.Decision) + "."

@@ -120,7 +120,8 @@ func (s *splitter) line(line string, depth int) error {
 func (s *splitter) command(text string, args []*syntax.Word, depth int) {
 	p := part{text: text}
 	for _, word := range args {
-		if p.words = append(p.words, unquote(word.Parts)); p.firstExpanded == 0 && slices.ContainsFunc(word.Parts, expandsToAnyText) {
+		p.words = append(p.words, unquote(word.Parts))
+		if p.firstExpanded == 0 && slices.ContainsFunc(word.Parts, expandsToAnyText) {
 			p.firstExpanded = len(p.words)
 		}
 	}

@@ -12,7 +12,8 @@ var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 // NonEmpty returns s without its surrounding white space, or an error if nothing is left.
 func NonEmpty(s string) (string, error) {
-	if s = strings.TrimSpace(s); s == "" {
+	s = strings.TrimSpace(s)
+	if s == "" {
 		return "", errors.New("the value is empty; write a value")
 	}
 	return s, nil

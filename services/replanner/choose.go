@@ -87,7 +87,8 @@ func (r *replanner) replan(ctx context.Context, by contracts.Principal, in contr
 		cmd := rules.Replan{
 			ID: in.ID, Head: in.Head, Node: in.Node, Trigger: in.Trigger, TaskFingerprint: in.TaskFingerprint, Requirements: in.Requirements,
 		}
-		if cmd.Offer, err = r.withEvidence(ctx, offer, s.Lineage.Sources); err != nil || in.TaskFingerprint == "" {
+		cmd.Offer, err = r.withEvidence(ctx, offer, s.Lineage.Sources)
+		if err != nil || in.TaskFingerprint == "" {
 			return cmd, err
 		}
 		rec, _, err := tx.Get(ctx, rules.TaskID(s.Lineage.Budget, in.TaskFingerprint))

@@ -102,7 +102,8 @@ func (r *replanner) putPolicy(ctx context.Context, by contracts.Principal, in co
 
 func (r *replanner) putBudget(ctx context.Context, by contracts.Principal, in contracts.PutBudgetInput) (out contracts.Budget, err error) {
 	var catalogue *plans.Catalogue
-	if _, err = r.policy(ctx, in.Policy); err == nil && in.Catalogue != "" {
+	_, err = r.policy(ctx, in.Policy)
+	if err == nil && in.Catalogue != "" {
 		catalogue, err = r.catalogue(ctx, in.Catalogue)
 	}
 	if err != nil {

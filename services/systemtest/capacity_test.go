@@ -32,9 +32,9 @@ func TestAtTheBoundNothingIsWritten(t *testing.T) {
 	w.expectFull("--max-pending-approvals", failure(w.admin.StartRun(w.ctx, contracts.StartRunInput{})))
 	w.same(w.writes(), before)
 
-	w.open(contracts.OpenInput{Key: "standalone"})   // a repeat takes no slot
-	w.open(contracts.OpenInput{RunID: run.ID}) // nor does a run's request
-	w.approve(standalone)                            // resolved, though not resumed
+	w.open(contracts.OpenInput{Key: "standalone"}) // a repeat takes no slot
+	w.open(contracts.OpenInput{RunID: run.ID})     // nor does a run's request
+	w.approve(standalone)                          // resolved, though not resumed
 	w.open(one)
 	w.clock.Advance(time.Minute) // due, though no timer has fired
 	w.open(one)

@@ -90,7 +90,8 @@ func writeData(dir datadir.Dir, ca *authority, url string) (keys datadir.Keys, e
 	for _, kind := range record.InitialKinds {
 		err = errors.Join(err, dir.SaveToken(string(kind), directory.NewToken(string(kind))))
 	}
-	if err = errors.Join(err, os.WriteFile(dir.CAFile(), ca.pem, 0o600), dir.SaveEndpoints(datadir.Endpoints{NATS: url})); err != nil {
+	err = errors.Join(err, os.WriteFile(dir.CAFile(), ca.pem, 0o600), dir.SaveEndpoints(datadir.Endpoints{NATS: url}))
+	if err != nil {
 		return keys, err
 	}
 	return dir.EnsureKeys()
@@ -99,7 +100,8 @@ func writeData(dir datadir.Dir, ca *authority, url string) (keys datadir.Keys, e
 func writeNode(folder string, n node, ca *authority, accounts string) error {
 	var config bytes.Buffer
 	certificate, key, err := ca.issue(n)
-	if err = errors.Join(err, template.Must(template.New("nats.conf").Parse(nodeConfig)).Execute(&config, n), os.Mkdir(folder, 0o700)); err != nil {
+	err = errors.Join(err, template.Must(template.New("nats.conf").Parse(nodeConfig)).Execute(&config, n), os.Mkdir(folder, 0o700))
+	if err != nil {
 		return err
 	}
 	for name, data := range map[string][]byte{

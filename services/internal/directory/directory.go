@@ -101,7 +101,8 @@ func (d *Directory) All(ctx context.Context) ([]contracts.Principal, error) {
 	all := make([]contracts.Principal, len(names))
 	for i := 0; i < len(names) && err == nil; i++ {
 		var p record.Principal
-		if p, _, err = d.reader.Get(ctx, names[i]); errors.Is(err, ledger.ErrHeld) {
+		p, _, err = d.reader.Get(ctx, names[i])
+		if errors.Is(err, ledger.ErrHeld) {
 			err = nil
 		}
 		all[i] = p.Principal

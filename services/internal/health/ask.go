@@ -69,7 +69,8 @@ func ask(conn *nats.Conn, name string) Reason {
 		if err != nil {
 			break
 		}
-		if reason = Reason(msg.Data); reason == Ready {
+		reason = Reason(msg.Data)
+		if reason == Ready {
 			return Ready
 		}
 	}

@@ -68,7 +68,8 @@ func Serve[S ledger.State](s *command.Server, l *ledger.Ledger[S], rule Rule[S],
 		if err != nil {
 			return hold, err
 		}
-		if hold, _ = rule(state); hold.ID == "" {
+		hold, _ = rule(state)
+		if hold.ID == "" {
 			const detail = "that id names a part of another record, such as a request in a run; " +
 				"find the id to confirm with countersign held list"
 			return hold, contracts.NotFound.Errorf(detail)

@@ -45,7 +45,8 @@ func (tx *Tx[S]) Held(id string) bool { return tx.held[id] }
 func (l *Ledger[S]) Confirm(ctx context.Context, id string, event record.Event) (state S, err error) {
 	err = l.Update(ctx, id, func(tx *Tx[S]) (err error) {
 		var found bool
-		if state, found, err = tx.Get(ctx, id); err == nil && !found {
+		state, found, err = tx.Get(ctx, id)
+		if err == nil && !found {
 			return contracts.NotFound.Errorf("there is no such record; find its id with countersign held list")
 		}
 		if tx.held[id] {

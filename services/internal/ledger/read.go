@@ -119,7 +119,8 @@ func (l *Ledger[S]) Events(ctx context.Context, id string) ([]contracts.Event, e
 	events := []contracts.Event{}
 	for stored := (value{}); ; {
 		var err error
-		if stored, err = l.records.after(ctx, recordPrefix+id, stored.revision); err != nil || stored.revision == 0 {
+		stored, err = l.records.after(ctx, recordPrefix+id, stored.revision)
+		if err != nil || stored.revision == 0 {
 			return events, err
 		}
 		revision, err := decodeEnvelope[struct{}](stored.data)

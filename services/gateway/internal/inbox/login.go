@@ -122,7 +122,8 @@ func (v *visit) logIn() error {
 // code identifies the person who is signing in, and returns the code of their link. If they gave a
 // token, it creates a link for them.
 func (v *visit) code() (code string, err error) {
-	if code = v.field("code"); code != "" {
+	code = v.field("code")
+	if code != "" {
 		v.me, err = v.principalOf(code, links)
 		return code, err
 	}

@@ -77,7 +77,8 @@ func (v *visit) historyPage() error {
 		contracts.StateApproved, contracts.StateRejected, contracts.StateChangesRequested, contracts.StateExpired, contracts.StateCancelled,
 	}}
 	var err error
-	if view.Page, err = call(v, contracts.ApprovalList, contracts.ListInput{State: view.State, Cursor: query.Get("after")}); err != nil {
+	view.Page, err = call(v, contracts.ApprovalList, contracts.ListInput{State: view.State, Cursor: query.Get("after")})
+	if err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "history", "History", view)

@@ -199,7 +199,9 @@ func wasRefused(l *contracts.Lineage, planID string) bool {
 		notRefused := []contracts.State{contracts.StatePending, contracts.StateApproved, contracts.StateSuperseded, contracts.GateStale}
 		return !slices.Contains(notRefused, g.State)
 	}
-	return slices.ContainsFunc(l.Attempts, func(a contracts.Attempt) bool { return a.PlanID == planID && slices.ContainsFunc(a.Gates, refusal) })
+	return slices.ContainsFunc(l.Attempts, func(a contracts.Attempt) bool {
+		return a.PlanID == planID && slices.ContainsFunc(a.Gates, refusal)
+	})
 }
 
 // unlessMovedOn returns err, or nil if err is a refusal that was caused by somebody else changing

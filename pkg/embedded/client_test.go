@@ -1,7 +1,7 @@
 package embedded_test
 
-// These are pkg/client's tests. They are here so that a program which imports
-// the client alone does not download the server.
+// These are the tests of pkg/client. They are in this package so that a program that imports only
+// the client does not download the server.
 
 import (
 	"context"

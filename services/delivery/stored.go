@@ -49,10 +49,11 @@ func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, 
 		return nil
 	}
 	var rec rules.Record
-	if err := json.Unmarshal(state, &rec); err != nil || rec.Obligation == nil || rec.Obligation.Snapshot == nil || rec.Obligation.Decision == nil {
+	err := json.Unmarshal(state, &rec)
+	o := rec.Obligation
+	if err != nil || o == nil || o.Snapshot == nil || o.Decision == nil {
 		return fmt.Errorf("obligation %s was sent, and its snapshot cannot be read", entry.Event.Subject)
 	}
-	o := rec.Obligation
 	text, err := load(o.Snapshot.Text)
 	entry.Message = &audit.Message{
 		Counterparty: o.Counterparty, Destination: o.Snapshot.Destination, Subject: o.Snapshot.Subject, Text: rules.TextOf(text),

@@ -96,7 +96,8 @@ func (id *identity) login(ctx context.Context, msg *nats.Msg) error {
 
 	// If the token was rotated after it was read above, the rotation's eviction ran too early to
 	// find this connection. Check again.
-	if now, err := id.directory.Record(ctx, p.Name); errors.Is(err, contracts.Unauthenticated) || (err == nil && !rules.Admits(now, p.Generation)) {
+	current, err := id.directory.Record(ctx, p.Name)
+	if errors.Is(err, contracts.Unauthenticated) || (err == nil && !rules.Admits(current, p.Generation)) {
 		return id.kick(ctx, request.Server.ID, request.ClientInformation.ID)
 	}
 	return nil

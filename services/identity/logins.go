@@ -14,7 +14,8 @@ import (
 
 func (id *identity) loginLink(ctx context.Context, by contracts.Principal, in contracts.LoginLinkInput) (contracts.LoginLink, error) {
 	now := clock.Stamp(id.env.Clock)
-	link := contracts.LoginLink{Name: cmp.Or(in.Name, by.Name), ExpiresAt: now.Add(cmp.Or(time.Duration(in.TTLMS)*time.Millisecond, rules.LinkFor))}
+	lifetime := cmp.Or(time.Duration(in.TTLMS)*time.Millisecond, rules.LinkFor)
+	link := contracts.LoginLink{Name: cmp.Or(in.Name, by.Name), ExpiresAt: now.Add(lifetime)}
 	link.Code = link.Name + "." + rand.Text()
 	link.URL = id.PublicURL + "/login?code=" + link.Code
 	_, err := id.change(ctx, by.Name, link.Name, rules.OfferLink(by, link, now))

@@ -58,7 +58,8 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Pro
 	if _, err := backup.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	if _, err := archive.Read(backup, counted(func(b archive.Batch) error { return r.importers[b.Bucket].Add(ctx, b.Writes...) })); err != nil {
+	importBatch := func(b archive.Batch) error { return r.importers[b.Bucket].Add(ctx, b.Writes...) }
+	if _, err := archive.Read(backup, counted(importBatch)); err != nil {
 		return nil, err
 	}
 	out := &Restored{TakenAt: header.TakenAt, Writes: header.Total(), Held: map[contracts.HoldKind][]contracts.Hold{}}

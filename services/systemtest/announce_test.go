@@ -26,8 +26,8 @@ internal:
 	quota, quotaWindow = 20, 5 * time.Minute
 )
 
-// told returns the kind and the request of each notice that w.hook has got, or is going to
-// for what has happened. It has a last request announced, since a destination keeps its order.
+// told returns the kind and the request of each notice that w.hook has received or that is on its
+// way. It waits for the notice of one more request, because a destination keeps its order.
 func (w *desk) told() (notices []string) {
 	w.Helper()
 	last := got(w.admin.Open(w.ctx, contracts.OpenInput{Title: "The end"}))(w)

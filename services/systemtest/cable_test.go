@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 )
 
-// cable is a TCP proxy between one delivery replica and NATS, which cuts itself at
-// a chosen write. To everything else the replica has then crashed there: it neither
-// stores nor hears any more, while it can still reach its providers.
+// cable is a TCP proxy between one delivery replica and NATS, which disconnects at a chosen write.
+// To the rest of the system, the replica has crashed at that write. It can no longer store or
+// receive anything, but it can still reach its providers.
 type cable struct {
 	url string
 	cut chan struct{} // closed once NATS has taken all that it is going to get

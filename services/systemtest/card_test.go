@@ -13,7 +13,7 @@ import (
 	"github.com/countersign/countersign/services"
 )
 
-// settling is how long a card takes no approval after it changed.
+// settling is how long a card refuses approvals after it has changed.
 const settling = 10 * time.Second
 
 // channel is a desk whose internal destination takes cards, and whose reviewer is in Slack.
@@ -51,7 +51,7 @@ func (w channel) card(n int, words string) (c standin.Card) {
 	return c
 }
 
-// click returns what the clicker alone is then told.
+// click clicks a button, and returns the ephemeral message that the user then receives.
 func (w channel) click(who standin.Member, c standin.Card, label string) string {
 	w.Helper()
 	before := len(w.slack.Whispers())
@@ -215,7 +215,7 @@ func TestACardFollowsItsRequestAndAnOldButtonDoesNothing(t *testing.T) {
 
 			w.clock.Advance(settling - time.Millisecond)
 			w.contains(w.click(reviewerInSlack, c, "Approve"), "did nothing", "changed a moment ago")
-			w.stands(f.ID, "drafted")
+			w.hasState(f.ID, "drafted")
 			w.clock.Advance(time.Millisecond)
 			w.click(reviewerInSlack, c, "Approve")
 			w.expectTexts(w.mail.Await(1), "Take 30")

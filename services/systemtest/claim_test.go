@@ -201,11 +201,11 @@ func TestARevocationAndABeginHaveOneWinner(t *testing.T) {
 		}()
 		if _, err := w.host.Begin(w.ctx, claim); err == nil {
 			w.is(<-revoked, client.ErrClaimActive)
-			w.same(w.stands(claim.ID, "approved dispatching").Refused[0].Evidence, "Stop.")
+			w.same(w.hasState(claim.ID, "approved dispatching").Refused[0].Evidence, "Stop.")
 		} else {
 			w.is(err, client.ErrWrongState)
 			w.must(<-revoked)
-			w.stands(claim.ID, "closed revoked cancelled")
+			w.hasState(claim.ID, "closed revoked cancelled")
 		}
 	}
 }

@@ -48,7 +48,7 @@ func TestACrashOfTheWorkerAtEachStepSendsAtMostOnce(t *testing.T) {
 
 		w.startApart("delivery")
 		if c.unknown {
-			w.stands(f.ID, "approved dispatching")
+			w.hasState(f.ID, "approved dispatching")
 			w.clock.Advance(sendTimeout)
 			w.eventually("the timer has acted", func() bool { return w.lastStored(f.ID) == "unknown" })
 			w.same(len(w.arrived(byMail)), c.before)
@@ -111,10 +111,10 @@ func TestACrashOfAHostAtEachStepSendsAtMostOnce(t *testing.T) {
 	w.restart(sendTimeout)
 	w.runHost(w.host, client.Sender{})
 	w.settles(ids[decided], "sent delivered")
-	w.stands(ids[claimed], "approved claimed")
-	w.stands(ids[begun], "approved unknown")
-	w.stands(ids[sent], "approved unknown")
-	w.stands(ids[completed], "sent delivered")
+	w.hasState(ids[claimed], "approved claimed")
+	w.hasState(ids[begun], "approved unknown")
+	w.hasState(ids[sent], "approved unknown")
+	w.hasState(ids[completed], "sent delivered")
 
 	got(w.reviewer.RevokeObligation(w.ctx, contracts.EvidenceInput{ID: ids[claimed], Evidence: "Its host has died."}))(w)
 	for reached, want := range [...]int{decided: 1, claimed: 0, begun: 0, sent: 1, completed: 1} {

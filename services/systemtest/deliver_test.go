@@ -83,8 +83,8 @@ func TestDeliverStoresTheReceiptOfASendThatOutlivesItsContext(t *testing.T) {
 		stop()
 		return w.post(ctx, m)
 	}}), context.Canceled)
-	w.stands(first, "sent delivered")
-	w.stands(second, "approved")
+	w.hasState(first, "sent delivered")
+	w.hasState(second, "approved")
 }
 
 func TestDeliverSaysWhyItCanNeverSend(t *testing.T) {

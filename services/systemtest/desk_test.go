@@ -25,7 +25,7 @@ import (
 	"github.com/countersign/countersign/services/internal/transport/webhook"
 )
 
-// desk is a world that writes to real servers on loopback.
+// desk is a world that sends messages to real stand-in servers on loopback.
 type desk struct {
 	*world
 	mail  *standin.SMTP
@@ -52,7 +52,7 @@ var (
 	byBot   = contracts.Destination{Platform: "bot", Channel: "customer"}
 )
 
-// newDesk starts a desk whose configuration file is platforms, and then more.
+// newDesk starts a desk whose configuration file consists of platforms followed by more.
 func newDesk(t *testing.T, more string, adjust ...func(*services.Config)) *desk {
 	t.Parallel()
 	return startDesk(t, more, adjust...)
@@ -75,8 +75,8 @@ func (w *desk) settings(t *testing.T, more string) *settings.Settings {
 	return parsed
 }
 
-// together runs every case at once. It is for cases that mostly wait on the server's
-// real timeouts, which t.Parallel would run no more than one to a core.
+// together runs all cases concurrently. It is for cases that mostly wait on the server's real
+// timeouts, of which t.Parallel would run only one per core.
 func together[C any](t *testing.T, cases map[string]C, test func(*testing.T, C)) {
 	t.Parallel()
 	var running sync.WaitGroup
@@ -86,7 +86,7 @@ func together[C any](t *testing.T, cases map[string]C, test func(*testing.T, C))
 	running.Wait()
 }
 
-// without leaves services out, for the test to start apart.
+// without omits services, so that the test can start them separately.
 func without(names ...string) func(*services.Config) {
 	return func(cfg *services.Config) {
 		cfg.Only = slices.DeleteFunc(services.Names(), func(name string) bool { return slices.Contains(names, name) })
@@ -124,7 +124,7 @@ func draft(to contracts.Destination, text string) contracts.FileInput {
 	return contracts.FileInput{Counterparty: "Acme", Destination: to, Text: text}
 }
 
-// draftFor is draft, on a slot of its own.
+// draftFor returns the same filing as draft, with a slot of its own.
 func draftFor(counterparty string, to contracts.Destination, text string) contracts.FileInput {
 	return contracts.FileInput{Counterparty: counterparty, Destination: to, Text: text}
 }
@@ -158,7 +158,8 @@ func (w *desk) edited(f *contracts.Filing, change func(*contracts.DraftContent))
 	return in
 }
 
-// release files a draft, and returns its id once the delivery service has its approval.
+// release files and approves a draft. It returns the draft's id once the delivery service has the
+// approval.
 func (w *desk) release(in contracts.FileInput) string {
 	w.Helper()
 	f := w.file(in)
@@ -172,7 +173,7 @@ func (w *desk) obligation(id string) *contracts.Obligation {
 	return got(w.admin.GetObligation(w.ctx, id))(w)
 }
 
-// describeState is an obligation's state, then why it is closed, then its claim's state.
+// describeState returns an obligation's state, its closed reason and its claim's state.
 func describeState(o *contracts.Obligation) string {
 	words := fmt.Sprint(o.State, " ", o.ClosedReason)
 	if o.Claim != nil {
@@ -181,14 +182,14 @@ func describeState(o *contracts.Obligation) string {
 	return strings.Join(strings.Fields(words), " ")
 }
 
-func (w *desk) stands(id, want string) *contracts.Obligation {
+func (w *desk) hasState(id, want string) *contracts.Obligation {
 	w.Helper()
 	o := w.obligation(id)
 	w.same(describeState(o), want)
 	return o
 }
 
-// settles waits until an obligation is settled, and checks how.
+// settles waits until an obligation is settled, and checks its state.
 func (w *desk) settles(id, want string) *contracts.Obligation {
 	w.Helper()
 	o := got(w.admin.WaitObligation(w.ctx, id, time.Minute))(w)
@@ -209,8 +210,8 @@ func (w *desk) obligations(in contracts.ListObligationsInput) []contracts.Obliga
 
 const lastWord = "That is all."
 
-// arrived returns all that has reached a channel, or is going to. It sends a last
-// message there: a channel keeps its order, so nothing earlier is still to come.
+// arrived returns every message that has reached a channel or is on its way there. It sends one
+// more message and waits for it. A channel keeps its order, so no earlier message can arrive later.
 // On the platform bot, a host must be running.
 func (w *desk) arrived(to contracts.Destination) []standin.Message {
 	w.Helper()
@@ -232,7 +233,7 @@ func (w *desk) expectTexts(messages []standin.Message, want ...string) {
 	w.same(fmt.Sprintf("%q", have), fmt.Sprintf("%q", want))
 }
 
-// post is how a host sends.
+// post sends a message as a host would.
 func (w *desk) post(ctx context.Context, m contracts.Outbound) (coordinate string, err error) {
 	endpoint, err := webhook.New(w.hook.Settings())
 	if err != nil {
@@ -254,7 +255,8 @@ func (w *desk) post(ctx context.Context, m contracts.Outbound) (coordinate strin
 	}
 }
 
-// runHost runs Deliver until the test ends; by default for the platform bot, with post.
+// runHost runs Deliver until the test ends. By default it serves the platform bot and sends with
+// post.
 func (w *desk) runHost(c *client.Client, s client.Sender) {
 	if s.Platform = cmp.Or(s.Platform, "bot"); s.Send == nil {
 		s.Send = w.post
@@ -274,7 +276,7 @@ func (w *desk) claim(id string) contracts.TokenInput {
 	return contracts.TokenInput{ID: id, Token: got(w.host.Claim(w.ctx, contracts.ClaimInput{ID: id, Key: "mine"}))(w).Token}
 }
 
-// pause keeps a service from its work messages, until resume is called.
+// pause withholds a service's work messages until resume is called.
 func (w *desk) pause(consumer string) (resume func()) {
 	w.Helper()
 	js := w.private()
@@ -317,7 +319,7 @@ func (w *desk) awaitEvents(n uint64, event contracts.EventType) {
 	})
 }
 
-// awaitLog returns when the log has said something n times.
+// awaitLog blocks until the log contains a text n times.
 func (w *desk) awaitLog(n int, words string) {
 	w.Helper()
 	w.eventually("the log says "+words, func() bool {

@@ -60,7 +60,7 @@ func TestADecisionOnAReplacedDraftReleasesNothing(t *testing.T) {
 		race(w, func() { w.decide(old, contracts.Approve) }, func() { w.same(w.file(draft(byHook, "new")).Refiled, true) })
 
 		w.expectTexts(w.arrived(byHook))
-		o := w.stands(old.ID, "drafted")
+		o := w.hasState(old.ID, "drafted")
 		w.same(w.history(o.ID), "filed refiled stale")
 		w.contains(o.Notices[len(o.Notices)-1].Text, "reviewer", "released nothing", "epoch 1")
 	})
@@ -150,7 +150,7 @@ func TestADraftThatIsNotApprovedSendsNothing(t *testing.T) {
 	revoked := w.file(draft(byHook, "revoked"))
 	got(w.reviewer.RevokeObligation(w.ctx, contracts.EvidenceInput{ID: revoked.ID, Evidence: "They have called."}))(w)
 	w.same(got(w.reviewer.Wait(w.ctx, revoked.ApprovalID, time.Minute))(w).State, contracts.StateSuperseded)
-	w.stands(revoked.ID, "closed revoked")
+	w.hasState(revoked.ID, "closed revoked")
 
 	returned := w.file(draft(byHook, "returned"))
 	w.decide(returned, contracts.RequestChanges)
@@ -278,7 +278,7 @@ func TestOpenDraftsAreBounded(t *testing.T) {
 func TestFilingWorksWhileTheApprovalServiceIsAway(t *testing.T) {
 	w := newDesk(t, "", without("approval"))
 	f := w.file(draft(byHook, "Hello."))
-	w.stands(f.ID, "drafted")
+	w.hasState(f.ID, "drafted")
 
 	w.startApart("approval")
 	w.eventually("the request is there", func() bool { return failure(w.reviewer.Get(w.ctx, f.ApprovalID)) == nil })

@@ -289,7 +289,7 @@ func (w *sample) finishDrafts() {
 
 	w.is(failure(w.agent.File(w.ctx, file("bot", "unknown", "Again"))), client.ErrClaimActive)
 	got(w.host.ReconcileObligation(w.ctx, contracts.ReconcileInput{ID: w.id("unknown draft"), Coordinate: "found", Evidence: "Seen"}))(w)
-	w.stands(w.id("unknown draft"), "sent delivered")
+	w.hasState(w.id("unknown draft"), "sent delivered")
 
 	approved := w.claim(w.id("approved draft"))
 	claimed := contracts.TokenInput{ID: w.id("claimed draft"), Token: w.id("claimed token")}
@@ -298,7 +298,7 @@ func (w *sample) finishDrafts() {
 	w.is(failure(w.host.Begin(w.ctx, begun)), client.ErrWrongState)
 	for _, claim := range []contracts.TokenInput{approved, claimed, begun} {
 		got(w.host.Complete(w.ctx, contracts.CompleteInput{ID: claim.ID, Token: claim.Token, Coordinate: claim.ID}))(w)
-		w.stands(claim.ID, "sent delivered")
+		w.hasState(claim.ID, "sent delivered")
 	}
 }
 

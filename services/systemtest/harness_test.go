@@ -64,7 +64,7 @@ func startWorld(t *testing.T, adjust ...func(*services.Config)) *world {
 	return w
 }
 
-// deafClock never rings, so that no timer fires.
+// deafClock is a clock whose timers never fire.
 type deafClock struct{ clock.Clock }
 
 func (deafClock) Alarm(time.Time) (<-chan time.Time, func()) { return nil, func() {} }
@@ -131,7 +131,7 @@ func (w *world) plainNATS(name string) *nats.Conn {
 	return conn
 }
 
-// inside logs in with one of the services' own keys.
+// inside logs in to NATS with one of the services' own keys.
 func (w *world) inside(key func(datadir.Keys) datadir.Key) jetstream.JetStream {
 	w.Helper()
 	k := key(got(w.cfg.Dir.Keys())(w))
@@ -148,7 +148,7 @@ func (w *world) steward() jetstream.JetStream {
 	return w.inside(func(k datadir.Keys) datadir.Key { return k.Steward })
 }
 
-// writes counts what the approval service has ever stored.
+// writes returns the number of writes that the approval service has stored so far.
 func (w *world) writes() (n uint64) {
 	js := w.private()
 	for _, stream := range []string{"KV_countersign_approval", "KV_countersign_approval_bodies"} {
@@ -181,8 +181,8 @@ func (w *world) state(id string) contracts.State {
 
 var errEnd = errors.New("that was the last event")
 
-// events returns the approval events in the callers' stream, up to those of a
-// last request that it opens itself: order is kept, so none is still to come.
+// events returns the approval events in the callers' stream. It opens one more request and reads up
+// to that request's events. The stream keeps order, so no earlier event is still on its way.
 func (w *world) events() (events []contracts.Event) {
 	w.Helper()
 	last := got(w.admin.Open(w.ctx, contracts.OpenInput{Title: "The end"}))(w)
@@ -209,7 +209,7 @@ func names(events []contracts.Event) string {
 	return strings.Join(all, " ")
 }
 
-// eventually returns when condition holds.
+// eventually blocks until condition is true.
 func (w *world) eventually(what string, condition func() bool) {
 	w.Helper()
 	poll := time.NewTicker(5 * time.Millisecond)
@@ -225,7 +225,7 @@ func (w *world) eventually(what string, condition func() bool) {
 
 func raw(s string) json.RawMessage { return json.RawMessage(s) }
 
-// checker is a world, or something built on one.
+// checker is a world, or a fixture that is built on one.
 type checker interface {
 	Helper()
 	must(error)

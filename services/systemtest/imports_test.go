@@ -73,7 +73,7 @@ func TestImportsKeepThePartsApart(t *testing.T) {
 	}
 }
 
-// Rules import time for its types, and ulid to read ids, so imports alone do not tell.
+// The rules import time for its types and ulid to parse ids, so checking the imports is not enough.
 func TestRulesReadNoClock(t *testing.T) {
 	t.Parallel()
 	forbidden := regexp.MustCompile(`^time\.(Now|Since|Until|After|AfterFunc|Sleep|Tick|New\w+)$|^ulid\.(Make|Now|New|MustNew\w*)$`)

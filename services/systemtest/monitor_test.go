@@ -158,7 +158,8 @@ func TestAServiceThatIsLoadingIsNotReady(t *testing.T) {
 	w.shows("http://"+cfg.Metrics+"/readyz", "200 OK")
 }
 
-// stoppedClock holds up a service where it looks for what fell due, which is the second time that it reads the clock.
+// stoppedClock blocks a service when it looks for overdue work, which is the second time that it
+// reads the clock.
 type stoppedClock struct {
 	clock.Clock
 	read  atomic.Bool

@@ -36,7 +36,7 @@ func (w *world) stop() {
 	w.must(w.system.Stop())
 }
 
-// restore moves the world to a new folder, where an admin alone is connected.
+// restore moves the world to a new folder. Afterwards, only an admin is connected.
 func (w *world) restore(backup []byte) *maintenance.Restored {
 	w.Helper()
 	w.stop()
@@ -177,7 +177,7 @@ func TestARestoredDraftIsNeverSaidNotToHaveLeft(t *testing.T) {
 	w.clock.Advance(time.Minute)
 	w.restore(backup)
 	w.readmit()
-	w.stands(late, "approved") // closed, it would leave the list of holds, and the inbox would offer to file it again
+	w.hasState(late, "approved") // closed, it would leave the list of holds, and the inbox would offer to file it again
 	w.same(len(w.held(contracts.HeldDrafts)), 3)
 	w.confirm(contracts.HeldDrafts, late)
 	w.settles(late, "closed send_by_passed")

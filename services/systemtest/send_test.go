@@ -56,9 +56,9 @@ func TestAServerThatHangsUpGetsTheMessageOnceEver(t *testing.T) {
 		w.same(w.is(failure(w.agent.File(w.ctx, draft(to, "first, again"))), client.ErrClaimActive).RecordID, id)
 		w.is(failure(w.reviewer.RevokeObligation(w.ctx, contracts.EvidenceInput{ID: id, Evidence: "Too late?"})), client.ErrClaimActive)
 		w.is(failure(w.host.Claim(w.ctx, contracts.ClaimInput{ID: id, Key: "delivery"})), client.ErrClaimActive)
-		o := w.stands(id, "approved unknown")
+		o := w.hasState(id, "approved unknown")
 		w.same([]any{len(o.Refused), o.Refused[0].Text, o.Refused[1].Evidence}, []any{2, "first, again", "Too late?"})
-		w.stands(behind, "approved")
+		w.hasState(behind, "approved")
 
 		// The reference is how a person finds the message.
 		messages := server.Received()
@@ -115,7 +115,7 @@ func TestASendThatOutlastsItsTimeoutIsUnknown(t *testing.T) {
 		id := w.release(draft(contracts.Destination{Platform: "hasty", Channel: fmt.Sprint(round)}, "Hello."))
 		o = got(w.agent.AwaitObligation(w.ctx, id))(w)
 	}
-	w.contains(w.stands(o.ID, "approved unknown").Claim.Evidence, "deadline")
+	w.contains(w.hasState(o.ID, "approved unknown").Claim.Evidence, "deadline")
 	w.expectTexts(w.arrived(contracts.Destination{Platform: "hook", Channel: o.Destination.Channel}), "Hello.")
 }
 
@@ -161,8 +161,8 @@ func TestASlowPlatformHoldsUpNoOther(t *testing.T) {
 	w.mail.Await(2) // nor does a slow channel hold up another
 
 	w.settles(w.release(draft(byHook, "quick")), "sent delivered")
-	w.stands(stalled[0], "approved dispatching")
-	w.stands(silent, "approved")
+	w.hasState(stalled[0], "approved dispatching")
+	w.hasState(silent, "approved")
 }
 
 func TestAChannelsMessagesLeaveInTheOrderApproved(t *testing.T) {
@@ -228,7 +228,7 @@ func TestAStoppingServerFinishesWhatHasBegunAndBeginsNoMore(t *testing.T) {
 	w.slack.Override("auth.test", nil)
 	w.startApart("delivery")
 	for _, id := range ids {
-		w.stands(id, "sent delivered")
+		w.hasState(id, "sent delivered")
 	}
 	w.expectTexts(w.hook.Await(4), "begun", "begun", "behind", "behind")
 }

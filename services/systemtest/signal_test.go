@@ -30,12 +30,12 @@ func TestALinkAloneMarksASignalAsHandled(t *testing.T) {
 	w.is(failure(w.host.Signal(w.ctx, in)), client.ErrKeyConflict)
 
 	unlinked := w.file(draft(byBot, "About something else."))
-	w.stands(signal.ID, "open")
+	w.hasState(signal.ID, "open")
 	for _, id := range []string{unlinked.ID, unlinked.ApprovalID} {
 		w.same(w.is(failure(w.agent.File(w.ctx, answering(id))), client.ErrNotFound).Field, "signal_obligation_id")
 	}
 	f := w.file(answering(signal.ID))
-	w.same([]any{f.Epoch, f.SignalObligationID, w.stands(signal.ID, "closed handled").HandledBy}, []any{2, signal.ID, f.ID})
+	w.same([]any{f.Epoch, f.SignalObligationID, w.hasState(signal.ID, "closed handled").HandledBy}, []any{2, signal.ID, f.ID})
 }
 
 func TestTheLatencyReportMeasuresFromTheSignal(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// summarize has so many requests come and go that all before them is in a file of summaries.
+// summarize opens and finishes enough requests that all earlier writes are in a file of summaries.
 func (w *world) summarize() {
 	w.Helper()
 	var all errgroup.Group

@@ -14,8 +14,8 @@ func (w *desk) timed(counterparty, text string, after time.Duration) contracts.F
 	return in
 }
 
-// pass moves the clock, and returns when the approval service has had what fell due.
-// A filing first records what is due, and its own request comes behind that.
+// pass moves the clock, and waits until the approval service has received the work that became due.
+// A filing records the due work first, and its own request follows that work.
 func (w *desk) pass(d time.Duration) {
 	w.Helper()
 	w.clock.Advance(d)
@@ -46,7 +46,7 @@ func TestATimedApprovalNeverSendsReplacedText(t *testing.T) {
 
 	w.pass(365 * 24 * time.Hour)
 	w.expectTexts(w.arrived(byHook), "new")
-	w.stands(cleared.ID, "drafted")
+	w.hasState(cleared.ID, "drafted")
 	w.same(w.history(late.ID), "filed auto_send_fired refiled stale")
 }
 
@@ -123,7 +123,7 @@ func TestATimedApprovalYieldsToAnyDoubt(t *testing.T) {
 	w.expectTexts(w.arrived(byHook), "edited", "approved", "timed")
 	w.same(w.state(voted.ApprovalID), contracts.StatePending)
 	for id, why := range held {
-		w.contains(w.stands(id, "drafted").AutoSendHeld, why)
+		w.contains(w.hasState(id, "drafted").AutoSendHeld, why)
 	}
 }
 
@@ -141,16 +141,16 @@ func TestAnApprovalThatHasNotBegunBySendByIsClosed(t *testing.T) {
 	got(w.host.Begin(w.ctx, begun))(w)
 
 	w.clock.Advance(time.Minute - time.Millisecond)
-	w.stands(waiting, "approved")
+	w.hasState(waiting, "approved")
 	w.clock.Advance(time.Millisecond)
 	w.awaitEvents(2, contracts.EventObligationClosed) // by the timer, since a read would close them too
 	w.hook.Up()
-	w.stands(waiting, "closed send_by_passed")
+	w.hasState(waiting, "closed send_by_passed")
 	w.is(failure(w.host.Begin(w.ctx, claimed)), client.ErrWrongState)
-	w.stands(claimed.ID, "closed send_by_passed cancelled")
-	w.stands(begun.ID, "approved dispatching")
+	w.hasState(claimed.ID, "closed send_by_passed cancelled")
+	w.hasState(begun.ID, "approved dispatching")
 
-	w.stands(undecided.ID, "drafted")
+	w.hasState(undecided.ID, "drafted")
 	w.decide(undecided, contracts.Approve)
 	w.settles(undecided.ID, "closed send_by_passed")
 	w.expectTexts(w.arrived(byHook))

@@ -32,7 +32,7 @@ type callers struct {
 	usual    atomic.Int64 // a moving average of how long an answer takes
 }
 
-// prepare connects the principals, and sets what the errands need.
+// prepare connects the principals, and sets what the scenarios need.
 func (tr *trial) prepare() {
 	tr.awaitProcesses()
 	tr.mustGoOn()
@@ -90,9 +90,9 @@ type reply[Out any] struct {
 
 func (r reply[Out]) ok() bool { return r.code == "" }
 
-// call repeats a call until it is answered, each time through any of the principal's
-// clients. Its first attempts are impatient, so a repeat may overtake what it repeats.
-// A refusal other than those expected is a breach.
+// call repeats a call until it is answered, each time through any of the principal's clients. Its
+// first attempts have short timeouts, so a retry may overtake the attempt before it. An unexpected
+// error code is a breach.
 func call[In, Out any](tr *trial, as, verb string, method func(*client.Client, context.Context, In) (*Out, error), in In, expected ...contracts.Code) (r reply[Out]) {
 	clients, counted := tr.callers.clients[as], !tr.callers.checking.Load()
 	timeout := 500*time.Millisecond + 4*time.Duration(tr.callers.usual.Load())
@@ -153,7 +153,8 @@ func waiting[Out any](read func(*client.Client, context.Context, string, time.Du
 	return func(c *client.Client, ctx context.Context, id string) (*Out, error) { return read(c, ctx, id, pollFor) }
 }
 
-// rival is call, for one that races others: its expected refusals are races lost.
+// rival is call for an operation that races with others. Its expected errors mean that it lost the
+// race.
 func rival[In, Out any](tr *trial, as, verb string, method func(*client.Client, context.Context, In) (*Out, error), in In, expected ...contracts.Code) reply[Out] {
 	r := call(tr, as, verb, method, in, expected...)
 	if slices.Contains(expected, r.code) {

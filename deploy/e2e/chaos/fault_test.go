@@ -15,14 +15,15 @@ import (
 // faultsAtOnce is how many faults may overlap.
 const faultsAtOnce = 2
 
-// faultKind is a card in an arrangement's deck.
+// faultKind is one kind of fault that a deployment can suffer. The kinds are drawn like cards from
+// a deck.
 type faultKind struct {
 	name    string
-	longOne int // one in so many outlasts the time-outs, and brings an election about
+	longOne int // One fault in this many outlasts the timeouts and causes an election.
 	aim     func(*rand.Rand) (target string, strike func(*trial) (undo func()))
 }
 
-// fault is one that was dealt.
+// fault is one scheduled fault.
 type fault struct {
 	kind, target string
 	lasts        time.Duration
@@ -69,7 +70,7 @@ func (k faultKind) oftenLong() faultKind {
 	return k
 }
 
-// deal returns n faults, or one round of the deck for 0. They follow from the seed alone.
+// deal returns n faults, or one of each kind if n is 0. They depend only on the seed.
 func (tr *trial) deal(n int) (faults []fault) {
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for n = cmp.Or(n, len(tr.deck)); len(faults) < n; {
@@ -86,8 +87,8 @@ func (tr *trial) deal(n int) (faults []fault) {
 	return faults[:n]
 }
 
-// inflict spreads the faults over the operations, and returns when all are undone.
-// It goes by answers and not by the clock, so each fault meets a system at work.
+// inflict spreads the faults over the operations, and returns when all of them are undone. It
+// counts answers instead of time, so that each fault hits a system that is at work.
 func (tr *trial) inflict(faults []fault, operations int) {
 	log, err := os.Create(filepath.Join(tr.logs, "faults.log"))
 	if err != nil {

@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	seed       = flag.Uint64("seed", rand.Uint64N(1e9), "chooses the errands and the faults; random by default")
+	seed       = flag.Uint64("seed", rand.Uint64N(1e9), "chooses the scenarios and the faults; random by default")
 	operations = flag.Int("operations", 2000, "the calls that are answered, at least")
 	faults     = flag.Int("faults", 0, "the faults, spread over those calls; by default one round of every kind")
-	workers    = flag.Int("workers", 48, "the errands that run side by side")
+	workers    = flag.Int("workers", 48, "the scenarios that run side by side")
 	on         = flag.String("on", "embedded,cluster", "the arrangements to test")
 )
 

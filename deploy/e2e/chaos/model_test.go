@@ -31,8 +31,8 @@ type told struct {
 	resumed bool
 }
 
-// requestModel is a request, as the documentation describes one. It shares no code with the rules.
-type requestModel struct {
+// modelState is the state of a request as the documentation describes it. It shares no code with the rules.
+type modelState struct {
 	state   contracts.State
 	voters  uint
 	decider string // who rejected it
@@ -45,15 +45,15 @@ func voter(name string) uint { return 1 << (slices.Index(operators, name) + 1) }
 // the times of the calls, and in which each gets the answer that it got.
 func requestModel(quorum int) porcupine.Model {
 	return porcupine.Model{
-		Init: func() any { return requestModel{state: contracts.StatePending} },
+		Init: func() any { return modelState{state: contracts.StatePending} },
 		Step: func(state, input, output any) (bool, any) {
-			next, want := state.(requestModel).after(input.(move), quorum)
+			next, want := state.(modelState).after(input.(move), quorum)
 			return output == nil || output == want, next
 		},
 	}
 }
 
-func (s requestModel) after(m move, quorum int) (requestModel, told) {
+func (s modelState) after(m move, quorum int) (modelState, told) {
 	pending := s.state == contracts.StatePending
 	switch {
 	case m.verb == "resume" && pending:
@@ -83,7 +83,7 @@ func (s requestModel) after(m move, quorum int) (requestModel, told) {
 }
 
 // repeatedBy reports whether m is what resolved the request.
-func (s requestModel) repeatedBy(m move) bool {
+func (s modelState) repeatedBy(m move) bool {
 	return (m.verb == "cancel" && s.state == contracts.StateCancelled) ||
 		(m.verb == "reject" && s.decider == m.by) ||
 		(m.verb == "approve" && s.state == contracts.StateApproved && s.voters&voter(m.by) != 0)

@@ -53,7 +53,7 @@ func TestTheChecksCatchABrokenProduct(t *testing.T) {
 	for _, c := range []struct {
 		mutation string
 		start    func(*trial)
-		errand   errand
+		scenario scenario
 		broken   promise
 	}{
 		// One process takes its changes to a record in turn, so these two need replicas.
@@ -64,7 +64,7 @@ func TestTheChecksCatchABrokenProduct(t *testing.T) {
 		t.Run(c.mutation, func(t *testing.T) {
 			tr := newTrial(t, binary, "MUTATION="+c.mutation)
 			c.start(tr)
-			tr.run(600, nil, c.errand)
+			tr.run(600, nil, c.scenario)
 			caught := tr.breaches[c.broken]
 			if len(caught) == 0 {
 				t.Fatalf("no breach of %q was found; the others are %v", c.broken, tr.breaches)

@@ -27,7 +27,7 @@ type sink struct {
 	mu       sync.Mutex
 	count    int
 	arrivals map[string][]arrival // by webhook-id
-	allowed  map[string]message   // by webhook-id: what the errands found approved
+	allowed  map[string]message   // by webhook-id: what the scenarios found approved
 }
 
 type message struct{ Channel, Thread, Subject, Text string }

@@ -15,7 +15,7 @@ import (
 	"github.com/countersign/countersign/deploy/e2e/rig"
 )
 
-// promise is something that the trial checks.
+// promise is a guarantee that the trial checks.
 type promise string
 
 const (
@@ -31,10 +31,10 @@ const (
 	noSurprise    promise = "a fault causes no crash, and no refusal but unavailable"
 )
 
-// trial is one run: a system, its callers, and what was seen.
+// trial is one run of the fault test. It holds the system, its callers and their observations.
 type trial struct {
 	t       *testing.T
-	ctx     context.Context // ends when going on would show nothing more
+	ctx     context.Context // It ends when continuing would show nothing more.
 	abandon context.CancelFunc
 
 	system
@@ -56,13 +56,13 @@ func newTrial(t *testing.T, binary string, env ...string) *trial {
 	return tr
 }
 
-// errand makes calls on records of its own, and returns the check of what it was
-// told. That runs when the system is healed.
-type errand func(tr *trial, name string, random *rand.Rand) (check func())
+// scenario makes calls on its own records, and returns a function that checks the answers. That
+// function runs after all faults are undone.
+type scenario func(tr *trial, name string, random *rand.Rand) (check func())
 
-// run has errands run until the operations are answered and the faults are over, and
-// then checks them all.
-func (tr *trial) run(operations int, faults []fault, errands ...errand) {
+// run runs scenarios until the operations are answered and the faults are over, and then checks
+// them all.
+func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 	tr.prepare()
 	began, watched := time.Now(), tr.watch()
 	var healed atomic.Bool
@@ -78,7 +78,7 @@ func (tr *trial) run(operations int, faults []fault, errands ...errand) {
 			for tr.ctx.Err() == nil && (!healed.Load() || tr.answered.Load() < int64(operations)) {
 				n := begun.Add(1)
 				random := rand.New(rand.NewPCG(*seed, n))
-				checks[i] = append(checks[i], pick(random, errands...)(tr, fmt.Sprint("errand-", n), random))
+				checks[i] = append(checks[i], pick(random, scenarios...)(tr, fmt.Sprint("scenario-", n), random))
 			}
 		})
 	}
@@ -102,7 +102,8 @@ func (tr *trial) run(operations int, faults []fault, errands ...errand) {
 	tr.figures.add(secondsTaken, "checking", int(time.Since(began).Seconds()))
 }
 
-// breach records a broken promise. An abandoned trial has half its facts, and records no more.
+// breach records a broken guarantee. An abandoned trial has incomplete observations, so it records
+// nothing more.
 func (tr *trial) breach(p promise, format string, args ...any) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
@@ -111,7 +112,7 @@ func (tr *trial) breach(p promise, format string, args ...any) {
 	}
 }
 
-// await reports whether condition came to hold. If it never does, the trial is abandoned.
+// await reports whether condition became true. If it never does, the trial is abandoned.
 func (tr *trial) await(what string, condition func() bool) bool {
 	giveUp := time.Now().Add(rig.WaitLimit)
 	for pause := 5 * time.Millisecond; tr.ctx.Err() == nil; pause = min(2*pause, 250*time.Millisecond) {
@@ -126,7 +127,7 @@ func (tr *trial) await(what string, condition func() bool) bool {
 	return false
 }
 
-// pass lets d pass.
+// pass waits for d.
 func (tr *trial) pass(d time.Duration) {
 	select {
 	case <-time.After(d):
@@ -134,7 +135,7 @@ func (tr *trial) pass(d time.Duration) {
 	}
 }
 
-// race runs the rivals side by side.
+// race runs the rivals concurrently.
 func race(rivals ...func()) {
 	var running sync.WaitGroup
 	for _, rival := range rivals {

@@ -33,7 +33,7 @@ func (w *world) filed(r result) *contracts.Obligation {
 	return o
 }
 
-// awaitRequest waits for a draft's request, which a filing does for 2 seconds alone.
+// awaitRequest waits for a draft's request. A filing waits only 2 seconds for it.
 func (w *world) awaitRequest(id string) {
 	w.t.Helper()
 	rig.Eventually(w.t, "the request is open", func() bool {

@@ -22,14 +22,14 @@ const absentID = "01ARZ3NDEKTSV4RRFFQ69G5FAV"
 
 var idForm = regexp.MustCompile(`\b[0-9A-Z]{26}\b`)
 
-// world is a server, with clients that set a scene and check what a command did.
+// world is a server, with clients that prepare its state and check what a command did.
 type world struct {
 	*rig.Server
 	t            *testing.T
 	agent, admin *client.Client
 }
 
-// newWorld starts a server for t alone, and lets t run beside other tests.
+// newWorld starts a server that only t uses, and lets t run in parallel with other tests.
 func newWorld(t *testing.T, args ...string) *world {
 	t.Helper()
 	t.Parallel()
@@ -103,7 +103,7 @@ func (w *world) escalated() *contracts.Request {
 	return w.get(id)
 }
 
-// decide gives admin's verdict on a request as it stands.
+// decide gives admin's verdict on a request without editing it.
 func (w *world) decide(id string, in contracts.DecideInput) {
 	w.t.Helper()
 	in.ID, in.Digest = id, w.get(id).Digest
@@ -123,9 +123,9 @@ func (w *world) undecided(id string) {
 	}
 }
 
-// bare returns a command with no identity and no data folder. Unless told
-// otherwise it goes to a port on which nothing listens, and never to the default
-// one, where a developer's own server may.
+// bare returns a command with no identity and no data folder. By default it connects to a port on
+// which nothing listens. It never uses the default port, where a developer's own server may be
+// listening.
 func bare(t *testing.T, args ...string) *exec.Cmd {
 	return withEnv(rig.Command(t, rig.Binary, args...), "COUNTERSIGN_URL=http://"+rig.Address(t))
 }

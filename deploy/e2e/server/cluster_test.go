@@ -119,7 +119,7 @@ func TestABackupOfOneMachineRestoresIntoACluster(t *testing.T) {
 	d := newDeployment(t, cluster.Data, cluster.URL)
 	succeed(t, d.command("restore", file, "--nats-url", cluster.URL))
 	rig.Start(t, d.command("serve", "--nats-url", cluster.URL, "--http", "")).Await("Countersign is ready")
-	ctx, admin := patient(t), d.connect(cluster.URL, "admin")
+	ctx, admin := boundedContext(t), d.connect(cluster.URL, "admin")
 	if _, err := admin.Decide(ctx, approval(r)); !errors.Is(err, client.ErrWrongState) {
 		t.Fatalf("a request that is on hold was decided: %v", err)
 	}

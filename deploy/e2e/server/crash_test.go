@@ -14,12 +14,12 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// roomy lifts the limits that a busy test would reach.
-var roomy = []string{"--max-pending-approvals", "100000", "--max-sessions", "100000", "--rate-limit", "0"}
+// highLimits lifts the limits that a busy test would reach.
+var highLimits = []string{"--max-pending-approvals", "100000", "--max-sessions", "100000", "--rate-limit", "0"}
 
 func TestKillNineLosesNothing(t *testing.T) {
 	t.Parallel()
-	s := rig.Serve(t, roomy...)
+	s := rig.Serve(t, highLimits...)
 	host := s.Connect(s.NATS, "host")
 	subscription := rig.Got(host.Subscribe(t.Context(), "audit", "approval"))(t)
 	live := follow(t, host, rig.Got(host.Subscribe(t.Context(), "live", "approval"))(t))
@@ -46,7 +46,7 @@ func TestKillNineLosesNothing(t *testing.T) {
 
 func TestWhatFellDueIsExpiredBeforeTheFirstAnswer(t *testing.T) {
 	t.Parallel()
-	s := rig.Serve(t, roomy...)
+	s := rig.Serve(t, highLimits...)
 	later := rig.Got(s.Connect(s.HTTP, "agent").Open(t.Context(), contracts.OpenInput{Title: "Due tomorrow?"}))(t)
 
 	// Expiring this many takes long enough that it would show, if it ran beside the start.

@@ -20,7 +20,8 @@ import (
 
 var seed = flag.Uint64("seed", 1, "chooses the calls that are made while servers are killed")
 
-// crew is workers that run beside a test, and the checks of what they were told.
+// crew is a set of workers that run beside a test, with the checks of the answers that they
+// received.
 type crew struct {
 	t       *testing.T
 	workers []*worker
@@ -32,7 +33,7 @@ type crew struct {
 func startCrew(t *testing.T, connect func(i int, principal string) *client.Client) *crew {
 	const (
 		size = 12 // with this many, some writes share an atomic batch and some go alone
-		lead = 5  // errands, which bounds what some do while others wait for a server
+		lead = 5  // scenarios, which bounds what some do while others wait for a server
 	)
 	t.Logf("-seed %d", *seed)
 	c := &crew{t: t}
@@ -61,7 +62,7 @@ func startCrew(t *testing.T, connect func(i int, principal string) *client.Clien
 	return c
 }
 
-// awaitProgress returns when each worker has finished an errand that it began
+// awaitProgress returns when each worker has finished a scenario that it began
 // after the call, and all of them are busy.
 func (c *crew) awaitProgress() {
 	c.t.Helper()
@@ -74,7 +75,7 @@ func (c *crew) round() {
 	c.t.Helper()
 	goals := map[*worker]int64{}
 	for _, w := range c.workers {
-		goals[w] = w.errands.Load() + 2
+		goals[w] = w.scenarios.Load() + 2
 		for len(w.tickets) < cap(w.tickets) {
 			w.tickets <- struct{}{}
 		}
@@ -83,7 +84,7 @@ func (c *crew) round() {
 		if c.t.Failed() {
 			c.t.FailNow()
 		}
-		return !slices.ContainsFunc(c.workers, func(w *worker) bool { return w.errands.Load() < goals[w] })
+		return !slices.ContainsFunc(c.workers, func(w *worker) bool { return w.scenarios.Load() < goals[w] })
 	})
 }
 
@@ -137,7 +138,7 @@ func (s *story) checkRequest(t *testing.T, agent *client.Client) {
 	}
 }
 
-// checkRelease checks that an outcome that was taken belongs to its key alone.
+// checkRelease checks that a resumed outcome is released only to the key that resumed it.
 func (s *story) checkRelease(t *testing.T, agent *client.Client) {
 	if s.released == nil {
 		return

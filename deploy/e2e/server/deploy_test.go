@@ -113,7 +113,7 @@ func (d *deployment) startServices() {
 	for _, service := range append(services(d.t), replicated...) {
 		// The gateway alone listens on the address.
 		args := []string{"serve", config, "--nats-url", d.nats, "--only", service, "--http", address}
-		d.processes[service] = append(d.processes[service], rig.Start(d.t, d.command(append(args, roomy...)...)))
+		d.processes[service] = append(d.processes[service], rig.Start(d.t, d.command(append(args, highLimits...)...)))
 	}
 	for _, processes := range d.processes {
 		for _, p := range processes {
@@ -153,7 +153,7 @@ func (d *deployment) approveOne() {
 // sendOne has a draft filed over NATS and approved through the gateway, and checks
 // that the sink has had each draft once. It acts as host, as approveOne does.
 func (d *deployment) sendOne(text string) {
-	t, ctx, host := d.t, patient(d.t), d.connect(d.nats, "host")
+	t, ctx, host := d.t, boundedContext(d.t), d.connect(d.nats, "host")
 	id := rig.Got(fileAndDecide(ctx, host, d.connect(d.http, "admin"), draft("hook", "orders", text), contracts.Approve))(t)
 	if o := rig.Got(host.AwaitObligation(ctx, id))(t); o.State != contracts.ObligationSent {
 		t.Fatalf("an approved draft ended as %s", printable(o))
@@ -175,7 +175,7 @@ func (d *deployment) recoverOne(id string) {
 	for i := range 100 {
 		probe.Candidates = append(probe.Candidates, contracts.Candidate{ID: fmt.Sprint(id, i)})
 	}
-	rig.Got(answered(patient(d.t), d.connect(d.http, "admin").PutCatalogue, probe))(d.t)
+	rig.Got(answered(boundedContext(d.t), d.connect(d.http, "admin").PutCatalogue, probe))(d.t)
 	grantAndFinish(d.t, d.as, id, askForOneMore(d.t, d.as, id))
 }
 
@@ -189,6 +189,6 @@ func (d *deployment) check(crew *crew) {
 	subscribe := func(ctx context.Context, name string) (*contracts.Subscription, error) {
 		return agent.Subscribe(ctx, name, "approval")
 	}
-	subscription := rig.Got(answered(patient(t), subscribe, "audit"))(t)
+	subscription := rig.Got(answered(boundedContext(t), subscribe, "audit"))(t)
 	mustBeTheSameEvents(t, "the durable subscription", consumed(t, agent, subscription, end), events)
 }

@@ -19,7 +19,7 @@ import (
 // order, so a reader that has this one has been offered all the others.
 func markTheEnd(t *testing.T, c *client.Client) string {
 	t.Helper()
-	return rig.Got(answered(patient(t), c.StartRun, contracts.StartRunInput{Key: "the end"}))(t).ID
+	return rig.Got(answered(boundedContext(t), c.StartRun, contracts.StartRunInput{Key: "the end"}))(t).ID
 }
 
 // replayed returns the approval service's events before the end, over HTTP. A
@@ -50,7 +50,7 @@ func replayed(t *testing.T, url, token, end string) (events []contracts.Event) {
 // consumed returns a durable subscription's events before the end.
 func consumed(t *testing.T, c *client.Client, s *contracts.Subscription, end string) (events []contracts.Event) {
 	t.Helper()
-	ctx, stop := context.WithCancel(patient(t))
+	ctx, stop := context.WithCancel(boundedContext(t))
 	defer stop()
 	err := c.Consume(ctx, s, func(event contracts.Event) error {
 		if event.Subject == end {

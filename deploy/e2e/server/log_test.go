@@ -35,8 +35,8 @@ func TestTheLogHoldsNoContentOrToken(t *testing.T) {
 			t.Fatalf("a rotated token at %s: got %v, want %v", url, err, client.ErrUnauthenticated)
 		}
 	}
-	blunderOverNATS(t, s)
-	blunderOverHTTP(t, s)
+	misplaceSecretsOverNATS(t, s)
+	misplaceSecretsOverHTTP(t, s)
 	s.Signal(syscall.SIGTERM)
 	printed := s.Wait()
 
@@ -87,8 +87,8 @@ func useInPrivate(t *testing.T, agent, operator *client.Client) {
 	rig.Got(agent.CancelRun(ctx, contracts.CancelInput{ID: run.ID, Reason: private}))(t)
 }
 
-// blunderOverNATS puts tokens and content where they do not belong.
-func blunderOverNATS(t *testing.T, s *rig.Server) {
+// misplaceSecretsOverNATS puts tokens and content where they do not belong.
+func misplaceSecretsOverNATS(t *testing.T, s *rig.Server) {
 	token := s.Token("agent")
 	for _, login := range []nats.Option{nats.UserInfo(token, "agent"), nats.UserInfo("admin", token), nats.UserInfo("agent", private), nats.Token(token)} {
 		if _, err := nats.Connect(s.NATS, login); !errors.Is(err, nats.ErrAuthorization) {
@@ -103,8 +103,8 @@ func blunderOverNATS(t *testing.T, s *rig.Server) {
 	}
 }
 
-// blunderOverHTTP does likewise.
-func blunderOverHTTP(t *testing.T, s *rig.Server) {
+// misplaceSecretsOverHTTP does likewise.
+func misplaceSecretsOverHTTP(t *testing.T, s *rig.Server) {
 	token := s.Token("agent")
 	for _, target := range []string{"/" + private, "/v1/approvals/" + private, "/v1/approvals?token=" + token, "/v1/events?filter=!" + private} {
 		for _, authorization := range []string{"Bearer " + token, "Bearer " + private, token} {

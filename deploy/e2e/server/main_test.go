@@ -21,8 +21,8 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 
-// patient returns a context that ends if the test hangs.
-func patient(t *testing.T) context.Context {
+// boundedContext returns a context that ends if the test hangs.
+func boundedContext(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), rig.WaitLimit)
 	t.Cleanup(cancel)
 	return ctx
@@ -103,7 +103,7 @@ func mustEndApproved(t *testing.T, ask *rig.Process) rig.Result {
 // eventStream opens the approval service's events. The caller closes its body.
 func eventStream(t *testing.T, url, token, lastID string) *http.Response {
 	t.Helper()
-	request := rig.Got(http.NewRequestWithContext(patient(t), http.MethodGet, url+"/v1/events?filter=approval", nil))(t)
+	request := rig.Got(http.NewRequestWithContext(boundedContext(t), http.MethodGet, url+"/v1/events?filter=approval", nil))(t)
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Last-Event-ID", lastID)
 	response, err := http.DefaultClient.Do(request)

@@ -22,7 +22,7 @@ func TestTheStockNATSCLIDecidesAndHearsExpiries(t *testing.T) {
 	if err != nil || !strings.Contains(succeed(t, rig.Command(t, program, "--version")), natsCLIVersion) {
 		t.Fatalf("this test needs the nats CLI v%s on PATH; run `make test`, which builds it", natsCLIVersion)
 	}
-	s, config := rig.Serve(t, roomy...), "XDG_CONFIG_HOME="+t.TempDir()
+	s, config := rig.Serve(t, highLimits...), "XDG_CONFIG_HOME="+t.TempDir()
 	for name, kind := range map[string]string{"ana": "operator", "bot": "agent"} {
 		add := s.As("admin", "principal", "add", name, "--kind", kind, "--save", "--nats-context", name)
 		add.Env = append(add.Env, config)

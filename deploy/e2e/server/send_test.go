@@ -106,7 +106,7 @@ func TestKillNineSendsNothingTwiceAndEveryStateIsTrue(t *testing.T) {
 	mail, hook := standin.NewSMTP(t, standin.SMTPOptions{}), standin.NewWebhook(t, standin.WebhookOptions{})
 	sinks := map[string]standin.Server{"mail": mail, "hook": hook}
 	config := rig.Config(t, "platforms: {mail: {%s, send_timeout: 2s}, hook: {%s, send_timeout: 2s}}", mail.Platform(), hook.Platform())
-	s := rig.Serve(t, append([]string{config}, roomy...)...)
+	s := rig.Serve(t, append([]string{config}, highLimits...)...)
 	agent, operator := s.Connect(s.HTTP, "agent"), s.Connect(s.HTTP, "admin")
 	t.Logf("-seed %d", *seed)
 	random := rand.New(rand.NewPCG(*seed, 0))
@@ -116,7 +116,7 @@ func TestKillNineSendsNothingTwiceAndEveryStateIsTrue(t *testing.T) {
 	t.Cleanup(posting.Wait)
 	var unsettled atomic.Int64
 	post := func(n int) {
-		ctx := patient(t)
+		ctx := boundedContext(t)
 		unsettled.Store(int64(n))
 		for i := range n {
 			name := fmt.Sprint("customer", len(letters)) // a channel each, so that an unknown one holds up no other
@@ -170,7 +170,7 @@ func TestASendThatIsKilledHalfwayIsUnknownAndNeverRepeated(t *testing.T) {
 	s, sink, id := killDuringASend(t, draft("mail", "orders", stalled))
 	sink.Behave(standin.Accept)
 	s.Start()
-	ctx, agent, operator := patient(t), s.Connect(s.HTTP, "agent"), s.Connect(s.HTTP, "admin")
+	ctx, agent, operator := boundedContext(t), s.Connect(s.HTTP, "agent"), s.Connect(s.HTTP, "admin")
 	if o := rig.Got(agent.AwaitObligation(ctx, id))(t); o.Claim.State != contracts.ClaimUnknown || o.Receipt != nil {
 		t.Fatalf("after the restart it is %s, want an unknown claim", printable(o))
 	}
@@ -202,7 +202,7 @@ func killDuringASend(t *testing.T, in contracts.FileInput) (_ *rig.Server, _ sta
 		sink.Behave(standin.Stall)
 		s := rig.Serve(t, rig.Config(t, "platforms: {mail: {%s, send_timeout: %s}}", sink.Platform(), timeout))
 		began := time.Now()
-		id := rig.Got(fileAndDecide(patient(t), s.Connect(s.HTTP, "agent"), s.Connect(s.HTTP, "admin"), in, contracts.Approve))(t)
+		id := rig.Got(fileAndDecide(boundedContext(t), s.Connect(s.HTTP, "agent"), s.Connect(s.HTTP, "admin"), in, contracts.Approve))(t)
 		rig.Eventually(t, "the provider has the message", func() bool { return len(sink.Received()) > 0 || time.Since(began) > timeout })
 		if s.Kill(); time.Since(began) < timeout {
 			return s, sink, id

@@ -19,8 +19,8 @@ type worker struct {
 	agent, operator *client.Client
 	random          *rand.Rand
 	keys            int
-	tickets         chan struct{} // one for each errand that it may begin
-	errands         atomic.Int64  // finished so far
+	tickets         chan struct{} // one for each scenario that it may begin
+	scenarios       atomic.Int64  // finished so far
 
 	requests []*story
 	runs     []*contracts.Run // each as it was last acknowledged
@@ -37,12 +37,12 @@ type story struct {
 }
 
 func (w *worker) work(ctx context.Context) error {
-	errands := []func(context.Context) error{w.askAlone, w.askAlone, w.letExpire, w.driveRun}
+	scenarios := []func(context.Context) error{w.askStandalone, w.askStandalone, w.letExpire, w.driveRun}
 	for range w.tickets {
-		if err := errands[w.random.IntN(len(errands))](ctx); err != nil {
+		if err := scenarios[w.random.IntN(len(scenarios))](ctx); err != nil {
 			return fmt.Errorf("%s, at key %d: %w", w.name, w.keys, err)
 		}
-		w.errands.Add(1)
+		w.scenarios.Add(1)
 	}
 	return nil
 }
@@ -85,8 +85,8 @@ func (w *worker) resume(ctx context.Context, s *story) (err error) {
 	return err
 }
 
-// askAlone leaves a request pending, resolved, or resolved and resumed.
-func (w *worker) askAlone(ctx context.Context) error {
+// askStandalone leaves a request pending, resolved, or resolved and resumed.
+func (w *worker) askStandalone(ctx context.Context) error {
 	s, err := w.open(ctx, contracts.OpenInput{})
 	if err != nil {
 		return err

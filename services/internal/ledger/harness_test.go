@@ -82,8 +82,8 @@ func (s *site) must(err error) {
 	}
 }
 
-// link is a replica's way to JetStream. A test can take over its next single
-// write, fail its next read, hold up the answer to it, or answer reads in the leader's place.
+// link is a replica's connection to JetStream. A test can intercept its next single write, fail its
+// next read, delay the answer to that read, or answer reads in place of the leader.
 type link struct {
 	jetstream.JetStream
 	next      atomic.Pointer[func(send func() error) error]
@@ -204,8 +204,8 @@ func (r *replica) expect(id string, want int64) {
 	}
 }
 
-// published returns every event in the outbox, up to that of a last change which
-// it makes itself: the relay keeps order, so nothing earlier is still to come.
+// published returns every event in the outbox. It makes one more change and reads up to that
+// change's event. The relay keeps order, so no earlier event is still on its way.
 func (r *replica) published() (events []contracts.Event) {
 	s := r.site
 	s.Helper()

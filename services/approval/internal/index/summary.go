@@ -64,7 +64,8 @@ func summarizeRequest(r *rules.Request) requestSummary {
 	if r.State != contracts.StatePending {
 		return s
 	}
-	s.Deadline, s.Priority, s.About, s.Title = r.Deadline, cmp.Or(r.Priority, contracts.PriorityP2)[1], about(r.Origin), strings.ToLower(r.Title)
+	s.Deadline, s.Priority = r.Deadline, cmp.Or(r.Priority, contracts.PriorityP2)[1]
+	s.About, s.Title = about(r.Origin), strings.ToLower(r.Title)
 	s.OpenedMS, s.DueMS = r.CreatedAt.UnixMilli(), math.MaxInt64
 	if due := cmp.Or(r.Deadline, r.DueAt); !due.IsZero() {
 		s.DueMS = due.UnixMilli()

@@ -15,14 +15,14 @@ func TestARequestHasOneResolution(t *testing.T) {
 	w.must(w.decideWith(reviewer, contracts.DecideInput{ID: id, Verdict: contracts.Approve, Comment: "fine", Nonce: "n1"}))
 	decision := *w.request(id).View().Decision
 	w.same(decision.Vote, contracts.Vote{Verdict: contracts.Approve, By: "reviewer", At: w.now, Comment: "fine", Nonce: "n1"})
-	w.same(w.news(), "requested run_paused approved")
+	w.same(w.newEvents(), "requested run_paused approved")
 
 	w.same(w.refused(w.approve(treasurer, id), contracts.AlreadyResolved).State, "approved")
 	w.refused(w.decide(reviewer, id, contracts.Reject), contracts.AlreadyResolved)
 	w.refused(w.cancel(agent, id), contracts.AlreadyResolved)
 	w.must(w.approve(reviewer, id))
 	w.same(*w.request(id).View().Decision, decision)
-	w.same(w.news(), "")
+	w.same(w.newEvents(), "")
 }
 
 func TestADecisionNamesTheDigest(t *testing.T) {
@@ -95,7 +95,7 @@ func TestQuorumCountsDistinctPeople(t *testing.T) {
 	w.states("pending", id)
 	w.must(w.approve(treasurer, id))
 	w.must(w.approve(reviewer, id)) // part of the winning decision
-	w.same(w.news(), "requested run_paused voted approved")
+	w.same(w.newEvents(), "requested run_paused voted approved")
 	out, err := w.tryResume(agent, id, "key")
 	w.must(err)
 	w.same([]any{out.Signers, out.Quorum, out.Decision.By}, []any{[]string{"reviewer", "treasurer"}, 2, "treasurer"})
@@ -179,10 +179,10 @@ func TestAKeyOpensOneRequest(t *testing.T) {
 	w := newWorld(t)
 	in := contracts.OpenInput{Key: "order-7", Content: raw(`{"amount":5}`)}
 	id := w.open(in)
-	w.news()
+	w.newEvents()
 	in.Quorum, in.Kind = 1, contracts.KindApprove // the defaults, spelled out
 	w.same(w.open(in), id)
-	w.same(w.news(), "")
+	w.same(w.newEvents(), "")
 
 	in.Content = raw(`{"amount":500}`)
 	_, err := w.tryOpen(agent, in)

@@ -12,13 +12,13 @@ func TestAnEditVoidsVotesAndIsWhatIsReleased(t *testing.T) {
 	id := w.open(contracts.OpenInput{Editable: true, Quorum: 2, Content: raw(`{"amount":500}`)})
 	asked := w.request(id).Digest
 	w.must(w.approve(reviewer, id))
-	w.news()
+	w.newEvents()
 
 	edit := contracts.DecideInput{ID: id, Verdict: contracts.Approve, Digest: asked, EditedContent: raw(`{"amount":50}`)}
 	w.must(w.decideWith(treasurer, edit))
 	w.must(w.decideWith(treasurer, edit)) // a repeat, though the digest has moved on
 	w.states("pending", id)
-	w.same(w.news(), "edited voted")
+	w.same(w.newEvents(), "edited voted")
 	w.refused(w.decideWith(reviewer, contracts.DecideInput{ID: id, Verdict: contracts.Approve, Digest: asked}), contracts.Stale)
 	w.refused(w.decideWith(reviewer, edit), contracts.Stale)
 
@@ -39,7 +39,7 @@ func TestAnEditThatChangesNothingVoidsNothing(t *testing.T) {
 	w.must(w.approve(reviewer, id))
 	w.must(w.edit(reviewer, id, `1`))
 	w.must(w.edit(treasurer, id, `1`))
-	w.same(w.news(), "requested run_paused voted approved")
+	w.same(w.newEvents(), "requested run_paused voted approved")
 }
 
 func TestEditsThatAreRefused(t *testing.T) {

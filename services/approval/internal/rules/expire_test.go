@@ -32,19 +32,19 @@ func TestBeforeTheDeadlineACallerWinsAndAtItExpiryDoes(t *testing.T) {
 			early, late := w.open(contracts.OpenInput{TimeoutMS: minuteMS}), w.open(contracts.OpenInput{TimeoutMS: minuteMS})
 			w.pass(time.Minute - time.Millisecond)
 			w.must(call(w, early))
-			w.news()
+			w.newEvents()
 
 			w.pass(time.Millisecond) // and no timer fires
 			w.same(w.refused(call(w, late), contracts.Expired).State, "expired")
 			w.states(state+" expired", early, late)
-			w.same(w.news(), "expired run_ended")
+			w.same(w.newEvents(), "expired run_ended")
 
 			w.must(call(w, early)) // the winner's repeat, after the deadline
 			w.refused(call(w, late), contracts.Expired)
 			w.tick(early)
 			w.tick(late)
 			w.states(state+" expired", early, late)
-			w.same(w.news(), "")
+			w.same(w.newEvents(), "")
 		})
 	}
 }
@@ -56,12 +56,12 @@ func TestExpiryEscalatesThenFallsBack(t *testing.T) {
 		Escalate: []contracts.Escalation{{Role: "finance", TimeoutMS: 5 * minuteMS}, {Role: "audit"}},
 	})
 	w.must(w.approve(treasurer, first))
-	w.news()
+	w.newEvents()
 
 	w.pass(time.Hour) // the server was down
 	w.tick(first)
 	second := w.request(w.request(first).EscalatedTo)
-	w.same(w.news(), "expired requested run_paused")
+	w.same(w.newEvents(), "expired requested run_paused")
 	w.same([]any{second.Role, second.Deadline, second.EscalatedFrom, len(second.Votes)}, []any{"finance", w.now.Add(5 * time.Minute), first, 0})
 	if second.ID == first || second.Digest == w.request(first).Digest {
 		t.Fatal("the escalation must have its own id and digest")

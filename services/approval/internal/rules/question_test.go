@@ -37,7 +37,7 @@ func TestAServiceAsksOnBehalfOfAPrincipal(t *testing.T) {
 	q := w.draft()
 	w.ask(q)
 	w.ask(q)
-	w.same(w.news(), "requested run_paused")
+	w.same(w.newEvents(), "requested run_paused")
 	w.same([]any{w.events[0].Data.Owner, w.request(q.ID).Origin, w.run(q.ID).UsesCapacity()}, []any{"admin", "draft", false})
 
 	w.pass(400 * 24 * time.Hour) // a draft's request has no deadline

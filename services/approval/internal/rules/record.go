@@ -53,10 +53,16 @@ func (r *Request) validate() error {
 		return errors.New("is pending without a deadline")
 	case r.decided() && len(r.Votes) == 0:
 		return errors.New("is decided without a vote")
-	case r.State == contracts.StateApproved && len(r.signers()) < r.Quorum && (r.Origin != work.OriginDraft || r.decision().By != work.AutoTTL):
+	case r.State == contracts.StateApproved && len(r.signers()) < r.Quorum && !r.approvedByTimer():
 		return errors.New("is approved without its quorum")
 	}
 	return nil
+}
+
+// approvedByTimer reports whether r, which must be approved, is a draft's request that its timer
+// approved in place of a person.
+func (r *Request) approvedByTimer() bool {
+	return r.Origin == work.OriginDraft && r.decision().By == work.AutoTTL
 }
 
 func (r *Run) validate() error {

@@ -31,14 +31,14 @@ func TestTheOutcomeGoesToOneKey(t *testing.T) {
 	w.must(w.approve(reviewer, id))
 	_, err = w.tryResume(admin, id, "not the requester")
 	w.refused(err, contracts.Forbidden)
-	w.news()
+	w.newEvents()
 
 	first := w.resume(id)
 	w.pass(time.Hour)
 	w.same(w.resume(id), first)
 	_, err = w.tryResume(agent, id, "another")
 	w.refused(err, contracts.AlreadyResumed)
-	w.same(w.news(), "resumed run_ended")
+	w.same(w.newEvents(), "resumed run_ended")
 }
 
 func TestACancelledRunReleasesNothing(t *testing.T) {

@@ -15,7 +15,7 @@ func TestBranchesArePresentedOneAtATime(t *testing.T) {
 		return w.open(contracts.OpenInput{RunID: run, Branch: name, TimeoutMS: minuteMS, Continuation: raw(`"` + name + `"`), OnExpired: raw(`0`)})
 	}
 	a, b, c, again := branch("a"), branch("b"), branch("c"), branch("a")
-	w.same(w.news(), "run_started requested run_paused queued queued queued")
+	w.same(w.newEvents(), "run_started requested run_paused queued queued queued")
 	w.same(w.request(b).Deadline.IsZero(), true)
 	w.refused(w.approve(reviewer, b), contracts.WrongState)
 
@@ -61,11 +61,11 @@ func TestARunThatEndsCancelsItsOtherRequests(t *testing.T) {
 			w := newWorld(t)
 			run := w.startRun(contracts.PresentOne)
 			pending, queued := w.open(contracts.OpenInput{RunID: run}), w.open(contracts.OpenInput{RunID: run})
-			w.news()
+			w.newEvents()
 			w.must(c.end(w, run, queued))
 			w.must(c.end(w, run, queued))
 			w.states("cancelled cancelled", pending, queued)
-			w.same(w.news(), "cancelled cancelled run_ended")
+			w.same(w.newEvents(), "cancelled cancelled run_ended")
 			w.same([]any{w.run(run).State(), w.run(run).UsesCapacity()}, []any{c.want, false})
 
 			_, err := w.tryOpen(agent, contracts.OpenInput{RunID: run})
@@ -134,7 +134,7 @@ func TestHumanEventsNameTheirAuthority(t *testing.T) {
 		w.same([]any{e.Data.AuthorityRef, e.Data.Owner}, []any{id, "agent"})
 		refs = append(refs, e.Data.RelatedRef)
 	}
-	w.same(w.news(), "requested run_paused voted rejected resumed run_ended")
+	w.same(w.newEvents(), "requested run_paused voted rejected resumed run_ended")
 	w.same(refs, "[decision:pending decision:pending decision:pending decision:rejected decision:rejected decision:rejected]")
 	w.same(w.events[0].Data.RemindAt, w.now.Add(time.Minute))
 }

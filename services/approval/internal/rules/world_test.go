@@ -271,8 +271,8 @@ func (w *world) states(want string, ids ...string) {
 	w.same(strings.Join(got, " "), want)
 }
 
-// news returns the names of the events since it was last called.
-func (w *world) news() string {
+// newEvents returns the names of the events since it was last called.
+func (w *world) newEvents() string {
 	var names []string
 	for _, e := range w.events[w.told:] {
 		names = append(names, strings.TrimPrefix(e.Type.Filter(), "approval."))

@@ -5,7 +5,12 @@ import "github.com/countersign/countersign/contracts"
 // Unsent reports whether o was approved but is known not to have been sent, for a reason other than
 // somebody's decision to stop it.
 func (o *Obligation) Unsent() bool {
-	return o.ClosedReason == contracts.ClosedFailed || o.ClosedReason == contracts.ClosedNoSnapshot || o.ClosedReason == contracts.ClosedSendByPassed
+	switch o.ClosedReason {
+	case contracts.ClosedFailed, contracts.ClosedNoSnapshot, contracts.ClosedSendByPassed:
+		return true
+	default:
+		return false
+	}
 }
 
 // NeedsAttention reports whether o's sending went wrong, and no person has dealt with it.

@@ -59,7 +59,7 @@ func TestAnApprovalOfAnythingElseMakesNoSnapshot(t *testing.T) {
 			w := newWorld(t)
 			o := w.file(draft("Hello"))
 			w.take(forge(w, o))
-			w.stands(o.ID, "closed no_snapshot")
+			w.hasState(o.ID, "closed no_snapshot")
 			w.same([]any{w.get(o.ID).Snapshot, w.notices[1].Kind}, []any{nil, "unreleased"})
 			w.refused(w.claim(o.ID, "k"), contracts.WrongState)
 		})
@@ -70,13 +70,13 @@ func TestADecisionOnAnOldEpochReleasesNothingAndSaysSo(t *testing.T) {
 	w := newWorld(t)
 	old := w.file(draft("Same text"))
 	w.file(draft("Same text"))
-	w.news()
+	w.newEvents()
 	late := w.answer(old, "approved", "reviewer")
 	w.take(late)
 	w.unchanged(func() { w.take(late) })
-	w.stands(old.ID, "drafted")
+	w.hasState(old.ID, "drafted")
 	w.refused(w.claim(old.ID, "k"), contracts.WrongState)
-	w.same([]any{w.news(), w.events[2].Data.Epoch, w.events[2].Data.DecisionID, w.get(old.ID).Decision}, []any{"stale", 1, late.Decision.ID, nil})
+	w.same([]any{w.newEvents(), w.events[2].Data.Epoch, w.events[2].Data.DecisionID, w.get(old.ID).Decision}, []any{"stale", 1, late.Decision.ID, nil})
 	told := w.view(old.ID).Notices
 	w.same([]any{len(told), told[1].Kind, told[1].DecisionID, w.notices[2].Notice}, []any{2, "unreleased", late.Decision.ID, told[1]})
 }
@@ -88,7 +88,7 @@ func TestTheOtherResolutions(t *testing.T) {
 	o := w.file(in)
 	w.contains(w.notices[0].Text, "P0", o.Draft.SHA256[:8], "waiting for an operator")
 	w.decide(o, "changes_requested")
-	w.stands(o.ID, "drafted")
+	w.hasState(o.ID, "drafted")
 	w.same(w.view(o.ID).Decision.Comment, "Because")
 	w.contains(w.fileRefused(stranger, in, contracts.Forbidden).Detail, "sent back for changes", "revoke")
 
@@ -96,13 +96,13 @@ func TestTheOtherResolutions(t *testing.T) {
 	w.same([]any{o.Draft.Epoch, o.Decision, len(w.questions)}, []any{2, nil, 2}) // a decided request needs no withdrawal
 	w.decide(o, "rejected")
 	w.decide(o, "rejected")
-	w.stands(o.ID, "rejected")
+	w.hasState(o.ID, "rejected")
 	w.same([]any{len(w.notices), w.notices[2].Kind, w.notices[2].DecisionID}, []any{3, "rejected", w.get(o.ID).Decision.ID})
 
 	o = w.file(in)
 	w.take(w.answer(o, "cancelled", "agent"))
-	w.stands(o.ID, "closed cancelled")
-	w.same(w.news(), "filed changes_requested refiled rejected filed closed")
+	w.hasState(o.ID, "closed cancelled")
+	w.same(w.newEvents(), "filed changes_requested refiled rejected filed closed")
 }
 
 func TestRevokingADraftBeatsAnApprovalThatIsOnItsWay(t *testing.T) {
@@ -111,6 +111,6 @@ func TestRevokingADraftBeatsAnApprovalThatIsOnItsWay(t *testing.T) {
 	w.must(w.revoke(o.ID))
 	w.same(w.questions[1].Withdrawn, true)
 	w.decide(o, "approved")
-	w.stands(o.ID, "closed revoked")
-	w.same([]any{w.news(), w.get(o.ID).Snapshot}, []any{"filed closed stale", nil})
+	w.hasState(o.ID, "closed revoked")
+	w.same([]any{w.newEvents(), w.get(o.ID).Snapshot}, []any{"filed closed stale", nil})
 }

@@ -41,9 +41,9 @@ func TestADecisionHasOneClaimAndAClaimOneBegin(t *testing.T) {
 		w.refused(w.markUnknown(o.ID, "k"), contracts.WrongState)
 		w.refused(w.revoke(o.ID), contracts.WrongState)
 	})
-	w.stands(o.ID, "sent delivered")
+	w.hasState(o.ID, "sent delivered")
 	w.same(*w.get(o.ID).Receipt, contracts.Receipt{ID: w.get(o.ID).Decision.ID, Coordinate: "m1", At: w.now, By: "host"})
-	w.same(w.news(), "filed approved claimed dispatching sent")
+	w.same(w.newEvents(), "filed approved claimed dispatching sent")
 }
 
 func TestWhatIsNotTheSnapshotCannotClaimOrBegin(t *testing.T) {
@@ -122,7 +122,7 @@ func TestASendWithoutAnOutcomeTurnsUnknownAndStaysSo(t *testing.T) {
 	w.unchanged(func() { w.must(w.on(id, rules.Tick{})) })
 	w.pass(time.Millisecond)
 	w.refused(w.markFailed(id, "k"), contracts.WrongState) // with or without a timer
-	w.stands(id, "approved unknown")
+	w.hasState(id, "approved unknown")
 
 	w.pass(10 * 365 * 24 * time.Hour)
 	w.unchanged(func() {
@@ -133,7 +133,7 @@ func TestASendWithoutAnOutcomeTurnsUnknownAndStaysSo(t *testing.T) {
 		w.refused(w.cancelClaim(id, "k"), contracts.WrongState)
 		w.decide(w.get(id), "approved")
 	})
-	w.same([]any{w.news(), w.Next(w.get(id), false).IsZero()}, []any{"unknown", true})
+	w.same([]any{w.newEvents(), w.Next(w.get(id), false).IsZero()}, []any{"unknown", true})
 }
 
 func TestUnknownEndsByEvidenceAlone(t *testing.T) {
@@ -142,12 +142,12 @@ func TestUnknownEndsByEvidenceAlone(t *testing.T) {
 	w.refused(w.on(id, rules.Reconcile{By: reviewer, ReconcileInput: contracts.ReconcileInput{ID: id, Coordinate: "m1"}}), contracts.Invalid)
 	w.refused(w.reconcile(id, ""), contracts.Invalid)
 	w.must(w.reconcile(id, "m1"))
-	w.stands(id, "sent delivered")
+	w.hasState(id, "sent delivered")
 	w.same([]any{w.get(id).Receipt.Reconciled, w.get(id).Receipt.Evidence}, []any{true, "In the sent folder"})
 
 	id = w.at(contracts.ClaimUnknown)
 	w.must(w.complete(id, "k", "m2"))
-	w.same([]any{w.get(id).Receipt.Reconciled, w.news()}, []any{true, "sent"})
+	w.same([]any{w.get(id).Receipt.Reconciled, w.newEvents()}, []any{true, "sent"})
 }
 
 func TestAbandoningFreesTheSlotAndWarnsUntilAPersonHasApprovedAgain(t *testing.T) {
@@ -155,7 +155,7 @@ func TestAbandoningFreesTheSlotAndWarnsUntilAPersonHasApprovedAgain(t *testing.T
 	id := w.at(contracts.ClaimUnknown)
 	w.must(w.abandon(id))
 	w.unchanged(func() { w.must(w.abandon(id)) })
-	w.stands(id, "closed abandoned unknown")
+	w.hasState(id, "closed abandoned unknown")
 
 	w.file(draft("Again"))
 	next := w.file(draft("Filing twice does not wash it"))
@@ -166,7 +166,7 @@ func TestAbandoningFreesTheSlotAndWarnsUntilAPersonHasApprovedAgain(t *testing.T
 	w.same(codes(w.file(draft("Later")).Draft.Warnings), "[]")
 
 	w.must(w.reconcile(id, "found after all"))
-	w.stands(id, "sent delivered")
+	w.hasState(id, "sent delivered")
 }
 
 func TestFailingCancellingAndRevokingSpendTheDecision(t *testing.T) {
@@ -192,7 +192,7 @@ func TestFailingCancellingAndRevokingSpendTheDecision(t *testing.T) {
 			w := newWorld(t)
 			id, call := end(w)
 			w.must(call())
-			w.stands(id, want)
+			w.hasState(id, want)
 			w.unchanged(func() {
 				w.must(call())
 				w.refused(w.claim(id, "other"), contracts.WrongState)
@@ -266,6 +266,6 @@ func TestAnApprovalThatHasNotBegunBySendByIsClosed(t *testing.T) {
 		}
 		w.pass(time.Second)
 		w.must(w.on(o.ID, rules.Tick{}))
-		w.stands(o.ID, c.want)
+		w.hasState(o.ID, c.want)
 	}
 }

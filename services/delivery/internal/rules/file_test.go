@@ -19,7 +19,7 @@ func TestADraftIsCleanedAndThenHashed(t *testing.T) {
 	o := w.view(w.file(in).ID)
 	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 	w.same([]any{o.Text, o.Counterparty, o.Subject, o.DraftSHA256, o.Summary}, []any{text, "Acme Corp", "Order Bcc: x", sum, "A reply [sha256 " + sum[:8] + "]"})
-	w.same([]any{o.State, o.Direction, o.Epoch, o.Priority, w.news()}, []any{"drafted", "we_owe_them", 1, "P2", "filed"})
+	w.same([]any{o.State, o.Direction, o.Epoch, o.Priority, w.newEvents()}, []any{"drafted", "we_owe_them", 1, "P2", "filed"})
 
 	// The limit is on the cleaned text.
 	w.same(len(w.view(w.file(draft(strings.Repeat("a\r\n", 32<<10))).ID).Text), 64<<10)
@@ -79,7 +79,7 @@ func TestFilingAgainReplacesTheDraft(t *testing.T) {
 	again := draft("Two")
 	again.Counterparty, again.Destination.Channel, again.Destination.Thread = "ACMECORP", "Orders", "7"
 	second := w.file(again)
-	w.same([]any{second.ID, second.Draft.Epoch, second.UpdatedAt.After(first.UpdatedAt), w.news()}, []any{first.ID, 2, true, "filed refiled"})
+	w.same([]any{second.ID, second.Draft.Epoch, second.UpdatedAt.After(first.UpdatedAt), w.newEvents()}, []any{first.ID, 2, true, "filed refiled"})
 
 	asked, withdrawn, replacement := w.questions[0], w.questions[1], w.questions[2]
 	w.same([]any{asked.Kind, asked.Role, asked.Quorum, asked.Owner, asked.Deadline.IsZero(), len(asked.Edits)}, []any{"review", "support", 2, "agent", true, 2})
@@ -183,14 +183,14 @@ func TestALinkAloneMarksASignalAsHandled(t *testing.T) {
 	})
 	in := draft("Hello")
 	o := w.file(in)
-	w.stands(id, "open")
+	w.hasState(id, "open")
 
 	in.SignalObligationID = o.ID
 	w.fileRefused(agent, in, contracts.NotFound)
 	in.SignalObligationID = id
 	w.file(in)
 	w.file(draft("A later epoch keeps the link"))
-	w.stands(id, "closed handled")
+	w.hasState(id, "closed handled")
 	w.same([]any{w.view(id).HandledBy, w.view(o.ID).SignalObligationID}, []any{o.ID, id})
 }
 

@@ -35,7 +35,7 @@ func TestAnySequenceOfCommandsSendsApprovedBytesAtMostOnce(t *testing.T) {
 			for step := range 150 {
 				h.check(h.step(step))
 			}
-			for name := range strings.FieldsSeq(h.news()) {
+			for name := range strings.FieldsSeq(h.newEvents()) {
 				reached[name]++
 			}
 		})

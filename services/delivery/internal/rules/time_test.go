@@ -42,7 +42,7 @@ func TestATimedApprovalFiresOnceAndTakesTheNormalPath(t *testing.T) {
 	w.pass(time.Millisecond)
 	w.same([]bool{w.fires(o.ID, rules.Tick{}), w.fires(o.ID, rules.Tick{})}, "[true false]")
 	w.same([]any{string(w.questions[1].Content), w.questions[1].Revision > w.questions[0].Revision}, []any{string(w.questions[0].Content), true})
-	w.stands(o.ID, "drafted")
+	w.hasState(o.ID, "drafted")
 	w.take(w.answer(o, "approved", "auto-ttl"))
 	w.must(w.claim(o.ID, "k"))
 }
@@ -120,5 +120,5 @@ func TestAnObjectionThatCrossesATimedApprovalStopsIt(t *testing.T) {
 	w.same(w.fires(o.ID, rules.Tick{}), true)
 	w.decide(old, "rejected")
 	w.take(w.answer(o, "approved", "auto-ttl"))
-	w.stands(o.ID, "closed no_snapshot")
+	w.hasState(o.ID, "closed no_snapshot")
 }

@@ -287,7 +287,7 @@ func (w *world) at(state contracts.ClaimState) string {
 	if state == contracts.ClaimUnknown {
 		w.must(w.markUnknown(id, "k"))
 	}
-	w.news()
+	w.newEvents()
 	return id
 }
 
@@ -300,15 +300,15 @@ func (w *world) unchanged(f func()) {
 	}
 }
 
-// stands checks an obligation's state, closed reason and claim, given as one string.
-func (w *world) stands(id, want string) {
+// hasState checks an obligation's state, closed reason and claim, given as one string.
+func (w *world) hasState(id, want string) {
 	w.Helper()
 	o := w.get(id)
 	w.same(strings.Join(strings.Fields(fmt.Sprint(o.State, " ", o.ClosedReason, " ", o.Claim.State)), " "), want)
 }
 
-// news names the events since the last call.
-func (w *world) news() string {
+// newEvents names the events since the last call.
+func (w *world) newEvents() string {
 	var names []string
 	for _, e := range w.events[w.told:] {
 		names = append(names, strings.TrimPrefix(e.Type.Filter(), "delivery."))

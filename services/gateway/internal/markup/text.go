@@ -70,8 +70,11 @@ func writeText(out *strings.Builder, s string) {
 
 func shows(r rune) bool {
 	const blankBraille, objectPlaceholder, nullNotehead = 0x2800, 0xFFFC, 0x1D159
-	return r == '\n' || r == '\t' || isPictograph(r) || (unicode.IsPrint(r) && r != blankBraille && r != objectPlaceholder && r != nullNotehead &&
-		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
+	blank := r == blankBraille || r == objectPlaceholder || r == nullNotehead
+	ignorable := func() bool {
+		return unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	}
+	return r == '\n' || r == '\t' || isPictograph(r) || (unicode.IsPrint(r) && !blank && !ignorable())
 }
 
 // isPictograph reports whether r is in an emoji block, including emoji that are newer than Go's
@@ -79,7 +82,8 @@ func shows(r rune) bool {
 func isPictograph(r rune) bool { return r >= 0x1F300 && r <= 0x1F6FF || r >= 0x1F900 && r <= 0x1FAFF }
 
 func isEmoji(r rune) bool {
-	return isPictograph(r) || r > unicode.MaxASCII && r != utf8.RuneError && unicode.In(r, unicode.So, unicode.Sm) || strings.ContainsRune("‼⁉ℹ〰〽", r)
+	symbol := r > unicode.MaxASCII && r != utf8.RuneError && unicode.In(r, unicode.So, unicode.Sm)
+	return isPictograph(r) || symbol || strings.ContainsRune("‼⁉ℹ〰〽", r)
 }
 
 // joining lists the scripts in which a joiner changes the shape of letters.

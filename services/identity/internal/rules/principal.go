@@ -61,8 +61,9 @@ func Update(in contracts.UpdatePrincipalInput) Rule {
 		if in.CapacityPercent != nil {
 			p.CapacityPercent = storedPercent(*in.CapacityPercent)
 		}
-		if slices.Equal(was.Roles, p.Roles) && slices.Equal(was.Platforms, p.Platforms) && was.Email == p.Email && was.SlackUser == p.SlackUser &&
-			was.CapacityPercent == p.CapacityPercent {
+		sameAccess := slices.Equal(was.Roles, p.Roles) && slices.Equal(was.Platforms, p.Platforms)
+		sameContact := was.Email == p.Email && was.SlackUser == p.SlackUser
+		if sameAccess && sameContact && was.CapacityPercent == p.CapacityPercent {
 			return "", nil
 		}
 		return contracts.EventPrincipalUpdated, nil

@@ -39,7 +39,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: A message may have left. Reconcile or abandon it.
+          summary: A message may have been sent. Reconcile or abandon it.
 
       - alert: CountersignMessagesNotLeaving
         expr: max(min_over_time(countersign_deliveries_unsent[15m])) > 0

@@ -62,7 +62,8 @@ func Plain(n *big.Rat) contracts.Decimal {
 // parseDecimal parses a number. If isCount is true, it rejects a number such as 12.000, in which the
 // point could be a thousands separator.
 func parseDecimal(text string, isCount bool) (contracts.Decimal, error) {
-	if text = strings.TrimPrefix(text, "+"); underscoreGrouped.MatchString(text) {
+	text = strings.TrimPrefix(text, "+")
+	if underscoreGrouped.MatchString(text) {
 		text = strings.ReplaceAll(text, "_", "")
 	}
 	switch n, err := Number(text); {
@@ -110,7 +111,8 @@ var zoneSuffix = regexp.MustCompile(` ?(?:UTC|Z)$| ([-+])`)
 // parseTime parses a time with a zone, or a date, which means the start of that day in UTC.
 func parseTime(text string) (time.Time, error) {
 	normalized := zoneSuffix.ReplaceAllStringFunc(strings.ToUpper(text), func(zone string) string {
-		if zone = strings.TrimSpace(zone); zone == "UTC" {
+		zone = strings.TrimSpace(zone)
+		if zone == "UTC" {
 			return "Z"
 		}
 		return zone

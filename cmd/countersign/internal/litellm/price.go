@@ -70,7 +70,8 @@ func positive(n *big.Rat) bool { return n != nil && n.Sign() > 0 }
 // raise sets the price of u to n, unless u already has a higher price. It reports whether n replaced a
 // lower price.
 func (r *rates) raise(u unit, n *big.Rat) (raised bool) {
-	if raised = r[u] != nil && n.Cmp(r[u]) > 0; raised || r[u] == nil {
+	raised = r[u] != nil && n.Cmp(r[u]) > 0
+	if raised || r[u] == nil {
 		r[u] = n
 	}
 	return raised

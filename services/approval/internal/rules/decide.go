@@ -85,7 +85,7 @@ func (c Decide) check(r *Request) error {
 	case r.State.Resolved():
 		return alreadyResolved(r)
 	case r.State == contracts.StateQueued:
-		return refuse(contracts.WrongState, r, "request %s is queued behind another of its run; decide it when it becomes pending", r.ID)
+		return refuse(contracts.WrongState, r, "request %s is queued behind another request of its run; decide it when it becomes pending", r.ID)
 
 	case !MayManageAnyRequest(c.By):
 		return refuse(contracts.Forbidden, r, "%s is not an operator, and cannot decide", name)

@@ -41,9 +41,9 @@ type modelState struct {
 
 func voter(name string) uint { return 1 << (slices.Index(operators, name) + 1) }
 
-// requestModel is for Porcupine, which looks for an order of the moves that agrees with
+// porcupineModel is for Porcupine, which looks for an order of the moves that agrees with
 // the times of the calls, and in which each gets the answer that it got.
-func requestModel(quorum int) porcupine.Model {
+func porcupineModel(quorum int) porcupine.Model {
 	return porcupine.Model{
 		Init: func() any { return modelState{state: contracts.StatePending} },
 		Step: func(state, input, output any) (bool, any) {

@@ -128,7 +128,7 @@ func (a *asking) check() {
 		a.breach(nothingLost, "a request was opened as %s, and is %s", printable(a.opened), printable(r))
 	}
 	note(a, move{verb: "read"}, again, requestState)
-	if !porcupine.CheckOperations(requestModel(a.in.Quorum), a.history) {
+	if !porcupine.CheckOperations(porcupineModel(a.in.Quorum), a.history) {
 		a.breach(oneResolution, "no order of the calls on request %s, with the quorum %d, explains their answers:%s", id, a.in.Quorum, transcript(a.history))
 	}
 	late := slices.ContainsFunc(r.Votes, func(v contracts.Vote) bool { return !v.At.Before(r.Deadline) })

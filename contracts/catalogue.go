@@ -187,7 +187,7 @@ type PutBudgetInput struct {
 	Currency string  `json:"currency,omitempty" format:"currency" doc:"The currency of the budget, which can never change. For a reference workload, the default is the catalogue's currency."`
 	Amount   Decimal `json:"amount,omitempty" doc:"The amount that each task may spend without a person's approval. Omit it when you give a reference workload, and the server calculates it."`
 
-	Candidate string `json:"candidate,omitempty" format:"ref" doc:"The candidate that prices the reference workload. The amount is what usage costs on this candidate when the budget is set, and the budget expires no later than the candidate's valid_until."`
+	Candidate string `json:"candidate,omitempty" format:"ref" doc:"The candidate that prices the reference workload. The budget's amount is the cost of the given usage on this candidate when the budget is set, and the budget expires no later than the candidate's valid_until."`
 	Usage     Usage  `json:"usage,omitzero" doc:"The quantities of the reference workload."`
 
 	Catalogue  string    `json:"catalogue,omitempty" format:"name" doc:"The name of the catalogue that lineages under this budget must use. It is required for a reference workload. If it is omitted, each lineage names its own."`

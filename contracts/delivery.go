@@ -4,9 +4,9 @@ import "time"
 
 // These are the delivery service's operations on obligations.
 var (
-	// DeliveryFile files a draft message and opens a request for a person to review it. A counterparty
-	// and a channel form a slot, which has room for one draft. If the caller already has a draft
-	// waiting in the slot, the new draft replaces it.
+	// DeliveryFile files a draft message and opens a request for a person to review it. A counterparty,
+	// a platform and a channel form a slot, which has at most one waiting draft. If the caller already
+	// has a draft waiting in the slot, the new draft replaces it.
 	DeliveryFile = define[FileInput, Filing]("delivery", "file", "POST", "/v1/obligations", everyone,
 		"File a draft")
 
@@ -90,8 +90,8 @@ const (
 	ClosedClaimCancelled ClosedReason = "claim_cancelled"
 	// ClosedSendByPassed means that sending had not begun by the draft's send_by time.
 	ClosedSendByPassed ClosedReason = "send_by_passed"
-	// ClosedNoSnapshot means that the approval could not be trusted, so no snapshot was stored and
-	// nothing was sent.
+	// ClosedNoSnapshot means that the approval did not match the draft, or was a timed approval that
+	// something had stopped. No snapshot was stored and nothing was sent.
 	ClosedNoSnapshot ClosedReason = "no_snapshot"
 	// ClosedFailed means that the sender established that the message was not sent.
 	ClosedFailed ClosedReason = "failed"
@@ -325,7 +325,7 @@ const (
 	NoticeFlood NoticeKind = "flood"
 )
 
-// Act records a call that was made on an obligation or a callback.
+// Act is the record of one action on an obligation or a callback, such as revoking or abandoning it.
 type Act struct {
 	Verb     string    `json:"verb" values:"Act*" doc:"The operation that was called."`
 	By       string    `json:"by" doc:"The name of the principal who made the call."`
@@ -380,7 +380,7 @@ type Spread struct {
 type SignalLatency struct {
 	ID           string    `json:"id" doc:"The ID of the signal."`
 	ReceivedAt   time.Time `json:"received_at" doc:"The time when the inbound item was received."`
-	ToDraftMS    *int64    `json:"to_draft_ms,omitzero" doc:"The time until a draft was filed, in milliseconds. It is absent until that happens."`
-	ToDecisionMS *int64    `json:"to_decision_ms,omitzero" doc:"The time until a draft was approved or rejected, in milliseconds. It is absent until that happens."`
-	ToDeliveryMS *int64    `json:"to_delivery_ms,omitzero" doc:"The time until a reply was delivered, in milliseconds. It is absent until that happens."`
+	ToDraftMS    *int64    `json:"to_draft_ms,omitzero" doc:"The time from received_at until a draft was filed, in milliseconds. It is absent until that happens."`
+	ToDecisionMS *int64    `json:"to_decision_ms,omitzero" doc:"The time from received_at until a draft was approved or rejected, in milliseconds. It is absent until that happens."`
+	ToDeliveryMS *int64    `json:"to_delivery_ms,omitzero" doc:"The time from received_at until a reply was delivered, in milliseconds. It is absent until that happens."`
 }

@@ -121,7 +121,7 @@ type AddPrincipalInput struct {
 	Roles     []string `json:"roles,omitempty" format:"name" maxItems:"64" doc:"The roles for which an operator or admin may decide requests."`
 	Platforms []string `json:"platforms,omitempty" format:"name" maxItems:"64" doc:"The platforms on which the principal may file and send messages. By default every platform is allowed."`
 	Email     string   `json:"email,omitempty" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The principal's e-mail address."`
-	SlackUser string   `json:"slack_user,omitempty" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member id, such as U012AB3CD" doc:"The principal's Slack member ID, which identifies the person when they decide in Slack."`
+	SlackUser string   `json:"slack_user,omitempty" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member ID, such as U012AB3CD" doc:"The ID that identifies the person when they decide in Slack."`
 
 	CapacityPercent int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. The default is 100."`
 }
@@ -133,7 +133,7 @@ type UpdatePrincipalInput struct {
 	Roles     []string `json:"roles,omitzero" format:"name" maxItems:"64" doc:"The roles that replace the principal's current roles. An empty list removes them all."`
 	Platforms []string `json:"platforms,omitzero" format:"name" maxItems:"64" doc:"The platforms that replace the principal's current platforms. An empty list allows every platform."`
 	Email     *string  `json:"email,omitzero" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The new e-mail address. An empty string removes the address."`
-	SlackUser *string  `json:"slack_user,omitzero" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member id, such as U012AB3CD" doc:"The new Slack member ID. An empty string removes the ID."`
+	SlackUser *string  `json:"slack_user,omitzero" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member ID, such as U012AB3CD" doc:"The new Slack member ID. An empty string removes the ID."`
 
 	CapacityPercent *int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The new percentage of each server-wide limit on open runs, sessions and drafts that the principal may use."`
 }

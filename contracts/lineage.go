@@ -37,7 +37,7 @@ var (
 	ReplannerReconcile = define[ReconcileLineageInput, Lineage]("replanner", "reconcile", "POST", "/v1/lineages/{id}/reconcile", trusted,
 		"Reconcile an unknown outcome")
 
-	// ReplannerCancel ends an active lineage without releasing any reservation. If a dispatched node
+	// ReplannerCancel ends an active lineage and keeps its reservations. If a dispatched node
 	// has not been reported yet, its outcome becomes unknown and the lineage is blocked instead of
 	// cancelled.
 	ReplannerCancel = define[CancelLineageInput, Lineage]("replanner", "cancel", "POST", "/v1/lineages/{id}/cancel", trusted,

@@ -9,6 +9,9 @@ import (
 var (
 	// ApprovalOpen opens a request, which asks a person for a decision. The call returns immediately.
 	// Wait for the resolution with [ApprovalGet], and then call [ApprovalResume] before you act.
+	//
+	// If the input names an action, the caller's rule set decides who must approve. A rule can also
+	// approve the request immediately, or deny it, in which case the call fails with denied.
 	ApprovalOpen = define[OpenInput, Request]("approval", "open", "POST", "/v1/approvals", everyone,
 		"Open a request")
 
@@ -36,6 +39,9 @@ var (
 	// ApprovalResume returns the outcome of a resolved request to its requester, with the approved
 	// content if there is any. The first key that is used claims the outcome. A retry with that key is
 	// answered again, and any other key fails with already_resumed.
+	//
+	// For an approved action, the result includes a proof. The call fails with stale if the rule set
+	// has changed so that it denies the action, or requires approvers that the request did not get.
 	ApprovalResume = define[ResumeInput, Resumption]("approval", "resume", "POST", "/v1/approvals/{id}/resume", everyone,
 		"Resume a resolved request")
 
@@ -68,6 +74,8 @@ const (
 	// StateSuperseded means that the service that opened the request withdrew it, for example because
 	// a draft or a plan was replaced.
 	StateSuperseded State = "superseded"
+	// StateDenied means that the requester's rule set denied the action, so nobody was asked.
+	StateDenied State = "denied"
 )
 
 // Resolved reports whether s is a final state, which is any state other than [StateQueued] and
@@ -112,9 +120,9 @@ const (
 	PriorityP3 = "P3"
 )
 
-// OpenInput is the input of [ApprovalOpen]. Only the title is required.
+// OpenInput is the input of [ApprovalOpen]. It needs either a title or an action.
 type OpenInput struct {
-	Title   string          `json:"title" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The question that the person is asked."`
+	Title   string          `json:"title,omitempty" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The question that the person is asked. It is required unless action is given."`
 	Content json.RawMessage `json:"content,omitzero" maxBytes:"262144" doc:"The action or data to approve, as any JSON value of up to 256 KiB. Resuming the request returns it if the request was approved."`
 	Kind    RequestKind     `json:"kind,omitempty" enum:"approve,review" doc:"The kind of request, which determines the verdicts it accepts. The default is approve."`
 	Key     string          `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input returns the same record instead of creating another, and the same key with different input fails with key_conflict. Keys never expire."`
@@ -136,6 +144,8 @@ type OpenInput struct {
 
 	RunID  string `json:"run_id,omitempty" format:"ulid" doc:"The ID of one of the caller's runs, to which the request is added. By default the request gets a run of its own."`
 	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The caller's name for the branch of the run that waits for this request."`
+
+	Action string `json:"action,omitempty" minLength:"1" maxLength:"64" doc:"The name of an action in the caller's rule set. The content is then the action's arguments, as an object, and the server sets the title, role, quorum, timeout and escalation. The caller may give a higher quorum or a shorter timeout, and may give neither a title, a role, escalation steps nor a callback."`
 }
 
 // Escalation is one escalation step, which asks another role after a deadline has passed.
@@ -158,7 +168,7 @@ type GetInput struct {
 // ListInput is the input of [ApprovalList]. A request is listed only if it matches every filter
 // that is set.
 type ListInput struct {
-	State  State  `json:"state,omitempty" enum:"queued,pending,approved,rejected,changes_requested,expired,cancelled,superseded" doc:"Lists only the requests in this state."`
+	State  State  `json:"state,omitempty" enum:"queued,pending,approved,rejected,changes_requested,expired,cancelled,superseded,denied" doc:"Lists only the requests in this state."`
 	Role   string `json:"role,omitempty" format:"name" doc:"Lists only the requests that require this role."`
 	RunID  string `json:"run_id,omitempty" format:"ulid" doc:"Lists only the requests of this run."`
 	Key    string `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Lists only the requests that were opened with this idempotency key."`
@@ -210,7 +220,7 @@ type Request struct {
 	Escalate             []Escalation `json:"escalate,omitempty" doc:"The escalation steps that remain, in order."`
 	RemindAfterMS        int64        `json:"remind_after_ms,omitzero" doc:"The time after which people get one reminder, in milliseconds from when the request became pending. It is absent if no reminder was requested."`
 	Role                 string       `json:"role,omitempty" doc:"The role that a person must have to decide the request. If it is absent, any operator or admin may decide."`
-	Quorum               int          `json:"quorum" doc:"The number of different people who must approve."`
+	Quorum               int          `json:"quorum" doc:"The number of different people who must approve. It is 0 if a rule allowed or denied the request."`
 	OnBehalfOf           string       `json:"on_behalf_of,omitempty" doc:"The principal for whom the request was made, who may not decide it. If a service opened the request, this is the principal whose draft or plan it is about."`
 	DistinctFromPrevious bool         `json:"distinct_from_previous,omitzero" doc:"Whether the same person is prevented from deciding both this request and the previous request of the run."`
 	Editable             bool         `json:"editable,omitzero" doc:"Whether an approver may replace the content."`
@@ -222,14 +232,45 @@ type Request struct {
 	DueAt         time.Time     `json:"due_at,omitzero" doc:"The time that orders a draft's request in the queue in place of a deadline. It is the draft's auto_send_after, or else its send_by, and is absent if the draft has neither."`
 	Votes         []Vote        `json:"votes" nullable:"false" doc:"The verdicts that have been given on the current digest, oldest first."`
 	EditedBy      string        `json:"edited_by,omitempty" doc:"The approver who wrote the current content. It is absent if the content was never edited."`
-	Decision      *Decision     `json:"decision,omitempty" doc:"The vote that resolved the request. It is present only in the states approved, rejected and changes_requested."`
+	Decision      *Decision     `json:"decision,omitempty" doc:"The vote that resolved the request. It is present only in the states approved, rejected and changes_requested, and is absent if a rule allowed the request."`
 	Cancellation  *Cancellation `json:"cancellation,omitempty" doc:"Who cancelled the request and why. It is present only in the state cancelled."`
 	ResolvedAt    time.Time     `json:"resolved_at,omitzero" doc:"The time when the request reached its final state. It is absent until then."`
 	EscalatedFrom string        `json:"escalated_from,omitempty" doc:"The ID of the expired request that this one took over from, if it is an escalation."`
 	EscalatedTo   string        `json:"escalated_to,omitempty" doc:"The ID of the request that took over when this one expired, if it was escalated."`
 	ResumedAt     time.Time     `json:"resumed_at,omitzero" doc:"The time when the requester first resumed the request. It is absent until then."`
 	Held          bool          `json:"held,omitzero" doc:"Whether the record was restored from a backup and is on hold, in which case it releases nothing until an admin confirms it. Lists omit this field."`
+
+	Action          string    `json:"action,omitempty" doc:"The name of the action that the request asks for. If it is present, the server wrote the title and chose the approvers. If it is absent, the title is the requester's own text."`
+	RuleSet         string    `json:"ruleset,omitempty" doc:"The name of the rule set that set the request's terms. It is absent if the requester was not bound to one."`
+	RuleSetRevision int64     `json:"ruleset_revision,omitzero" doc:"The revision of the rule set that most recently judged the request."`
+	Rule            *Rule     `json:"rule,omitempty" doc:"The rule that allowed the action, denied it or asked for approval. It is present only with action."`
+	ResumeBy        time.Time `json:"resume_by,omitzero" doc:"The time at which the approval lapses unless the request has been resumed. It is present only if a rule with up_to allowed the request."`
+	RedeemedBy      string    `json:"redeemed_by,omitempty" doc:"The name of the principal that redeemed the request's proof. It is absent until then."`
+	RedeemedAt      time.Time `json:"redeemed_at,omitzero" doc:"The time when the request's proof was redeemed. It is absent until then."`
+
+	Warnings []RequestWarning `json:"warnings,omitempty" doc:"Reasons why the request may never be approved, based on the principals that exist now. It is present only while the request is unresolved. Among the lists, only the queue includes it."`
 }
+
+// RequestWarning is a reason why a request may never be approved.
+type RequestWarning struct {
+	Code   RequestWarningCode `json:"code" doc:"The stable name of the warning."`
+	Detail string             `json:"detail" doc:"The cause and what to do about it, for a person to read."`
+}
+
+// RequestWarningCode is the stable name of a [RequestWarning].
+type RequestWarningCode string
+
+// These are the warnings that a request can have.
+const (
+	// WarnUnheldRole means that no operator or admin has the role of the request, or of one of its
+	// escalation steps.
+	WarnUnheldRole RequestWarningCode = "unheld_role"
+	// WarnUnreachableQuorum means that fewer people may approve than the quorum requires.
+	WarnUnreachableQuorum RequestWarningCode = "unreachable_quorum"
+	// WarnUnknownOnBehalfOf means that no principal has the name in on_behalf_of, so the field keeps
+	// nobody from deciding.
+	WarnUnknownOnBehalfOf RequestWarningCode = "unknown_on_behalf_of"
+)
 
 // Vote is one person's verdict on a request.
 type Vote struct {
@@ -256,14 +297,14 @@ type Cancellation struct {
 // result rather than on what you submitted, because an approver may have edited it.
 type Resumption struct {
 	ID       string `json:"id" doc:"The ID of the request."`
-	Outcome  State  `json:"outcome" values:"State,-StateQueued,-StatePending" doc:"The final state of the request. Act only if it is approved. An approved request has the outcome cancelled if its run ended before it was resumed, or has been cancelled since."`
+	Outcome  State  `json:"outcome" values:"State,-StateQueued,-StatePending" doc:"The final state of the request. Act only if it is approved. An approved request has the outcome cancelled if its run ended before it was resumed, or has been cancelled since. It has the outcome expired if it was resumed at or after its resume_by time."`
 	Replayed bool   `json:"replayed" doc:"Whether the request had already been resumed with this key, which makes this call a retry."`
 
 	Decision *Decision `json:"decision,omitempty" doc:"The vote that resolved the request. It is absent if nobody decided, and when the outcome is cancelled."`
 	Digest   string    `json:"digest" doc:"The digest of the request when it was resolved."`
 	Role     string    `json:"role,omitempty" doc:"The role that a person needed to decide the request, if one was required."`
-	Quorum   int       `json:"quorum" doc:"The number of different people who had to approve."`
-	Signers  []string  `json:"signers" nullable:"false" doc:"The names of the principals who approved. The list is empty unless the outcome is approved."`
+	Quorum   int       `json:"quorum" doc:"The number of different people who had to approve. It is 0 if a rule allowed or denied the request."`
+	Signers  []string  `json:"signers" nullable:"false" doc:"The names of the principals who approved. The list is empty unless the outcome is approved, and also if a rule allowed the request."`
 
 	Content      json.RawMessage `json:"content,omitzero" doc:"The approved content, including any edit. It is present only if the outcome is approved and the request has content."`
 	Continuation json.RawMessage `json:"continuation,omitzero" doc:"The continuation that the requester stored. It is present only if the outcome is approved and the request has one."`
@@ -274,6 +315,10 @@ type Resumption struct {
 	Branch     string          `json:"branch,omitempty" doc:"The requester's name for the branch of the run, if it gave one."`
 	Checkpoint json.RawMessage `json:"checkpoint,omitzero" doc:"The run's checkpoint at the time when the request was first resumed. It is absent if the run had none."`
 	Revision   int64           `json:"revision" doc:"The revision of the returned checkpoint, or 0 if there is none."`
+
+	Action string `json:"action,omitempty" doc:"The name of the action that the request asked for, if it asked for one."`
+	Rule   *Rule  `json:"rule,omitempty" doc:"The rule that allowed the action, denied it or asked for approval. It is present only with action."`
+	Proof  string `json:"proof,omitempty" doc:"A signed statement that this action was approved with this content, as a compact JWS. Give it to the service that performs the action. It is present only if the outcome is approved and the request asked for an action."`
 }
 
 // History is the record of what happened to a request, an obligation or a lineage.
@@ -288,4 +333,6 @@ type Version struct {
 	By      string          `json:"by" doc:"The name of the requester or approver who wrote this version."`
 	At      time.Time       `json:"at" doc:"The time when this version was written."`
 	Content json.RawMessage `json:"content,omitzero" doc:"The content of this version. It is absent if the request had no content."`
+	Title   string          `json:"title,omitempty" doc:"The title that the request had with this content. It is present only for an action, whose title follows its arguments."`
+	Comment string          `json:"comment,omitempty" doc:"The comment that the approver gave with this edit. It is present only if the edit did not also count as their vote."`
 }

@@ -8,8 +8,8 @@ import (
 // Event describes one change to one record, in the structured JSON format of CloudEvents. An event
 // contains IDs, digests and codes, and never a title, a comment, content or a secret.
 //
-// An event does not authorize anything. Only the results of [ApprovalResume], [DeliveryBegin] and
-// [ReplannerDispatch] allow a program to act.
+// An event does not authorize anything. Only the results of [ApprovalResume], [ApprovalRedeem],
+// [DeliveryBegin] and [ReplannerDispatch] allow a program to act.
 type Event struct {
 	SpecVersion     string    `json:"specversion" doc:"The version of the CloudEvents specification, which is 1.0."`
 	ID              string    `json:"id" doc:"The unique ID of the event. It is the same wherever and whenever the event is read, so it can be used to detect duplicates."`
@@ -33,7 +33,7 @@ type EventData struct {
 	RunID        string `json:"run_id,omitempty" doc:"The ID of the run that the event is about, or that the request belongs to."`
 	Origin       string `json:"origin,omitempty" values:"DraftOrigin,GateKind" doc:"What a service opened the request for. It is absent if a caller opened the request."`
 
-	Digest         string    `json:"digest,omitempty" doc:"The digest of the request after the event."`
+	Digest         string    `json:"digest,omitempty" doc:"The digest of the request after the event. On approval.ruleset_put, it is the SHA-256 hash of the rules file."`
 	PreviousDigest string    `json:"previous_digest,omitempty" doc:"The digest that the request had before the edit. It is present only on approval.edited."`
 	Role           string    `json:"role,omitempty" doc:"The role that a person must have to decide the request, if one is required."`
 	Quorum         int       `json:"quorum,omitzero" doc:"The number of different people who must approve the request."`
@@ -44,7 +44,12 @@ type EventData struct {
 	EscalatedFrom  string    `json:"escalated_from,omitempty" doc:"The ID of the expired request that this request took over from, if it is an escalation."`
 	EscalatedTo    string    `json:"escalated_to,omitempty" doc:"The ID of the request that took over when this request expired, if it was escalated."`
 	Outcome        string    `json:"outcome,omitempty" values:"State,-StateQueued,-StatePending,Outcome,ReasonStaleEvidence" doc:"On approval.resumed, the outcome that the requester received. On replanner.reported and replanner.reconciled, how the node ended. On replanner.refused, why the gate was refused."`
-	Revision       int64     `json:"revision,omitzero" doc:"The new revision of a run's checkpoint, or of a lineage, catalogue, policy or budget."`
+	Revision       int64     `json:"revision,omitzero" doc:"The new revision of a run's checkpoint, or of a lineage, catalogue, policy, budget or rule set. On an event about a request, it is the revision of the rule set that judged it."`
+
+	Action      string `json:"action,omitempty" doc:"The name of the action that the request asks for, if it asks for one."`
+	RuleSet     string `json:"ruleset,omitempty" doc:"The name of the rule set that set the request's terms, or that the principal is bound to."`
+	RuleLine    int    `json:"rule_line,omitzero" doc:"The line of the rule that allowed the action, denied it or asked for approval. It is absent if no single rule applies."`
+	RoleChanged bool   `json:"role_changed,omitzero" doc:"Whether the edit sent the request to another role. It is present only on approval.edited."`
 
 	Epoch        int64  `json:"epoch,omitzero" doc:"The version of the obligation's draft. On delivery.stale, it is the version that the late decision was about."`
 	DraftSHA256  string `json:"draft_sha256,omitempty" doc:"The hexadecimal SHA-256 hash of the draft's text."`
@@ -78,7 +83,7 @@ const (
 	// EventVoted means that a person approved a request that still needs more approvals to reach its
 	// quorum.
 	EventVoted EventType = "countersign.v1.approval.voted"
-	// EventApproved means that a request was approved.
+	// EventApproved means that a request was approved, by people or by a rule.
 	EventApproved EventType = "countersign.v1.approval.approved"
 	// EventRejected means that a request was rejected.
 	EventRejected EventType = "countersign.v1.approval.rejected"
@@ -90,8 +95,12 @@ const (
 	EventCancelled EventType = "countersign.v1.approval.cancelled"
 	// EventSuperseded means that a service withdrew a request that it had opened.
 	EventSuperseded EventType = "countersign.v1.approval.superseded"
+	// EventDenied means that a rule set denied a request for an action.
+	EventDenied EventType = "countersign.v1.approval.denied"
 	// EventResumed means that the requester resumed a resolved request and received its outcome.
 	EventResumed EventType = "countersign.v1.approval.resumed"
+	// EventRedeemed means that the proof of a request was redeemed.
+	EventRedeemed EventType = "countersign.v1.approval.redeemed"
 	// EventRunStarted means that a caller started a run.
 	EventRunStarted EventType = "countersign.v1.approval.run_started"
 	// EventRunPaused means that a run began to wait for a person, because one of its requests became
@@ -101,6 +110,14 @@ const (
 	EventRunCheckpointed EventType = "countersign.v1.approval.run_checkpointed"
 	// EventRunEnded means that a run reached a final state.
 	EventRunEnded EventType = "countersign.v1.approval.run_ended"
+	// EventRuleSetPut means that a rule set was created or changed. The subject is its name.
+	EventRuleSetPut EventType = "countersign.v1.approval.ruleset_put"
+	// EventProofKeyRotated means that an admin replaced the key that signs proofs. The subject is
+	// proof-keys.
+	EventProofKeyRotated EventType = "countersign.v1.approval.proof_key_rotated"
+	// EventProofsVoided means that an admin withdrew all earlier keys while replacing the key that
+	// signs proofs. The subject is proof-keys.
+	EventProofsVoided EventType = "countersign.v1.approval.proofs_voided"
 )
 
 // These are the delivery service's events.
@@ -206,8 +223,8 @@ const (
 const (
 	// EventPrincipalAdded means that a principal was added.
 	EventPrincipalAdded EventType = "countersign.v1.identity.added"
-	// EventPrincipalUpdated means that a principal's roles, platforms, contact details or share of the
-	// capacity changed.
+	// EventPrincipalUpdated means that a principal's roles, rule set, platforms, contact details or
+	// share of the capacity changed.
 	EventPrincipalUpdated EventType = "countersign.v1.identity.updated"
 	// EventPrincipalRotated means that a principal's token was replaced.
 	EventPrincipalRotated EventType = "countersign.v1.identity.rotated"

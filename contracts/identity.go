@@ -16,8 +16,8 @@ var (
 	IdentityList = define[ListPrincipalsInput, Page[Principal]]("identity", "list", "GET", "/v1/principals", operators,
 		"List principals")
 
-	// IdentityUpdate changes a principal's roles, platforms, contact details or share of the capacity.
-	// A field that is omitted keeps its value.
+	// IdentityUpdate changes a principal's roles, rule set, platforms, contact details or share of the
+	// capacity. A field that is omitted keeps its value.
 	IdentityUpdate = define[UpdatePrincipalInput, Principal]("identity", "update", "PATCH", "/v1/principals/{name}", admins,
 		"Update a principal")
 
@@ -62,7 +62,7 @@ const (
 	// cancel requests.
 	Operator Kind = "operator"
 	// Admin means that the principal can do what an operator and a host can, and also manages
-	// principals, catalogues, policies and budgets.
+	// principals, rule sets, catalogues, policies and budgets.
 	Admin Kind = "admin"
 )
 
@@ -77,6 +77,7 @@ type Principal struct {
 	Subscriptions []Subscription `json:"subscriptions,omitempty" doc:"The principal's event subscriptions. It is absent if the principal has none."`
 	CreatedAt     time.Time      `json:"created_at" doc:"The time when the principal was added."`
 	RevokedAt     time.Time      `json:"revoked_at,omitzero" doc:"The time when the principal was revoked. It is absent if the principal is not revoked."`
+	RuleSet       string         `json:"ruleset,omitempty" doc:"The name of the rule set that decides who approves the principal's requests. If it is absent, the principal chooses its own approvers and cannot ask for actions."`
 
 	CapacityPercent int `json:"capacity_percent,omitzero" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. If it is absent, the principal may use 100 percent."`
 }
@@ -122,6 +123,7 @@ type AddPrincipalInput struct {
 	Platforms []string `json:"platforms,omitempty" format:"name" maxItems:"64" doc:"The platforms on which the principal may file and send messages. By default every platform is allowed."`
 	Email     string   `json:"email,omitempty" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The principal's e-mail address."`
 	SlackUser string   `json:"slack_user,omitempty" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member ID, such as U012AB3CD" doc:"The ID that identifies the person when they decide in Slack."`
+	RuleSet   string   `json:"ruleset,omitempty" format:"name" doc:"The name of an existing rule set, which then decides who approves the principal's requests."`
 
 	CapacityPercent int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. The default is 100."`
 }
@@ -134,6 +136,7 @@ type UpdatePrincipalInput struct {
 	Platforms []string `json:"platforms,omitzero" format:"name" maxItems:"64" doc:"The platforms that replace the principal's current platforms. An empty list allows every platform."`
 	Email     *string  `json:"email,omitzero" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The new e-mail address. An empty string removes the address."`
 	SlackUser *string  `json:"slack_user,omitzero" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member ID, such as U012AB3CD" doc:"The new Slack member ID. An empty string removes the ID."`
+	RuleSet   *string  `json:"ruleset,omitzero" pattern:"^([a-z0-9][a-z0-9_-]{0,63})?$" patternDescription:"the name of a rule set" doc:"The existing rule set to bind the principal to. An empty string removes the binding."`
 
 	CapacityPercent *int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The new percentage of each server-wide limit on open runs, sessions and drafts that the principal may use."`
 }

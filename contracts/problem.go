@@ -14,6 +14,8 @@ const (
 	Unauthenticated Code = "unauthenticated"
 	// Forbidden means that the caller's kind, roles or relation to the record do not allow the call.
 	Forbidden Code = "forbidden"
+	// Denied means that the caller's rule set denies the action. The detail gives the rule's reason.
+	Denied Code = "denied"
 	// NotFound means that the record does not exist, or the caller may not see it.
 	NotFound Code = "not_found"
 	// Stale means that the digest, revision or evidence that the call relies on is no longer current.
@@ -26,6 +28,9 @@ const (
 	// AlreadyResumed means that the request was resumed with a different key. Do not act on it,
 	// because another process may have done so.
 	AlreadyResumed Code = "already_resumed"
+	// AlreadyRedeemed means that the proof was redeemed with a different key. Do not act on it,
+	// because another process may have done so.
+	AlreadyRedeemed Code = "already_redeemed"
 	// KeyConflict means that the idempotency key was already used with different input.
 	KeyConflict Code = "key_conflict"
 	// WrongState means that the record's current state does not allow the call.
@@ -42,7 +47,7 @@ const (
 	// LimitReached means that the record has reached one of its own limits, such as the number of
 	// edits or replans.
 	LimitReached Code = "limit_reached"
-	// Expired means that the request or permit expired before the call arrived.
+	// Expired means that the request, permit or proof expired before the call arrived.
 	Expired Code = "expired"
 	// TooLarge means that the body or one of its fields exceeds its size limit.
 	TooLarge Code = "too_large"
@@ -73,7 +78,7 @@ func (c Code) status() int {
 		return 400
 	case Unauthenticated:
 		return 401
-	case Forbidden:
+	case Forbidden, Denied:
 		return 403
 	case NotFound:
 		return 404

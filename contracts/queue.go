@@ -23,6 +23,8 @@ type QueueInput struct {
 	Mine   bool   `json:"mine,omitzero" doc:"Whether to list only the requests that the caller may decide and has not voted on yet."`
 	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
 	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
+
+	Attention bool `json:"attention,omitzero" doc:"Whether to list only the requests that cannot reach their quorum, because too few people may approve them."`
 }
 
 // Queue is one page of the requests that are waiting for a person.

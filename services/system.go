@@ -143,6 +143,7 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 	case "approval":
 		return approval.Start(ctx, env, approval.Config{
 			MaxPendingApprovals: s.cfg.MaxPendingApprovals, MaxSessions: s.cfg.MaxSessions, Callbacks: s.cfg.Settings.Callbacks,
+			Issuer: cmp.Or(s.cfg.PublicURL, "countersign"), ProofSecret: s.nats.Keys.ProofSecret(),
 		})
 	case "delivery":
 		return delivery.Start(ctx, env, delivery.Config{
@@ -155,7 +156,7 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 	default:
 		others := slices.DeleteFunc(Names(), func(other string) bool { return other == name })
 		s.Gateway, err = gateway.Start(ctx, env, gateway.Config{
-			PublicURL: s.cfg.PublicURL, MCPInternal: s.cfg.MCPInternal, Services: others,
+			PublicURL: s.cfg.PublicURL, MCPInternal: s.cfg.MCPInternal, Services: others, ProofSecret: s.nats.Keys.ProofSecret(),
 		})
 		return err
 	}

@@ -113,7 +113,7 @@ func (a *app) answerHook(ctx context.Context, flags hookFlags) (none claudecode.
 	}
 	call := toolrules.Call{Tool: in.Tool, Arguments: in.Arguments, Folder: in.Folder, Root: os.Getenv("CLAUDE_PROJECT_DIR")}
 	verdict := rules.Judge(call)
-	switch verdict.Action {
+	switch verdict.Ruling {
 	case toolrules.Allow:
 		return none, ctx.Err()
 	case toolrules.Deny:

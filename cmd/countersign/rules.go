@@ -84,27 +84,27 @@ ARGUMENTS is the tool's input, as a JSON object, @FILE, or @- for standard input
 }
 
 func (a *app) printVerdict(v toolrules.Verdict) error {
-	summary := string(v.Action)
-	switch v.Action {
+	summary := string(v.Ruling)
+	switch v.Ruling {
 	case toolrules.Deny:
 		summary += ": " + v.Reason
 	case toolrules.Ask:
 		summary += fmt.Sprintf(": role %s, quorum %d, timeout %s", cmp.Or(v.Terms.Role, "any"), v.Terms.Quorum, v.Terms.Timeout)
 	}
 	err := a.printResult(struct {
-		Action    toolrules.Action    `json:"action"`
+		Action    toolrules.Ruling    `json:"action"`
 		Reason    string              `json:"reason,omitempty"`
 		Role      string              `json:"role,omitempty"`
 		Quorum    int                 `json:"quorum,omitzero"`
 		TimeoutMS int64               `json:"timeout_ms,omitzero"`
 		Findings  []toolrules.Finding `json:"findings"`
-	}{v.Action, v.Reason, v.Terms.Role, v.Terms.Quorum, v.Terms.Timeout.Milliseconds(), v.Findings}, "%s", summary)
+	}{v.Ruling, v.Reason, v.Terms.Role, v.Terms.Quorum, v.Terms.Timeout.Milliseconds(), v.Findings}, "%s", summary)
 	if err != nil || a.json {
 		return err
 	}
 	var rows [][]string
 	for _, f := range v.Findings {
-		rows = append(rows, []string{strings.TrimPrefix(strconv.Itoa(f.Line), "0"), string(f.Action), f.Part, f.Note})
+		rows = append(rows, []string{strings.TrimPrefix(strconv.Itoa(f.Line), "0"), string(f.Ruling), f.Part, f.Note})
 	}
 	fmt.Fprintln(a.out)
 	return printTable(a.out, "LINE ACTION COMMAND NOTE", rows)

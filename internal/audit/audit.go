@@ -27,9 +27,10 @@ type Entry struct {
 	Previous string `json:"previous,omitempty"` // the hex SHA-256 of the previous line, without its ending
 
 	Event   *contracts.Event   `json:"event,omitzero"`
-	Request *contracts.Request `json:"request,omitzero"` // for the events requested and edited
+	Request *contracts.Request `json:"request,omitzero"` // for requested and edited, and when a rule decides
 	Votes   []contracts.Vote   `json:"votes,omitzero"`   // for a request's decision
 	Message *Message           `json:"message,omitzero"` // for the events sent and unknown
+	RuleSet *contracts.RuleSet `json:"ruleset,omitzero"` // for the event ruleset_put
 
 	// RestoredAt is when the history was restored from a backup. Whatever happened after that
 	// backup was taken is missing.
@@ -144,6 +145,8 @@ func (s *Summary) check(line []byte, key ed25519.PublicKey) error {
 		return errors.New("the message's text is not the one that was approved")
 	case e.Request != nil && (e.Event == nil || e.Request.ComputeDigest() != e.Event.Data.Digest):
 		return errors.New("the request does not match its digest")
+	case e.RuleSet != nil && (e.Event == nil || sum([]byte(e.RuleSet.Source)) != e.Event.Data.Digest):
+		return errors.New("the rule set's text is not the one that was stored")
 	}
 	s.add(e, line)
 	return nil

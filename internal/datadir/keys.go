@@ -35,6 +35,13 @@ func (k *Key) UnmarshalText(seed []byte) (err error) {
 	return err
 }
 
+// ProofSecret returns the secret from which the keys that sign proofs are derived. Every replica of a
+// system has the same one, and neither a backup nor a NATS node has it.
+func (k Keys) ProofSecret() []byte {
+	seed, _ := k.Issuer.Seed() // a key that was read from its seed has one
+	return seed
+}
+
 // KeysFile returns the path of the file that contains the keys.
 func (d Dir) KeysFile() string { return d.path("keys.json") }
 

@@ -31,8 +31,6 @@ func TestBadInputNamesTheField(t *testing.T) {
 		{`[]`, "", contracts.Invalid},
 		{`{"title":"t"} {}`, "", contracts.Invalid},
 		{`{"title":"t","content":[1,}`, "content", contracts.Invalid},
-		{`{}`, "title", contracts.Invalid},
-		{`{"title":null}`, "title", contracts.Invalid},
 		{`{"title":" \n"}`, "title", contracts.Invalid},
 		{`{"title":7}`, "title", contracts.Invalid},
 		{`{"title":"` + strings.Repeat("é", 201) + `"}`, "title", contracts.Invalid},
@@ -68,6 +66,16 @@ func TestBadInputNamesTheField(t *testing.T) {
 		_, err := decode(c.body)
 		if p, ok := errors.AsType[*contracts.Problem](err); !ok || p.Code != c.code || p.Field != c.field || !strings.HasPrefix(p.Detail, c.field) {
 			t.Errorf("%.80s: got %.200v, want %s on %q", c.body, err, c.code, c.field)
+		}
+	}
+}
+
+func TestAMissingFieldIsNamed(t *testing.T) {
+	redeem := schema.For(schema.NewRegistry(), contracts.ApprovalRedeem.Operation)
+	for _, body := range []string{`{"proof":"p"}`, `{"proof":"p","key":null}`} {
+		err := redeem.Decode([]byte(body), new(contracts.RedeemInput))
+		if p, ok := errors.AsType[*contracts.Problem](err); !ok || p.Code != contracts.Invalid || p.Field != "key" {
+			t.Errorf("%s: got %v, want invalid on key", body, err)
 		}
 	}
 }

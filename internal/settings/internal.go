@@ -40,7 +40,7 @@ func (r *reader) internal(s yamlfile.Section, platforms map[string]Platform) *In
 	in := &Internal{Line: s.Line}
 	platform, verified := r.Require(s, "platform", "the name of a platform"), s.Get("verified")
 	read(r, r.Require(s, "channel", "the channel or address that receives notices"), &in.Channel, yamlfile.NonEmpty)
-	unverified := !verified.Present() || read(r, verified, &in.Verified, boolean) && !in.Verified
+	unverified := !verified.Present() || read(r, verified, &in.Verified, Bool) && !in.Verified
 	if !read(r, platform, &in.Platform, yamlfile.Name) {
 		return in
 	}

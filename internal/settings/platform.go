@@ -52,7 +52,7 @@ func (r *reader) platform(f yamlfile.Field) Platform {
 	read(r, s.Get("quorum"), &p.Quorum, yamlfile.UpTo(maxQuorum))
 	read(r, s.Get("send_timeout"), &p.SendTimeout, Duration)
 	read(r, s.Get("auto_send_min_delay"), &p.AutoSendMinDelay, Duration)
-	read(r, s.Get("baseline_gate"), &p.BaselineGate, boolean)
+	read(r, s.Get("baseline_gate"), &p.BaselineGate, Bool)
 	read(r, s.Get("slot"), &slot, oneOf("channel", "thread"))
 	p.SlotPerThread = slot == "thread"
 	p.AllowedChannels = r.channels(s.Get("allowed_channels"))

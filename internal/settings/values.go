@@ -22,7 +22,8 @@ var hostPattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 func verbatim(s string) (string, error) { return s, nil }
 
-func boolean(s string) (bool, error) {
+// Bool parses true or false.
+func Bool(s string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(s)) {
 	case "true", "yes", "on":
 		return true, nil

@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/countersign/countersign/internal/exact"
 )
 
 // Call is a tool call. Its JSON form is the content of the approval request, which the approver sees.
@@ -30,6 +32,9 @@ type Call struct {
 	// Folder. It is separate from Folder so that an agent cannot move the patterns by changing its
 	// directory.
 	Root string `json:"-"`
+
+	// elsewhere is true if the call runs on another machine, whose files cannot be examined.
+	elsewhere bool
 }
 
 // toolName matches a valid tool name. It excludes characters that a server might trim or normalize,
@@ -38,7 +43,7 @@ var toolName = regexp.MustCompile(`^[\w./:@-]{1,256}$`)
 
 // parseArguments validates the call and returns its arguments. It returns an error if two programs
 // could interpret the call differently.
-func (c Call) parseArguments() (arguments map[string]any, err error) {
+func (c Call) parseArguments() (*arguments, error) {
 	if !toolName.MatchString(c.Tool) {
 		return nil, errors.New("a tool's name is 1 to 256 ASCII letters, digits and _ - . / : @")
 	}
@@ -48,19 +53,20 @@ func (c Call) parseArguments() (arguments map[string]any, err error) {
 	} else if err != nil || strict.Kind() != '{' {
 		return nil, errors.New("the arguments are not a JSON object in UTF-8")
 	}
+	var members map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(strict))
 	decoder.UseNumber()
-	if err := decoder.Decode(&arguments); err != nil {
+	if err := decoder.Decode(&members); err != nil {
 		return nil, err
 	}
 	seen := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+	for _, name := range slices.Sorted(maps.Keys(members)) {
 		if other, found := seen[foldCase(name)]; found {
-			return nil, fmt.Errorf("the arguments %.80q and %.80q differ in case alone; give one of them", other, name)
+			return nil, fmt.Errorf("the arguments %.80q and %.80q differ only in letter case; give one of them", other, name)
 		}
 		seen[foldCase(name)] = name
 	}
-	return arguments, nil
+	return &arguments{members: members, found: map[string]argumentValues{}}, nil
 }
 
 func foldCase(s string) string {
@@ -75,9 +81,23 @@ func similarNames(a, b string) bool {
 	return foldCase(separators.Replace(a)) == foldCase(separators.Replace(b))
 }
 
+// arguments are the decoded arguments of a call. Many rules test the same few arguments, so each
+// one is looked up once.
+type arguments struct {
+	members map[string]any
+	found   map[string]argumentValues
+}
+
+// scalar is a string, a number or a boolean.
+type scalar struct {
+	text     string
+	number   exact.Number
+	isNumber bool // isNumber is also true for a string that contains a number.
+}
+
 // argumentValues contains every value that a tool could use for one argument.
 type argumentValues struct {
-	values []any // The values are strings, numbers and booleans.
+	values []scalar
 
 	// uncertain is true if the tool might use none of the values, because the argument is missing, is
 	// null, is spelled differently, or is not a scalar.
@@ -89,8 +109,12 @@ type argumentValues struct {
 
 // lookUp returns the values of the named argument. A dot in the name selects a member of an object,
 // and a list contributes each of its items.
-func lookUp(arguments map[string]any, name string) (f argumentValues) {
-	f.collect(arguments, name)
+func (a *arguments) lookUp(name string) argumentValues {
+	f, known := a.found[name]
+	if !known {
+		f.collect(a.members, name)
+		a.found[name] = f
+	}
 	return f
 }
 
@@ -110,7 +134,9 @@ func (f *argumentValues) collect(value any, rest string) {
 			f.uncertain = true
 			return
 		}
-		f.values = append(f.values, value)
+		text := fmt.Sprint(value)
+		n, err := number(text)
+		f.values = append(f.values, scalar{text, n, err == nil})
 	}
 }
 
@@ -135,13 +161,13 @@ type condition struct {
 	strict   bool
 
 	// matcher returns the function that tests one value of the given call.
-	matcher func(Call) func(value string) bool
+	matcher func(Call) func(scalar) bool
 }
 
-func (c condition) matchesCall(call Call, arguments map[string]any) bool {
-	f, matches := lookUp(arguments, c.argument), c.matcher(call)
+func (c condition) matchesCall(call Call, arguments *arguments) bool {
+	f, matches := arguments.lookUp(c.argument), c.matcher(call)
 	if c.strict {
-		return !f.uncertain && !slices.ContainsFunc(f.values, func(v any) bool { return !matches(fmt.Sprint(v)) })
+		return !f.uncertain && !slices.ContainsFunc(f.values, func(v scalar) bool { return !matches(v) })
 	}
-	return slices.ContainsFunc(f.values, func(v any) bool { return matches(fmt.Sprint(v)) })
+	return slices.ContainsFunc(f.values, matches)
 }

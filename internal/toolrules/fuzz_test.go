@@ -18,7 +18,7 @@ func FuzzARulesFileIsReadOrItsLineIsNamed(f *testing.F) {
 			return
 		}
 		rules.rules = append(rules.rules, denialReason...)
-		if v := rules.Judge(call("Bash", arguments)); v.Action != Deny {
+		if v := rules.Judge(call("Bash", arguments)); v.Ruling != Deny {
 			t.Fatalf("these rules get round a denial: %+v", v)
 		}
 	})

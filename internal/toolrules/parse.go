@@ -2,32 +2,57 @@ package toolrules
 
 import (
 	"errors"
+	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/countersign/countersign/internal/settings"
 	"github.com/countersign/countersign/internal/yamlfile"
 )
 
-const (
-	maxQuorum  = 32
-	maxPattern = 1000
-)
+const maxPattern = 1000
 
-var termKeys = []string{"role", "quorum", "timeout"}
+type reader struct {
+	*yamlfile.Reader
+	homeKnown bool
+	defined   map[string]*action
+}
 
-type reader struct{ *yamlfile.Reader }
-
-// Parse reads a rules file. The error has one line for each problem, in the form "name:LINE: key.path:
-// cause; what to do".
+// Parse reads a rules file for a gate. The error has one line for each problem, in the form
+// "name:LINE: key.path: cause; what to do".
 func Parse(name string, data []byte) (*Rules, error) {
+	_, err := os.UserHomeDir()
+	return parseFile(name, data, err == nil)
+}
+
+// ParseRuleSet is like Parse, but for the server. Its result does not depend on the machine.
+func ParseRuleSet(name string, data []byte) (*Rules, error) { return parseFile(name, data, true) }
+
+func parseFile(name string, data []byte, homeKnown bool) (*Rules, error) {
 	file, root := yamlfile.OpenConfig(data, nil)
-	rules := reader{file}.rules(root)
+	rules := reader{Reader: file, homeKnown: homeKnown}.rules(root)
 	if err := file.Err(name); err != nil {
 		return nil, err
 	}
+	rules.linkActions()
 	return rules, nil
+}
+
+// linkActions records which rules name each action, so that judging an action skips the other rules.
+func (r *Rules) linkActions() {
+	names := slices.Sorted(maps.Keys(r.actions))
+	for _, rule := range r.rules {
+		for _, name := range names {
+			if rule.tools.MatchString(name) {
+				r.actions[name].rules = append(r.actions[name].rules, rule)
+				rule.actions = append(rule.actions, name)
+			}
+		}
+		if rule.upTo != nil {
+			r.meters[rule.upTo.meter] = true
+		}
+	}
 }
 
 func (r reader) rules(root yamlfile.Field) *Rules {
@@ -36,7 +61,9 @@ func (r reader) rules(root yamlfile.Field) *Rules {
 	if !ok {
 		return nil
 	}
-	r.Only(top, "defaults", "rules")
+	r.Only(top, "defaults", "rules", "actions")
+	r.defined = r.actions(top.Get("actions"))
+	rules.actions = r.defined
 	if f := top.Get("defaults"); f.Present() {
 		s, _ := r.Section(f)
 		r.Only(s, termKeys...)
@@ -56,45 +83,42 @@ func (r reader) rules(root yamlfile.Field) *Rules {
 	return rules
 }
 
-func (r reader) terms(s yamlfile.Section, t Terms) Terms {
-	yamlfile.Read(r.Reader, s.Get("role"), &t.Role, yamlfile.Name)
-	yamlfile.Read(r.Reader, s.Get("quorum"), &t.Quorum, yamlfile.UpTo(maxQuorum))
-	if yamlfile.Read(r.Reader, s.Get("timeout"), &t.Timeout, settings.Duration) && t.Timeout.Hours() > 365*24 {
-		r.Fail(s.Get("timeout"), "the timeout is too long; write 365d or less")
-	}
-	return t
-}
-
-func (r reader) rule(f yamlfile.Field, defaults Terms) *rule {
+func (r reader) rule(f yamlfile.Field, defaults terms) *rule {
 	s, ok := r.Section(f)
 	if !ok {
 		return nil
 	}
-	r.Only(s, append([]string{"allow", "ask", "deny", "args", "path", "shell", "reason"}, termKeys...)...)
-	actions := slices.DeleteFunc([]Action{Allow, Ask, Deny}, func(a Action) bool { return !s.Get(string(a)).Present() })
-	if len(actions) != 1 {
+	r.Only(s, append([]string{"allow", "ask", "deny", "args", "path", "shell", "reason", "up_to"}, termKeys...)...)
+	rulings := slices.DeleteFunc([]Ruling{Allow, Ask, Deny}, func(a Ruling) bool { return !s.Get(string(a)).Present() })
+	if len(rulings) != 1 {
 		r.Fail(f, "a rule needs exactly one of allow, ask and deny, with the tool's name; start each rule with a dash")
 		return nil
 	}
-	out := &rule{action: actions[0], line: f.Line, Terms: r.terms(s, defaults)}
+	out := &rule{ruling: rulings[0], line: f.Line, terms: r.terms(s, defaults)}
 	for _, key := range termKeys {
-		if term := s.Get(key); term.Present() && out.action != Ask {
-			r.Fail(term, "nobody is asked when the action is %s; write ask, or remove the key", out.action)
+		if term := s.Get(key); term.Present() && out.ruling != Ask {
+			r.Fail(term, "nobody is asked when a rule says %s; write ask, or remove the key", out.ruling)
 		}
 	}
-	strict := out.action == Allow
+	strict := out.ruling == Allow
 	yamlfile.Read(r.Reader, s.Get("reason"), &out.reason, yamlfile.NonEmpty)
-	out.tools = compileAnchored(strict, patterns(r, s.Get(string(out.action)), toolPattern)...)
-	out.conditions = append(r.args(s.Get("args"), strict), r.paths(s.Get("path"), strict)...)
-	out.shell = r.shell(s.Get("shell"), out.action)
+	out.names = patterns(r, s.Get(string(out.ruling)), func(pattern string) (string, error) { return pattern, checkToolPattern(pattern) })
+	var expressions []string
+	for _, name := range out.names {
+		expressions = append(expressions, wildcard(name, ".*"))
+	}
+	out.tools = compileAnchored(strict, expressions...)
+	out.conditions = append(r.args(r.arguments(s.Get("args"), out), strict), r.paths(r.arguments(s.Get("path"), out), strict)...)
+	out.shell = r.shell(r.arguments(s.Get("shell"), out), out.ruling)
+	out.upTo = r.upTo(s.Get("up_to"), out)
 	return out
 }
 
-func toolPattern(pattern string) (string, error) {
+func checkToolPattern(pattern string) error {
 	if !toolName.MatchString(strings.ReplaceAll(pattern, "*", "x")) {
-		return "", errors.New("the value is not a tool's name; write one, with * for any text, or a list such as [Read, Grep]")
+		return errors.New("the value is not a tool's name; write one, with * for any text, or a list such as [Read, Grep]")
 	}
-	return wildcard(pattern, ".*"), nil
+	return nil
 }
 
 // patterns parses one pattern or a list of patterns.
@@ -119,8 +143,14 @@ func patterns[T any](r reader, f yamlfile.Field, parse func(string) (T, error)) 
 	return out
 }
 
-// arguments returns the entries under args, path or shell.
-func (r reader) arguments(f yamlfile.Field) []yamlfile.Field {
+// argument is an entry under args, path or shell.
+type argument struct {
+	yamlfile.Field
+	of *rule
+}
+
+// arguments returns the entries under the args, path or shell key of a rule.
+func (r reader) arguments(f yamlfile.Field, of *rule) (entries []argument) {
 	if !f.Present() {
 		return nil
 	}
@@ -128,7 +158,22 @@ func (r reader) arguments(f yamlfile.Field) []yamlfile.Field {
 	if ok && len(s.Entries) == 0 { // Without an argument, the rule would match every call.
 		r.Fail(f, "this section names no argument; indent NAME: PATTERN under it, or remove the key")
 	}
-	return s.Entries
+	for _, entry := range s.Entries {
+		r.checkArgument(entry, of, entry.Key)
+		entries = append(entries, argument{entry, of})
+	}
+	return entries
+}
+
+// argumentPatterns parses the patterns of one argument, and adds them to the text of its rule.
+func argumentPatterns[T any](r reader, a argument, parse func(string) (T, error)) []T {
+	var written []string
+	parsed := patterns(r, a.Field, func(pattern string) (T, error) {
+		written = append(written, pattern)
+		return parse(pattern)
+	})
+	a.of.where = append(a.of.where, a.Key+" is "+strings.Join(written, " or "))
+	return parsed
 }
 
 // These patterns match the names of arguments that contain a command or a path. A plain-text wildcard
@@ -139,9 +184,9 @@ var (
 	pathName    = regexp.MustCompile(`(?i)paths?$`)
 )
 
-func (r reader) args(f yamlfile.Field, strict bool) (conditions []condition) {
-	for _, entry := range r.arguments(f) {
-		tests := patterns(r, entry, func(pattern string) (func(string) bool, error) {
+func (r reader) args(entries []argument, strict bool) (conditions []condition) {
+	for _, entry := range entries {
+		tests := argumentPatterns(r, entry, func(pattern string) (func(scalar) bool, error) {
 			switch wild := pattern != "*" && strings.Contains(pattern, "*"); {
 			case wild && commandName.MatchString(entry.Key):
 				return nil, errors.New("a command is not matched as plain text; write shell in place of args")
@@ -150,30 +195,29 @@ func (r reader) args(f yamlfile.Field, strict bool) (conditions []condition) {
 			}
 			return valuePattern(pattern, strict)
 		})
-		matchesAny := func(value string) bool {
-			return slices.ContainsFunc(tests, func(matches func(string) bool) bool { return matches(value) })
+		matchesAny := func(value scalar) bool {
+			return slices.ContainsFunc(tests, func(matches func(scalar) bool) bool { return matches(value) })
 		}
-		conditions = append(conditions, condition{entry.Key, strict, func(Call) func(string) bool { return matchesAny }})
+		conditions = append(conditions, condition{entry.Key, strict, func(Call) func(scalar) bool { return matchesAny }})
 	}
 	return conditions
 }
 
-func (r reader) paths(f yamlfile.Field, strict bool) (conditions []condition) {
-	for _, entry := range r.arguments(f) {
-		list := patterns(r, entry, func(pattern string) (string, error) { return pattern, checkPathPattern(pattern) })
+func (r reader) paths(entries []argument, strict bool) (conditions []condition) {
+	for _, entry := range entries {
+		list := argumentPatterns(r, entry, func(pattern string) (string, error) { return pattern, checkPathPattern(pattern, r.homeKnown) })
 		conditions = append(conditions, condition{entry.Key, strict, pathMatcher(list, strict)})
 	}
 	return conditions
 }
 
-func (r reader) shell(f yamlfile.Field, action Action) *shellCondition {
-	entries := r.arguments(f)
+func (r reader) shell(entries []argument, ruling Ruling) *shellCondition {
 	if len(entries) == 0 {
 		return nil
 	} else if len(entries) > 1 {
-		r.Fail(entries[1], "a rule reads one argument as a command line; write another rule for this one")
+		r.Fail(entries[1].Field, "a rule reads one argument as a command line; write another rule for this one")
 	}
-	return &shellCondition{entries[0].Key, patterns(r, entries[0], func(pattern string) (func(part) bool, error) {
-		return shellPattern(pattern, action)
+	return &shellCondition{entries[0].Key, argumentPatterns(r, entries[0], func(pattern string) (func(part) bool, error) {
+		return shellPattern(pattern, ruling)
 	})}
 }

@@ -52,7 +52,7 @@ func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) 
 		return Release{}, errors.New("the approver's edit changed more than the arguments; ask them to keep the rest of the content as it is")
 	}
 	switch v := r.Judge(approved); {
-	case v.Action == Deny:
+	case v.Ruling == Deny:
 		return Release{}, fmt.Errorf("what was approved is against the rules: %s", v.Reason)
 	case v.Terms.Role != "" && v.Terms.Role != out.Role:
 		return Release{}, fmt.Errorf("what was approved needs the role %s, which the request did not ask for", v.Terms.Role)

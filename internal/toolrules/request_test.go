@@ -43,7 +43,7 @@ rules:
 		edit(`{"amount":5000}`):                              "line 6 denies it: too much",
 		edit(`{"amount":500}`):                               "needs 2 approvers",
 		edit(`{"amount":5,"currency":"USD"}`):                "needs the role treasury",
-		edit(`{"amount":5,"Amount":6}`):                      "differ in case",
+		edit(`{"amount":5,"Amount":6}`):                      "differ only in letter case",
 		edit(`[]`):                                           "not a JSON object",
 		edit(`{},"Tool":"look"`):                             "more than the arguments",
 		edit(`{},"server":"other"`):                          "more than the arguments",

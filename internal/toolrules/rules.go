@@ -1,4 +1,6 @@
-// Package toolrules decides whether a tool call is allowed, is denied, or needs a person's approval.
+// Package toolrules decides whether a tool call or an action is allowed, is denied, or needs a person's
+// approval. The gates judge tool calls with [Rules.Judge], and the server judges actions with
+// [Rules.Assess].
 //
 // The caller is assumed to be hostile, so matching is asymmetric. An allow rule matches only if the
 // call certainly does what the rule describes. A deny or ask rule matches if the call might do so.
@@ -10,67 +12,85 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/assessment"
 )
 
-// Action is the decision that a rule makes about a call.
-type Action string
+// Ruling is the decision that a rule makes about a call.
+type Ruling = contracts.Ruling
 
-// These are the actions. Deny takes precedence over Ask, and Ask takes precedence over Allow.
+// These are the rulings. Deny takes precedence over Ask, and Ask takes precedence over Allow.
 const (
-	Allow Action = "allow"
-	Ask   Action = "ask"
-	Deny  Action = "deny"
+	Allow = contracts.RulingAllow
+	Ask   = contracts.RulingAsk
+	Deny  = contracts.RulingDeny
 )
-
-// defaultTimeout is much shorter than the server's default, because an agent is waiting and each open
-// request counts against the server's limit.
-const defaultTimeout = time.Hour
-
-// Terms say who must approve a call, and how long they have.
-type Terms struct {
-	Role    string
-	Quorum  int
-	Timeout time.Duration
-}
 
 // Rules is a validated rules file. It is safe for concurrent use.
 type Rules struct {
-	defaults Terms
+	defaults terms
 	rules    []*rule
+	actions  map[string]*action
+	meters   map[string]bool // the meter of each rule with up_to
 }
 
 // None returns an empty set of rules, under which every valid call needs approval.
-func None() *Rules { return &Rules{defaults: Terms{Quorum: 1, Timeout: defaultTimeout}} }
+func None() *Rules {
+	return &Rules{defaults: terms{Terms: Terms{Quorum: 1, Timeout: defaultTimeout}}, meters: map[string]bool{}}
+}
 
 type rule struct {
-	Terms
-	action     Action
+	terms
+	ruling     Ruling
 	line       int
+	names      []string // the patterns for the names of tools and actions
+	where      []string // the conditions, in words
+	actions    []string // the actions that those patterns match
 	reason     string
 	tools      *regexp.Regexp
 	conditions []condition // Every condition must match.
 	shell      *shellCondition
+	upTo       *upTo
 }
 
-// Verdict is the result of applying the rules to a call.
+// text returns the rule's ruling, names and conditions, as in "ask refund where amount is > 500". It
+// does not depend on how the file is laid out.
+func (r *rule) text() string {
+	text := string(r.ruling) + " " + strings.Join(slices.Sorted(slices.Values(r.names)), ", ")
+	if len(r.where) > 0 {
+		text += " where " + strings.Join(slices.Sorted(slices.Values(r.where)), " and ")
+	}
+	return text
+}
+
+func (r *rule) describe() contracts.Rule {
+	return contracts.Rule{Line: r.line, Text: truncate(r.text(), 500), Reason: truncate(r.reason, 1000)}
+}
+
+// Verdict is the result of applying the rules to a call. An allow rule with up_to takes no part in it,
+// because only the server knows what such a rule has allowed before.
 type Verdict struct {
-	Action Action
-	Terms  Terms  // Terms is set if Action is Ask.
-	Reason string // Reason is set if Action is Deny, and is written for the model to read.
+	Ruling Ruling
+	Terms  Terms  // Terms is set if Ruling is Ask.
+	Reason string // Reason is set if Ruling is Deny, and is written for the model to read.
 
 	// Findings explain how the verdict was reached.
 	Findings []Finding
+
+	// limits has the limits of the rules with up_to that would turn this verdict into Allow.
+	limits []assessment.Limit
 }
 
 // Finding records that a rule matched, or that no rule did.
 type Finding struct {
-	Action Action `json:"action"`
+	Ruling Ruling `json:"action"`
 	Line   int    `json:"line,omitzero"`  // Line is the line of the rule, or 0 if there is no rule.
 	Part   string `json:"part,omitempty"` // Part is the command that was judged, within a shell command line.
 	Note   string `json:"note,omitempty"` // Note is the rule's reason, or explains why no rule applies.
 
-	terms Terms
+	rule  *rule // rule is nil if there is no rule.
+	terms terms
 }
 
 // Judge returns the verdict on a call. It reads the file system to resolve symbolic links in the paths
@@ -78,47 +98,62 @@ type Finding struct {
 func (r *Rules) Judge(call Call) Verdict {
 	arguments, err := call.parseArguments()
 	if err != nil {
-		return strictestVerdict([]Finding{{Action: Deny, Note: err.Error()}})
+		return strictestVerdict([]Finding{{Ruling: Deny, Note: err.Error()}})
 	}
+	named := slices.DeleteFunc(slices.Clone(r.rules), func(rule *rule) bool { return !rule.tools.MatchString(call.Tool) })
+	return r.judge(named, call, arguments)
+}
+
+// judge returns the verdict on a call, given the rules that name its tool or action.
+func (r *Rules) judge(named []*rule, call Call, arguments *arguments) Verdict {
 	var matching []*rule
+	var limits []assessment.Limit
 	var shellArguments []string
-	for _, rule := range r.rules {
-		if !rule.tools.MatchString(call.Tool) {
-			continue
-		}
+	for _, rule := range named {
 		if rule.shell != nil && !slices.Contains(shellArguments, rule.shell.argument) {
 			shellArguments = append(shellArguments, rule.shell.argument)
 		}
-		if rule.matchesCall(call, arguments) {
+		if !rule.matchesCall(call, arguments) {
+			continue
+		}
+		if rule.upTo == nil {
 			matching = append(matching, rule)
+		} else if limit, bounded := rule.limitOn(arguments); bounded {
+			limits = append(limits, limit)
 		}
 	}
 	parts, err := split(arguments, shellArguments)
 	if err != nil {
-		return strictestVerdict([]Finding{{Action: Deny, Note: err.Error()}})
+		return strictestVerdict([]Finding{{Ruling: Deny, Note: err.Error()}})
 	}
 	var findings []Finding
 	for _, p := range parts {
 		findings = append(findings, r.find(matching, p)...)
 	}
-	return strictestVerdict(findings)
+	v := strictestVerdict(findings)
+	notAllowable := slices.ContainsFunc(parts, func(p part) bool { return p.notAllowable != "" })
+	overruled := slices.ContainsFunc(findings, func(f Finding) bool { return f.Ruling == Ask && f.rule != nil })
+	if v.Ruling == Ask && !notAllowable && !overruled {
+		v.limits = limits
+	}
+	return v
 }
 
-func (r *rule) matchesCall(call Call, arguments map[string]any) bool {
+func (r *rule) matchesCall(call Call, arguments *arguments) bool {
 	return !slices.ContainsFunc(r.conditions, func(c condition) bool { return !c.matchesCall(call, arguments) })
 }
 
 // find returns a finding for each rule that matches one part of a call. If no rule matches, it returns
-// one finding with the action Ask.
+// one finding with the ruling Ask.
 func (r *Rules) find(rules []*rule, p part) (findings []Finding) {
 	for _, rule := range rules {
-		if rule.action == Allow && p.notAllowable != "" || rule.shell != nil && !rule.shell.matches(p) {
+		if rule.ruling == Allow && p.notAllowable != "" || rule.shell != nil && !rule.shell.matches(p) {
 			continue
 		}
-		findings = append(findings, Finding{Action: rule.action, Line: rule.line, Part: p.text, Note: rule.reason, terms: rule.Terms})
+		findings = append(findings, Finding{Ruling: rule.ruling, Line: rule.line, Part: p.text, Note: rule.reason, rule: rule, terms: rule.terms})
 	}
 	if len(findings) == 0 {
-		return []Finding{{Action: Ask, Part: p.text, Note: cmp.Or(p.notAllowable, "no rule matches"), terms: r.defaults}}
+		return []Finding{{Ruling: Ask, Part: p.text, Note: cmp.Or(p.notAllowable, "no rule matches"), terms: r.defaults}}
 	}
 	return findings
 }
@@ -126,20 +161,20 @@ func (r *Rules) find(rules []*rule, p part) (findings []Finding) {
 // strictestVerdict combines findings into the strictest verdict. The terms of every Ask finding must
 // be satisfied. Otherwise a caller could choose its approver by adding a command to a command line.
 func strictestVerdict(findings []Finding) Verdict {
-	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Action == Deny }); i >= 0 {
-		return Verdict{Action: Deny, Reason: findings[i].denialReason(), Findings: findings}
+	if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Ruling == Deny }); i >= 0 {
+		return Verdict{Ruling: Deny, Reason: findings[i].denialReason(), Findings: findings}
 	}
-	v := Verdict{Action: Allow, Findings: findings}
+	v := Verdict{Ruling: Allow, Findings: findings}
 	for _, f := range findings {
-		if f.Action != Ask {
+		if f.Ruling != Ask {
 			continue
 		}
 		role := cmp.Or(v.Terms.Role, f.terms.Role)
 		if f.terms.Role != "" && f.terms.Role != role {
-			return Verdict{Action: Deny, Findings: findings, Reason: fmt.Sprintf(
+			return Verdict{Ruling: Deny, Findings: findings, Reason: fmt.Sprintf(
 				"it needs both the role %s and the role %s, and a request has one; split it into simpler calls", role, f.terms.Role)}
 		}
-		v.Action = Ask
+		v.Ruling = Ask
 		v.Terms = Terms{role, max(v.Terms.Quorum, f.terms.Quorum), min(cmp.Or(v.Terms.Timeout, f.terms.Timeout), f.terms.Timeout)}
 	}
 	return v

@@ -29,11 +29,11 @@ func with(name, value string) string {
 }
 
 // expect checks calls that are written as the tool, a space, and the arguments.
-func expect(t *testing.T, rules *Rules, want Action, calls ...string) {
+func expect(t *testing.T, rules *Rules, want Ruling, calls ...string) {
 	t.Helper()
 	for _, text := range calls {
 		tool, arguments, _ := strings.Cut(text, " ")
-		if v := rules.Judge(call(tool, arguments)); v.Action != want {
+		if v := rules.Judge(call(tool, arguments)); v.Ruling != want {
 			t.Errorf("%s: got %+v, want %s", text, v, want)
 		}
 	}
@@ -65,7 +65,7 @@ rules:
 		{"Bash", with("command", "ls; terraform apply")}:   {"ops", 3, 2 * time.Hour},
 		{"Bash", with("command", "ls $(terraform apply)")}: {"ops", 3, 2 * time.Hour},
 	} {
-		if v := rules.Judge(call(c[0], c[1])); v.Action != Ask || v.Terms != want {
+		if v := rules.Judge(call(c[0], c[1])); v.Ruling != Ask || v.Terms != want {
 			t.Errorf("%s: got %+v, want %+v", c, v, want)
 		}
 	}
@@ -132,7 +132,7 @@ func TestAPathPatternIsNotEscaped(t *testing.T) {
 rules:
   - {allow: Write, path: {file: ["src/**", "docs/**", "*.md"]}}
   - {deny: Write, path: {file: ["**/.env", "~/.secrets/**"]}}`)
-	for want, paths := range map[Action][]string{
+	for want, paths := range map[Ruling][]string{
 		Allow: {"src/x.go", "./src//a/b/c/d.go", root + "/src/x", "src/a/../x", "README.md", "src/deep/x", "src/..x"},
 		Ask: {"src/../x", "src/a/../../../x", "/src/x", "srcs/x", "SRC/x", "a/b.md", "src/out/x", "src/new", "src/out/../x", "src/deep/../../x",
 			"docs/x", "", "~.md", "src/%2e%2e/x", `src/..\x`, "src/x\x00", "src/.. ", "c:x.md"},
@@ -140,14 +140,14 @@ rules:
 			"src/inner/../key", "file://" + home + "/.secrets/key", "src/loop/x", "src/" + strings.Repeat("a/", maxPath)},
 	} {
 		for _, path := range paths {
-			if v := rules.Judge(Call{Tool: "Write", Arguments: []byte(with("file", path)), Folder: root}); v.Action != want {
-				t.Errorf("%.80q: got %s, want %s", path, v.Action, want)
+			if v := rules.Judge(Call{Tool: "Write", Arguments: []byte(with("file", path)), Folder: root}); v.Ruling != want {
+				t.Errorf("%.80q: got %s, want %s", path, v.Ruling, want)
 			}
 		}
 	}
-	for c, want := range map[[2]string]Action{{home + "/alias", ""}: Allow, {home + "/elsewhere", root}: Ask} {
-		if v := rules.Judge(Call{Tool: "Write", Arguments: []byte(with("file", "src/x")), Folder: c[0], Root: c[1]}); v.Action != want {
-			t.Errorf("folder and root %q: got %s, want %s", c, v.Action, want)
+	for c, want := range map[[2]string]Ruling{{home + "/alias", ""}: Allow, {home + "/elsewhere", root}: Ask} {
+		if v := rules.Judge(Call{Tool: "Write", Arguments: []byte(with("file", "src/x")), Folder: c[0], Root: c[1]}); v.Ruling != want {
+			t.Errorf("folder and root %q: got %s, want %s", c, v.Ruling, want)
 		}
 	}
 }
@@ -163,7 +163,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"deny: *":                                "",
 		"deny: Write|Edit":                       "not a tool's name",
 		"deny: Bash(rm *)":                       "not a tool's name",
-		"{allow: a, role: ops}":                  "nobody is asked when the action is allow",
+		"{allow: a, role: ops}":                  "nobody is asked when a rule says allow",
 		"{ask: a, role: Ops}":                    "not a name",
 		"{ask: a, quorum: 0}":                    "from 1 to 32",
 		"{ask: a, timeout: 10}":                  "with its unit",

@@ -41,15 +41,15 @@ func (c *shellCondition) matches(p part) bool {
 		slices.ContainsFunc(c.patterns, func(matches func(part) bool) bool { return matches(p) })
 }
 
-func shellPattern(pattern string, action Action) (func(part) bool, error) {
+func shellPattern(pattern string, ruling Ruling) (func(part) bool, error) {
 	words := strings.Fields(pattern)
 	if strings.ContainsAny(pattern, ";&|<>()$`\\'\"\n") || strings.Contains(words[0], "=") {
 		return nil, errors.New("the value is not one simple command; write only its words and *, without quotes, variables or operators")
 	}
-	if action == Allow {
+	if ruling == Allow {
 		return exactCommand(words), nil
 	}
-	return looseCommand(words, action == Ask), nil
+	return looseCommand(words, ruling == Ask), nil
 }
 
 // exactCommand returns a test for a command that has exactly these words, in this order. A final *

@@ -17,7 +17,7 @@ rules:
   - deny: Bash
     shell: {command: ["rm", "git push --force*"]}`
 
-func expectLines(t *testing.T, file string, want Action, lines ...string) {
+func expectLines(t *testing.T, file string, want Ruling, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
 		expect(t, parse(t, file), want, "Bash "+with("command", line))
@@ -78,7 +78,7 @@ func TestAVariableDoesNotGetALesserApprover(t *testing.T) {
 		"env -S 'terraform -no-color' apply": "ops", "env -S 'terraform plan'": "", "env echo 'terraform apply'": "",
 		"terraform plan '$A'": "", "echo $A": "", "[ -f a ]": "", "~/bin/tool": "",
 	} {
-		if v := rules.Judge(call("Bash", with("command", line))); v.Action != Ask || v.Terms.Role != want {
+		if v := rules.Judge(call("Bash", with("command", line))); v.Ruling != Ask || v.Terms.Role != want {
 			t.Errorf("%s: got %+v, want the role %q", line, v, want)
 		}
 	}
@@ -103,11 +103,11 @@ func TestAShellRunsWhatTheRulesSaw(t *testing.T) {
 		for range 4 + random.IntN(8) {
 			line += pieces[random.IntN(len(pieces))]
 		}
-		if rules.Judge(call("Bash", with("command", line))).Action != Allow {
+		if rules.Judge(call("Bash", with("command", line))).Ruling != Allow {
 			continue
 		}
 		allowed++
-		parts, _ := split(map[string]any{"command": line}, []string{"command"})
+		parts, _ := split(&arguments{found: map[string]argumentValues{}, members: map[string]any{"command": line}}, []string{"command"})
 		var want string
 		for _, p := range parts {
 			want += "[" + strings.Join(p.words, "][") + "]\n"
@@ -129,10 +129,10 @@ func FuzzAnAllowedLineHasAllowedCommandsAlone(f *testing.F) {
 	}
 	rules := parse(f, shellRules)
 	f.Fuzz(func(t *testing.T, line string) {
-		if rules.Judge(call("Bash", with("command", line))).Action != Allow {
+		if rules.Judge(call("Bash", with("command", line))).Ruling != Allow {
 			return
 		}
-		parts, _ := split(map[string]any{"command": strings.ToValidUTF8(line, "\uFFFD")}, []string{"command"})
+		parts, _ := split(&arguments{found: map[string]argumentValues{}, members: map[string]any{"command": strings.ToValidUTF8(line, "\uFFFD")}}, []string{"command"})
 		for _, p := range parts {
 			if !slices.Contains([]string{"git", "ls", "cat", "grep", "npm"}, p.words[0]) {
 				t.Errorf("%q runs %q", line, p.words)

@@ -42,15 +42,15 @@ type splitter struct {
 
 // split returns the simple commands in the named arguments. If an argument contains more than plain
 // commands, split adds another part, which has no words and cannot be allowed.
-func split(arguments map[string]any, names []string) ([]part, error) {
+func split(arguments *arguments, names []string) ([]part, error) {
 	s := &splitter{}
 	for _, name := range names {
 		s.argument, s.notAllowable = name, ""
-		f := lookUp(arguments, name)
+		f := arguments.lookUp(name)
 		if len(f.values) > 0 && (f.uncertain || f.fromList || len(f.values) > 1) {
 			s.addValues(f.values)
 		} else if len(f.values) == 1 {
-			if err := s.line(fmt.Sprint(f.values[0]), 0); err != nil {
+			if err := s.line(f.values[0].text, 0); err != nil {
 				return nil, fmt.Errorf("the argument %s cannot be read as a shell command: %w", name, err)
 			}
 		}
@@ -68,11 +68,11 @@ func split(arguments map[string]any, names []string) ([]part, error) {
 
 // addValues adds parts for values that could be either the words of one command or separate command
 // lines.
-func (s *splitter) addValues(values []any) {
+func (s *splitter) addValues(values []scalar) {
 	s.markNotAllowable("several values, or another spelling of its name")
 	p := part{notAllowable: "it is not one command line"}
 	for _, value := range values {
-		p.words = append(p.words, fmt.Sprint(value))
+		p.words = append(p.words, value.text)
 	}
 	s.add(p)
 	for _, line := range p.words {

@@ -1,13 +1,8 @@
 package toolrules
 
 import (
-	"errors"
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/exact"
 )
 
 // wildcard converts a pattern to a regular expression, replacing each * with the expression star.
@@ -47,35 +42,14 @@ func textPattern(pattern string, strict bool) func(string) bool {
 	}
 }
 
-var (
-	comparison        = regexp.MustCompile(`^([<>]=?) *([-+.\d].*)$`)
-	comparisonResults = map[string][]int{"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
-)
-
-func number(s string) (exact.Number, error) { return exact.ParseSigned(contracts.Decimal(s)) }
-
 // valuePattern returns the test for a pattern under a rule's args key, which is either a numeric
 // comparison or text.
-func valuePattern(pattern string, strict bool) (func(string) bool, error) {
-	if parts := comparison.FindStringSubmatch(pattern); parts != nil {
-		bound, err := number(parts[2])
-		if err != nil {
-			return nil, errors.New(`the value is not a comparison with a number; write one such as "<= 99.50", with a point and no separators`)
-		}
-		return func(s string) bool {
-			n, err := number(s)
-			if err != nil {
-				return !strict // The tool could convert the text to any number.
-			}
-			return slices.Contains(comparisonResults[parts[1]], n.Cmp(bound))
-		}, nil
+func valuePattern(pattern string, strict bool) (func(scalar) bool, error) {
+	if comparison.MatchString(pattern) {
+		return comparisonPattern(pattern, strict)
 	}
 	matches := textPattern(pattern, strict)
-	if wanted, err := number(pattern); err == nil && !strict {
-		return func(s string) bool {
-			n, err := number(s)
-			return matches(s) || err == nil && n.Cmp(wanted) == 0
-		}, nil
-	}
-	return matches, nil
+	wanted, err := number(pattern)
+	byValue := err == nil && !strict
+	return func(v scalar) bool { return matches(v.text) || byValue && v.isNumber && v.number.Cmp(wanted) == 0 }, nil
 }

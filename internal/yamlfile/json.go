@@ -31,6 +31,9 @@ func (r *jsonReader) value() *yaml.Node {
 	case 'n':
 		n.Tag, n.Value = nullTag, "null"
 		return n
+	case '"':
+		n.Style, n.Value = yaml.DoubleQuotedStyle, token.String()
+		return n
 	default:
 		n.Value = token.String() // A number keeps the text that it was written as.
 		return n

@@ -45,6 +45,10 @@ func newAsking(opts []AskOption) *asking {
 // that matches [ErrNotApproved]. It then also returns the Resumption, from which you can read the
 // person's comment or the OnExpired value.
 //
+// If in names an action, the Resumption of an approval has a Proof for the service that performs
+// it. If the caller's rule set denies the action, the error matches [ErrDenied] and [ErrNotApproved],
+// and there is no Resumption.
+//
 // If ctx is cancelled, the request stays open. If you set in.Key, a later call with the same key
 // continues to wait for that request, even after your program has crashed. The outcome can be
 // collected once. If an earlier call has already collected it, the error is [ErrAlreadyResumed].
@@ -52,7 +56,9 @@ func (c *Client) Ask(ctx context.Context, in contracts.OpenInput, opts ...AskOpt
 	a := newAsking(opts)
 	in.Key = cmp.Or(in.Key, rand.Text())
 	r, err := retry(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Open(ctx, in) })
-	if err != nil {
+	if errors.Is(err, ErrDenied) {
+		return nil, fmt.Errorf("%w: %w", ErrNotApproved, err)
+	} else if err != nil {
 		return nil, err
 	}
 	return c.await(ctx, a, r)
@@ -97,6 +103,7 @@ var outcomeErrors = map[contracts.State]error{
 	contracts.StateChangesRequested: ErrChangesRequested,
 	contracts.StateExpired:          ErrExpired,
 	contracts.StateCancelled:        ErrCancelled,
+	contracts.StateDenied:           ErrDenied,
 }
 
 func outcomeError(out *contracts.Resumption) error {

@@ -12,11 +12,13 @@ var (
 	ErrInvalid          error = contracts.Invalid
 	ErrUnauthenticated  error = contracts.Unauthenticated
 	ErrForbidden        error = contracts.Forbidden
+	ErrDenied           error = contracts.Denied
 	ErrNotFound         error = contracts.NotFound
 	ErrStale            error = contracts.Stale
 	ErrAlreadyResolved  error = contracts.AlreadyResolved
 	ErrNotResolved      error = contracts.NotResolved
 	ErrAlreadyResumed   error = contracts.AlreadyResumed
+	ErrAlreadyRedeemed  error = contracts.AlreadyRedeemed
 	ErrKeyConflict      error = contracts.KeyConflict
 	ErrWrongState       error = contracts.WrongState
 	ErrClaimActive      error = contracts.ClaimActive
@@ -31,7 +33,8 @@ var (
 )
 
 // For every outcome other than an approval, Ask and Await return an error that matches
-// ErrNotApproved. The error also matches one of the other three errors here, or ErrExpired.
+// ErrNotApproved. The error also matches one of the other three errors here, ErrExpired or
+// ErrDenied.
 var (
 	ErrNotApproved      = errors.New("not approved")
 	ErrRejected         = errors.New("rejected")

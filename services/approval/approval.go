@@ -1,5 +1,5 @@
 // Package approval is the service that manages requests for a person's decision, together with
-// their runs, deadlines and capacity limits. This package loads records, stores changes and answers
+// their runs, deadlines and capacity limits, the rule sets that judge them, and their proofs. This package loads records, stores changes and answers
 // calls. The rules that decide each change are in internal/rules.
 package approval
 
@@ -12,18 +12,24 @@ import (
 	"github.com/countersign/countersign/services/approval/internal/index"
 	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/command"
+	"github.com/countersign/countersign/services/internal/directory"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/proofkeys"
 	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// Config has the limits on open work, and the callbacks that a request may name.
+// Config has the limits on open work, the callbacks that a request may name, and the settings of proofs.
 type Config struct {
 	MaxPendingApprovals int
 	MaxSessions         int
 	Callbacks           map[string]settings.Callback
+
+	// Issuer is the iss claim of proofs. ProofSecret is the secret from which their keys are derived.
+	Issuer      string
+	ProofSecret []byte
 }
 
 type approvals struct {
@@ -34,6 +40,9 @@ type approvals struct {
 	index     *index.Index
 	ledger    *ledger.Ledger[rules.Record]
 	commands  *command.Server
+	directory *directory.Directory
+	issuer    string
+	keys      *proofkeys.Ring
 }
 
 // Start runs the service until env stops. Before it answers any command, it loads the stored
@@ -43,6 +52,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	a := &approvals{
 		env: env, bounds: index.Bounds{Runs: cfg.MaxPendingApprovals, Sessions: cfg.MaxSessions},
 		commands: command.NewServer(env), callbacks: cfg.Callbacks,
+		directory: directory.New(env.JS), issuer: cfg.Issuer, keys: proofkeys.New(env.JS, cfg.ProofSecret),
 	}
 	a.scheduler = scheduler.New(env, func(ctx context.Context) error { return a.ledger.Sync(ctx) }, a.tick)
 	a.index = index.New(a.scheduler, a.commands.Wake)
@@ -63,7 +73,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	}
 
 	s := a.commands
-	command.Handle(s, contracts.ApprovalOpen, a.open, command.Stores)
+	command.Handle(s, contracts.ApprovalOpen, a.open, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.ApprovalGet, a.get, command.Waits)
 	command.Handle(s, contracts.ApprovalList, a.list)
 	command.Handle(s, contracts.ApprovalQueue, a.queue)
@@ -77,6 +87,12 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	command.Handle(s, contracts.ApprovalCheckpointRun, a.checkpointRun, command.Stores)
 	command.Handle(s, contracts.ApprovalFinishRun, a.finishRun)
 	command.Handle(s, contracts.ApprovalCancelRun, a.cancelRun)
+	command.Handle(s, contracts.ApprovalPutRuleSet, a.putRuleSet, command.FreshCaller, command.Stores)
+	command.Handle(s, contracts.ApprovalGetRuleSet, a.getRuleSet, command.FreshCaller)
+	command.Handle(s, contracts.ApprovalListRuleSets, a.listRuleSets)
+	command.Handle(s, contracts.ApprovalRedeem, a.redeem, command.FreshCaller)
+	command.Handle(s, contracts.ApprovalProofKeys, a.proofKeys)
+	command.Handle(s, contracts.ApprovalRotateProofKey, a.rotateProofKey, command.FreshCaller)
 	holds.Serve(s, a.ledger, Unfinished, contracts.EventRunConfirmed, contracts.ApprovalHeld, contracts.ApprovalConfirm)
 	return s.Listen(ctx)
 }

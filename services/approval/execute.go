@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/ledger"
@@ -18,6 +20,7 @@ type target struct {
 	request string // the id of a request, which need not exist
 	run     string // the id of the run, if the request does not exist or is not given
 	creates bool   // the request is likely to be new
+	opener  string // the caller, if the command opens a request
 	lock    string
 	share   share.Percent // the caller's share of capacity, if the command may start a run
 }
@@ -76,7 +79,11 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 		if err != nil {
 			return err
 		}
-		cmd, err := a.prepare(ctx, cmd, before)
+		request := before.Requests[t.request]
+		cmd, assessed, err := a.prepare(ctx, cmd, &request)
+		if err == nil && len(assessed.Limits) > 0 {
+			before.Allowance, err = loadAllowance(ctx, tx, cmp.Or(request.Requester, t.opener))
+		}
 		if err != nil {
 			return err
 		}
@@ -115,14 +122,35 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 	return out, err
 }
 
-// prepare adds to a command the stored content that its rule needs.
-func (a *approvals) prepare(ctx context.Context, cmd rules.Command, s rules.State) (_ rules.Command, err error) {
-	decide, ok := cmd.(rules.Decide)
-	if !ok || s.Requests[decide.ID].Origin == "" {
-		return cmd, nil
+// prepare adds to a command what its rule needs besides the records: stored content, the judgement of
+// a rule set, or a key for a proof. r is the command's request, which is empty if it does not exist.
+func (a *approvals) prepare(ctx context.Context, cmd rules.Command, r *rules.Request) (_ rules.Command, _ rules.Assessed, err error) {
+	switch c := cmd.(type) {
+	case rules.Open:
+		return c, c.Assessed, nil
+	case rules.Decide:
+		if r.Origin != "" {
+			c.Content, err = a.ledger.Load(ctx, r.Content)
+		} else if r.Action != "" && len(c.EditedContent) > 0 {
+			c.Assessed, err = a.assessEdit(ctx, r, c.EditedContent)
+		}
+		return c, c.Assessed, err
+	case rules.Resume:
+		if r.AwaitsProof() && r.Requester == c.By.Name {
+			var reads errgroup.Group
+			reads.Go(func() (err error) { c.ProofKey, err = a.keys.Current(ctx); return err })
+			c.Assessed, err = a.assessResume(ctx, c.By, r)
+			err = cmp.Or(err, reads.Wait())
+		}
+		return c, c.Assessed, err
+	default:
+		return cmd, rules.Assessed{}, nil
 	}
-	decide.Content, err = a.ledger.Load(ctx, s.Requests[decide.ID].Content)
-	return decide, err
+}
+
+func loadAllowance(ctx context.Context, tx *ledger.Tx[rules.Record], owner string) (*rules.Allowance, error) {
+	rec, _, err := tx.Get(ctx, rules.AllowanceID(owner))
+	return cmp.Or(rec.Allowance, &rules.Allowance{Owner: owner}), err
 }
 
 // load reads the target's request, its run, and the run's open requests.

@@ -33,14 +33,27 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 		return q, err
 	}
 	pager := command.NewPager[contracts.Request](in.Limit)
-	top, q, err := a.index.Queue(by, in, pager.Limit+1)
+	var stuck func(index.Approvers) bool
+	if in.Attention {
+		roster, err := a.directory.Roster(ctx)
+		if err != nil {
+			return q, err
+		}
+		stuck = func(need index.Approvers) bool {
+			_, short := rules.CheckApprovers(roster, need.Role, need.Missing, nil, need.Excluded)
+			return short
+		}
+	}
+	top, q, err := a.index.Queue(by, in, stuck, pager.Limit+1)
 	a.ledger.Prefetch(ctx, len(top), func(i int) string { return top[i].ID() })
 	for i := 0; i < len(top) && err == nil && !pager.Full(); i++ {
 		var rec rules.Record
 		rec, _, err = a.ledger.Peek(ctx, top[i].ID())
 		pager.Pass(top[i].Cursor())
 		if rec.Request != nil && rec.Request.State == contracts.StatePending {
-			pager.Add(rec.Request.View())
+			view := rec.Request.View()
+			view.Warnings = a.warnings(ctx, by, rec.Request)
+			pager.Add(view)
 		}
 	}
 	q.Page = pager.Page

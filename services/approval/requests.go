@@ -17,15 +17,25 @@ import (
 )
 
 func (a *approvals) open(ctx context.Context, by contracts.Principal, in contracts.OpenInput) (contracts.Request, error) {
+	if in.Action != "" && len(in.Content) == 0 {
+		in.Content = json.RawMessage("{}")
+	}
+	assessed, err := a.assessOpen(ctx, by, in)
+	if err != nil {
+		return contracts.Request{}, err
+	}
 	id := a.ledger.ID(by.Name, "open", in.Key)
-	t := target{run: in.RunID, lock: cmp.Or(in.RunID, id), share: share.Of(by)}
+	t := target{run: in.RunID, opener: by.Name, lock: cmp.Or(in.RunID, id), share: share.Of(by)}
 	if in.Key != "" {
 		t.request, t.creates = id, true
 	}
+	if len(assessed.Limits) > 0 { // Such calls all write the caller's allowance, so they would conflict.
+		t.lock = rules.AllowanceID(by.Name)
+	}
 	callback := a.callbacks[in.Callback]
 	terms := rules.CallbackTerms{Callers: callback.Callers, Role: callback.Role, Quorum: callback.Quorum}
-	out, err := a.execute(ctx, t, rules.Open{By: by, ID: id, OpenInput: in, CallbackTerms: terms})
-	return a.request(ctx, id, out, err)
+	out, err := a.execute(ctx, t, rules.Open{By: by, ID: id, OpenInput: in, CallbackTerms: terms, Assessed: assessed})
+	return a.request(ctx, by, id, out, err)
 }
 
 func (a *approvals) get(ctx context.Context, by contracts.Principal, in contracts.GetInput) (contracts.Request, error) {
@@ -34,18 +44,18 @@ func (a *approvals) get(ctx context.Context, by contracts.Principal, in contract
 		out, err = a.onRequest(ctx, in.ID, rules.Get{By: by, ID: in.ID})
 		return err == nil && out.Requests[in.ID].State.Resolved(), err
 	})
-	return a.request(ctx, in.ID, out, err)
+	return a.request(ctx, by, in.ID, out, err)
 }
 
 func (a *approvals) decide(ctx context.Context, by contracts.Principal, in contracts.DecideInput) (contracts.Request, error) {
 	in.Nonce = cmp.Or(in.Nonce, rand.Text())
 	out, err := a.onRequest(ctx, in.ID, rules.Decide{By: by, DecideInput: in})
-	return a.request(ctx, in.ID, out, err)
+	return a.request(ctx, by, in.ID, out, err)
 }
 
 func (a *approvals) cancel(ctx context.Context, by contracts.Principal, in contracts.CancelInput) (contracts.Request, error) {
 	out, err := a.onRequest(ctx, in.ID, rules.Cancel{By: by, CancelInput: in})
-	return a.request(ctx, in.ID, out, err)
+	return a.request(ctx, by, in.ID, out, err)
 }
 
 func (a *approvals) resume(ctx context.Context, by contracts.Principal, in contracts.ResumeInput) (contracts.Resumption, error) {
@@ -53,13 +63,17 @@ func (a *approvals) resume(ctx context.Context, by contracts.Principal, in contr
 	if err != nil {
 		return contracts.Resumption{}, err
 	}
-	release := rules.Released(new(out.Requests[in.ID]), out.Run)
+	r := out.Requests[in.ID]
+	release := rules.Released(&r, out.Run)
 	answer := release.Resumption
 	answer.Replayed = out.before.Requests[in.ID].Resumed != nil
 	err = a.fill(ctx, bodies{
 		&answer.Content: release.Content, &answer.Continuation: release.Continuation,
 		&answer.OnExpired: release.OnExpired, &answer.Checkpoint: release.Checkpoint,
 	})
+	if err == nil && r.Action != "" && answer.Outcome == contracts.StateApproved {
+		answer.Proof, err = a.prove(&r, answer)
+	}
 	return answer, err
 }
 
@@ -94,14 +108,14 @@ func (a *approvals) question(ctx context.Context, q work.Question) error {
 	return err
 }
 
-// request turns a command's result into the request, with its bodies.
-func (a *approvals) request(ctx context.Context, id string, out result, err error) (contracts.Request, error) {
+// request turns a command's result into the request, with its bodies and its warnings.
+func (a *approvals) request(ctx context.Context, by contracts.Principal, id string, out result, err error) (contracts.Request, error) {
 	if err != nil {
 		return contracts.Request{}, err
 	}
 	r := out.Requests[id]
 	view := r.View()
-	view.Held = out.held
+	view.Held, view.Warnings = out.held, a.warnings(ctx, by, &r)
 	err = a.fill(ctx, bodies{&view.Content: r.Content, &view.Continuation: r.Continuation, &view.OnExpired: r.OnExpired})
 	return view, err
 }

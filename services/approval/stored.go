@@ -2,7 +2,6 @@ package approval
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -33,30 +32,41 @@ func releases(cmd rules.Command) bool {
 	switch cmd := cmd.(type) {
 	case rules.Decide:
 		return cmd.Verdict == contracts.Approve
-	case rules.Resume:
+	case rules.Resume, rules.Redeem:
 		return true
 	default:
 		return false
 	}
 }
 
-// Evidence adds to an audit entry what its event leaves out: the request's content, or the votes
-// with their comments.
+// Evidence adds to an audit entry what its event leaves out: the request's content, the votes with
+// their comments, or the text of a rule set.
 func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) (err error) {
 	var rec rules.Record
-	if err := json.Unmarshal(state, &rec); err != nil || rec.Request == nil || rec.Request.ID != entry.Event.Subject {
+	switch err := json.Unmarshal(state, &rec); {
+	case err != nil:
 		return err
+	case rec.RuleSet != nil && entry.Event.Type == contracts.EventRuleSetPut:
+		quoted, err := load(rec.RuleSet.Source)
+		if err != nil {
+			return err
+		}
+		entry.RuleSet = new(rec.RuleSet.View())
+		return json.Unmarshal(quoted, &entry.RuleSet.Source)
+	case rec.Request == nil || rec.Request.ID != entry.Event.Subject:
+		return nil
 	}
-	r, asked := rec.Request, []contracts.EventType{contracts.EventRequested, contracts.EventEdited}
+	r, event := rec.Request, entry.Event.Type
+	settledByRule := event == contracts.EventDenied || event == contracts.EventApproved && entry.Event.Data.DecisionID == ""
 	switch view := r.View(); {
-	case slices.Contains(asked, entry.Event.Type):
+	case event == contracts.EventRequested, event == contracts.EventEdited, settledByRule:
 		for field, body := range (bodies{&view.Content: r.Content, &view.Continuation: r.Continuation, &view.OnExpired: r.OnExpired}) {
 			if *field, err = load(body); err != nil {
 				return err
 			}
 		}
 		entry.Request = &view
-	case entry.Event.Data.DecisionID != "" && entry.Event.Type != contracts.EventResumed:
+	case entry.Event.Data.DecisionID != "" && event != contracts.EventResumed && event != contracts.EventRedeemed:
 		entry.Votes = view.Votes
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 	"github.com/countersign/countersign/services/gateway/internal/inbox"
 	"github.com/countersign/countersign/services/internal/directory"
 	"github.com/countersign/countersign/services/internal/health"
+	"github.com/countersign/countersign/services/internal/proofkeys"
 	"github.com/countersign/countersign/services/internal/quota"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/topology"
@@ -47,6 +48,7 @@ type Config struct {
 	PublicURL   string
 	MCPInternal []string // the principals for which /mcp runs in internal mode
 	Services    []string // the services that /readyz checks
+	ProofSecret []byte   // the secret from which the keys of proofs are derived
 }
 
 // Start returns a gateway. The caller must serve it on an HTTP listener.
@@ -68,6 +70,8 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 		"/openapi.json": {http.MethodGet: openAPI},
 		"/healthz":      {http.MethodGet: probe(nil)},
 		"/readyz":       {http.MethodGet: probe(health.System(env.Conn, cfg.Services))},
+
+		contracts.ProofKeysPath: {http.MethodGet: g.proofKeys(proofkeys.New(env.JS, cfg.ProofSecret))},
 	}
 	for _, op := range contracts.Operations() {
 		if routes[op.Path] == nil {
@@ -148,6 +152,18 @@ func writeProblem(w http.ResponseWriter, problem *contracts.Problem) {
 	w.WriteHeader(problem.Status)
 	if json.MarshalWrite(w, problem) == nil {
 		_, _ = io.WriteString(w, "\n") // the client may have gone
+	}
+}
+
+// proofKeys returns the handler that publishes the keys that verify proofs. It needs no token, so it
+// reads the keys itself instead of calling the approval service under a principal's name.
+func (g *Gateway) proofKeys(ring *proofkeys.Ring) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		keys, err := ring.Public(r.Context(), g.env.Clock.Now())
+		if err == nil {
+			_ = json.MarshalWrite(w, keys) // the client may have gone
+		}
+		return err
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/service"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // Config has what the identity service needs in addition to its service.Env.
@@ -43,6 +44,7 @@ type identity struct {
 	env              *service.Env
 	ledger           *ledger.Ledger[record.Principal]
 	directory        *directory.Directory
+	ruleSets         *ledger.Reader[work.RuleSetStatus]
 	connectionCounts sync.Map // name -> *connectionCount
 
 	mu    sync.Mutex
@@ -52,6 +54,7 @@ type identity struct {
 // Start runs the service until env stops.
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	id := &identity{Config: cfg, env: env, directory: directory.New(env.JS), known: map[string]record.Principal{}}
+	id.ruleSets = ledger.NewReader[work.RuleSetStatus](env.JS, contracts.ApprovalPutRuleSet.Service)
 	if id.ledger, err = ledger.Open(ctx, env, id.apply); err != nil {
 		return err
 	}

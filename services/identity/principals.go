@@ -11,12 +11,30 @@ import (
 	"github.com/countersign/countersign/services/internal/directory"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // add creates a principal. Its token has 130 random bits, so a plain hash of it is safe to store.
 func (id *identity) add(ctx context.Context, by contracts.Principal, in contracts.AddPrincipalInput) (contracts.Credential, error) {
+	if err := id.checkRuleSet(ctx, in.RuleSet); err != nil {
+		return contracts.Credential{}, err
+	}
 	token := directory.NewToken(in.Name)
 	return contracts.Credential{Name: in.Name, Token: token}, id.create(ctx, by.Name, in, token)
+}
+
+// checkRuleSet returns an error unless name is empty or names a rule set. A rule set is never removed,
+// so the answer cannot become wrong.
+func (id *identity) checkRuleSet(ctx context.Context, name string) error {
+	if name == "" {
+		return nil
+	}
+	_, found, err := id.ruleSets.Get(ctx, work.RuleSetID(name))
+	if err == nil && !found {
+		const detail = "ruleset: there is no rule set named %s; store it first, with countersign rules set"
+		return contracts.Invalid.Errorf(detail, name).WithField("ruleset")
+	}
+	return err
 }
 
 func (id *identity) create(ctx context.Context, by string, in contracts.AddPrincipalInput, token string) error {
@@ -59,6 +77,11 @@ func (id *identity) change(ctx context.Context, by, name string, rule rules.Rule
 }
 
 func (id *identity) update(ctx context.Context, by contracts.Principal, in contracts.UpdatePrincipalInput) (contracts.Principal, error) {
+	if in.RuleSet != nil {
+		if err := id.checkRuleSet(ctx, *in.RuleSet); err != nil {
+			return contracts.Principal{}, err
+		}
+	}
 	p, err := id.change(ctx, by.Name, in.Name, rules.Update(in))
 	return p.Principal, err
 }

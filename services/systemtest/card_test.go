@@ -156,7 +156,7 @@ func TestAClickIsOneOperatorsVote(t *testing.T) {
 			c := w.card(0, "Waiting")
 			for who, why := range map[standin.Member]string{
 				{ID: "U0STRANGER"}: "no operator", {ID: "U0LEFT"}: "no operator",
-				{ID: reviewerInSlack.ID, Team: "T0OTHER"}:         "another workspace",
+				{ID: reviewerInSlack.ID, Team: "T0OTHER"}:         "different workspace",
 				w.member("robot", contracts.Host, "U0ROBOT"):      "no operator",
 				w.member("other-twin", contracts.Admin, "U0TWIN"): "several operators",
 			} {

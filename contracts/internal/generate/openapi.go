@@ -29,6 +29,7 @@ func openAPI(s *schemas) object {
 		"/healthz":   {"get": probe("healthz", "Check that the gateway is running", healthDescription, problem)},
 		"/readyz":    {"get": probe("readyz", "Check that every service is ready", readyDescription, problem)},
 	}
+	paths[contracts.ProofKeysPath] = object{"get": proofKeys(s, problem)}
 	for _, op := range contracts.Operations() {
 		if paths[op.Path] == nil {
 			paths[op.Path] = object{}
@@ -126,10 +127,22 @@ func probe(id, summary, description string, problem object) object {
 	}
 }
 
+func proofKeys(s *schemas, problem object) object {
+	return object{
+		"operationId": "jwks", "tags": []string{"approval"}, "security": []object{},
+		"summary":     "Get the keys that verify proofs, without a token",
+		"description": "Returns the public keys that verify proofs. Fetch them again when a proof names a key that you do not have.",
+		"responses": responses(problem, object{
+			"description": "The call succeeded.",
+			"content":     object{"application/json": object{"schema": s.answer(reflect.TypeFor[contracts.ProofKeys]())}},
+		}),
+	}
+}
+
 // tags describes the groups that the operations are sorted into.
 func tags() []object {
 	return []object{
-		{"name": "approval", "description": "The approval service asks people for decisions, and groups requests into runs."},
+		{"name": "approval", "description": "The approval service asks people for decisions, groups requests into runs, and keeps rule sets and proofs."},
 		{"name": "delivery", "description": "The delivery service has draft messages reviewed, and tracks the sending of approved ones."},
 		{"name": "replanner", "description": "The replanner prices plans, and keeps each task within its budget unless a person approves more."},
 		{"name": "identity", "description": "The identity service manages principals, their tokens, their logins and their subscriptions."},

@@ -42,6 +42,7 @@ func TestRealResponsesAndEventsMatchThePublishedSchemas(t *testing.T) {
 
 	w.requests()
 	w.runs()
+	w.actions()
 	w.drafts()
 	w.plans()
 	w.principals()
@@ -126,6 +127,37 @@ func (w *tour) requests() {
 	must(w.person.RetryCallback(w.ctx, edited.ID))(w)
 	must(w.person.AbandonCallback(w.ctx, contracts.EvidenceInput{ID: edited.ID, Evidence: "It is down."}))(w)
 	fails(w.person.RetryCallback(w.ctx, edited.ID))(w, contracts.WrongState)
+}
+
+func (w *tour) actions() {
+	const source = `
+actions: {pay: {editable: true, redeemers: [boss]}}
+rules:
+  - {deny: pay, args: {n: 0}, reason: Not that}
+  - {allow: pay, args: {n: 1}, up_to: {count: 1, per: 1h}}
+  - {ask: pay, args: {n: 2}, role: nobody}`
+	must(w.admin.PutRuleSet(w.ctx, contracts.PutRuleSetInput{Name: "shop", Source: source}))(w)
+	bind := func(name string) {
+		must(w.admin.UpdatePrincipal(w.ctx, contracts.UpdatePrincipalInput{Name: "bot", RuleSet: &name}))(w)
+	}
+	bind("shop")
+	defer bind("")
+	pay := func(n int) contracts.OpenInput {
+		return contracts.OpenInput{Action: "pay", Content: fmt.Appendf(nil, `{"n":%d}`, n)}
+	}
+	fails(w.agent.Open(w.ctx, pay(0)))(w, contracts.Denied)
+	proof := must(w.agent.Ask(w.ctx, pay(1)))(w).Proof
+	must(w.admin.Redeem(w.ctx, contracts.RedeemInput{Proof: proof}))(w)
+	fails(w.admin.Redeem(w.ctx, contracts.RedeemInput{Proof: proof}))(w, contracts.AlreadyRedeemed)
+	r := must(w.agent.Open(w.ctx, pay(3)))(w)
+	must(w.person.Decide(w.ctx, contracts.DecideInput{ID: r.ID, Verdict: contracts.Approve, Digest: r.Digest, EditedContent: pay(2).Content}))(w)
+	must(w.person.History(w.ctx, r.ID))(w)
+	must(w.person.Queue(w.ctx, contracts.QueueInput{Attention: true}))(w)
+	must(w.admin.PutRuleSet(w.ctx, contracts.PutRuleSetInput{Name: "shop", Source: "rules: []", DryRun: true}))(w)
+	must(w.agent.GetRuleSet(w.ctx, contracts.GetRuleSetInput{Name: "shop"}))(w)
+	must(w.person.ListRuleSets(w.ctx, contracts.ListRuleSetsInput{}))(w)
+	must(w.admin.RotateProofKey(w.ctx, contracts.RotateProofKeyInput{VoidEarlier: true}))(w)
+	must(w.agent.ProofKeys(w.ctx))(w)
 }
 
 func (w *tour) runs() {

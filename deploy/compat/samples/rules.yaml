@@ -1,5 +1,5 @@
 # This file uses every key of the tool rules.
-defaults: {role: ops, quorum: 1, timeout: 1h}
+defaults: {role: ops, quorum: 1, timeout: 1h, escalate: [{role: lead, timeout: 2h}]}
 rules:
   - allow: [Read, "mcp__docs__*"]
     path: {file_path: ["src/**", "/srv/notes/*.md"]}
@@ -11,3 +11,18 @@ rules:
     role: finance
     quorum: 2
     timeout: 15m
+    escalate: [{role: lead, timeout: 2h}]
+  - allow: refund
+    args: {amount: "> 0 <= 50"}
+    up_to: {sum: amount, max: 200, per: 24h}
+  - allow: refund
+    args: {amount: "> 0 <= 1"}
+    up_to: {count: 10, per: 1h}
+actions:
+  refund:
+    title: "Refund {amount} for order {order.id}"
+    description: Return money to a customer.
+    schema: {type: object, required: [amount]}
+    editable: true
+    redeemers: [payments]
+    proof_ttl: 5m

@@ -61,8 +61,8 @@ func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In
 		}
 		out, err := handler(ctx, caller, in)
 		// A filing that is refused because of an active claim is still stored, for the person who
-		// reconciles the claim.
-		if stores && (err == nil || errors.Is(err, contracts.ClaimActive)) {
+		// reconciles the claim. So is a request that a rule denies.
+		if stores && (err == nil || errors.Is(err, contracts.ClaimActive) || errors.Is(err, contracts.Denied)) {
 			c.quota.Stored()
 		}
 		return out, err

@@ -25,6 +25,7 @@ const recentFor = time.Second
 type Directory struct {
 	reader *ledger.Reader[record.Principal]
 	recent sync.Map // name -> cachedPrincipal
+	roster roster
 }
 
 type cachedPrincipal struct {
@@ -34,7 +35,7 @@ type cachedPrincipal struct {
 
 // New returns a directory. The identity service need not have started yet.
 func New(js jetstream.JetStream) *Directory {
-	return &Directory{reader: ledger.NewReader[record.Principal](js, "identity")}
+	return &Directory{reader: ledger.NewReader[record.Principal](js, "identity"), roster: roster{lock: make(chan struct{}, 1)}}
 }
 
 // Record reads a principal's record from the leader, and refuses one that is

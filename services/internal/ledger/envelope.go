@@ -14,7 +14,10 @@ import (
 
 // format is the version of the storage format that this code writes. Raise it when older code would
 // misread a record, and keep reading every older version.
-const format = 1
+//
+// Format 2 adds rule sets. Code that reads only format 1 would ignore a principal's rule set, and so
+// let it choose its own approvers.
+const format = 2
 
 var errNewerFormat = errors.New("it is in a newer format than this release reads")
 

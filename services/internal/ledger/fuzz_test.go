@@ -18,7 +18,7 @@ func FuzzAStoredValueIsReadOneWay(f *testing.F) {
 	}
 	f.Add([]byte(`{"format":1,"op":"a","at":"2030-01-01T09:00:00Z","state":{"n":1},"effects":[{"n":0,"event":{"type":"t","subject":"s","data":{"owner":"o"}}}]}`))
 	f.Add([]byte(`{"format":1,"state":{"n":"` + secret + `"}}`))
-	f.Add([]byte(`{"format":2,"state":[]}`))
+	f.Add([]byte(`{"format":3,"state":[]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		e, err := decodeEnvelope[state](data)
 		if err != nil {
@@ -29,7 +29,7 @@ func FuzzAStoredValueIsReadOneWay(f *testing.F) {
 		}
 		// The relay reads it without its state, and a restore writes it anew.
 		bare, err := decodeEnvelope[struct{}](data)
-		if err != nil || e.Format != format || bare.Op != e.Op || len(bare.Effects) != len(e.Effects) {
+		if err != nil || e.Format > format || bare.Op != e.Op || len(bare.Effects) != len(e.Effects) {
 			t.Fatalf("it reads as %+v, and without its state as %+v (%v)", e, bare, err)
 		}
 		stored, err := json.Marshal(e)

@@ -52,6 +52,7 @@ type Ledger[S State] struct {
 	parsed    cache[parsedBody]
 	ownWrites ownWrites[S]
 	latest    latestRevisions
+	reads     sharedReads[cachedRevision[S]]
 	locks     locks[struct{}]
 	progress  progress
 	loading   *semaphore.Weighted

@@ -56,9 +56,9 @@ func (l *Ledger[S]) Prefetch(ctx context.Context, count int, id func(i int) stri
 }
 
 // Current reads a record's state from the leader. Use it for a record that a change depends on but
-// does not write.
+// does not write. Concurrent callers share one read.
 func (l *Ledger[S]) Current(ctx context.Context, id string) (state S, found bool, err error) {
-	k, err := l.fetch(ctx, id)
+	k, err := l.reads.do(ctx, id, func() (cachedRevision[S], error) { return l.fetch(ctx, id) })
 	if err != nil || k.revision == 0 {
 		return state, false, err
 	}
@@ -117,16 +117,28 @@ func decodeValue[S State](b *bucket, id string, stored value) (envelope[S], erro
 // record itself, so they include those that the relay has not published yet.
 func (l *Ledger[S]) Events(ctx context.Context, id string) ([]contracts.Event, error) {
 	events := []contracts.Event{}
-	for stored := (value{}); ; {
-		var err error
-		stored, err = l.records.after(ctx, recordPrefix+id, stored.revision)
+	err := eachRevision(ctx, l.records, id, 0, func(e envelope[struct{}]) { events = append(events, e.events(l.env.Name)...) })
+	return events, err
+}
+
+// Revisions calls each with every state that a record has had, oldest first.
+func (l *Ledger[S]) Revisions(ctx context.Context, id string, each func(S)) error {
+	return eachRevision(ctx, l.records, id, 0, func(e envelope[S]) { each(e.State) })
+}
+
+// eachRevision reads the revisions of a record that follow the given one, with one call for each. The
+// id ">" stands for all records.
+func eachRevision[S any](ctx context.Context, b *bucket, id string, after uint64, each func(envelope[S])) error {
+	for {
+		stored, err := b.after(ctx, recordPrefix+id, after)
 		if err != nil || stored.revision == 0 {
-			return events, err
+			return err
 		}
-		revision, err := decodeEnvelope[struct{}](stored.data)
+		e, err := decodeEnvelope[S](stored.data)
 		if err != nil {
-			return nil, l.records.damaged(id, stored.revision, err)
+			return b.damaged(id, stored.revision, err)
 		}
-		events = append(events, revision.events(l.env.Name)...)
+		each(e)
+		after = stored.revision
 	}
 }

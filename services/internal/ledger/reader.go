@@ -18,6 +18,7 @@ type Reader[S State] struct {
 	service         string
 	records, bodies atomic.Pointer[bucket]
 	reads           sharedReads[*decodedRecord[S]] // nil for a record that does not exist
+	epoch           atomic.Pointer[string]
 }
 
 // NewReader returns a reader. The named service need not have started yet.
@@ -64,6 +65,47 @@ func (r *Reader[S]) Get(ctx context.Context, id string) (state S, found bool, er
 		err = ErrHeld
 	}
 	return o.state, true, err
+}
+
+// LastRevision returns the revision of the newest write to any record.
+func (r *Reader[S]) LastRevision(ctx context.Context) (uint64, error) {
+	records, err := r.open(ctx, recordsBucket(r.service), &r.records)
+	if err != nil {
+		return 0, err
+	}
+	return records.lastRevision(ctx)
+}
+
+// Since calls each with every state that was written after the given revision, in order.
+func (r *Reader[S]) Since(ctx context.Context, revision uint64, each func(S)) error {
+	records, err := r.open(ctx, recordsBucket(r.service), &r.records)
+	if err != nil {
+		return err
+	}
+	return eachRevision(ctx, records, ">", revision, func(e envelope[S]) { each(e.State) })
+}
+
+// Epoch returns a value that identifies the bucket, and that changes when the bucket is restored from
+// a backup. No service runs during a restore, so the value is read once.
+func (r *Reader[S]) Epoch(ctx context.Context) (string, error) {
+	if epoch := r.epoch.Load(); epoch != nil {
+		return *epoch, nil
+	}
+	records, err := r.open(ctx, recordsBucket(r.service), &r.records)
+	if err != nil {
+		return "", err
+	}
+	stored, err := records.last(ctx, metaKey)
+	if err != nil {
+		return "", err
+	}
+	m, err := readMeta(stored.data)
+	if err != nil {
+		return "", records.damaged(metaKey, stored.revision, err)
+	}
+	epoch := record.Sum(fmt.Appendf(nil, "epoch\n%s\n%d", m.Secret, m.RestoredAt.UnixMilli()))[:16]
+	r.epoch.Store(&epoch)
+	return epoch, nil
 }
 
 // Load returns the bytes of a body that one of the service's records refers to.

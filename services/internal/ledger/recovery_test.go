@@ -77,7 +77,7 @@ func TestDamageRefusesToOpenAndSaysWhere(t *testing.T) {
 		"a wrong type":         {store(`{"format":1,"state":{"n":"private words"}}`), `record broken of bucket countersign_test is invalid at revision 4: it has a wrong value at "/state/n"`},
 		"invalid state":        {store(`{"format":1,"state":{"n":-1}}`), "record broken of bucket countersign_test is invalid at revision 4: it is negative"},
 		"no format":            {store(`{"state":{}}`), "it names no format"},
-		"a newer format":       {store(`{"format":2,"state":[]}`), "record broken of bucket countersign_test: it is in a newer format"},
+		"a newer format":       {store(`{"format":3,"state":[]}`), "record broken of bucket countersign_test: it is in a newer format"},
 		"the records are gone": {drop(bucketStream), "ends at revision 0, but events up to revision 3 were published"},
 		"the bodies are gone":  {drop(bucketStream + "_bodies"), "bucket countersign_test_bodies is missing"},
 		"a gap":                {edit(func(c *jetstream.StreamConfig) { c.MaxMsgs, c.Discard = 2, jetstream.DiscardOld }), "holds 2 of its 3 writes"},

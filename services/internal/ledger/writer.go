@@ -162,7 +162,6 @@ func (wr *writer) sendGroup(ctx context.Context, group []attempt) {
 		wr.sendAlone(group[0])
 		return
 	}
-	// A write of several puts is a batch anyway, and the others ride with it.
 	// A write with several puts needs a batch anyway, so the other writes join it.
 	if len(group) >= batchThreshold || slices.ContainsFunc(group, func(a attempt) bool { return len(a.puts) > 1 }) {
 		if last, err := wr.send(ctx, group); !isRefusal(err) {

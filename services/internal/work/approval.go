@@ -72,6 +72,16 @@ type Answer struct {
 	CancelledBy string          `json:"cancelled_by,omitzero"`
 }
 
+// RuleSetID returns the id of a rule set's record in the approval service's bucket. It is not a ULID,
+// so no caller can name it as a request or a run.
+func RuleSetID(name string) string { return "ruleset/" + name }
+
+// RuleSetStatus stands for a rule set's record, which the identity service reads to see that it exists.
+type RuleSetStatus struct{}
+
+// Validate accepts any RuleSetStatus, because it has no fields.
+func (RuleSetStatus) Validate() error { return nil }
+
 // RequestStatus is the part of the approval service's record that another service reads to see
 // whether its Question has arrived.
 type RequestStatus struct {

@@ -167,7 +167,7 @@ func (p *proxy) filterToolCall(session context.Context, request *jsonrpc.Request
 	}
 	verdict := p.Rules.Judge(c.Call)
 	c.terms = verdict.Terms
-	switch verdict.Action {
+	switch verdict.Ruling {
 	case toolrules.Allow:
 		return true
 	case toolrules.Ask:

@@ -9,6 +9,7 @@ package index
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"unique"
 
@@ -29,6 +30,7 @@ type Index struct {
 	waiting        []waiting // the pending requests, unordered, in a slice for fast scans
 	waitingAt      map[ulid.ULID]int32
 	capacity       capacity
+	ruleSets       []string // sorted
 }
 
 // New returns an empty index. It calls wake with each request that is resolved.
@@ -47,6 +49,9 @@ func (x *Index) Apply(entries []ledger.Entry[Summary]) {
 		if run := &e.State.Run; run.State != "" {
 			x.applyRun(run, e.Born)
 		}
+		if name := e.State.RuleSet; name != "" {
+			x.addRuleSet(name)
+		}
 	}
 }
 
@@ -54,7 +59,7 @@ func (x *Index) applyRequest(r *requestSummary, born uint64) {
 	if born > 0 {
 		x.requests.Add(r.ID, born)
 	}
-	class := unique.Make(classOf(string(r.State), r.Owner, r.Role))
+	class := unique.Make(classOf(string(r.State), r.Owner, r.Role, r.ActionOf))
 	x.requests.Set(r.ID, row{run: r.RunID, key: hashKey(r.Key), class: class}, r.State.Resolved())
 	x.applyWaiting(r)
 	x.scheduler.Set(r.ID, r.RunID, r.Deadline)
@@ -71,7 +76,20 @@ func (x *Index) applyRun(run *runSummary, born uint64) {
 	if born > 0 {
 		x.runs.Add(run.ID, born)
 	}
-	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(classOf(string(run.State), run.Owner, ""))}, run.Ended)
+	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(classOf(string(run.State), run.Owner, "", ""))}, run.Ended)
+}
+
+func (x *Index) addRuleSet(name string) {
+	if at, known := slices.BinarySearch(x.ruleSets, name); !known {
+		x.ruleSets = slices.Insert(x.ruleSets, at, name)
+	}
+}
+
+// RuleSetsAfter returns the names of the rule sets that sort after the given name, in order.
+func (x *Index) RuleSetsAfter(name string) []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(x.ruleSets), func(other string) bool { return other <= name })
 }
 
 // Check returns an error if an unresolved request belongs to a run that is missing or has ended.

@@ -26,6 +26,18 @@ type waiting struct {
 type audience struct {
 	about               rows.Interned
 	owner, role, barred string
+	missing             int // the number of approvals that are still needed
+}
+
+// Approvers describes the people that a pending request still needs.
+type Approvers struct {
+	Role     string
+	Missing  int
+	Excluded []string
+}
+
+func (a audience) approvers() Approvers {
+	return Approvers{a.role, a.missing, append(strings.Fields(a.barred), a.owner)}
 }
 
 // place is a request's position in the queue's order. It also serves as a cursor.
@@ -60,7 +72,7 @@ func (x *Index) applyWaiting(r *requestSummary) {
 	}
 	x.waitingAt[r.ID], x.waiting = int32(len(x.waiting)), append(x.waiting, waiting{
 		Queued: Queued{r.ID, place{r.Priority, r.DueMS, x.requests.Born(r.ID)}}, openedMS: r.OpenedMS, title: r.Title,
-		audience: unique.Make(audience{rows.Intern(r.About), r.Owner, r.Role, r.Barred}),
+		audience: unique.Make(audience{rows.Intern(r.About), r.Owner, r.Role, r.Barred, r.Missing}),
 	})
 }
 
@@ -100,8 +112,10 @@ func (q Queued) ID() string { return q.id.String() }
 func (q Queued) Cursor() string { return fmt.Sprintf(cursorForm, q.priority, q.dueMS, q.revision) }
 
 // Queue returns up to limit of the most urgent requests that match in, and the counts of matching
-// and pending requests.
-func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int) (top []Queued, counts contracts.Queue, _ error) {
+// and pending requests. If in.Attention is set, stuck selects the requests that need attention.
+func (x *Index) Queue(
+	by contracts.Principal, in contracts.QueueInput, stuck func(Approvers) bool, limit int,
+) (top []Queued, counts contracts.Queue, _ error) {
 	var after place
 	if _, err := fmt.Sscanf(in.Cursor, cursorForm, &after.priority, &after.dueMS, &after.revision); err != nil && in.Cursor != "" {
 		return nil, counts, contracts.Invalid.Errorf("cursor: pass the previous page's next field, unchanged").WithField("cursor")
@@ -116,7 +130,7 @@ func (x *Index) Queue(by contracts.Principal, in contracts.QueueInput, limit int
 		w := &x.waiting[i]
 		if w.audience != last {
 			a := w.audience.Value()
-			last, wanted = w.audience, rows.Matches(a.about, about) && (!in.Mine || a.has(by))
+			last, wanted = w.audience, rows.Matches(a.about, about) && (!in.Mine || a.has(by)) && (!in.Attention || stuck(a.approvers()))
 		}
 		if !wanted || (len(words) > 0 && !w.hasAll(words) && (notID != nil || w.id != named)) {
 			continue

@@ -17,19 +17,21 @@ import (
 // Summarizer turns a record into the Summary that Apply takes. Raise its Version whenever a
 // record's summary would change, whether because of a change here or in a rule that is called here.
 // Renaming a field of a summary also makes the next start rebuild all summaries.
-var Summarizer = ledger.Summarizer[rules.Record, Summary]{Version: 1, Of: summarize}
+var Summarizer = ledger.Summarizer[rules.Record, Summary]{Version: 2, Of: summarize}
 
 // Summary has everything that the index needs from a record. If the record has no request or no
 // run, that part has an empty State.
 type Summary struct {
 	Request requestSummary
 	Run     runSummary
+	RuleSet string // the name, if the record is a rule set
 }
 
 type requestSummary struct {
 	ID, RunID        ulid.ULID
 	State            contracts.State
 	Key, Owner, Role string
+	ActionOf         string // the rule set, if the request is for an action
 
 	// The remaining fields are set only while the request is pending.
 	Deadline        time.Time
@@ -38,6 +40,7 @@ type requestSummary struct {
 	About           string
 	Title           string // in lower case
 	Barred          string // the other people who cannot add a vote, separated by spaces
+	Missing         int    // the number of approvals that are still needed
 }
 
 type runSummary struct {
@@ -56,11 +59,17 @@ func summarize(rec rules.Record) (s Summary) {
 	if rec.Run != nil {
 		s.Run = summarizeRun(rec.Run)
 	}
+	if rec.RuleSet != nil {
+		s.RuleSet = rec.RuleSet.Name
+	}
 	return s
 }
 
 func summarizeRequest(r *rules.Request) requestSummary {
 	s := requestSummary{ID: ulid.MustParse(r.ID), RunID: ulid.MustParse(r.RunID), State: r.State, Key: r.Key, Owner: r.Owner(), Role: r.Role}
+	if r.Action != "" {
+		s.ActionOf = r.RuleSet
+	}
 	if r.State != contracts.StatePending {
 		return s
 	}
@@ -77,7 +86,7 @@ func summarizeRequest(r *rules.Request) requestSummary {
 	for _, v := range r.Votes {
 		barred = append(barred, v.By)
 	}
-	s.Barred = strings.Join(barred, " ")
+	s.Barred, s.Missing = strings.Join(barred, " "), r.Quorum-len(r.Votes)
 	return s
 }
 

@@ -17,18 +17,18 @@ type row struct {
 }
 
 // class has the fields that many rows share, so it is interned.
-type class struct{ state, owner, role rows.Interned }
+type class struct{ state, owner, role, actionOf rows.Interned }
 
-func classOf(state, owner, role string) class {
-	return class{rows.Intern(state), rows.Intern(owner), rows.Intern(role)}
+func classOf(state, owner, role, actionOf string) class {
+	return class{rows.Intern(state), rows.Intern(owner), rows.Intern(role), rows.Intern(actionOf)}
 }
 
 var keySeed = maphash.MakeSeed()
 
 func hashKey(key string) uint64 { return maphash.String(keySeed, key) }
 
-// Filter selects rows. An empty field matches every row.
-type Filter struct{ Owner, State, Role, RunID, Key string }
+// Filter selects rows. An empty field matches every row. ActionsOf is the name of a rule set.
+type Filter struct{ Owner, State, Role, RunID, Key, ActionsOf string }
 
 // Requests returns the newest requests that match f.
 func (x *Index) Requests(f Filter, w rows.Window) []rows.Match { return x.find(&x.requests, f, w) }
@@ -37,7 +37,7 @@ func (x *Index) Requests(f Filter, w rows.Window) []rows.Match { return x.find(&
 func (x *Index) Runs(f Filter, w rows.Window) []rows.Match { return x.find(&x.runs, f, w) }
 
 func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {
-	key, want := hashKey(f.Key), classOf(f.State, f.Owner, f.Role)
+	key, want := hashKey(f.Key), classOf(f.State, f.Owner, f.Role, f.ActionsOf)
 	run, _ := ulid.Parse(f.RunID) // unused when it is empty
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -46,6 +46,7 @@ func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {
 			return false
 		}
 		c := r.class.Value()
-		return rows.Matches(c.owner, want.owner) && rows.Matches(c.state, want.state) && rows.Matches(c.role, want.role)
+		return rows.Matches(c.owner, want.owner) && rows.Matches(c.state, want.state) && rows.Matches(c.role, want.role) &&
+			rows.Matches(c.actionOf, want.actionOf)
 	})
 }

@@ -5,6 +5,8 @@
 //	                  -> expired   -> escalation, else on_expired, else the run ends
 //	                  -> cancelled -> the run ends
 //
+// A request for an action can also be approved or denied by a rule as it is opened.
+//
 // Every request belongs to a run, and a standalone request has a run of its own. A command sees one
 // run together with its open requests. Every change also writes the run, so the run's
 // compare-and-swap serializes all changes within it.
@@ -23,11 +25,14 @@ import (
 type State struct {
 	Run      *Run
 	Requests map[string]Request
+
+	// Allowance is the requester's, if the command has an Assessed with any Limits. Otherwise it is nil.
+	Allowance *Allowance
 }
 
 // Command is an action by a caller, a timer or another service.
 type Command interface {
-	// apply must change nothing if it returns an error.
+	// apply must change nothing if it returns an error, except to record that refusal.
 	apply(*step) error
 }
 
@@ -36,8 +41,9 @@ type Change struct {
 	State State
 
 	// Changed reports whether there is anything to store. If so, the run must be stored, and so
-	// must the requests whose ids are in Requests.
+	// must the requests whose ids are in Requests, and the allowance if Charged is true.
 	Changed  bool
+	Charged  bool
 	Requests []string
 	Bodies   []record.Body
 	Effects  []Effect
@@ -63,15 +69,16 @@ func Apply(s State, cmd Command, now time.Time) (Change, error) {
 // step is a change in progress, which works on a copy of the state. The copy shares its slices with
 // the original, so a rule must replace a slice and never write to it.
 type step struct {
-	now      time.Time
-	run      *Run
-	requests map[string]*Request
-	open     []*Request // the run's open requests, in order
-	change   Change
+	now       time.Time
+	run       *Run
+	requests  map[string]*Request
+	open      []*Request // the run's open requests, in order
+	allowance *Allowance
+	change    Change
 }
 
 func begin(s State, now time.Time) *step {
-	st := &step{now: now, requests: make(map[string]*Request, len(s.Requests)+1)}
+	st := &step{now: now, allowance: s.Allowance, requests: make(map[string]*Request, len(s.Requests)+1)}
 	for id, r := range s.Requests {
 		st.requests[id] = &r
 	}
@@ -92,7 +99,7 @@ func (st *step) finish() Change {
 		st.run.Version++
 		st.run.Open = st.openRequests()
 	}
-	st.change.State = State{Run: st.run, Requests: make(map[string]Request, len(st.requests))}
+	st.change.State = State{Run: st.run, Allowance: st.allowance, Requests: make(map[string]Request, len(st.requests))}
 	for id, r := range st.requests {
 		st.change.State.Requests[id] = *r
 	}

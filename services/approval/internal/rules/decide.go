@@ -15,6 +15,9 @@ type Decide struct {
 
 	// Content is the request's current content. It is required if a service opened the request.
 	Content []byte
+
+	// Assessed is the assessment of EditedContent. It is required for an edit of an action.
+	Assessed Assessed
 }
 
 var verdictStates = map[contracts.Verdict]contracts.State{
@@ -43,6 +46,10 @@ func (c Decide) apply(st *step) error {
 		}
 		vote.Saw, vote.Edit = c.Digest, record.Sum(c.EditedContent)
 	}
+	if !r.roleHeldBy(c.By) { // The edit has sent the request to another role.
+		r.Edits[len(r.Edits)-1].Comment = c.Comment
+		return nil
+	}
 	if c.Verdict == contracts.Approve && slices.Contains(r.signers(), c.By.Name) {
 		return nil // a person who has already approved made an edit that changed nothing
 	}
@@ -65,6 +72,9 @@ func (c Decide) apply(st *step) error {
 // repeats reports whether the same person has already given this verdict on the same content. Such
 // a repeat succeeds without a change, even after the deadline.
 func (c Decide) repeats(r *Request) bool {
+	if c.repeatsEditWithoutVote(r) {
+		return true
+	}
 	if r.State != contracts.StatePending && r.State != verdictStates[c.Verdict] {
 		return false
 	}
@@ -79,6 +89,20 @@ func (c Decide) repeats(r *Request) bool {
 	})
 }
 
+// repeatsEditWithoutVote reports whether the same person has just made this edit, and it sent the
+// request to a role that they do not have.
+func (c Decide) repeatsEditWithoutVote(r *Request) bool {
+	if len(r.Edits) == 0 || r.Action == "" || r.roleHeldBy(c.By) || c.Verdict != contracts.Approve {
+		return false
+	}
+	last := r.Edits[len(r.Edits)-1]
+	return last.By == c.By.Name && last.ReplacedDigest == c.Digest && record.Sum(c.EditedContent) == r.Content.Sum()
+}
+
+func (r *Request) roleHeldBy(p contracts.Principal) bool {
+	return r.Role == "" || slices.Contains(p.Roles, r.Role)
+}
+
 func (c Decide) check(r *Request) error {
 	name := c.By.Name
 	switch {
@@ -91,7 +115,7 @@ func (c Decide) check(r *Request) error {
 		return refuse(contracts.Forbidden, r, "%s is not an operator, and cannot decide", name)
 	case name == r.Requester || name == r.OnBehalfOf:
 		return refuse(contracts.Forbidden, r, "this request was made by or for %s, so somebody else must decide it", name)
-	case r.Role != "" && !slices.Contains(c.By.Roles, r.Role):
+	case !r.roleHeldBy(c.By):
 		return refuse(contracts.Forbidden, r, "this request needs the role %s, which %s does not hold; an admin can grant it", r.Role, name)
 	case slices.Contains(r.Barred, name):
 		return refuse(contracts.Forbidden, r, "%s approved the adjacent request of this run, and the two need different people", name)

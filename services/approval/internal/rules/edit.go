@@ -26,7 +26,7 @@ func (st *step) edit(r *Request, c Decide) ([]byte, error) {
 	case !r.Editable:
 		return nil, refuse(contracts.Invalid, r, "%s: this request is not editable; approve it as it is, or reject it", field).WithField(field)
 	case c.Verdict != contracts.Approve:
-		return nil, refuse(contracts.Invalid, r, "%s: an edit goes with the verdict approve", field).WithField(field)
+		return nil, refuse(contracts.Invalid, r, "%s: an edit can only be sent with the verdict approve", field).WithField(field)
 	case r.EditLimits != nil:
 		var problem *contracts.Problem
 		if content, problem = limitEdit(c.Content, content, r.EditLimits); problem != nil {
@@ -41,13 +41,21 @@ func (st *step) edit(r *Request, c Decide) ([]byte, error) {
 		const detail = "request %s has been edited %d times, which is the limit; decide on it as it is"
 		return nil, refuse(contracts.LimitReached, r, detail, r.ID, maxEdits).WithField(field)
 	}
-	r.Edits = with(r.Edits, Edit{By: c.By.Name, At: st.now, Replaced: r.Content, ReplacedDigest: r.Digest, ReplacedEditor: r.EditedBy})
+	edit, role := Edit{By: c.By.Name, At: st.now, Replaced: r.Content, ReplacedDigest: r.Digest, ReplacedEditor: r.EditedBy}, r.Role
+	if r.Action != "" {
+		if problem := checkEdit(r, c.Assessed); problem != nil {
+			return nil, problem
+		}
+		edit.ReplacedTitle = r.Title
+		st.followEdit(r, c.Assessed)
+	}
+	r.Edits = with(r.Edits, edit)
 	r.Content, r.EditedBy, r.Votes = st.keep(body), c.By.Name, nil
 	r.Digest = r.digest()
 	st.touch(r)
 
 	data := requestData(r, c.By.Name)
-	data.PreviousDigest = c.Digest
+	data.PreviousDigest, data.RoleChanged = c.Digest, r.Role != role
 	st.emit(contracts.EventEdited, r, data)
 	return content, nil
 }

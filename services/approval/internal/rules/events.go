@@ -12,6 +12,7 @@ var resolutionEvents = map[contracts.State]contracts.EventType{
 	contracts.StateExpired:          contracts.EventExpired,
 	contracts.StateCancelled:        contracts.EventCancelled,
 	contracts.StateSuperseded:       contracts.EventSuperseded,
+	contracts.StateDenied:           contracts.EventDenied,
 }
 
 // requestData describes r for an event. It includes no free text from a caller, such as the title,
@@ -22,6 +23,10 @@ func requestData(r *Request, by string) contracts.EventData {
 		AuthorityRef: r.ID, RelatedRef: relatedRef(r), RunID: r.RunID, Origin: r.Origin,
 		Digest: r.Digest, Role: r.Role, Quorum: r.Quorum, Signers: r.signers(), Deadline: r.Deadline,
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
+		Action: r.Action, RuleSet: r.RuleSet, Revision: r.RuleSetRevision,
+	}
+	if r.Rule != nil {
+		data.RuleLine = r.Rule.Line
 	}
 	if decision := r.decision(); decision != nil {
 		data.DecisionID = decision.ID

@@ -46,6 +46,10 @@ func (st *step) expire(r *Request) {
 func (st *step) escalate(r *Request) {
 	next := &Request{ID: r.EscalatedTo, Terms: r.Terms, EscalatedFrom: r.ID, Barred: r.Barred}
 	next.Role, next.TimeoutMS, next.Escalate = r.Escalate[0].Role, r.Escalate[0].TimeoutMS, r.Escalate[1:]
+	if r.Judged != nil {
+		next.Judged = new(*r.Judged)
+		next.Judged.Step++
+	}
 	if r.Distinct {
 		next.Barred = slices.Concat(r.Barred, r.signers())
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/assessment"
 	"github.com/countersign/countersign/services/internal/record"
 )
 
@@ -23,20 +24,28 @@ type Open struct {
 	contracts.OpenInput
 
 	CallbackTerms CallbackTerms // the terms of the callback that the input names
+
+	// Assessed is set if the input names an action. If it does not, and the caller is bound to a rule
+	// set, its Terms are the rule set's defaults.
+	Assessed Assessed
 }
 
 func (c Open) apply(st *step) error {
+	if c.Title == "" && c.Action == "" {
+		return invalidField("title", "this field is required, unless the call names an action")
+	}
 	terms := c.terms()
 	fingerprint := fingerprintOf(c.Key, terms)
 	if r := st.requests[c.ID]; r != nil {
 		if r.Fingerprint != fingerprint {
 			return refuse(contracts.KeyConflict, r, "this key opened request %s with different input; repeat that input, or use a new key", r.ID).WithField("key")
 		}
-		return nil
+		return r.denied()
 	}
-	// Check the callback after the fingerprint, so that repeating a call still works after the
-	// configuration has changed.
-	if problem := c.bindCallback(&terms); problem != nil {
+	// Bind the terms after checking the fingerprint, so that repeating a call still works after the
+	// configuration or the rule set has changed.
+	limits, problem := c.bind(st, &terms)
+	if problem != nil {
 		return problem
 	}
 	if c.RunID == "" {
@@ -49,11 +58,34 @@ func (c Open) apply(st *step) error {
 	st.keep(terms.OnExpired)
 	r := st.add(&Request{ID: c.ID, Terms: terms, Key: c.Key, Fingerprint: fingerprint})
 	st.run.Interrupted = false
+	if r.settledByRule() {
+		st.settle(r, c.Assessed.Assessment, limits)
+	}
 	st.presentNext()
 	if r.State == contracts.StateQueued {
 		st.emit(contracts.EventQueued, r, requestData(r, c.By.Name))
 	}
-	return nil
+	return r.denied()
+}
+
+// bind applies what an admin has fixed to the terms that the caller gave. It returns the limits to
+// charge if rules with up_to allow the request.
+func (c Open) bind(st *step, t *Terms) ([]assessment.Limit, *contracts.Problem) {
+	if c.Action != "" {
+		return c.judge(st, t)
+	}
+	if problem := c.bindCallback(t); problem != nil || c.By.RuleSet == "" {
+		return nil, problem
+	}
+	return nil, c.bindDefaults(t)
+}
+
+// denied returns the error with which opening r fails, or nil if no rule denied it.
+func (r *Request) denied() error {
+	if r.State != contracts.StateDenied {
+		return nil
+	}
+	return denial(r, *r.Rule)
 }
 
 func (c Open) terms() Terms {
@@ -62,7 +94,10 @@ func (c Open) terms() Terms {
 		Content: record.NewBody(c.Content), Continuation: record.NewBody(c.Continuation), OnExpired: record.NewBody(c.OnExpired),
 		Callback: c.Callback, Priority: c.Priority, TimeoutMS: cmp.Or(c.TimeoutMS, defaultTimeoutMS), RemindAfterMS: c.RemindAfterMS,
 		Role: c.Role, Quorum: cmp.Or(c.Quorum, 1), OnBehalfOf: c.OnBehalfOf,
-		Distinct: c.DistinctFromPrevious, Editable: c.Editable, RunID: c.RunID, Branch: c.Branch,
+		Distinct: c.DistinctFromPrevious, Editable: c.Editable, RunID: c.RunID, Branch: c.Branch, Action: c.Action,
+	}
+	if c.Action != "" { // The rule set supplies the defaults.
+		t.Quorum, t.TimeoutMS = c.Quorum, c.TimeoutMS
 	}
 	for _, next := range c.Escalate {
 		t.Escalate = append(t.Escalate, contracts.Escalation{Role: next.Role, TimeoutMS: cmp.Or(next.TimeoutMS, defaultTimeoutMS)})

@@ -10,16 +10,25 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// Record is the value that is stored under one id. It is a request, a run, or a standalone request
-// together with its run.
+// Record is the value that is stored under one id. It is a request, a run, a standalone request
+// together with its run, or one of the last three fields.
 type Record struct {
 	Request *Request `json:"request,omitzero"`
 	Run     *Run     `json:"run,omitzero"`
+
+	RuleSet   *RuleSet          `json:"ruleset,omitzero"`
+	Allowance *Allowance        `json:"allowance,omitzero"`
+	ProofKeys *record.ProofKeys `json:"proof_keys,omitzero"`
 }
 
 // Validate returns an error if the record breaks an invariant that the rules depend on.
 func (r Record) Validate() error {
-	if r.Request == nil && r.Run == nil {
+	switch {
+	case r.RuleSet != nil:
+		return r.RuleSet.validate()
+	case r.Allowance != nil:
+		return r.Allowance.validate()
+	case r.Request == nil && r.Run == nil && (r.ProofKeys == nil || r.ProofKeys.Salt == ""):
 		return errors.New("it holds neither a request nor a run")
 	}
 	if r.Request != nil {
@@ -38,6 +47,10 @@ func (r Record) Validate() error {
 	return nil
 }
 
+var settledStates = map[contracts.Ruling]contracts.State{
+	contracts.RulingAllow: contracts.StateApproved, contracts.RulingDeny: contracts.StateDenied,
+}
+
 func (r *Request) validate() error {
 	_, final := resolutionEvents[r.State]
 	switch {
@@ -47,7 +60,11 @@ func (r *Request) validate() error {
 		return errors.New("has an unknown state")
 	case r.Digest != r.digest():
 		return errors.New("does not match its digest")
-	case r.Quorum < 1:
+	case r.Action != "" && (r.RuleSet == "" || r.Rule == nil || r.Judged == nil):
+		return errors.New("is an action that no rule set has judged")
+	case r.settledByRule() && r.State != settledStates[r.Judged.Opened.Ruling]:
+		return errors.New("has no quorum, and is not in the state that its rule gave it")
+	case r.Quorum < 1 && !r.settledByRule():
 		return errors.New("has no quorum")
 	case r.State == contracts.StatePending && r.Deadline.IsZero() && r.Origin == "":
 		return errors.New("is pending without a deadline")
@@ -99,7 +116,7 @@ func (s State) Consistent() bool {
 	return true
 }
 
-// Records returns the records to store for the change: its requests, followed by its run.
+// Records returns the records to store for the change: its allowance and its requests, followed by its run.
 func (c Change) Records() (records []Record) {
 	if !c.Changed {
 		return nil
@@ -107,6 +124,9 @@ func (c Change) Records() (records []Record) {
 	run := Record{Run: c.State.Run}
 	if standalone, ok := c.State.Requests[run.Run.ID]; ok {
 		run.Request = &standalone
+	}
+	if c.Charged {
+		records = append(records, Record{Allowance: c.State.Allowance})
 	}
 	for _, id := range c.Requests {
 		if id != run.Run.ID {
@@ -116,10 +136,18 @@ func (c Change) Records() (records []Record) {
 	return append(records, run)
 }
 
-// ID returns the id under which the record is stored.
+// ID returns the id under which one of a change's records is stored.
 func (r Record) ID() string {
-	if r.Run != nil {
+	switch {
+	case r.Allowance != nil:
+		return AllowanceID(r.Allowance.Owner)
+	case r.Run != nil:
 		return r.Run.ID
+	default:
+		return r.Request.ID
 	}
-	return r.Request.ID
 }
+
+// AllowanceID returns the id of a principal's allowance. It is not a ULID, so no caller can name it
+// as a request or a run.
+func AllowanceID(owner string) string { return "allowance/" + owner }

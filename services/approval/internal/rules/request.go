@@ -34,6 +34,8 @@ type Request struct {
 	EscalatedFrom string                  `json:"escalated_from,omitzero"`
 	EscalatedTo   string                  `json:"escalated_to,omitzero"`
 	Resumed       *Resumed                `json:"taken,omitzero"`
+	ResumeBy      time.Time               `json:"resume_by,omitzero"`
+	Redeemed      *Redeemed               `json:"redeemed,omitzero"`
 }
 
 // Terms describes what was asked, of whom, and in which run. An escalated request inherits them.
@@ -64,6 +66,13 @@ type Terms struct {
 	RunID   string `json:"run_id"`
 	Branch  string `json:"branch,omitzero"`
 	Ordinal int    `json:"ordinal"` // the position among the run's requests, starting at 1
+
+	// RuleSet is set if the requester was bound to one. Rule and Judged are set together with Action.
+	Action          string          `json:"action,omitzero"`
+	RuleSet         string          `json:"ruleset,omitzero"`
+	RuleSetRevision int64           `json:"ruleset_revision,omitzero"`
+	Rule            *contracts.Rule `json:"rule,omitzero"`
+	Judged          *Judged         `json:"judged,omitzero"`
 }
 
 // Vote is a verdict, with the details that are needed to recognize a repeat of it.
@@ -80,6 +89,10 @@ type Edit struct {
 	Replaced       record.Body `json:"replaced,omitzero"`
 	ReplacedDigest string      `json:"replaced_digest"`
 	ReplacedEditor string      `json:"replaced_editor,omitzero"` // who wrote the replaced content, if not the requester
+
+	// These are set only for an action. Comment is that of an editor whose vote did not count.
+	ReplacedTitle string `json:"replaced_title,omitzero"`
+	Comment       string `json:"comment,omitzero"`
 }
 
 // Resumed records that the requester has collected the outcome.
@@ -87,6 +100,8 @@ type Resumed struct {
 	KeySHA256  string      `json:"key_sha256"`
 	At         time.Time   `json:"at"`
 	Withheld   bool        `json:"withheld,omitzero"` // the run had already ended
+	Lapsed     bool        `json:"lapsed,omitzero"`   // ResumeBy had passed
+	Proof      *Proof      `json:"proof,omitzero"`
 	Checkpoint record.Body `json:"checkpoint,omitzero"`
 	Revision   int64       `json:"revision,omitzero"`
 }
@@ -114,8 +129,10 @@ func (r *Request) digest() string {
 	}, "\n"))
 }
 
+// decided reports whether a vote resolved r.
 func (r *Request) decided() bool {
-	return r.State == contracts.StateApproved || r.State == contracts.StateRejected || r.State == contracts.StateChangesRequested
+	approvedByVote := r.State == contracts.StateApproved && !r.settledByRule()
+	return approvedByVote || r.State == contracts.StateRejected || r.State == contracts.StateChangesRequested
 }
 
 func (r *Request) decision() *contracts.Decision {
@@ -147,12 +164,16 @@ func (r *Request) View() contracts.Request {
 		CreatedAt: r.CreatedAt, Deadline: r.Deadline, Votes: make([]contracts.Vote, len(r.Votes)),
 		Decision: r.decision(), Cancellation: r.Cancellation, ResolvedAt: r.ResolvedAt,
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
+		Action: r.Action, RuleSet: r.RuleSet, RuleSetRevision: r.RuleSetRevision, Rule: r.Rule, ResumeBy: r.ResumeBy,
 	}
 	for i, v := range r.Votes {
 		view.Votes[i] = v.Vote
 	}
 	if r.Resumed != nil {
 		view.ResumedAt = r.Resumed.At
+	}
+	if r.Redeemed != nil {
+		view.RedeemedBy, view.RedeemedAt = r.Redeemed.By, r.Redeemed.At
 	}
 	return view
 }
@@ -164,16 +185,29 @@ type Version struct {
 	Body record.Body
 }
 
+// Original returns the title and the content with which the action r was opened.
+func (r *Request) Original() (title string, content record.Body) {
+	if len(r.Edits) == 0 {
+		return r.Title, r.Content
+	}
+	return r.Edits[0].ReplacedTitle, r.Edits[0].Replaced
+}
+
 // Versions returns the original content and the content after each edit. It returns nil if the
 // request was never edited.
 func (r *Request) Versions() (versions []Version) {
 	if len(r.Edits) == 0 {
 		return nil
 	}
-	by, at := cmp.Or(r.Edits[0].ReplacedEditor, r.Requester), r.CreatedAt
+	v := contracts.Version{By: cmp.Or(r.Edits[0].ReplacedEditor, r.Requester), At: r.CreatedAt}
 	for _, e := range r.Edits {
-		versions = append(versions, Version{contracts.Version{Digest: e.ReplacedDigest, By: by, At: at}, e.Replaced})
-		by, at = e.By, e.At
+		v.Digest, v.Title = e.ReplacedDigest, e.ReplacedTitle
+		versions = append(versions, Version{v, e.Replaced})
+		v = contracts.Version{By: e.By, At: e.At, Comment: e.Comment}
 	}
-	return append(versions, Version{contracts.Version{Digest: r.Digest, By: by, At: at}, r.Content})
+	v.Digest = r.Digest
+	if r.Action != "" {
+		v.Title = r.Title
+	}
+	return append(versions, Version{v, r.Content})
 }

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"slices"
+	"time"
+
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
 )
@@ -9,6 +12,16 @@ import (
 type Resume struct {
 	By contracts.Principal
 	contracts.ResumeInput
+
+	// These are required if the request is an action that [Request.AwaitsProof]. Assessed is about the
+	// requester's current rule set. It needs a judgement only if the request [Request.MustJudgeAgain].
+	Assessed Assessed
+	ProofKey string // the label of the key that signs new proofs
+}
+
+// AwaitsProof reports whether r is an approved action that has not been resumed.
+func (r *Request) AwaitsProof() bool {
+	return r.Action != "" && r.State == contracts.StateApproved && r.Resumed == nil
 }
 
 func (c Resume) apply(st *step) error {
@@ -28,9 +41,17 @@ func (c Resume) apply(st *step) error {
 	case r.Resumed != nil:
 		return nil
 	}
-	r.Resumed = &Resumed{
-		KeySHA256: key, At: st.now, Withheld: st.run.Ended != "", Checkpoint: st.run.Checkpoint, Revision: st.run.Revision,
+	resumed := &Resumed{
+		KeySHA256: key, At: st.now, Withheld: st.run.Ended != "", Lapsed: r.lapsed(st.now),
+		Checkpoint: st.run.Checkpoint, Revision: st.run.Revision,
 	}
+	if r.AwaitsProof() && !resumed.Withheld && !resumed.Lapsed {
+		if problem := c.checkRules(st, r); problem != nil {
+			return problem
+		}
+		resumed.Proof = &Proof{Key: c.ProofKey, ExpiresAt: st.after(c.Assessed.ProofTTLMS).Truncate(time.Second)}
+	}
+	r.Resumed = resumed
 	st.touch(r)
 	data := requestData(r, c.By.Name)
 	data.Outcome = string(Released(r, st.run).Outcome)
@@ -44,6 +65,20 @@ func (c Resume) apply(st *step) error {
 		}
 	}
 	return nil
+}
+
+// checkRules returns a problem if the rules have changed so that they no longer release r. The request
+// stays approved, but it stops blocking the later requests of its run.
+func (c Resume) checkRules(st *step, r *Request) *contracts.Problem {
+	if !r.MustJudgeAgain(c.Assessed.RuleSet, c.Assessed.Revision) {
+		return nil
+	}
+	problem := st.judgeAgain(r, c.Assessed)
+	if problem != nil && !st.run.Standalone && slices.Contains(st.open, r) {
+		st.change.Changed = true
+		st.close(r)
+	}
+	return problem
 }
 
 // Release is the answer to a resume, with references in place of its bodies.
@@ -61,12 +96,14 @@ func Released(r *Request, run *Run) Release {
 	out := Release{Checkpoint: r.Resumed.Checkpoint, Resumption: contracts.Resumption{
 		ID: r.ID, Outcome: r.State, Decision: r.decision(), Digest: r.Digest,
 		Role: r.Role, Quorum: r.Quorum, Signers: []string{}, EscalatedTo: r.EscalatedTo,
-		RunID: r.RunID, Branch: r.Branch, Revision: r.Resumed.Revision,
+		RunID: r.RunID, Branch: r.Branch, Revision: r.Resumed.Revision, Action: r.Action, Rule: r.Rule,
 	}}
 	withheld := r.Resumed.Withheld || run.Ended == contracts.RunCancelled
 	switch {
 	case r.State == contracts.StateApproved && withheld:
 		out.Outcome, out.Decision = contracts.StateCancelled, nil
+	case r.Resumed.Lapsed:
+		out.Outcome = contracts.StateExpired
 	case r.State == contracts.StateApproved:
 		out.Content, out.Continuation, out.Signers = r.Content, r.Continuation, r.signers()
 	case r.State == contracts.StateExpired && r.EscalatedTo == "" && !withheld:

@@ -1,0 +1,28 @@
+package rules
+
+import "github.com/countersign/countersign/contracts"
+
+// checkEdit returns a problem if the rule set does not accept an edit of an action's arguments.
+func checkEdit(r *Request, call Assessed) *contracts.Problem {
+	switch {
+	case call.Problem != nil:
+		return call.Problem.WithRecord(r.ID, string(r.State))
+	case call.Ruling == contracts.RulingDeny:
+		return denial(r, call.Rule).WithField("edited_content")
+	}
+	return nil
+}
+
+// followEdit gives r the title and the terms of its edited arguments. If the rules would allow them,
+// r keeps its terms, because a person is already deciding. The deadline never changes.
+func (st *step) followEdit(r *Request, call Assessed) {
+	r.Title, r.RuleSetRevision = call.Title, call.Revision
+	if judgement, _ := st.allowance.judge(call.Assessment, st.now); judgement.Ruling == contracts.RulingAsk {
+		r.Rule = new(call.Rule)
+		r.require(call.Terms)
+		return
+	}
+	judged := *r.Judged
+	judged.Role, judged.Quorum, judged.Step = call.Role, call.Quorum, 0
+	r.Judged = &judged
+}

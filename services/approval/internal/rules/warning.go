@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/countersign/countersign/contracts"
+)
+
+// Roster says which principals exist.
+type Roster interface {
+	Has(name string) bool
+
+	// Deciders returns the people who have a role, or all people if role is empty.
+	Deciders(role string) []string
+}
+
+// MayWarn reports whether r could have any warnings. A request from a program that any one person
+// may approve cannot, because there is always an admin.
+func (r *Request) MayWarn(askedByProgram bool) bool {
+	anyOnePerson := r.Role == "" && r.Quorum == 1 && r.OnBehalfOf == "" && len(r.Escalate) == 0 && len(r.Barred) == 0
+	return !r.State.Resolved() && (!anyOnePerson || !askedByProgram)
+}
+
+// Warnings returns the reasons why the principals in roster may never approve the unresolved request r.
+func (r *Request) Warnings(roster Roster) (warnings []contracts.RequestWarning) {
+	excluded := append([]string{r.Requester, r.OnBehalfOf}, r.Barred...)
+	if warning, short := CheckApprovers(roster, r.Role, r.Quorum, r.signers(), excluded); short {
+		warnings = append(warnings, warning)
+	}
+	for i, next := range r.Escalate {
+		if warning, short := CheckApprovers(roster, next.Role, r.Quorum, nil, excluded); short {
+			warning.Detail = fmt.Sprintf("In escalation step %d: %s", i+1, warning.Detail)
+			warnings = append(warnings, warning)
+		}
+	}
+	if r.OnBehalfOf != "" && !roster.Has(r.OnBehalfOf) {
+		detail := fmt.Sprintf("No principal is named %s, so on_behalf_of keeps nobody from deciding.", r.OnBehalfOf)
+		warnings = append(warnings, contracts.RequestWarning{Code: contracts.WarnUnknownOnBehalfOf, Detail: detail})
+	}
+	return warnings
+}
+
+// CheckApprovers reports whether too few people can approve to reach quorum, and if so returns the
+// warning. Those in signers have approved already, and those in excluded may not.
+func CheckApprovers(roster Roster, role string, quorum int, signers, excluded []string) (_ contracts.RequestWarning, short bool) {
+	holders, possible := roster.Deciders(role), len(signers)
+	for _, name := range holders {
+		if possible >= quorum {
+			break
+		}
+		if !slices.Contains(signers, name) && !slices.Contains(excluded, name) {
+			possible++
+		}
+	}
+	switch {
+	case possible >= quorum:
+		return contracts.RequestWarning{}, false
+	case len(holders) == 0 && role != "":
+		detail := fmt.Sprintf("Nobody has the role %s. Check its spelling, or have an admin give it to an operator.", role)
+		return contracts.RequestWarning{Code: contracts.WarnUnheldRole, Detail: detail}, true
+	default:
+		detail := fmt.Sprintf("The quorum is %d, but the number of people who may approve is %d. An admin can add an operator", quorum, possible)
+		if role != "" {
+			detail += " with the role " + role
+		}
+		return contracts.RequestWarning{Code: contracts.WarnUnreachableQuorum, Detail: detail + "."}, true
+	}
+}

@@ -1,0 +1,98 @@
+package directory
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/record"
+)
+
+// Roster is a snapshot of every principal. It must not be modified.
+type Roster struct {
+	principals map[string]contracts.Principal
+	deciders   map[string][]string // the people who have each role, and under "" all people
+	revision   uint64
+	checkedAt  time.Time
+}
+
+// Has reports whether a principal with this name exists.
+func (r *Roster) Has(name string) bool {
+	_, found := r.principals[name]
+	return found
+}
+
+// Deciders returns the names of the operators and admins who have a role and are not revoked. If
+// role is empty, it returns all of them.
+func (r *Roster) Deciders(role string) []string { return r.deciders[role] }
+
+// roster caches the newest Roster. Its lock makes concurrent callers share one update.
+type roster struct {
+	newest atomic.Pointer[Roster]
+	lock   chan struct{}
+}
+
+// RecentRoster returns a roster that is at most a second old.
+func (d *Directory) RecentRoster(ctx context.Context) (*Roster, error) {
+	return d.rosterSince(ctx, time.Now().Add(-recentFor))
+}
+
+// Roster returns a roster that includes every change that was acknowledged before the call.
+func (d *Directory) Roster(ctx context.Context) (*Roster, error) {
+	return d.rosterSince(ctx, time.Now())
+}
+
+func (d *Directory) rosterSince(ctx context.Context, since time.Time) (*Roster, error) {
+	if r := d.roster.newest.Load(); r != nil && r.checkedAt.After(since) {
+		return r, nil
+	}
+	select {
+	case d.roster.lock <- struct{}{}:
+		defer func() { <-d.roster.lock }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	old := d.roster.newest.Load()
+	if old != nil && old.checkedAt.After(since) {
+		return old, nil
+	}
+	r, err := d.update(ctx, old)
+	if err == nil {
+		d.roster.newest.Store(r)
+	}
+	return r, err
+}
+
+// update returns the current roster. It reads the writes since old, or every principal if that takes
+// fewer reads.
+func (d *Directory) update(ctx context.Context, old *Roster) (_ *Roster, err error) {
+	r := &Roster{principals: map[string]contracts.Principal{}, deciders: map[string][]string{}, checkedAt: time.Now()}
+	if r.revision, err = d.reader.LastRevision(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case old != nil && old.revision == r.revision:
+		r.principals, r.deciders = old.principals, old.deciders
+		return r, nil
+	case old != nil && r.revision-old.revision < uint64(len(old.principals)):
+		r.principals = maps.Clone(old.principals)
+		err = d.reader.Since(ctx, old.revision, func(p record.Principal) { r.principals[p.Name] = p.Principal })
+	default:
+		var all []contracts.Principal
+		all, err = d.All(ctx)
+		for _, p := range all {
+			r.principals[p.Name] = p
+		}
+	}
+	for name, p := range r.principals {
+		if p.RevokedAt.IsZero() && contracts.ApprovalDecide.Allows(p.Kind) {
+			for _, role := range append(slices.Clip(p.Roles), "") {
+				r.deciders[role] = append(r.deciders[role], name)
+			}
+		}
+	}
+	return r, err
+}

@@ -41,6 +41,12 @@ func (w *world) restore(backup []byte) *maintenance.Restored {
 	w.Helper()
 	w.stop()
 	w.cfg.Dir = datadir.Dir(w.TempDir())
+	return w.restoreHere(backup)
+}
+
+// restoreHere restores a stopped world into its current folder, and starts it.
+func (w *world) restoreHere(backup []byte) *maintenance.Restored {
+	w.Helper()
 	restored := got(maintenance.Restore(w.ctx, maintenance.Config{Dir: w.cfg.Dir, Clock: w.clock}, bytes.NewReader(backup), quietly))(w)
 	w.system, w.tokens[restored.Admin] = w.start(w.cfg), got(w.cfg.Dir.Token(restored.Admin))(w)
 	w.admin = w.overNATS(restored.Admin)

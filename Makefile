@@ -106,7 +106,7 @@ check-generated: ## Fail if those files are out of date
 	go build -o "$$fresh/generate" ./contracts/internal/generate && (cd "$$fresh" && ./generate) && \
 	diff -u contracts/openapi.json "$$fresh/openapi.json" && diff -u contracts/asyncapi.json "$$fresh/asyncapi.json"
 
-check-compat: $(TOOLS)/apidiff-$(APIDIFF)/apidiff ## Fail if a program written for a recorded release would break
+check-compat: $(TOOLS)/apidiff-$(APIDIFF)/apidiff check-generated ## Fail if a program written for a recorded release would break
 	go run ./deploy/compat "$(CURDIR)/$<" check
 
 record-release: $(TOOLS)/apidiff-$(APIDIFF)/apidiff ## Record what the git revision REV promises, for check-compat

@@ -76,7 +76,7 @@ func check(current tree, out io.Writer) error {
 			fmt.Fprintf(out, "Compatible with release %s.\n", release.Name())
 		default:
 			fmt.Fprintf(out, "Incompatible with release %s:\n  %s\n", release.Name(), strings.Join(breaks, "\n  "))
-			err = errors.Join(fmt.Errorf("programs written for %s would break; keep what it had working beside the new", release.Name()), err)
+			err = errors.Join(fmt.Errorf("programs written for %s would break; restore each item below, and add anything new under another name", release.Name()), err)
 		}
 	}
 	return err

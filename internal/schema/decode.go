@@ -30,6 +30,19 @@ var (
 	errTimeRange = errors.New("in UTC, this time is outside the years 0000 to 9999")
 )
 
+// plainWords rewrites the validator's most common messages as sentences.
+var plainWords = strings.NewReplacer(
+	"expected string to be not blank", "the value must not be blank",
+	"expected string to be ", "the value must be ",
+	"expected value to be ", "the value must be ",
+	"expected number >= ", "the value must be at least ",
+	"expected number <= ", "the value must be at most ",
+	"expected length >= ", "the number of characters must be at least ",
+	"expected length <= ", "the number of characters must be at most ",
+	"expected array length >= ", "the number of items must be at least ",
+	"expected array length <= ", "the number of items must be at most ",
+)
+
 // unmarshalTime decodes a time, and rejects it if its year in UTC does not have four digits.
 // Records store times in UTC, so such a time could not be encoded again.
 func unmarshalTime(value []byte, t *time.Time) error {
@@ -106,7 +119,7 @@ func (in *Input) Decode(body []byte, into any) error {
 	var result huma.ValidateResult
 	huma.Validate(in.registry, in.Schema, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, plain, &result)
 	if detail, failed := errors.AsType[*huma.ErrorDetail](errors.Join(result.Errors...)); failed {
-		return Invalid(detail.Location, detail.Message)
+		return Invalid(detail.Location, plainWords.Replace(detail.Message))
 	}
 	return nil
 }

@@ -80,9 +80,10 @@ func TestAMissingFieldIsNamed(t *testing.T) {
 	}
 }
 
-func TestAPatternErrorSaysWhatIsExpected(t *testing.T) {
+func TestAnErrorSaysWhatIsExpected(t *testing.T) {
 	for body, want := range map[string]string{
-		`{"title":" "}`:                  "not blank",
+		`{"title":" "}`:                  "must not be blank",
+		`{"title":"t","quorum":99}`:      "must be at most 32",
 		`{"title":"t","role":"Finance"}`: "lower-case letters",
 		`{"title":"t","run_id":"1"}`:     "a ULID of 26 characters",
 	} {

@@ -20,7 +20,7 @@ import (
 const RefPrefix = "#/components/schemas/"
 
 // formats defines the custom values of the format tag. The description completes the
-// sentence "expected string to be ..." in a validation error.
+// sentence "the value must be ..." in a validation error.
 var formats = map[string]struct {
 	pattern, description string
 	maxLength            int // maxLength is set if the pattern itself does not limit the length.

@@ -13,18 +13,18 @@ import (
 
 type tx = ledger.Tx[rules.Record]
 
-// named reads a catalogue, a policy or a budget. It reads from the leader, because a dispatch may
+// readTerms reads a catalogue, a policy or a budget. It reads from the leader, because a dispatch may
 // depend on the result.
-func (r *replanner) named(ctx context.Context, what, name, id string) (rules.Record, error) {
+func (r *replanner) readTerms(ctx context.Context, what, name, id string) (rules.Record, error) {
 	rec, found, err := r.ledger.Current(ctx, id)
 	if err == nil && !found {
-		err = contracts.NotFound.Errorf("there is no %s named %s; an admin sets one with put_%[1]s", what, name).WithField(what)
+		err = contracts.NotFound.Errorf("there is no %s named %s; an admin can store one with countersign %[1]s set", what, name).WithField(what)
 	}
 	return rec, err
 }
 
 func (r *replanner) catalogue(ctx context.Context, name string) (*plans.Catalogue, error) {
-	rec, err := r.named(ctx, "catalogue", name, rules.CatalogueID(name))
+	rec, err := r.readTerms(ctx, "catalogue", name, rules.CatalogueID(name))
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (r *replanner) policy(ctx context.Context, name string) (p contracts.PutPol
 
 // evidence reads the current budget, catalogue and policy that s names.
 func (r *replanner) evidence(ctx context.Context, s rules.Sources) (e rules.Evidence, err error) {
-	rec, err := r.named(ctx, "budget", s.Budget, rules.BudgetID(s.Budget))
+	rec, err := r.readTerms(ctx, "budget", s.Budget, rules.BudgetID(s.Budget))
 	if err != nil {
 		return e, err
 	}
@@ -119,7 +119,7 @@ func (r *replanner) putBudget(ctx context.Context, by contracts.Principal, in co
 }
 
 func (r *replanner) getCatalogue(ctx context.Context, _ contracts.Principal, in contracts.NameInput) (out contracts.Catalogue, _ error) {
-	rec, err := r.named(ctx, "catalogue", in.Name, rules.CatalogueID(in.Name))
+	rec, err := r.readTerms(ctx, "catalogue", in.Name, rules.CatalogueID(in.Name))
 	if err != nil {
 		return out, err
 	}
@@ -133,7 +133,7 @@ func (r *replanner) getCatalogue(ctx context.Context, _ contracts.Principal, in 
 }
 
 func (r *replanner) getPolicy(ctx context.Context, _ contracts.Principal, in contracts.NameInput) (out contracts.Policy, _ error) {
-	rec, err := r.named(ctx, "policy", in.Name, rules.PolicyID(in.Name))
+	rec, err := r.readTerms(ctx, "policy", in.Name, rules.PolicyID(in.Name))
 	if err != nil {
 		return out, err
 	}
@@ -141,7 +141,7 @@ func (r *replanner) getPolicy(ctx context.Context, _ contracts.Principal, in con
 }
 
 func (r *replanner) getBudget(ctx context.Context, _ contracts.Principal, in contracts.NameInput) (out contracts.Budget, _ error) {
-	rec, err := r.named(ctx, "budget", in.Name, rules.BudgetID(in.Name))
+	rec, err := r.readTerms(ctx, "budget", in.Name, rules.BudgetID(in.Name))
 	if err != nil {
 		return out, err
 	}

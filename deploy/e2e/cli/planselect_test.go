@@ -50,7 +50,7 @@ func TestAMistakeInAPlanFileNamesItsLine(t *testing.T) {
 		costing("1e999999999"):           "standard input:8: " + node + `usage.request: "1e999999999": a decimal has 64 digits at most`,
 		costing("0,8"):                   "standard input:8: " + node + "usage.request: a comma",
 		costing("-1"):                    "standard input:8: " + node + "usage.request: this cannot be negative", // the server finds these two
-		costing("1", "workload: a b"):    "standard input:10: " + node + "workload: expected string to be an identifier",
+		costing("1", "workload: a b"):    "standard input:10: " + node + "workload: the value must be an identifier",
 		costing("1", `"\e[2J": x`):       `standard input:10: proposals[0].nodes[0]: unknown field "\x1b[2j"`,
 		"justification: why":             "standard input has no proposals",
 		costing("1") + "\npolicy: loose": "standard input:11: there is no policy named loose",

@@ -34,7 +34,7 @@ func (c Resume) apply(st *step) error {
 	case r.Requester != c.By.Name:
 		return refuse(contracts.Forbidden, r, "request %s can be resumed only by its requester, %s", r.ID, r.Requester)
 	case !r.State.Resolved():
-		return refuse(contracts.NotResolved, r, "request %s is still %s; wait for it with get and wait_ms", r.ID, r.State)
+		return refuse(contracts.NotResolved, r, "request %s is still %s; wait until it is resolved, and then resume it", r.ID, r.State)
 	case r.Resumed != nil && r.Resumed.KeySHA256 != key:
 		const detail = "request %s was resumed under another key, and whoever has that key may have acted; do not act on it again"
 		return refuse(contracts.AlreadyResumed, r, detail, r.ID)

@@ -64,11 +64,12 @@ func (l *Lineage) checkDispatchable() error {
 	case idle != nil:
 		return idle
 	case a.Status == contracts.ApprovalRequired:
-		return l.refuse(contracts.WrongState, "the plan waits for a person, on request %s; wait for it with get", l.Pending()[0])
+		return l.refuse(contracts.WrongState, "the plan is waiting for a person to decide request %s; try again after the decision", l.Pending()[0])
 	case a.Status != contracts.Authorized:
-		return l.refuse(contracts.WrongState, "the plan's authority is rejected (%s); replan with authority_refused, or cancel", a.Reason)
+		const detail = "the plan was not authorized (%s); replan with the trigger authority_refused, or cancel the lineage"
+		return l.refuse(contracts.WrongState, detail, a.Reason)
 	case a.Next == "":
-		return l.refuse(contracts.WrongState, "nothing in the plan follows its last failure; replan, or cancel")
+		return l.refuse(contracts.WrongState, "nothing in the plan follows its last failure; replan, or cancel the lineage")
 	}
 	return nil
 }

@@ -72,7 +72,8 @@ func (st *step) acquireTask(task *Task) error {
 	// Count the task's own share even before it exists. Otherwise the task's next lineage would be
 	// refused.
 	if _, has := l.Account[l.TaskID()]; len(l.Account) > maxShares || (len(l.Account) == maxShares && !has) {
-		return l.refuse(contracts.LimitReached, "this account spans %d scopes, which is the limit", maxShares)
+		const detail = "changes of scope have joined %d tasks into one account, which is the limit; start the work as a new task"
+		return l.refuse(contracts.LimitReached, detail, maxShares)
 	}
 	st.putTask(Task{Holder: l.ID})
 	return nil

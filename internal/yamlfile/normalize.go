@@ -59,6 +59,9 @@ func normalize(text string) (out []byte, line int, err error) {
 	for text != "" {
 		source, rewritten := s.next(text)
 		if ambiguous(source, text[len(source):], s.parent) {
+			if strings.HasPrefix(source, "```") {
+				return nil, lineAt(out, len(out)), errFence
+			}
 			return nil, lineAt(out, len(out)), errAmbiguous
 		}
 		out = append(out, rewritten...)

@@ -77,6 +77,7 @@ var (
 	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 	errNotUTF8      = errors.New("this line is not UTF-8 text; save the file as UTF-8")
+	errFence        = errors.New("a Markdown fence is not part of YAML or JSON; remove it")
 	errNoBreakSpace = errors.New("a no-break space is used in place of a space; type the spaces on this line again")
 )
 
@@ -85,7 +86,7 @@ var commonCauses = []struct {
 	pattern *regexp.Regexp
 	err     error
 }{
-	{regexp.MustCompile("(?m)^```"), errors.New("a Markdown fence is not part of YAML or JSON; remove it")},
+	{regexp.MustCompile("(?m)^```"), errFence},
 	{regexp.MustCompile(`(?m)(^|[:-]) *\x{A0}`), errNoBreakSpace},
 	{regexp.MustCompile(`(?m)^[ \t]*//`), errors.New("a comment starts with #, not with //; replace the slashes")},
 }

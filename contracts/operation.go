@@ -3,6 +3,7 @@ package contracts
 import (
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // Operation describes one API call, independently of the transport that carries it.
@@ -40,6 +41,27 @@ func (o Operation) Subject(principal string) string {
 
 // Allows reports whether a principal of the given kind may make the call.
 func (o Operation) Allows(kind Kind) bool { return slices.Contains(o.Kinds, kind) }
+
+// CheckKind returns nil if the kind of p may make the call. Otherwise it returns a [Problem] with the
+// code [Forbidden], which says who may.
+func (o Operation) CheckKind(p Principal) error {
+	if o.Allows(p.Kind) {
+		return nil
+	}
+	allowed := make([]string, len(o.Kinds))
+	for i, kind := range o.Kinds {
+		allowed[i] = kind.withArticle()
+	}
+	const detail = "%s is %s, and may not %s; use the token of %s"
+	return Forbidden.Errorf(detail, p.Name, p.Kind.withArticle(), strings.ToLower(o.Summary), strings.Join(allowed, " or "))
+}
+
+func (k Kind) withArticle() string {
+	if k == Host {
+		return "a host"
+	}
+	return "an " + string(k)
+}
 
 // Operations returns every operation of the API.
 func Operations() []Operation { return slices.Clone(operations) }

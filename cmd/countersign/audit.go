@@ -52,7 +52,7 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify FILE --key audit.pub",
 		Short: "Check an export's hash chain and signature, without a server",
-		Args:  cobra.ExactArgs(1),
+		Args:  argsOfUsage,
 		RunE: func(_ *cobra.Command, args []string) error {
 			key, err := datadir.ReadAuditPublicKey(keyFile)
 			if err != nil {

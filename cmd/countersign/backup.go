@@ -101,7 +101,7 @@ with 'countersign held confirm'. The principal admin gets a new token, which is 
 to the data folder.`,
 		Example: `  countersign restore monday.backup --data /var/lib/countersign
   countersign restore monday.backup --data cluster/data --nats-url tls://127.0.0.1:4222`,
-		Args: cobra.ExactArgs(1),
+		Args: argsOfUsage,
 	}
 	config := a.storeFlags(cmd)
 	replicas := cmd.Flags().Int("replicas", 0, "the number of copies to keep of each stored record (default 3 on a cluster)")

@@ -33,7 +33,7 @@ Give the limit with --amount and --currency. Or give --catalogue, --candidate an
 ` + setCommandHelp,
 		Example: `  countersign budget set --as admin demo --amount 10 --currency USD --catalogue models
   countersign budget set --as admin summary --catalogue models --candidate large --usage input_token=50000,output_token=4000`,
-		Args:              cobra.RangeArgs(1, 2),
+		Args:              argsOfUsage,
 		ValidArgsFunction: fileAfter(a.completeBudgets()),
 	}
 	in, flags := &input[contracts.Budget]{cmd: cmd}, cmd.Flags()
@@ -87,7 +87,7 @@ func (a *app) budgetShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show NAME",
 		Short:             "Show a budget",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeBudgets(),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			b, err := c.GetBudget(ctx, args[0])

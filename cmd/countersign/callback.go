@@ -49,7 +49,7 @@ func (a *app) callbackRetryCommand() *cobra.Command {
 		Short: "Post a request's callback again now",
 		Long: `Post the callback of the request with this ID now, without waiting for the next scheduled
 attempt. The exit status is 1 unless the endpoint accepts the callback.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			out, err := c.RetryCallback(ctx, args[0])
@@ -73,7 +73,7 @@ func (a *app) callbackAbandonCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "abandon ID --evidence TEXT",
 		Short:             "Stop posting a request's callback, without changing the request's outcome",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			out, err := c.AbandonCallback(ctx, contracts.EvidenceInput{ID: args[0], Evidence: evidence})

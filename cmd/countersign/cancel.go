@@ -14,7 +14,7 @@ func (a *app) cancelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "cancel ID",
 		Short:             "Cancel an unresolved request, and the run that it belongs to",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeRequests(contracts.StatePending),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			r, err := findRequest(ctx, c, args[0])

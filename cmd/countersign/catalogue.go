@@ -44,7 +44,7 @@ FILE is a YAML or JSON file, or - for standard input. For example:
       prices:
         input_token:  {amount: 3, per: 1_000_000}
         output_token: {amount: 15, per: 1_000_000}`,
-		Args:              exactly(2),
+		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
 	}
 	in := &input[catalogueFile]{cmd: cmd}
@@ -75,7 +75,7 @@ func (a *app) catalogueShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show NAME [CANDIDATE...]",
 		Short:             "List a catalogue's prices, or show the named models and tools in full",
-		Args:              cobra.MinimumNArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			catalogue, err := c.GetCatalogue(ctx, args[0])

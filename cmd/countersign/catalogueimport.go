@@ -38,7 +38,7 @@ becomes a candidate whose id is the model's name.
 If a model's price rises with the size of a call, the highest price is used. A model is
 skipped if it has no price, or is billed in units that catalogues do not support.`,
 		Example:           "  countersign catalogue import --as admin models model_prices_and_context_window.json --valid-for 30d",
-		Args:              exactly(2),
+		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -20,7 +20,7 @@ named data contains the keys and the tokens of admin, agent and host. Every mach
 runs 'countersign serve' needs a copy of that subfolder.`,
 		Example: `  countersign cluster init trial
   countersign cluster init production --nodes a.example.com,b.example.com,c.example.com`,
-		Args: cobra.ExactArgs(1),
+		Args: argsOfUsage,
 		RunE: func(_ *cobra.Command, args []string) error {
 			layout, err := services.InitCluster(args[0], nodes)
 			if err != nil {

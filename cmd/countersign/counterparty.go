@@ -28,7 +28,7 @@ func (a *app) counterpartySetCommand() *cobra.Command {
 		Short:   "Record a counterparty, or add to its record",
 		Example: `  countersign counterparty set --as admin Acme --contract signed --evidence "MSA 2030-114" \
     --destination mail:orders@example.com`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -117,7 +117,7 @@ func (a *app) counterpartyShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show NAME",
 		Short:             "Show a recorded counterparty",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			p, err := c.GetCounterparty(ctx, args[0])

@@ -66,7 +66,7 @@ func (a *app) decideCommand(verb, short string, in *decision) *cobra.Command {
 		Use:               verb + " ID",
 		Short:             short,
 		Long:              short + ".\n\n" + decideHelp,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeRequests(contracts.StatePending),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID = args[0]
@@ -79,6 +79,14 @@ func (a *app) decideCommand(verb, short string, in *decision) *cobra.Command {
 }
 
 func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
+	// A program's token cannot decide, so say that before asking anyone to read and confirm.
+	self, err := c.Whoami(ctx)
+	if err != nil {
+		return err
+	}
+	if err := contracts.ApprovalDecide.CheckKind(*self); err != nil {
+		return err
+	}
 	r, err := findRequest(ctx, c, in.ID)
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func (a *app) evidenceCommand(
 	cmd := &cobra.Command{
 		Use:               verb + " ID --evidence TEXT",
 		Short:             short,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeObligations(),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			o, err := findObligation(ctx, c, args[0])

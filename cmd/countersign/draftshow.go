@@ -18,7 +18,7 @@ func (a *app) draftShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show a message in full, with its decision and its delivery",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeObligations(),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			switch o, err := findObligation(ctx, c, args[0]); {

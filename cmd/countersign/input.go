@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/countersign/countersign/cmd/countersign/internal/document"
 	"github.com/countersign/countersign/contracts"
@@ -109,21 +108,6 @@ func usageFlag(cmd *cobra.Command, usage *contracts.Usage, what string) {
 		}
 		return nil
 	})
-}
-
-// exactly returns a validator that requires n arguments and rejects empty string flags. An unset
-// variable in a script leaves a flag empty, which would otherwise be treated as if the flag were
-// absent.
-func exactly(n int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		err := cobra.ExactArgs(n)(cmd, args)
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			if f.Changed && f.Value.Type() == "string" && f.Value.String() == "" {
-				err = fmt.Errorf("--%s is empty; give it a value, or leave the flag out", f.Name)
-			}
-		})
-		return err
-	}
 }
 
 // fileAfter returns a completion function that uses first for a command's first argument, and

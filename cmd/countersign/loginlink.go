@@ -18,7 +18,7 @@ func (a *app) loginLinkCommand() *cobra.Command {
 		Long: `Print a one-time link that signs you in to the inbox, which is the web application where
 people decide requests. An admin may give a NAME to make a link for another person.`,
 		Example:           "  countersign login-link --as admin\n  countersign login-link --as admin reviewer --valid-for 2d",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.Name = strings.Join(args, "")

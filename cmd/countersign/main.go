@@ -79,6 +79,7 @@ func run() int {
 }
 
 func (a *app) root() *cobra.Command {
+	var showVersion bool
 	root := &cobra.Command{
 		Use:   "countersign",
 		Short: "Get a person's approval before an AI agent acts",
@@ -103,7 +104,14 @@ pass --as agent to ask and --as admin to decide. Elsewhere, pass --url and --tok
 			a.started = err == nil
 			return err
 		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if showVersion {
+				return a.printVersion()
+			}
+			return cmd.Help()
+		},
 	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.url, "url", "",
 		"the server's http:// or nats:// `URL` (default the address in the data folder, or "+defaultURL+")")

@@ -33,7 +33,7 @@ func (a *app) planListCommand() *cobra.Command {
 		Use:     "list",
 		Short:   "List lineages, which record the plans tried for a piece of work",
 		Example: "  countersign plan list --as admin --unreconciled",
-		Args:    exactly(0),
+		Args:    argsAndNoEmptyFlags,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.ListLineages(ctx, in)
 			if err != nil {
@@ -70,7 +70,7 @@ func (a *app) planCalibrationCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "calibration",
 		Short: "Show the 95th percentile of reported usage and latency for each model and tool",
-		Args:  exactly(0),
+		Args:  argsAndNoEmptyFlags,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			page, err := c.Calibration(ctx, in)
 			if err != nil {

@@ -20,7 +20,7 @@ with the budget, and what happened when it ran.
 
 With --json, the output includes the lineage's hash chain, which 'plan verify' can check
 without a server.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeLineages(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			x, err := c.Explain(ctx, args[0])

@@ -16,7 +16,7 @@ func (a *app) planPermitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "permit ID",
 		Short:             "Get a short-lived permit to dispatch a plan's next node, and print its id",
-		Args:              exactly(1),
+		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			permit, err := c.Permit(ctx, args[0])
@@ -46,7 +46,7 @@ cannot mistake it for a dispatch.`,
 			if in.Key != "" && in.Permit == "" {
 				return errors.New("--key repeats the dispatch of one permit, so it needs --permit")
 			}
-			return exactly(1)(cmd, args)
+			return argsAndNoEmptyFlags(cmd, args)
 		},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID, in.Key = args[0], cmp.Or(in.Key, rand.Text())
@@ -104,7 +104,7 @@ func (a *app) planReportCommand() *cobra.Command {
 If you cannot tell whether the node had its effect, use outcome_unknown. That blocks the
 lineage, and its task cannot continue until someone runs 'plan reconcile'.`,
 		Example:           "  countersign plan report --as host $id success --usage input_token=11800,output_token=1450 --latency 2.5s",
-		Args:              exactly(2),
+		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: a.completeIDAndOutcome(contracts.LineageActive, append(knownOutcomes, "outcome_unknown")...),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID, in.Outcome = args[0], contracts.Outcome(args[1])
@@ -151,7 +151,7 @@ func (a *app) planCancelCommand() *cobra.Command {
 
 If a node was dispatched and has not been reported, its outcome is unknown. The lineage
 is then blocked, and its task cannot continue until someone runs 'plan reconcile'.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID = args[0]
@@ -168,7 +168,7 @@ func (a *app) planReconcileCommand() *cobra.Command {
 		Use:               "reconcile ID OUTCOME --evidence TEXT",
 		Short:             "Record the real result of a node whose outcome is unknown, to unblock its task",
 		Example:           `  countersign plan reconcile --as admin $id execution_failed --evidence "The provider's log has no such call"`,
-		Args:              exactly(2),
+		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: a.completeIDAndOutcome(contracts.LineageBlocked, knownOutcomes...),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.ID, in.Outcome = args[0], contracts.Outcome(args[1])

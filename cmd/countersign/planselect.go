@@ -76,7 +76,7 @@ qualifies.
 
 ` + planFileHelp,
 		Example: "  countersign plan select --as agent plans.yaml --catalogue models",
-		Args:    exactly(1),
+		Args:    argsAndNoEmptyFlags,
 	}
 	in := &input[planFile]{cmd: cmd}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {

@@ -15,7 +15,7 @@ func (a *app) planShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show a lineage, with its current plan and how much of the budget is reserved",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeLineages(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if history {

@@ -35,7 +35,7 @@ that replace it. The plan's costs count against what the task may spend under th
 
 ` + authorityHelp + "\n\n" + planFileHelp,
 		Example: "  id=$(countersign plan start --as host plans.yaml --budget demo --task report-42)",
-		Args:    exactly(1),
+		Args:    argsAndNoEmptyFlags,
 	}
 	in := &input[planFile]{cmd: cmd}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -75,7 +75,7 @@ plan is current. If others may replan the same lineage, pass the head that you l
 ` + authorityHelp,
 		Example: `  countersign plan replan --as host $id recovery.yaml --justification "The small model timed out"
   countersign plan replan --as host $id plans.yaml --trigger stale_evidence --head $head`,
-		Args:              exactly(2),
+		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: fileAfter(a.completeLineages(contracts.LineageActive)),
 	}
 	in := &input[planFile]{cmd: cmd}

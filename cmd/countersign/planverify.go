@@ -37,7 +37,7 @@ Someone who can rewrite the whole chain can also rewrite its head, which is the 
 its newest entry. To detect that, keep a copy of a head elsewhere, and pass it as
 --head. The check then proves that this entry and all earlier entries are unchanged.`,
 		Example: "  countersign plan verify --as admin $id\n  countersign plan verify lineage.json --head $head",
-		Args:    exactly(1),
+		Args:    argsAndNoEmptyFlags,
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			ids, _ := a.completeLineages("")(cmd, args, prefix)
 			return ids, cobra.ShellCompDirectiveDefault

@@ -31,7 +31,7 @@ need a person's approval whatever they cost. The flags --tie-breaker, --deny,
 
 ` + setCommandHelp,
 		Example:           "  countersign policy set --as admin careful --tie-breaker lower_maximum --approve-tool shell",
-		Args:              cobra.RangeArgs(1, 2),
+		Args:              argsOfUsage,
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
 	}
 	in := &input[contracts.Policy]{cmd: cmd}
@@ -85,7 +85,7 @@ func (a *app) policyShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show NAME",
 		Short:             "Show a policy",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			p, err := c.GetPolicy(ctx, args[0])

@@ -35,7 +35,7 @@ once, and cannot be shown again. The kind decides what the principal may do:
   admin     A person who may do what operators and hosts may, and who also manages
             principals, prices and budgets.`,
 		Example:           "  countersign principal add --as admin treasurer --kind operator --role finance --nats-context treasurer",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.Name = args[0]
@@ -101,7 +101,7 @@ func (a *app) principalUpdateCommand() *cobra.Command {
 		Long: `Change a principal's roles, platforms, contact details or share of the server's limits.
 Each flag that you give replaces the stored value. An empty value, as in --role "",
 clears it.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -134,7 +134,7 @@ func (a *app) principalRotateCommand() *cobra.Command {
 		Long: `Replace a principal's token, print the new one, and close the principal's connections.
 If you use --as and the data folder has a token file for that principal, the file is
 updated too.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if dir, err := a.dir(); err == nil && a.as != "" {
@@ -152,7 +152,7 @@ func (a *app) principalRevokeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "revoke NAME",
 		Short:             "Disable a principal permanently, and close its connections",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			p, err := c.RevokePrincipal(ctx, args[0])

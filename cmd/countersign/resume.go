@@ -24,7 +24,7 @@ refused.
 
 ` + gateHelp,
 		Annotations:       map[string]string{gateAnnotation: "yes"},
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeRequests(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if wait {

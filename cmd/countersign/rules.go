@@ -61,7 +61,7 @@ folder, and why. The tool is not run, and no server is needed.
 ARGUMENTS is the tool's input, as a JSON object, @FILE, or @- for standard input.`,
 		Example: `  countersign rules test --rules rules.yaml Bash '{"command": "git status; rm -r src"}'`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if err := cobra.RangeArgs(1, 2)(cmd, args); err != nil || len(args) == 1 {
+			if err := argsOfUsage(cmd, args); err != nil || len(args) == 1 {
 				return err
 			}
 			return jsonFlag{&call.Arguments, a.in}.Set(args[1])

@@ -42,7 +42,7 @@ func (a *app) runShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show a run, with its open requests and its saved checkpoint",
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			r, err := c.GetRun(ctx, args[0])
@@ -79,7 +79,7 @@ collected can no longer be used.
 
 A request that was opened without a run has a run of its own, with the same id as the
 request.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			r, err := c.CancelRun(ctx, contracts.CancelInput{ID: args[0], Reason: reason})

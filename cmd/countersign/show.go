@@ -20,7 +20,7 @@ func (a *app) showCommand() *cobra.Command {
 		Short: "Show a request in full",
 		Long: `Show a request in full. Invisible and control characters are printed as escapes, such as
 \u202e.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeRequests(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if history {

@@ -19,10 +19,13 @@ func (a *app) versionCommand() *cobra.Command {
 "+dirty" means that the checkout had uncommitted changes. "devel" means that the
 build recorded no commit; "make build" records it in any git checkout.`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return a.printResult(map[string]string{"version": version(), "go": runtime.Version()}, "countersign %s (%s)", version(), runtime.Version())
-		},
+		RunE: func(*cobra.Command, []string) error { return a.printVersion() },
 	}
+}
+
+func (a *app) printVersion() error {
+	versions := map[string]string{"version": version(), "go": runtime.Version()}
+	return a.printResult(versions, "countersign %s (%s)", version(), runtime.Version())
 }
 
 // version names the source that this binary was built from. For a checkout, the go command records a

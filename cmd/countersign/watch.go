@@ -27,7 +27,7 @@ FILTER selects events. It has the form SERVICE, SERVICE.EVENT or SERVICE.EVENT.O
 such as approval or approval.expired.`,
 		Example: `  countersign watch --as admin
   countersign watch --as agent approval.expired --durable expiries`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              argsOfUsage,
 		ValidArgsFunction: completeFilters,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			filter := strings.Join(args, "")

@@ -142,10 +142,10 @@ func call[In, Out any](ctx context.Context, c *Client, op contracts.Op[In, Out],
 // mayCall returns an error if the client's kind may not use op. NATS would drop such a call without
 // an answer, so it would otherwise time out.
 func (c *Client) mayCall(op contracts.Operation) error {
-	if kind := c.self.Kind; kind != "" && !op.Allows(kind) {
-		return contracts.Forbidden.Errorf("%s is of kind %s, and %s.%s is for %v", c.self.Name, kind, op.Service, op.Verb, op.Kinds)
+	if c.self.Kind == "" { // Connect has not yet learned the kind.
+		return nil
 	}
-	return nil
+	return op.CheckKind(c.self)
 }
 
 // unanswered converts a failure to get an answer into ErrUnavailable. It returns a refusal,

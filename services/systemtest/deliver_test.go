@@ -97,7 +97,7 @@ func TestDeliverSaysWhyItCanNeverSend(t *testing.T) {
 		want         error
 		says         string
 	}{
-		{"agent", "bot", client.ErrForbidden, "of kind agent"},
+		{"agent", "bot", client.ErrForbidden, "is an agent, and may not"},
 		{"host", "bto", client.ErrInvalid, "no platform named bto"},
 		{"host", "mail", client.ErrInvalid, "is not external"},
 		{"narrow", "bot", client.ErrForbidden, "may use the platforms other"},

@@ -168,5 +168,7 @@ func TestApproveSaysWhyItCannotDecide(t *testing.T) {
 
 	own := w.open(contracts.OpenInput{})
 	w.run("agent", "approve", own.ID, "--digest", own.Digest).exits(1).says("forbidden")
+	run(t, withInput(w.As("agent", "approve", own.ID), "y\n")).exits(1).printsOnly("").
+		says("agent is an agent, and may not decide a request; use the token of an operator or an admin")
 	w.undecided(own.ID)
 }

@@ -16,7 +16,10 @@ func TestVersionNeedsNoServer(t *testing.T) {
 	if v["version"] != "devel" && !strings.HasPrefix(v["version"], "v") {
 		t.Errorf("the version is %q", v["version"])
 	}
-	run(t, bare(t, "version")).exits(0).printsOnly("countersign " + v["version"] + " (" + v["go"] + ")\n")
+	for _, spelling := range []string{"version", "--version"} {
+		run(t, bare(t, spelling)).exits(0).printsOnly("countersign " + v["version"] + " (" + v["go"] + ")\n")
+	}
+	equal(t, "--version --json", run(t, bare(t, "--version", "--json")).exits(0).Stdout, run(t, bare(t, "version", "--json")).Stdout)
 }
 
 func TestAMistakeInUsageExitsTwoAndPointsToTheHelp(t *testing.T) {
@@ -26,7 +29,11 @@ func TestAMistakeInUsageExitsTwoAndPointsToTheHelp(t *testing.T) {
 	for line, want := range map[string][]string{
 		"aprove":                             {"Did you mean this?\napprove\n", "'countersign --help'"},
 		"principal remove":                   {"unknown command", "'countersign principal --help'"},
-		"approve":                            {"'countersign approve --help'"},
+		"approve":                            {"missing ID; the usage is: countersign approve ID [flags]\n", "'countersign approve --help'"},
+		"plan reconcile":                     {"missing ID and OUTCOME;"},
+		"plan replan " + absentID:            {"missing FILE;"},
+		"budget set a b c":                   {"too many arguments; the usage is: countersign budget set NAME [FILE]"},
+		"catalogue show":                     {"missing NAME;"},
 		"approve " + absentID + " --yes":     {"unknown flag: --yes"},
 		"ask Deploy it?":                     {"in quotes"},
 		"ask Deploy? --title Deploy?":        {"once"},

@@ -47,8 +47,8 @@ func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In
 		if err != nil {
 			return nil, err
 		}
-		if !op.Allows(caller.Kind) {
-			return nil, contracts.Forbidden.Errorf("%s is of kind %s, and %s.%s is for %v", c.caller, caller.Kind, op.Service, op.Verb, op.Kinds)
+		if err := op.CheckKind(caller); err != nil {
+			return nil, err
 		}
 		var in In
 		if err := input().Decode(c.msg.Data, &in); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,8 +17,8 @@ import (
 
 const gateHelp = `If the request is approved, the command prints the approved content, which the approver
 may have edited, and exits with 0. Otherwise the exit status is 3 if the request was
-rejected or changes were requested, 4 if it expired, 5 if it was cancelled, 1 for an
-error, and 2 for wrong usage. This help also exits with 2, so that a script cannot
+rejected or denied or changes were requested, 4 if it expired, 5 if it was cancelled, 1
+for an error, and 2 for wrong usage. This help also exits with 2, so that a script cannot
 mistake it for an approval.`
 
 func (a *app) askCommand() *cobra.Command {
@@ -29,18 +30,29 @@ func (a *app) askCommand() *cobra.Command {
 		Long: `Open a request for a person to decide, and wait for the answer. The command keeps
 waiting if the server restarts or the request is escalated.
 
+With --action, give no TITLE. The content is then the action's arguments, and your rule
+set chooses the title and the approvers. It may also allow or deny the action at once.
+
 If you interrupt the command, it cancels the request. With --key, the request stays open
 instead, and running the same command again continues to wait for it.
 
 ` + gateHelp,
 		Example: `  countersign ask --as agent "Deploy v2 to production?" --timeout 15m && ./deploy
-  countersign ask "Refund order 1042?" --content @refund.json --role finance --quorum 2`,
+  countersign ask "Refund order 1042?" --content @refund.json --role finance --quorum 2
+  proof=$(countersign ask --action refund --content @refund.json --proof)`,
 		Annotations:       map[string]string{gateAnnotation: "yes"},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && !cmd.Flags().Changed("title") {
+			switch titleFlag := cmd.Flags().Changed("title"); {
+			case cmd.Flags().Changed("action"):
+				if len(args) > 0 || titleFlag {
+					return errors.New("the rule set writes the title of an action; leave it out, and give the arguments with --content")
+				}
+			case a.proofOnly:
+				return errors.New("--proof needs --action, because only an action gets a proof")
+			case len(args) == 1 && !titleFlag:
 				in.Title = args[0]
-			} else if len(args) > 0 || in.Title == "" {
+			case len(args) > 0 || in.Title == "":
 				return errors.New("give the question once, in quotes: as the argument, or with --title")
 			}
 			return refuseEmptyFlags(cmd, in.Quorum)
@@ -52,11 +64,16 @@ instead, and running the same command again continues to wait for it.
 					return errors.New("--text: the text is not UTF-8; convert it, and check that it was not cut inside a character")
 				}
 			}
+			if in.Action != "" && in.Content == nil {
+				in.Content = json.RawMessage("{}")
+			}
 			return a.ask(ctx, c, in)
 		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&in.Title, "title", "", "the `question` to ask, as an alternative to the TITLE argument")
+	flags.StringVar(&in.Action, "action", "", "ask for the action with this `name` in your rule set, with --content as its arguments")
+	a.proofFlag(cmd)
 	flags.Var(jsonFlag{&in.Content, a.in}, "content", "the content to be approved, as JSON, @FILE, or @- for standard input")
 	flags.StringVar(&text, "text", "", "the content to be approved, as plain `text`")
 	flags.Var((*millis)(&in.TimeoutMS), "timeout", "how long people have to decide, such as 90s, 15m or 7d (default 24h)")
@@ -85,15 +102,21 @@ instead, and running the same command again continues to wait for it.
 	flags.BoolVar(&in.DistinctFromPrevious, "distinct-from-previous", false,
 		"do not let anyone who signed the run's previous request decide this one")
 	cmd.MarkFlagsMutuallyExclusive("content", "text")
+	cmd.MarkFlagsMutuallyExclusive("action", "text")
 	completeWith(cmd, "kind", "approve", "review")
+	a.completeFlag(cmd, "action", actionNames)
 	return cmd
+}
+
+func (a *app) proofFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.proofOnly, "proof", false, "print the proof of an approved action instead of its content; --json prints both")
 }
 
 // refuseEmptyFlags returns an error if a flag was given a value that the server would treat as
 // absent. An unset variable in a script, as in --role "$ROLE", must not open a request that anyone
 // may decide.
 func refuseEmptyFlags(cmd *cobra.Command, quorum int) error {
-	for _, name := range []string{"role", "on-behalf-of", "callback", "run", "key", "text"} {
+	for _, name := range []string{"action", "role", "on-behalf-of", "callback", "run", "key", "text"} {
 		if f := cmd.Flags().Lookup(name); f != nil && f.Changed && f.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave the flag out", name)
 		}
@@ -109,6 +132,9 @@ func refuseEmptyFlags(cmd *cobra.Command, quorum int) error {
 func (a *app) ask(ctx context.Context, c *client.Client, in contracts.OpenInput) error {
 	var waiting string
 	out, err := c.Ask(ctx, in, a.progressOptions(&waiting)...)
+	if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.Denied {
+		out = deniedOutcome(ctx, c, problem)
+	}
 	if ctx.Err() != nil && out == nil && waiting != "" && in.Key == "" {
 		// No process is left to act on the answer, so people should not be asked for one.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
@@ -125,6 +151,17 @@ func (a *app) ask(ctx context.Context, c *client.Client, in contracts.OpenInput)
 	return a.printOutcome(out, err)
 }
 
+// deniedOutcome returns the outcome of a request that a rule has denied, so that a denial is printed
+// like any other outcome. If the request cannot be read, the outcome lacks its details.
+func deniedOutcome(ctx context.Context, c *client.Client, denial *contracts.Problem) *contracts.Resumption {
+	out := &contracts.Resumption{ID: denial.RecordID, Outcome: contracts.StateDenied, Signers: []string{}}
+	out.Rule = &contracts.Rule{Text: denial.Detail}
+	if r, err := c.Get(ctx, denial.RecordID); err == nil {
+		out.Digest, out.RunID, out.Branch, out.Action, out.Rule = r.Digest, r.RunID, r.Branch, r.Action, r.Rule
+	}
+	return out
+}
+
 // progressOptions returns options that log the progress of a wait. They store the id of the request
 // that is being waited for in *waiting.
 func (a *app) progressOptions(waiting *string) []client.AskOption {
@@ -138,6 +175,10 @@ func (a *app) progressOptions(waiting *string) []client.AskOption {
 			if r.EscalatedFrom != "" {
 				a.logf("Nobody decided in time; escalated to the role %s.", r.Role)
 			}
+			if r.Action != "" {
+				a.logf(`"%s" needs the approval of %s.`, r.Title, formatApprovers(r))
+			}
+			a.logWarnings(r)
 			if r.State == contracts.StateQueued {
 				a.logf("Request %s is queued behind another request of the same run.", r.ID)
 				return
@@ -165,44 +206,4 @@ func (a *app) deciderFlags(r *contracts.Request) string {
 	default:
 		return a.dataFlag() + " --as OPERATOR"
 	}
-}
-
-// printOutcome prints how a request ended. It returns nil only if the request was approved, and
-// returns err if there is no outcome.
-func (a *app) printOutcome(out *contracts.Resumption, err error) error {
-	if out == nil {
-		return err
-	}
-	status, verdict := exitFailed, "Not approved: "+string(out.Outcome)
-	switch out.Outcome {
-	case contracts.StateApproved:
-		status, verdict = 0, "Approved by "+strings.Join(out.Signers, ", ")
-	case contracts.StateRejected:
-		status, verdict = exitRejected, "Rejected by "+out.Decision.By
-	case contracts.StateChangesRequested:
-		status, verdict = exitRejected, "Changes requested by "+out.Decision.By
-	case contracts.StateExpired:
-		status, verdict = exitExpired, "Expired: nobody decided in time"
-	case contracts.StateCancelled:
-		status, verdict = exitCancelled, "Cancelled"
-	}
-	if out.EscalatedTo != "" {
-		verdict += "; it was escalated to request " + out.EscalatedTo
-	}
-	if out.Decision != nil && out.Decision.Comment != "" {
-		a.logf("%s: %s", verdict, out.Decision.Comment)
-	} else {
-		a.logf("%s.", verdict)
-	}
-
-	var printErr error
-	if a.json {
-		printErr = writeJSON(a.out, out)
-	} else if len(out.Content) > 0 {
-		printErr = writeJSON(a.out, out.Content)
-	}
-	if printErr != nil || status == 0 {
-		return printErr
-	}
-	return exitStatus(status)
 }

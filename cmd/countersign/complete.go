@@ -41,23 +41,62 @@ func (a *app) completeObligations() cobra.CompletionFunc {
 	})
 }
 
+// lister fetches completions from the server.
+type lister func(context.Context, *client.Client) ([]cobra.Completion, error)
+
+func ruleSetNames(ctx context.Context, c *client.Client) (names []cobra.Completion, err error) {
+	page, err := c.ListRuleSets(ctx, contracts.ListRuleSetsInput{Limit: 500})
+	for i := 0; err == nil && i < len(page.Items); i++ {
+		names = append(names, page.Items[i].Name)
+	}
+	return names, err
+}
+
+// actionNames returns the names of the actions in the caller's rule set.
+func actionNames(ctx context.Context, c *client.Client) (names []cobra.Completion, err error) {
+	self, err := c.Whoami(ctx)
+	if err != nil || self.RuleSet == "" {
+		return nil, err
+	}
+	set, err := c.GetRuleSet(ctx, contracts.GetRuleSetInput{Name: self.RuleSet})
+	for i := 0; err == nil && i < len(set.Actions); i++ {
+		names = append(names, set.Actions[i].Name)
+	}
+	return names, err
+}
+
 // completeIDs completes a command's first argument with the ids that list fetches from the server.
-func (a *app) completeIDs(list func(context.Context, *client.Client) ([]cobra.Completion, error)) cobra.CompletionFunc {
+func (a *app) completeIDs(list lister) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
-		defer cancel()
-		if len(args) > 0 || a.readEnvironment(cmd) != nil {
+		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		c, err := a.connect(ctx, a.serverURL())
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		defer c.Close()
-		ids, err := list(ctx, c)
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+		return a.fetchCompletions(cmd, list)
 	}
+}
+
+// completeFlag completes the value of a flag with the names that list fetches from the server.
+func (a *app) completeFlag(cmd *cobra.Command, flag string, list lister) {
+	complete := func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return a.fetchCompletions(cmd, list)
+	}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
+}
+
+func (a *app) fetchCompletions(cmd *cobra.Command, list lister) ([]cobra.Completion, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
+	defer cancel()
+	if a.readEnvironment(cmd) != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	c, err := a.connect(ctx, a.serverURL())
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	defer c.Close()
+	ids, err := list(ctx, c)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }

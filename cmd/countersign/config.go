@@ -112,3 +112,6 @@ func withConfigLine(err error, configured *settings.Settings) error {
 // multiLineError marks an error that lists one problem on each line, so that printError keeps its
 // line breaks instead of escaping them.
 type multiLineError struct{ error }
+
+// Unwrap returns the marked error, so that --json can print a problem that has several lines.
+func (e multiLineError) Unwrap() error { return e.error }

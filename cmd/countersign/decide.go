@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -104,10 +105,22 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 			return err
 		}
 	}
+	before := r
 	r, err = c.Decide(ctx, in.DecideInput)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if r.Title != before.Title {
+		a.logf("The title is now: %s", r.Title)
+	}
+	a.logWarnings(r)
+	voted := slices.ContainsFunc(r.Votes, func(v contracts.Vote) bool { return v.By == c.Name() })
+	switch {
+	case r.State == contracts.StatePending && !voted:
+		err = a.printResult(r, "Your edit is saved, but it is not an approval. Request %s now needs %s.", r.ID, formatApprovers(r))
+	case r.State == contracts.StatePending && (r.Role != before.Role || r.Quorum != before.Quorum):
+		const text = "Your approval counts: %d of %d for request %s. After your edit, it needs %s."
+		err = a.printResult(r, text, len(r.Votes), r.Quorum, r.ID, formatApprovers(r))
 	case r.State == contracts.StatePending:
 		err = a.printResult(r, "Your approval counts: %d of %d for request %s.", len(r.Votes), r.Quorum, r.ID)
 	case r.State == contracts.StateChangesRequested:
@@ -141,6 +154,9 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 		view.block("Text", edit.Text)
 	} else {
 		view.jsonBlock("Your edit, which replaces the content", in.EditedContent)
+	}
+	if r.Action != "" && in.EditedContent != nil {
+		view.text.WriteString("\nThe rules judge your edit, and may ask other people.\n")
 	}
 	lineCount := strings.Count(view.text.String(), "\n")
 	fmt.Fprintf(&view.text, "\n%s the request in the %d lines above, as %s? [y/N] ", verdictPrompts[in.Verdict], lineCount, c.Name())

@@ -47,8 +47,10 @@ func formatLatency(ms *int64) string {
 	if ms == nil {
 		return ""
 	}
-	return (time.Duration(*ms) * time.Millisecond).String()
+	return milliseconds(*ms).String()
 }
+
+func milliseconds(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }
 
 // formatNonZero formats n in decimal, and returns "" for zero.
 func formatNonZero[N int | int64](n N) string {

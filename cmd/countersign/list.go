@@ -30,6 +30,12 @@ func (a *app) listCommand() *cobra.Command {
 						deadline = formatRelative(r.Deadline)
 					}
 				}
+				if settledByRule(&r) {
+					votes = "rule"
+				}
+				if inOwnWords(&r) {
+					r.Title = "(own words) " + r.Title
+				}
 				return []string{r.ID, string(r.State), r.Requester, r.Role, votes, deadline, r.Title}
 			})
 		}),
@@ -40,7 +46,8 @@ func (a *app) listCommand() *cobra.Command {
 	flags.StringVar(&in.RunID, "run", "", "list only requests of the run with this `id`")
 	flags.StringVar(&in.Key, "key", "", "list only requests that were opened with this idempotency `key`")
 	pageFlags(cmd, &in.Limit, &in.Cursor)
-	completeWith(cmd, "state", "queued", "pending", "approved", "rejected", "changes_requested", "expired", "cancelled", "superseded")
+	completeWith(cmd, "state",
+		"queued", "pending", "approved", "rejected", "changes_requested", "expired", "cancelled", "superseded", "denied")
 	return cmd
 }
 

@@ -24,7 +24,7 @@ import (
 const (
 	exitFailed    = 1
 	exitUsage     = 2
-	exitRejected  = 3 // A person rejected or requested changes, or no plan qualifies.
+	exitRejected  = 3 // A person rejected or requested changes, a rule denied an action, or no plan qualifies.
 	exitExpired   = 4
 	exitCancelled = 5 // A request was cancelled, or a draft was closed without being sent.
 	exitUnknown   = 6 // It is unknown whether a message was sent or a plan's node ran.
@@ -38,6 +38,9 @@ const gateAnnotation = "gate"
 type app struct {
 	url, token, as, data, tlsCA string
 	json                        bool
+
+	// proofOnly is the --proof flag of "ask" and "resume".
+	proofOnly bool
 
 	in          io.Reader
 	out, errOut io.Writer
@@ -126,8 +129,8 @@ pass --as agent to ask and --as admin to decide. Elsewhere, pass --url and --tok
 	addGroup(root, "Asking and deciding",
 		a.askCommand(), a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
 		a.cancelCommand(), a.resumeCommand(), a.watchCommand(), a.runCommand(), a.callbackCommand())
-	addGroup(root, "Approving commands and tool calls",
-		a.execCommand(), a.hookCommand(), a.mcpProxyCommand(), a.rulesCommand(), a.mcpCommand())
+	addGroup(root, "Actions and proofs", a.rulesCommand(), a.proofCommand())
+	addGroup(root, "Approving commands and tool calls", a.execCommand(), a.hookCommand(), a.mcpProxyCommand(), a.mcpCommand())
 	addGroup(root, "Outbound messages", a.draftCommand(), a.counterpartyCommand(), a.platformCommand())
 	addGroup(root, "Plans and budgets", a.planCommand(), a.catalogueCommand(), a.policyCommand(), a.budgetCommand())
 	addGroup(root, "Administration",

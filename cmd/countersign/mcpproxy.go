@@ -65,6 +65,7 @@ func (a *app) proxy(ctx context.Context, config mcpproxy.Config) error {
 	config.Connect = func(ctx context.Context) (*client.Client, error) { return a.connect(ctx, a.serverURL()) }
 	config.OnRequest = func(r *contracts.Request) {
 		if !r.State.Resolved() {
+			a.logWarnings(r)
 			a.logf("%s To decide: countersign approve%s %s", r.Title, a.deciderFlags(r), r.ID)
 		}
 	}

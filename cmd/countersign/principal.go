@@ -35,8 +35,14 @@ once, and cannot be shown again. The kind decides what the principal may do:
   admin     A person who may do what operators and hosts may, and who also manages
             principals, prices and budgets.`,
 		Example:           "  countersign principal add --as admin treasurer --kind operator --role finance --nats-context treasurer",
-		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(cmd *cobra.Command, args []string) error {
+			// An unset variable in a script must not add an agent that chooses its own approvers.
+			if cmd.Flags().Changed("ruleset") && in.RuleSet == "" {
+				return errors.New("--ruleset is empty; give it a value, or leave the flag out")
+			}
+			return argsOfUsage(cmd, args)
+		},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			in.Name = args[0]
 			// The server would treat 0 as an absent value, which means 100 percent.
@@ -49,10 +55,16 @@ once, and cannot be shown again. The kind decides what the principal may do:
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&in.Kind), "kind", "", "the principal's `kind`: agent, host, operator or admin")
 	detailFlags(cmd, &in.Roles, &in.Platforms, &in.Email, &in.SlackUser, &in.CapacityPercent)
+	a.ruleSetFlag(cmd, &in.RuleSet)
 	issuer.flags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("kind"))
 	completeWith(cmd, "kind", "agent", "host", "operator", "admin")
 	return cmd
+}
+
+func (a *app) ruleSetFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "ruleset", "", "bind the principal to the rule set with this `name`, which then chooses its approvers")
+	a.completeFlag(cmd, "ruleset", ruleSetNames)
 }
 
 func detailFlags(cmd *cobra.Command, roles, platforms *[]string, email, slackUser *string, percent *int) {
@@ -77,13 +89,13 @@ func (a *app) principalListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printPage(a, page, "principals", "NAME KIND STATE ROLES EMAIL CAPACITY", func(p contracts.Principal) []string {
+			return printPage(a, page, "principals", "NAME KIND STATE ROLES EMAIL CAPACITY RULESET", func(p contracts.Principal) []string {
 				state := "active"
 				if !p.RevokedAt.IsZero() {
 					state = "revoked"
 				}
 				capacity := fmt.Sprintf("%d%%", cmp.Or(p.CapacityPercent, 100))
-				return []string{p.Name, string(p.Kind), state, strings.Join(p.Roles, ","), p.Email, capacity}
+				return []string{p.Name, string(p.Kind), state, strings.Join(p.Roles, ","), p.Email, capacity, p.RuleSet}
 			})
 		}),
 	}
@@ -93,14 +105,14 @@ func (a *app) principalListCommand() *cobra.Command {
 
 func (a *app) principalUpdateCommand() *cobra.Command {
 	var in contracts.UpdatePrincipalInput
-	var email, slackUser string
+	var email, slackUser, ruleSet string
 	var percent int
 	cmd := &cobra.Command{
 		Use:   "update NAME",
-		Short: "Change a principal's roles, platforms, contact details or share of the limits",
-		Long: `Change a principal's roles, platforms, contact details or share of the server's limits.
-Each flag that you give replaces the stored value. An empty value, as in --role "",
-clears it.`,
+		Short: "Change a principal's roles, rule set, platforms, contact details or share of the limits",
+		Long: `Change a principal's roles, rule set, platforms, contact details or share of the server's
+limits. Each flag that you give replaces the stored value. An empty value, as in --role ""
+or --ruleset "", clears it.`,
 		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -115,14 +127,23 @@ clears it.`,
 		if cmd.Flags().Changed("capacity-percent") {
 			in.CapacityPercent = &percent
 		}
+		if cmd.Flags().Changed("ruleset") {
+			in.RuleSet = &ruleSet
+		}
 		p, err := c.UpdatePrincipal(ctx, in)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
+		case in.RuleSet != nil && p.RuleSet == "":
+			return a.printResult(p, "Updated %s. It has no rule set, so it chooses its own approvers.", p.Name)
+		case in.RuleSet != nil:
+			return a.printResult(p, "Updated %s. It is bound to the rule set %s.", p.Name, p.RuleSet)
 		}
 		return a.printResult(p, "Updated %s. Its roles are: %v", p.Name, p.Roles)
 	})
 	detailFlags(cmd, &in.Roles, &in.Platforms, &email, &slackUser, &percent)
-	cmd.MarkFlagsOneRequired("role", "platform", "email", "slack-user", "capacity-percent")
+	a.ruleSetFlag(cmd, &ruleSet)
+	cmd.MarkFlagsOneRequired("role", "ruleset", "platform", "email", "slack-user", "capacity-percent")
 	return cmd
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,11 @@ refused.
 		Args:              argsOfUsage,
 		ValidArgsFunction: a.completeRequests(""),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			if a.proofOnly {
+				if err := checkHasProof(ctx, c, args[0]); err != nil {
+					return err
+				}
+			}
 			if wait {
 				return a.printOutcome(c.Await(ctx, args[0], a.progressOptions(new(string))...))
 			}
@@ -43,6 +49,17 @@ refused.
 	}
 	cmd.Flags().StringVar(&key, "key", "", "the `key` to collect the outcome with; the same key gets it again (default a random key)")
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait until the request is resolved, following any escalations")
+	a.proofFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("key", "wait")
 	return cmd
+}
+
+// checkHasProof returns an error unless the request is an action. Resuming any other request for its
+// proof would use up the outcome and print nothing.
+func checkHasProof(ctx context.Context, c *client.Client, id string) error {
+	r, err := c.Get(ctx, id)
+	if err == nil && r.Action == "" {
+		return fmt.Errorf("request %s is not an action, so it gets no proof; leave --proof out", r.ID)
+	}
+	return err
 }

@@ -50,16 +50,26 @@ func (f *rulesFile) read() (*toolrules.Rules, error) {
 }
 
 func (a *app) rulesCommand() *cobra.Command {
+	return parentCommand("rules", "Store the rules that the server applies to actions, and test any rules file",
+		a.rulesSetCommand(), a.rulesShowCommand(), a.rulesListCommand(), a.rulesTestCommand())
+}
+
+func (a *app) rulesTestCommand() *cobra.Command {
 	var file rulesFile
 	call := toolrules.Call{Arguments: json.RawMessage("{}")}
 	test := &cobra.Command{
-		Use:   "test TOOL [ARGUMENTS]",
-		Short: "Show whether the rules allow, deny or ask about a tool call, and why",
+		Use:   "test NAME [ARGUMENTS]",
+		Short: "Show whether the rules allow, deny or ask about a tool call or an action, and why",
 		Long: `Show whether the rules allow, deny or ask about a tool call that is made in the current
 folder, and why. The tool is not run, and no server is needed.
 
-ARGUMENTS is the tool's input, as a JSON object, @FILE, or @- for standard input.`,
-		Example: `  countersign rules test --rules rules.yaml Bash '{"command": "git status; rm -r src"}'`,
+If the file defines an action called NAME, the call is judged as the server would judge it
+for a principal that has used none of its up_to allowances. The command then also checks
+the arguments against the action's schema, and shows the title.
+
+ARGUMENTS is a JSON object, @FILE, or @- for standard input.`,
+		Example: `  countersign rules test --rules rules.yaml Bash '{"command": "git status; rm -r src"}'
+  countersign rules test --rules rules.yaml refund '{"order": "1042", "amount": 400, "currency": "EUR"}'`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if err := argsOfUsage(cmd, args); err != nil || len(args) == 1 {
 				return err
@@ -72,6 +82,12 @@ ARGUMENTS is the tool's input, as a JSON object, @FILE, or @- for standard input
 				return err
 			}
 			call.Tool = args[0]
+			if _, defined := rules.Action(call.Tool); defined {
+				return a.printActionVerdict(judgeAction(rules, call.Tool, call.Arguments))
+			}
+			if len(rules.Actions()) > 0 {
+				a.logf("The file defines no action named %s, so this is the verdict on a tool call.", call.Tool)
+			}
 			call.Folder, err = os.Getwd()
 			if err != nil {
 				return err
@@ -80,17 +96,23 @@ ARGUMENTS is the tool's input, as a JSON object, @FILE, or @- for standard input
 		},
 	}
 	file.addTo(test)
-	return parentCommand("rules", "Test the rules that the hook and the MCP proxy apply to tool calls", test)
+	return test
+}
+
+// summarizeRuling returns the first line of the output of "rules test".
+func summarizeRuling(ruling toolrules.Ruling, reason string, terms toolrules.Terms) string {
+	switch ruling {
+	case toolrules.Allow:
+		return string(ruling)
+	case toolrules.Ask:
+		return fmt.Sprintf("%s: role %s, quorum %d, timeout %s", ruling, cmp.Or(terms.Role, "any"), terms.Quorum, terms.Timeout)
+	default:
+		return string(ruling) + ": " + reason
+	}
 }
 
 func (a *app) printVerdict(v toolrules.Verdict) error {
-	summary := string(v.Ruling)
-	switch v.Ruling {
-	case toolrules.Deny:
-		summary += ": " + v.Reason
-	case toolrules.Ask:
-		summary += fmt.Sprintf(": role %s, quorum %d, timeout %s", cmp.Or(v.Terms.Role, "any"), v.Terms.Quorum, v.Terms.Timeout)
-	}
+	summary := summarizeRuling(v.Ruling, v.Reason, v.Terms)
 	err := a.printResult(struct {
 		Action    toolrules.Ruling    `json:"action"`
 		Reason    string              `json:"reason,omitempty"`

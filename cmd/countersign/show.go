@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -67,21 +66,27 @@ func currentObligation(ctx context.Context, c *client.Client, r *contracts.Reque
 func describeRequest(view *detailView, r *contracts.Request, obligation *contracts.Obligation) *detailView {
 	view.field("Request", r.ID)
 	view.field("Title", r.Title)
-	view.field("State", string(r.State))
+	if inOwnWords(r) {
+		view.field("  Written by", r.Requester+", in its own words; check it against the content")
+	}
+	if settledByRule(r) {
+		view.field("State", string(r.State)+" by a rule, without a person")
+	} else {
+		view.field("State", string(r.State))
+	}
 	view.holdNotice(r.Held || (obligation != nil && obligation.Held))
 	view.field("Kind", string(r.Kind))
 	view.field("Requester", r.Requester)
 	view.field("Origin", r.Origin)
 	view.field("On behalf of", r.OnBehalfOf)
+	describeRuleSet(view, r)
 	view.field("Role", r.Role)
 	if r.Quorum > 1 {
 		view.field("Quorum", strconv.Itoa(r.Quorum))
 	}
 	view.field("Asked", formatTime(r.CreatedAt))
 	view.field("Deadline", formatTime(r.Deadline))
-	for _, step := range r.Escalate {
-		view.field("Escalates to", fmt.Sprintf("%s, for %s", step.Role, time.Duration(step.TimeoutMS)*time.Millisecond))
-	}
+	describeEscalation(view, r.Escalate)
 	view.field("Took over", r.EscalatedFrom)
 	view.field("Escalated to", r.EscalatedTo)
 	if r.RunID != r.ID {
@@ -101,8 +106,17 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 		view.field("Cancelled by", r.Cancellation.By)
 		view.field("Reason", r.Cancellation.Reason)
 	}
+	if r.ResumedAt.IsZero() {
+		view.field("Resume by", formatTime(r.ResumeBy))
+	}
 	view.field("Resumed", formatTime(r.ResumedAt))
+	if r.RedeemedBy != "" {
+		view.field("Redeemed", "by "+r.RedeemedBy+", "+formatTime(r.RedeemedAt))
+	}
 	view.field("Digest", r.Digest)
+	for _, warning := range r.Warnings {
+		view.field("Warning", warning.Detail)
+	}
 	if draft, ok := asDraft(r.Origin, r.Content); ok {
 		view.field("Obligation", fmt.Sprintf("%s, epoch %d", draft.ObligationID, draft.Epoch))
 		if obligation != nil {
@@ -121,6 +135,12 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	return view
 }
 
+func describeEscalation(view *detailView, steps []contracts.Escalation) {
+	for _, step := range steps {
+		view.field("Escalates to", fmt.Sprintf("%s, for %s", step.Role, milliseconds(step.TimeoutMS)))
+	}
+}
+
 func (a *app) showHistory(history *contracts.History, err error) error {
 	if err != nil {
 		return err
@@ -130,7 +150,14 @@ func (a *app) showHistory(history *contracts.History, err error) error {
 	}
 	var rows [][]string
 	for _, e := range history.Items {
-		rows = append(rows, []string{e.Time.Format(eventTime), e.Type.Filter(), e.Data.State, e.Data.By})
+		by := e.Data.By
+		if by == "" && (e.Type == contracts.EventApproved || e.Type == contracts.EventDenied) {
+			by = "the rule set " + e.Data.RuleSet
+			if e.Data.RuleLine != 0 {
+				by += fmt.Sprintf(", line %d", e.Data.RuleLine)
+			}
+		}
+		rows = append(rows, []string{e.Time.Format(eventTime), e.Type.Filter(), e.Data.State, by})
 	}
 	if err := printTable(a.out, "TIME EVENT STATE BY", rows); err != nil {
 		return err
@@ -138,6 +165,8 @@ func (a *app) showHistory(history *contracts.History, err error) error {
 	view := newDetailView(a.out)
 	for i, v := range history.Versions {
 		view.jsonBlock(fmt.Sprintf("Version %d, by %s, digest %s", i+1, v.By, v.Digest), v.Content)
+		view.field("Title", v.Title)
+		view.field("Comment", v.Comment)
 	}
 	return view.print(a.out)
 }

@@ -101,9 +101,15 @@ func (a *app) watchLive(ctx context.Context, c *client.Client, filter string, ea
 }
 
 func (a *app) printEvent(e contracts.Event) error {
-	by := ""
+	details := "owner=" + e.Data.Owner
 	if e.Data.By != "" {
-		by = " by=" + e.Data.By
+		details += " by=" + e.Data.By
 	}
-	return a.printResult(e, "%s  %-26s  %s  owner=%s%s", e.Time.Format(eventTime), e.Type.Filter(), e.Subject, e.Data.Owner, by)
+	if e.Data.Action != "" {
+		details += " action=" + e.Data.Action
+	}
+	if e.Data.RuleLine != 0 {
+		details += fmt.Sprintf(" rule=%s:%d", e.Data.RuleSet, e.Data.RuleLine)
+	}
+	return a.printResult(e, "%s  %-26s  %s  %s", e.Time.Format(eventTime), e.Type.Filter(), e.Subject, details)
 }

@@ -104,6 +104,18 @@ func TestAnArgumentThatIsNotUTF8IsRefused(t *testing.T) {
 	ask("Zo\ufffd", "--text", "Zo\ufffd").exits(4) // the replacement character itself is text like any other
 }
 
+// offers returns the completions of a command line for the named principal.
+func (w *world) offers(name string, args ...string) (words []string) {
+	w.t.Helper()
+	r := w.withToken(w.Token(name), append([]string{"__complete"}, args...)...).exits(0)
+	for line := range strings.Lines(r.Stdout) {
+		if !strings.HasPrefix(line, ":") { // the last line is for the shell
+			words = append(words, strings.Fields(line)[0])
+		}
+	}
+	return words
+}
+
 func TestCompletions(t *testing.T) {
 	w := newWorld(t)
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
@@ -112,15 +124,7 @@ func TestCompletions(t *testing.T) {
 	pending, approved := w.open(contracts.OpenInput{}).ID, w.open(contracts.OpenInput{}).ID
 	w.approve(approved)
 
-	offers := func(args ...string) (words []string) {
-		r := w.withToken(w.Token("admin"), append([]string{"__complete"}, args...)...).exits(0)
-		for line := range strings.Lines(r.Stdout) {
-			if !strings.HasPrefix(line, ":") { // the last line is for the shell
-				words = append(words, strings.Fields(line)[0])
-			}
-		}
-		return words
-	}
+	offers := func(args ...string) []string { return w.offers("admin", args...) }
 	same(t, "commands", offers("re"), "reject", "restore", "resume")
 	same(t, "kinds", offers("ask", "--kind", ""), "approve", "review")
 	same(t, "what can be approved", offers("approve", ""), pending)

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/countersign/countersign/contracts"
+)
+
+// This file describes what a rule set has done with a request.
+
+// settledByRule reports whether a rule allowed or denied r, so that nobody was asked.
+func settledByRule(r *contracts.Request) bool { return r.Action != "" && r.Quorum == 0 }
+
+// inOwnWords reports whether r comes from a principal that has a rule set, and yet has a title that
+// the principal wrote. Such a title could imitate that of an action.
+func inOwnWords(r *contracts.Request) bool { return r.RuleSet != "" && r.Action == "" }
+
+// formatRule formats a rule as in "line 12: deny refund where amount is <= 0". It returns "" for nil.
+func formatRule(rule *contracts.Rule) string {
+	switch {
+	case rule == nil:
+		return ""
+	case rule.Line == 0:
+		return rule.Text
+	}
+	return fmt.Sprintf("line %d: %s", rule.Line, rule.Text)
+}
+
+// explainRule returns the end of a sentence about what a rule did, as in "the rule on line 12: A refund
+// must be positive". It gives the rule's text if the rule has no reason.
+func explainRule(rule *contracts.Rule) string {
+	switch {
+	case rule == nil:
+		return "the rule set"
+	case rule.Line == 0:
+		return "the rule set: " + cmp.Or(rule.Reason, rule.Text)
+	}
+	return fmt.Sprintf("the rule on line %d: %s", rule.Line, cmp.Or(rule.Reason, rule.Text))
+}
+
+// formatApprovers says who must approve r, as in "2 people with the role finance".
+func formatApprovers(r *contracts.Request) string {
+	people := pluralize(r.Quorum, "person", "people")
+	if r.Role == "" {
+		return people
+	}
+	return people + " with the role " + r.Role
+}
+
+// describeRuleSet adds the rule set that judged r to the view, if there is one.
+func describeRuleSet(view *detailView, r *contracts.Request) {
+	if r.RuleSet == "" {
+		return
+	}
+	view.field("Action", r.Action)
+	view.field("Rule set", fmt.Sprintf("%s, revision %d", r.RuleSet, r.RuleSetRevision))
+	if r.Rule != nil {
+		view.field("Rule", formatRule(r.Rule))
+		view.field("  Reason", r.Rule.Reason)
+	}
+}
+
+// logWarnings prints the reasons why r may never be approved.
+func (a *app) logWarnings(r *contracts.Request) {
+	for _, warning := range r.Warnings {
+		a.logf("Warning: %s", warning.Detail)
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 // attentionView lists the problems that need a person.
 type attentionView struct {
+	Requests    contracts.Queue // the requests that too few people may approve
 	Obligations []contracts.Obligation
 	Lineages    []contracts.Lineage
 	Callbacks   []contracts.Callback
@@ -16,10 +17,19 @@ type attentionView struct {
 	Silent []string // the services that did not answer
 }
 
-// Count returns the number of problems that are shown.
-func (a attentionView) Count() int { return len(a.Obligations) + len(a.Lineages) + len(a.Callbacks) }
+// Count returns the number of problems for the menu.
+func (a attentionView) Count() int {
+	return a.Requests.Matching + len(a.Obligations) + len(a.Lineages) + len(a.Callbacks)
+}
 
-func (v *visit) attention() (a attentionView) {
+// attention gathers the problems. It counts all the requests among them, but reads only maxRequests.
+func (v *visit) attention(maxRequests int) (a attentionView) {
+	var err error
+	a.Requests, err = call(v, contracts.ApprovalQueue, contracts.QueueInput{Attention: true, Limit: maxRequests})
+	a.More = a.Requests.Matching > maxRequests
+	if err != nil {
+		a.Silent = append(a.Silent, contracts.ApprovalQueue.Service)
+	}
 	a.Obligations = gather(v, &a, contracts.DeliveryList, contracts.ListObligationsInput{Attention: true})
 	a.Lineages = gather(v, &a, contracts.ReplannerList, contracts.ListLineagesInput{Unreconciled: true})
 	a.Callbacks = gather(v, &a, contracts.NotifierListCallbacks, contracts.ListCallbacksInput{Stuck: true})
@@ -36,7 +46,7 @@ func gather[In, Item any](v *visit, a *attentionView, op contracts.Op[In, contra
 }
 
 func (v *visit) attentionPage() error {
-	return v.render(http.StatusOK, "attention", "Needs attention", v.attention())
+	return v.render(http.StatusOK, "attention", "Needs attention", v.attention(50))
 }
 
 // obligationPage redirects to the request of the obligation's current draft, whose page shows the

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -29,7 +30,26 @@ func (v *visit) decide() error {
 		return contracts.Invalid.Errorf("give a reason, so that the asker knows what to do next")
 	}
 	_, err = call(v, contracts.ApprovalDecide, in)
+	if in.EditedContent != nil && (errors.Is(err, contracts.Invalid) || errors.Is(err, contracts.Denied)) {
+		return v.refuseEdit(v.problem(err))
+	}
 	return v.redirect(v.next(), err)
+}
+
+// refuseEdit returns to the editor, with what the person typed and the reason why it was refused.
+func (v *visit) refuseEdit(problem *contracts.Problem) error {
+	e, err := v.edit()
+	if err != nil {
+		return problem
+	}
+	lead := "Nothing was changed, because this edit is not valid: "
+	if problem.Code == contracts.Denied {
+		lead = "Nothing was changed, because the rules deny this edit: "
+	}
+	// The person knows the arguments by their own names, and not by the API's field.
+	cause := strings.TrimPrefix(strings.TrimPrefix(problem.Detail, "edited_content."), "edited_content: ")
+	e.Error = sentence(lead + cause)
+	return v.render(problem.Status, "edit", "Edit", e)
 }
 
 func (v *visit) cancel() error {
@@ -41,6 +61,7 @@ func (v *visit) cancel() error {
 type editView struct {
 	requestView
 	Subject, Text string // as the person typed them
+	Comment       string // kept while the person goes between the editor and the preview
 	AsText        bool   // Text is a message or a string, and not JSON
 	Error         string
 
@@ -74,7 +95,7 @@ func (v *visit) edit() (e editView, err error) {
 		e.Text = markup.Indent(e.Content)
 	}
 	if v.r.Method == http.MethodPost {
-		e.Subject, e.Text = v.field("subject"), v.field("text")
+		e.Subject, e.Text, e.Comment = v.field("subject"), v.field("text"), v.field("comment")
 	}
 	return e, nil
 }
@@ -101,7 +122,7 @@ func (v *visit) previewPage() error {
 	if e.Draft != nil {
 		e.Edited.Draft = decode[contracts.DraftContent](e.Edited.Content)
 	}
-	e.Diff = change{"Your changes", markup.Diff(e.comparable(e.Content), e.comparable(e.Edited.Content))}
+	e.Diff = change{Heading: "Your changes", Diff: markup.Diff(e.comparable(e.Content), e.comparable(e.Edited.Content))}
 	e.Encoded = base64.StdEncoding.EncodeToString(e.Edited.Content)
 	return v.render(http.StatusOK, "preview", "Check your edit", e)
 }

@@ -25,7 +25,7 @@ type secretView struct {
 func (v *visit) addPerson() error {
 	in := contracts.AddPrincipalInput{
 		Name: strings.ToLower(v.trimmed("name")), Kind: contracts.Kind(v.field("kind")), Roles: v.names("roles"),
-		Email: v.trimmed("email"), SlackUser: strings.ToUpper(v.trimmed("slack_user")),
+		Email: v.trimmed("email"), SlackUser: strings.ToUpper(v.trimmed("slack_user")), RuleSet: strings.ToLower(v.trimmed("ruleset")),
 	}
 	added, err := call(v, contracts.IdentityAdd, in)
 	if err != nil {
@@ -52,7 +52,7 @@ func (v *visit) actOnPerson() (err error) {
 	name := v.r.PathValue("name")
 	view := secretView{Name: name}
 	switch v.r.PathValue("action") {
-	case "update":
+	case "update": // The form has no rule set, so a page that is out of date cannot undo a binding.
 		_, err = call(v, contracts.IdentityUpdate, contracts.UpdatePrincipalInput{
 			Name: name, Roles: v.names("roles"), Platforms: v.names("platforms"),
 			Email: new(v.trimmed("email")), SlackUser: new(strings.ToUpper(v.trimmed("slack_user"))),

@@ -46,8 +46,8 @@ func (v *visit) counts() (waiting, attention int) {
 	ctx, cancel := context.WithTimeout(v.ctx, time.Second)
 	defer cancel()
 	brief.ctx = ctx
-	queue, _ := call(&brief, contracts.ApprovalQueue, contracts.QueueInput{Limit: 1})
-	return queue.Pending, brief.attention().Count()
+	problems := brief.attention(1)
+	return problems.Requests.Pending, problems.Count()
 }
 
 type problemView struct {

@@ -26,6 +26,12 @@ type requestView struct {
 	Lineage    *contracts.Lineage
 	Partial    bool // the service that opened the request did not answer
 
+	// These fields are set for an action.
+	Source      ruleSource
+	RulesChange string
+	LastEdit    *editEffect
+
+	Withheld bool // the requester resumed the approval, and got nothing
 	Changes  []change
 	Timeline []moment
 }
@@ -34,6 +40,7 @@ type requestView struct {
 type change struct {
 	Heading string
 	Diff    template.HTML
+	Effect  *editEffect // set for an edit of an action, unless it is the last
 }
 
 // request reads a request, and checks that its digest matches its fields. The digest in a form is
@@ -86,13 +93,28 @@ func (v *visit) requestPage() error {
 		if l := fetch(v, &failed, contracts.ReplannerGet, contracts.GetInput{ID: r.Gate.LineageID}); failed == nil {
 			r.Lineage = &l
 		}
+	case r.Action != "":
+		r.Source, r.RulesChange = ruleSourceOf(r.Request, history.Items), v.rulesChange(r.Request)
 	}
-	for i := 1; i < len(history.Versions); i++ {
-		before, after := history.Versions[i-1], history.Versions[i]
-		r.Changes = append(r.Changes, change{"Edited by " + after.By, markup.Diff(r.comparable(before.Content), r.comparable(after.Content))})
-	}
+	r.addEdits(history)
+	r.Withheld = slices.ContainsFunc(history.Items, withheld)
 	r.Partial, r.Timeline = failed != nil, timeline(history.Items)
 	return v.render(http.StatusOK, "request", kind(r.Request), r)
+}
+
+// addEdits adds the diff of each edit to r, and for an action also the effect of each edit.
+func (r *requestView) addEdits(history contracts.History) {
+	effects := editEffects(history)
+	for i := 1; i < len(history.Versions); i++ {
+		before, after := history.Versions[i-1], history.Versions[i]
+		edit := change{Heading: "Edited by " + after.By, Diff: markup.Diff(r.comparable(before.Content), r.comparable(after.Content))}
+		if i < len(effects) {
+			edit.Effect = &effects[i-1]
+		} else if i == len(effects) {
+			r.LastEdit = &effects[i-1]
+		}
+		r.Changes = append(r.Changes, edit)
+	}
 }
 
 // addObligation adds a draft's obligation to r, with the changes since the previous epoch. It
@@ -105,7 +127,7 @@ func (v *visit) addObligation(r *requestView, filed []byte, err *error) []contra
 	if o.ApprovalID == r.ID && o.Replaces != "" {
 		if earlier := fetch(v, err, contracts.ApprovalGet, contracts.GetInput{ID: o.Replaces}); len(earlier.Content) > 0 {
 			heading := fmt.Sprintf("Changes since draft %d", o.Epoch-1)
-			r.Changes = append(r.Changes, change{heading, markup.Diff(r.comparable(earlier.Content), r.comparable(filed))})
+			r.Changes = append(r.Changes, change{Heading: heading, Diff: markup.Diff(r.comparable(earlier.Content), r.comparable(filed))})
 		}
 	}
 	return fetch(v, err, contracts.DeliveryHistory, contracts.IDInput{ID: o.ID}).Items
@@ -130,6 +152,9 @@ func (r requestView) comparable(content []byte) string {
 
 // IsText reports whether the content is a string.
 func (r requestView) IsText() bool { return len(r.Content) > 0 && r.Content[0] == '"' }
+
+// ByRule reports whether a rule allowed or denied the request.
+func (r requestView) ByRule() bool { return settledByRule(r.Action, r.Quorum) }
 
 // Current reports whether the request is its obligation's current one, as far as is known.
 func (r requestView) Current() bool { return r.Obligation == nil || r.Obligation.ApprovalID == r.ID }

@@ -21,7 +21,8 @@ type moment struct {
 // it duplicates another.
 var eventLabels = map[contracts.EventType]string{
 	contracts.EventQueued: "Queued behind another request of its run", contracts.EventRequested: "Asked",
-	contracts.EventVoted: "Approved, towards the quorum", contracts.EventResumed: "Outcome taken",
+	contracts.EventVoted:  "Approved, towards the quorum",
+	contracts.EventDenied: "Denied by the rules", contracts.EventRedeemed: "Proof redeemed",
 	contracts.EventRunPaused: "", contracts.EventRunEnded: "", contracts.EventRunStarted: "",
 
 	contracts.EventDraftApproved: "", contracts.EventDraftRejected: "", contracts.EventDraftChangesRequested: "",
@@ -52,9 +53,30 @@ func timeline(events []contracts.Event) (moments []moment) {
 	return moments
 }
 
+// withheld reports whether e is the resume of an approved request that released nothing, because the
+// request had lapsed or its run had ended.
+func withheld(e contracts.Event) bool {
+	return e.Type == contracts.EventResumed && e.Data.State == string(contracts.StateApproved) && e.Data.Outcome != e.Data.State
+}
+
 // describeEvent returns the text for an event whose text depends on its data, or "".
 func describeEvent(e contracts.Event) string {
 	switch d := e.Data; e.Type {
+	case contracts.EventApproved:
+		if settledByRule(d.Action, d.Quorum) {
+			return "Allowed by a rule"
+		}
+		return ""
+	case contracts.EventEdited:
+		if d.RoleChanged && d.Role != "" {
+			return "Edited, which sent it to the role " + d.Role
+		}
+		return ""
+	case contracts.EventResumed:
+		if withheld(e) {
+			return "Outcome taken too late, so nothing was released"
+		}
+		return "Outcome taken"
 	case contracts.EventDraftFiled, contracts.EventDraftRefiled:
 		return fmt.Sprintf("Draft %d filed", d.Epoch)
 	case contracts.EventObligationClosed:

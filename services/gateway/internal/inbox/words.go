@@ -21,6 +21,8 @@ func (in *inbox) functions() template.FuncMap {
 		"words":    words,
 		"sentence": sentence,
 		"kind":     kind,
+		"status":   func(r contracts.Request) string { return status(r, in.env.Clock.Now()) },
+		"ownWords": ownWords,
 		"tone":     tone,
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
 		"percent":  percent,
@@ -72,21 +74,25 @@ func sentence(s string) string {
 	return strings.TrimSuffix(s, ".") + "."
 }
 
-// kind returns the label for a request's type. It depends on the origin, which a caller cannot set.
+// kind returns the label for a request's type. It depends on the origin, which a caller cannot set,
+// and on the action, which the server has checked.
 func kind(r contracts.Request) string {
+	if r.Action != "" {
+		return "Action"
+	}
 	return cmp.Or(map[string]string{
 		"": "Request", contracts.DraftOrigin: "Message", string(contracts.GateChallenge): "Budget",
 	}[r.Origin], "Plan")
 }
 
-// tone returns the CSS class that colours a state.
+// tone returns the CSS class that colours a state or a status.
 func tone(state any) string {
 	switch fmt.Sprint(state) {
-	case "approved", "approve", "sent", "completed", "success", "authorized":
+	case "approved", "approve", "sent", "completed", "success", "authorized", statusAllowed, "redeemed":
 		return "good"
-	case "rejected", "reject", "failed", "execution_failed", "validation_failed", "candidate_unavailable":
+	case "rejected", "reject", "denied", "failed", "execution_failed", "validation_failed", "candidate_unavailable":
 		return "bad"
-	case "changes_requested", "request_changes", "blocked", "outcome_unknown", "stale", "expired":
+	case "changes_requested", "changes requested", "request_changes", "blocked", "outcome_unknown", "stale", "expired", statusLapsed:
 		return "warn"
 	case "pending", "active", "approval_required":
 		return "open"

@@ -43,15 +43,21 @@ func (tr *trial) prepare() {
 		tr.connect(name, tr.token(name))
 	}
 	for _, name := range operators {
-		added := call(tr, admin, "add", (*client.Client).AddPrincipal, contracts.AddPrincipalInput{Name: name, Kind: contracts.Operator}, contracts.WrongState, contracts.KeyConflict)
-		if !added.ok() { // the answer with its token was lost
-			added = call(tr, admin, "rotate", (*client.Client).RotateToken, name)
-		}
-		tr.mustGoOn()
-		tr.connect(name, added.out.Token)
+		tr.add(contracts.AddPrincipalInput{Name: name, Kind: contracts.Operator})
 	}
 	tr.setBudget()
+	tr.setRuleSets()
 	tr.mustGoOn()
+}
+
+// add adds a principal, and connects it.
+func (tr *trial) add(in contracts.AddPrincipalInput) {
+	added := call(tr, admin, "add", (*client.Client).AddPrincipal, in, contracts.WrongState, contracts.KeyConflict)
+	if !added.ok() { // the answer with its token was lost
+		added = call(tr, admin, "rotate", (*client.Client).RotateToken, in.Name)
+	}
+	tr.mustGoOn()
+	tr.connect(in.Name, added.out.Token)
 }
 
 func (tr *trial) mustGoOn() {
@@ -82,6 +88,8 @@ func (tr *trial) connect(name, token string) {
 type reply[Out any] struct {
 	out  *Out
 	code contracts.Code // of a refusal; Unavailable if the trial was abandoned
+
+	record string // the id of the record that a refusal is about
 
 	// first is when the first attempt began. If that is before began, an attempt got
 	// no answer, and may take effect at any time.
@@ -121,7 +129,7 @@ func call[In, Out any](tr *trial, as, verb string, method func(*client.Client, c
 		return reply[Out]{code: contracts.Unavailable}
 	}
 	if problem, refused := errors.AsType[*contracts.Problem](err); refused {
-		r.code = problem.Code
+		r.code, r.record = problem.Code, problem.RecordID
 	} else if err != nil {
 		r.code = "other"
 	}

@@ -113,7 +113,8 @@ func (s *stream) of(record string) []sighting {
 // resolution returns the state in which an event leaves a request for good, or "".
 func resolution(event contracts.EventType) contracts.State {
 	switch event {
-	case contracts.EventApproved, contracts.EventRejected, contracts.EventChangesRequested, contracts.EventExpired, contracts.EventCancelled, contracts.EventSuperseded:
+	case contracts.EventApproved, contracts.EventRejected, contracts.EventChangesRequested, contracts.EventExpired, contracts.EventCancelled,
+		contracts.EventSuperseded, contracts.EventDenied:
 		return contracts.State(strings.TrimPrefix(event.Filter(), "approval."))
 	}
 	return ""
@@ -140,10 +141,11 @@ func (tr *trial) checkEvents(id string, read func(*client.Client, context.Contex
 	return history
 }
 
-// checkRequestEvents also checks that the request's events tell of its one resolution.
-func (tr *trial) checkRequestEvents(r *contracts.Request) {
+// checkRequestEvents also checks that the request's events tell of its one resolution, and returns them.
+func (tr *trial) checkRequestEvents(r *contracts.Request) []contracts.Event {
 	var got, want []contracts.State
-	for _, e := range tr.checkEvents(r.ID, (*client.Client).History) {
+	history := tr.checkEvents(r.ID, (*client.Client).History)
+	for _, e := range history {
 		if state := resolution(e.Type); state != "" {
 			got = append(got, state)
 		}
@@ -154,6 +156,7 @@ func (tr *trial) checkRequestEvents(r *contracts.Request) {
 	if !slices.Equal(got, want) {
 		tr.breach(oneResolution, "request %s is %s, and its events resolve it as %v", r.ID, r.State, got)
 	}
+	return history
 }
 
 // watch follows watchedType over HTTP, and returns a way to ask for the ids so far.

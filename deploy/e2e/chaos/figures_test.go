@@ -21,6 +21,9 @@ const (
 	draftsSeen      = "obligations"
 	sendsSeen       = "sends"
 	dispatchesSeen  = "dispatches"
+	actionsSeen     = "actions"
+	boundsReached   = "bounds reached"
+	proofsRedeemed  = "proofs redeemed"
 	eventsSeen      = "events"
 	secondsTaken    = "seconds"
 )
@@ -52,11 +55,18 @@ func (f *figures) total(heading string) (sum int) {
 	return sum
 }
 
+func (f *figures) count(heading, kind string) int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.counts[heading][kind]
+}
+
 // String is for when nothing is added any more.
 func (f *figures) String() string {
 	var text strings.Builder
 	for _, heading := range []string{
-		callsAnswered, callsByOutcome, callsUnanswered, racesLost, faultsMade, requestsSeen, draftsSeen, sendsSeen, dispatchesSeen, eventsSeen, secondsTaken,
+		callsAnswered, callsByOutcome, callsUnanswered, racesLost, faultsMade, requestsSeen, draftsSeen, sendsSeen, dispatchesSeen,
+		actionsSeen, boundsReached, proofsRedeemed, eventsSeen, secondsTaken,
 	} {
 		var kinds []string
 		for _, kind := range slices.Sorted(maps.Keys(f.counts[heading])) {

@@ -14,7 +14,7 @@ import (
 
 var (
 	seed       = flag.Uint64("seed", rand.Uint64N(1e9), "chooses the scenarios and the faults; random by default")
-	operations = flag.Int("operations", 2000, "the calls that are answered, at least")
+	operations = flag.Int("operations", 3000, "the calls that are answered, at least")
 	faults     = flag.Int("faults", 0, "the faults, spread over those calls; by default one round of every kind")
 	workers    = flag.Int("workers", 48, "the scenarios that run side by side")
 	on         = flag.String("on", "embedded,cluster", "the arrangements to test")
@@ -34,14 +34,21 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 			t.Logf(`to repeat: make chaos ARGS="-on %s -operations %d -faults %d -workers %d -seed %d"`, name, *operations, *faults, *workers, *seed)
 			tr := newTrial(t, rig.Binary)
 			start(tr)
-			tr.run(*operations, tr.deal(*faults), askAPerson, askAPerson, askAPerson, sendADraft, sendADraft, runATask)
+			tr.run(*operations, tr.deal(*faults), askAPerson, askAPerson, askAPerson, sendADraft, sendADraft, runATask, callAnAction)
 			t.Log(tr.figures.String())
 			for promise, breaches := range tr.breaches {
 				t.Errorf("%d breaches of %q, such as:\n%s", len(breaches), promise, strings.Join(breaches[:min(len(breaches), 3)], "\n"))
 			}
-			for _, needed := range []string{faultsMade, racesLost, sendsSeen, dispatchesSeen, eventsSeen} {
+			for _, needed := range []string{faultsMade, racesLost, sendsSeen, dispatchesSeen, proofsRedeemed, eventsSeen} {
 				if tr.figures.total(needed) == 0 {
 					t.Errorf("there were no %s, so the run shows nothing", needed)
+				}
+			}
+			for heading, kinds := range map[string][]string{boundsReached: {"sum", "count"}, actionsSeen: {"allowed", "approved", "denied"}} {
+				for _, kind := range kinds {
+					if tr.figures.count(heading, kind) == 0 {
+						t.Errorf("the %s include no %q, so the run shows too little", heading, kind)
+					}
 				}
 			}
 		})

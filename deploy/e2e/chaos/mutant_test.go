@@ -20,6 +20,8 @@ type mutation struct{ folder, from, to, wrapper string }
 var mutations = []mutation{
 	{"services/internal/ledger", "func swap(", "func soundSwap(", "swap.go.txt"},
 	{"services/internal/transport/webhook", "func (t *Transport) Connect(", "func (t *Transport) soundConnect(", "resend.go.txt"},
+	{"services/approval/internal/rules", "func (c Redeem) apply(", "func (c Redeem) soundApply(", "redeem.go.txt"},
+	{"services/approval/internal/rules", "func (st *step) charge(", "func (st *step) soundCharge(", "charge.go.txt"},
 }
 
 // buildMutant builds countersign with the mutations laid over its source. The variable
@@ -37,7 +39,7 @@ func buildMutant(t *testing.T) (binary string) {
 		if found != 1 {
 			t.Fatalf("%s has %q %d times, and not once; bring the mutation up to date", m.folder, m.from, found)
 		}
-		overlay[filepath.Join(folder, "mutation.go")] = rig.Got(filepath.Abs(filepath.Join("testdata", m.wrapper)))(t)
+		overlay[filepath.Join(folder, "mutation_"+strings.TrimSuffix(m.wrapper, ".txt"))] = rig.Got(filepath.Abs(filepath.Join("testdata", m.wrapper)))(t)
 	}
 	binary = filepath.Join(t.TempDir(), "countersign")
 	file := rig.File(t, "overlay.json", string(rig.Got(json.Marshal(map[string]any{"Replace": overlay}))(t)))
@@ -60,6 +62,8 @@ func TestTheChecksCatchABrokenProduct(t *testing.T) {
 		{"records-without-swap", (*trial).startCluster, askAPerson, oneResolution},
 		{"relay-without-swap", (*trial).startCluster, askAPerson, eventsOnce},
 		{"resend-unknown", (*trial).startEmbedded, sendADraft, oneSend},
+		{"redeem-again", (*trial).startEmbedded, callAnAction, oneRedemption},
+		{"allowance-not-stored", (*trial).startEmbedded, callAnAction, withinBounds},
 	} {
 		t.Run(c.mutation, func(t *testing.T) {
 			tr := newTrial(t, binary, "MUTATION="+c.mutation)

@@ -26,6 +26,9 @@ const (
 	approvedBytes promise = "nothing arrives but approved bytes"
 	trueState     promise = "an obligation's state is true"
 	authority     promise = "no dispatch lacks authority"
+	oneRedemption promise = "no proof is redeemed twice"
+	withinBounds  promise = "no up_to is passed"
+	asRuled       promise = "an action is released only as its rules say"
 	eventsOnce    promise = "every event appears once, in order for its record"
 	nothingStuck  promise = "nothing stays stuck"
 	noSurprise    promise = "a fault causes no crash, and no refusal but unavailable"
@@ -41,6 +44,8 @@ type trial struct {
 	callers callers
 	sink    *sink
 	stream  stream
+
+	allowances []*allowance
 
 	answered atomic.Int64
 	figures  figures
@@ -95,6 +100,10 @@ func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 				check()
 			}
 		})
+	}
+	working.Wait()
+	for _, a := range tr.allowances {
+		working.Go(func() { a.check(tr) })
 	}
 	working.Wait()
 	tr.checkWatch(watched)

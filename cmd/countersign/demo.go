@@ -21,8 +21,11 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Try Countersign in your browser, with a scripted agent",
 		Long: `Run a real server in a temporary folder, with a scripted agent that asks for approvals,
-and print a link to the inbox, where you decide them. No model is called and no mail is
-sent. Ctrl-C stops the server and removes the folder.`,
+and print a link to the inbox, where you decide them. One of them is a refund, which a
+separate payments service refuses until the agent brings the proof of your approval.
+
+No model is called, no mail is sent and no money moves. Ctrl-C stops the server and
+removes the folder.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			cfg.DataDir, err = os.MkdirTemp("", "countersign-demo-")
@@ -67,8 +70,9 @@ func (a *app) demo(ctx context.Context, system *embedded.System, dir string) err
 
   %s
 
-A deploy, a customer reply, a request about to expire and a budget top-up wait for you,
-and an unknown delivery needs attention. The agent says here what it does next.
+A refund, a deploy, a customer reply, a request about to expire and a budget top-up wait
+for you, and an unknown delivery needs attention. Start with the refund, and try editing
+its amount. The agent says here what it does next.
 
 The link works once. For another: countersign login-link%s --as admin
 Ctrl-C stops the demo, and removes its data.

@@ -1,5 +1,6 @@
 // Package demo is a scripted agent that fills a new inbox with one example of each kind of item. It
-// uses only the public client, against a real system. It calls no model and sends no mail.
+// uses only the public client, against a real system. It calls no model, sends no mail and moves no
+// money.
 package demo
 
 import (
@@ -22,18 +23,22 @@ const YAML = "platforms: {demo-mail: {type: external}}"
 
 // Script is a running demo agent.
 type Script struct {
+	system             *embedded.System
 	admin, agent, host *client.Client
 
 	logf  func(format string, args ...any)
 	ctx   context.Context
 	group *errgroup.Group
 	ready sync.WaitGroup
+
+	// introduced is closed once the caller has printed its introduction, which the log should follow.
+	introduced chan struct{}
 }
 
 // Start starts the script, and returns when all of its items are in the inbox. The agent then acts
 // on each decision until ctx ends, and reports what it does through logf.
 func Start(ctx context.Context, system *embedded.System, logf func(format string, args ...any)) (_ *Script, err error) {
-	s := &Script{logf: logf}
+	s := &Script{system: system, logf: logf, introduced: make(chan struct{})}
 	s.group, s.ctx = errgroup.WithContext(ctx)
 	for name, c := range map[string]**client.Client{"admin": &s.admin, "agent": &s.agent, "host": &s.host} {
 		*c, err = system.Client(ctx, name)
@@ -42,7 +47,7 @@ func Start(ctx context.Context, system *embedded.System, logf func(format string
 		}
 	}
 	s.group.Go(func() error { return s.host.Deliver(s.ctx, client.Sender{Platform: "demo-mail", Send: s.send}) })
-	for _, scenario := range []func(ready func()) error{s.deploy, s.reply, s.expiring, s.topUp, s.unknownDelivery} {
+	for _, scenario := range []func(ready func()) error{s.refund, s.deploy, s.reply, s.expiring, s.topUp, s.unknownDelivery} {
 		s.ready.Add(1)
 		ready := sync.OnceFunc(s.ready.Done)
 		s.group.Go(func() error {
@@ -54,8 +59,10 @@ func Start(ctx context.Context, system *embedded.System, logf func(format string
 	return s, context.Cause(s.ctx)
 }
 
-// Wait blocks until the script's context ends or the script fails.
+// Wait lets the agent make its first call to the payments service, and then blocks until the script's
+// context ends or the script fails. Call it once.
 func (s *Script) Wait() error {
+	close(s.introduced)
 	if err := s.group.Wait(); !errors.Is(err, context.Canceled) {
 		return err
 	}

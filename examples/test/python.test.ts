@@ -1,19 +1,8 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { describe } from "node:test";
-import { examples, scenario, wrongToken, type World } from "./world.js";
+import { scenario, wrongToken, type World } from "./world.js";
 
-/** Returns the program's exit status with what it printed, or else with its last complaint. */
-function python(world: World, args: string[], env: Record<string, string> = {}) {
-  return new Promise<string>((resolve) => {
-    const child = execFile("python3", ["-B", ...args], { cwd: examples, env: world.env(env) }, (error, stdout, stderr) =>
-      resolve(`${error?.code ?? 0} ${stdout || stderr.trim().split("\n").at(-1)}`.trim()),
-    );
-    world.atEnd(() => child.kill());
-  });
-}
-
-const refund = (world: World, order: string, env?: Record<string, string>) => python(world, ["refund.py", order, "10.50"], env);
+const refund = (world: World, order: string, env?: Record<string, string>) => world.python(["refund.py", order, "10.50"], env);
 
 describe("python", () => {
   scenario("three programs, decided in reverse order, each get their own answer", async (world) => {
@@ -37,7 +26,7 @@ describe("python", () => {
   scenario("an escalated request is followed, with a URL and a token as they are pasted", async (world) => {
     world.grant("finance");
     const program = `import refund; print(refund.approved("a", "Refund?", "A", timeout_ms=1, escalate=[{"role": "finance"}]))`;
-    const ran = python(world, ["-c", program], { COUNTERSIGN_URL: `${world.url}/`, COUNTERSIGN_TOKEN: `${world.token("agent")}\n` });
+    const ran = world.python(["-c", program], { COUNTERSIGN_URL: `${world.url}/`, COUNTERSIGN_TOKEN: `${world.token("agent")}\n` });
     let request = await world.next();
     while (request.role !== "finance") request = await world.next();
     await world.approve(request);

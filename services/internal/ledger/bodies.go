@@ -30,10 +30,20 @@ type parsedBody struct {
 
 // Parse loads a body and returns the result of parse. A body never changes, so the result is
 // cached, and callers must not modify it. Calls with the same kind and body share one result, so
-// each parse function needs its own kind. Concurrent callers may each run parse.
+// each parse function needs its own kind. Concurrent callers wait for one run of parse, which can be
+// slow for a large body.
 func Parse[S State, T any](ctx context.Context, l *Ledger[S], kind string, body record.Body, parse func([]byte) (T, error)) (T, error) {
 	key := body.Sum() + " " + kind
-	entry, _ := l.parsed.get(key)
+	entry, cached := l.parsed.get(key)
+	if !cached {
+		turn := l.parsing.join(key)
+		defer l.parsing.leave(key)
+		if err := turn.lock(ctx); err != nil {
+			return *new(T), err
+		}
+		defer turn.unlock()
+		entry, _ = l.parsed.get(key)
+	}
 	value, hit := entry.value.(T)
 	if !hit {
 		raw, err := l.Load(ctx, body)

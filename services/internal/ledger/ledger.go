@@ -50,6 +50,7 @@ type Ledger[S State] struct {
 	options   []Option
 	cache     cache[cachedRevision[S]]
 	parsed    cache[parsedBody]
+	parsing   locks[struct{}]
 	ownWrites ownWrites[S]
 	latest    latestRevisions
 	reads     sharedReads[cachedRevision[S]]

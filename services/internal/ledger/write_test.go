@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -291,5 +293,28 @@ func TestABodyIsParsedOnceForEachKindUnlessParsingFails(t *testing.T) {
 		if got != step.want || runs != step.runs || (err != nil) != (step.body == "x") {
 			t.Fatalf("step %d: got %d (%v) after %d runs, want %d after %d", i, got, err, runs, step.want, step.runs)
 		}
+	}
+}
+
+func TestConcurrentCallersShareOneParse(t *testing.T) {
+	const callers = 32
+	r := newSite(t).start()
+	var runs atomic.Int64
+	var calling sync.WaitGroup
+	var all errgroup.Group
+	calling.Add(callers)
+	for range callers {
+		all.Go(func() error {
+			calling.Done()
+			_, err := ledger.Parse(t.Context(), r.Ledger, "a", record.NewBody([]byte("1")), func(raw []byte) (int, error) {
+				runs.Add(1)
+				calling.Wait()
+				return strconv.Atoi(string(raw))
+			})
+			return err
+		})
+	}
+	if err := all.Wait(); err != nil || runs.Load() != 1 {
+		t.Fatalf("the body was parsed %d times (%v), want once", runs.Load(), err)
 	}
 }

@@ -87,6 +87,15 @@ func TestTheExampleOfNotificationsHasNoMistake(t *testing.T) {
 	}
 }
 
+func TestTheRefundRulesAreThoseOfTheExample(t *testing.T) {
+	example := read(t, "../examples/payments/rules.yaml")
+	for _, page := range []string{"../README.md", "actions.md"} {
+		if shown := matches(t, "(?s)```yaml\n(.*?)```", read(t, page))[0][1]; !strings.Contains(example, shown) {
+			t.Errorf("the example's file lacks what %s shows:\n%s", page, shown)
+		}
+	}
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("*.md")
 	punctuation := regexp.MustCompile(`[^a-z0-9 _-]`)

@@ -1,6 +1,6 @@
 // Package client is the Go client for a Countersign server. It connects over NATS or HTTP.
 //
-// Most programs need one call. [Client.Ask] returns a nil error if, and only if, a person approved:
+// Most programs need one call. [Client.Ask] returns a nil error if, and only if, the request was approved:
 //
 //	c, err := client.Connect(ctx, "nats://127.0.0.1:4222", token)
 //	if err != nil {
@@ -14,9 +14,9 @@
 //	}
 //	return pay(approval.Content) // what was approved, which may be an edit
 //
-// Ask, the Await methods, Deliver, RunStep, Watch and Consume keep working through restarts of the
-// server. Every other method makes one attempt. If that fails with [ErrUnavailable], the call may
-// or may not have taken effect. Repeat it, with the same idempotency key if it takes one.
+// Ask, the Await methods, Redeem, Deliver, RunStep, Watch and Consume keep working through restarts
+// of the server. Every other method makes one attempt. If that fails with [ErrUnavailable], the call
+// may or may not have taken effect. Repeat it, with the same idempotency key if it takes one.
 //
 // When the server refuses a call, the error is a *contracts.Problem. Use errors.Is to compare it
 // with this package's Err values.

@@ -18,8 +18,9 @@ func (a *app) mcpCommand() *cobra.Command {
 		Use:   "mcp",
 		Short: "Serve MCP tools with which a model can request approvals",
 		Long: `Run a Model Context Protocol (MCP) server on standard input and output. Its tools let a
-model request approvals, submit draft messages and price plans. No tool can decide a
-request, whichever token you use.
+model request approvals, submit draft messages and price plans. If the principal is bound
+to a rule set, each of its actions is also a tool. No tool can decide a request, whichever
+token you use.
 
 'countersign serve' offers the same tools over HTTP at /mcp.`,
 		Example: `  countersign mcp --as agent`,
@@ -31,7 +32,7 @@ request, whichever token you use.
 				return errors.New("that is not a token; a token looks like cs_<name>_<26 letters and digits>")
 			}
 			config.Backend = a.connectOnDemand()
-			err := mcptools.NewServer(config).Run(cmd.Context(), &mcp.StdioTransport{})
+			err := mcptools.Run(cmd.Context(), config, &mcp.StdioTransport{})
 			if cmd.Context().Err() == nil {
 				return err
 			}
@@ -49,12 +50,14 @@ request, whichever token you use.
 func (a *app) connectOnDemand() func(context.Context) (mcptools.Backend, error) {
 	var mu sync.Mutex
 	var c *client.Client
+	var printed string // The MCP server polls, so the same error would otherwise fill the log.
 	return func(ctx context.Context) (_ mcptools.Backend, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if c == nil {
 			c, err = a.connect(ctx, a.serverURL())
-			if err != nil {
+			if err != nil && err.Error() != printed {
+				printed = err.Error()
 				a.printError(err)
 			}
 		}

@@ -1,6 +1,7 @@
 package mcptools
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -22,7 +23,7 @@ var askApproval = mcp.Tool{
 
 var waitForApproval = mcp.Tool{
 	Name: "wait_for_approval",
-	Description: "Wait up to 45 seconds for the decision on a request from ask_approval. If the status is pending or decided, call again with the same id. " +
+	Description: "Wait up to 45 seconds for the decision on a request from ask_approval or from an action's tool. If the status is pending or decided, call again with the same id. " +
 		"Act only if the status is approved. Then act once, and use the content in that result, because the person may have edited it. " +
 		"An approval is returned only once. If the request is rejected, the result gives the reason. Do not take the action in any way, " +
 		"and do not ask for the same action again. Tell the user, or ask with a new key for a different action that addresses the reason.",
@@ -42,23 +43,24 @@ type askInput struct {
 	Escalate  []contracts.Escalation `json:"escalate,omitempty" maxItems:"16" doc:"The roles to ask next, in order, each time the request expires without a decision."`
 }
 
-type idResult struct {
-	ID string `json:"id"`
+type askResult struct {
+	ID       string                     `json:"id"`
+	Warnings []contracts.RequestWarning `json:"warnings,omitempty"`
 }
 
-func ask(ctx context.Context, b Backend, in askInput) (idResult, error) {
+func ask(ctx context.Context, b Backend, in askInput) (askResult, error) {
 	r, err := b.Open(ctx, contracts.OpenInput{
 		Title: in.Title, Content: in.Content, Key: keyPrefix + in.Key, Editable: in.Editable,
 		Priority: in.Priority, Role: in.Role, Quorum: in.Quorum, TimeoutMS: in.TimeoutMS, Escalate: in.Escalate,
 	})
 	if err != nil {
-		return idResult{}, err
+		return askResult{}, err
 	}
-	return idResult{r.ID}, nil
+	return askResult{r.ID, r.Warnings}, nil
 }
 
-// waitResult is the result of wait_for_approval. Its ID is always the one that ask_approval
-// returned, even if the request has been escalated.
+// waitResult is the result of wait_for_approval and of an action's tool. Its ID is always that of the
+// request that was opened, even if the request has been escalated.
 type waitResult struct {
 	ID      string          `json:"id"`
 	Status  contracts.State `json:"status"`
@@ -66,13 +68,17 @@ type waitResult struct {
 	Edited  bool            `json:"edited,omitzero"`
 	Reason  string          `json:"reason,omitempty"`
 	By      []string        `json:"by,omitempty"`
+	Proof   string          `json:"proof,omitempty"`
 	Next    string          `json:"next"`
+
+	Warnings []contracts.RequestWarning `json:"warnings,omitempty"`
 }
 
-// These statuses appear only in the results of wait_for_approval. A request is never in them.
+// These statuses appear only in the results of tools. A request is never in them.
 const (
 	decided      contracts.State = "decided"
 	alreadyTaken contracts.State = "already_taken"
+	unknown      contracts.State = "unknown"
 )
 
 // nextStep tells the model what to do for each status.
@@ -83,24 +89,39 @@ var nextStep = map[contracts.State]string{
 	contracts.StateRejected:  "Do not act, and do not ask for the same action again. Tell the user, or ask with a new key for a different action that addresses the reason.",
 	contracts.StateExpired:   "Nobody decided in time. Do not act. Tell the user.",
 	contracts.StateCancelled: "The request was cancelled. Do not act. Tell the user.",
+	contracts.StateDenied:    "Do not act, and do not try to get the same result in another way. Tell the user.",
+	unknown:                  "The request was opened, but Countersign then stopped answering. Do not act. Call wait_for_approval with this id.",
 	alreadyTaken: "An earlier call already collected this approval, and the action may have been taken. This result does not permit anything. " +
 		"If the action has not been taken and is still needed, ask with a new key, and say in the request that it is a repeat.",
 }
 
+// These replace the entry of nextStep for an action that is approved, or whose approval has lapsed.
+const (
+	nextWithProof = "The action has not been performed. Pass the proof, unchanged, to the tool or service that performs it, once and soon, " +
+		"because the proof expires. The content in this result is what was approved, and may differ from what you asked for."
+	nextIfLapsed = "A rule allowed this, but the approval was not collected in time. Do not act. Ask again if the action is still needed."
+)
+
 // wait implements wait_for_approval.
+func (t tools) wait(ctx context.Context, b Backend, in waitInput) (waitResult, error) {
+	return t.collect(ctx, b, in.ID, waitDeadline(in.WaitSeconds), false)
+}
+
+// collect waits for a request until the deadline, and returns its status. delayed reports whether the
+// call has already had to wait for something else.
 //
 // An approval can be resumed only once, and MCP does not tell a server whether its result
 // arrived. A call that has had to wait therefore does not resume the request, because its
 // client may have timed out. It returns the status decided instead, and the next call
 // resumes the request without waiting.
-func (t tools) wait(ctx context.Context, b Backend, in waitInput) (waitResult, error) {
-	r, waited, err := awaitResolution(ctx, b, in.ID, waitDeadline(in.WaitSeconds))
+func (t tools) collect(ctx context.Context, b Backend, id string, deadline time.Time, delayed bool) (waitResult, error) {
+	r, waited, err := awaitResolution(ctx, b, id, deadline)
 	if err != nil {
 		return waitResult{}, err
 	}
-	a := waitResult{Status: r.State}
+	a := waitResult{Status: r.State, Warnings: r.Warnings}
 	switch {
-	case r.State == contracts.StateApproved && waited:
+	case r.State == contracts.StateApproved && (waited || delayed):
 		a.Status = decided
 	case r.State == contracts.StateApproved:
 		a, err = resumeApproved(ctx, b, r)
@@ -108,11 +129,13 @@ func (t tools) wait(ctx context.Context, b Backend, in waitInput) (waitResult, e
 		a.Reason, a.By = r.Decision.Comment, []string{r.Decision.By}
 	case r.Cancellation != nil:
 		a.Reason = r.Cancellation.Reason
+	case r.State == contracts.StateDenied:
+		a.Reason = cmp.Or(r.Rule.Reason, r.Rule.Text)
 	}
 	if !t.Internal {
 		a.By = nil
 	}
-	a.ID, a.Next = in.ID, nextStep[a.Status]
+	a.ID, a.Next = id, cmp.Or(a.Next, nextStep[a.Status])
 	return a, err
 }
 
@@ -161,8 +184,17 @@ func resumeApproved(ctx context.Context, b Backend, r *contracts.Request) (waitR
 		return waitResult{Status: alreadyTaken}, nil
 	case err != nil:
 		return waitResult{}, err
+	case out.Outcome == contracts.StateExpired:
+		return waitResult{Status: out.Outcome, Next: nextIfLapsed}, nil
 	case out.Outcome != contracts.StateApproved:
 		return waitResult{Status: out.Outcome}, nil
 	}
-	return waitResult{Status: out.Outcome, Content: out.Content, Edited: r.EditedBy != "", Reason: out.Decision.Comment, By: out.Signers}, nil
+	result := waitResult{Status: out.Outcome, Content: out.Content, Edited: r.EditedBy != "", By: out.Signers, Proof: out.Proof}
+	if out.Decision != nil { // There is none if a rule allowed the action.
+		result.Reason = out.Decision.Comment
+	}
+	if out.Proof != "" {
+		result.Next = nextWithProof
+	}
+	return result, nil
 }

@@ -101,3 +101,7 @@ func ownDraft(ctx context.Context, b Backend, id string) (*contracts.Obligation,
 	}
 	return o, err
 }
+
+type idResult struct {
+	ID string `json:"id"`
+}

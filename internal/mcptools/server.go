@@ -1,5 +1,6 @@
 // Package mcptools exposes Countersign as an MCP server, with tools that let a model ask for
-// approval, file drafts and price plans. The package keeps no state and works over any transport.
+// approval, file drafts and price plans, and with a tool for each action of the caller's rule set.
+// The package stores nothing and works over any transport.
 package mcptools
 
 import (
@@ -7,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,6 +21,8 @@ import (
 // the server refused the call. After any other error, the call may have taken effect.
 type Backend interface {
 	Name() string
+	Whoami(context.Context) (*contracts.Principal, error)
+	GetRuleSet(context.Context, contracts.GetRuleSetInput) (*contracts.RuleSet, error)
 	Open(context.Context, contracts.OpenInput) (*contracts.Request, error)
 	Wait(ctx context.Context, id string, d time.Duration) (*contracts.Request, error)
 	Resume(context.Context, contracts.ResumeInput) (*contracts.Resumption, error)
@@ -46,16 +50,31 @@ const callTimeout = 45 * time.Second
 const keyPrefix = "mcp-tool:"
 
 const instructions = "Countersign gets a person's approval for your actions. Before you take an action that needs approval, call ask_approval " +
-	"and then wait_for_approval, and act only if the status is approved. To send a message to someone outside the organization, call file_draft. " +
-	"You cannot approve anything yourself."
+	"and then wait_for_approval, and act only if the status is approved. If there is a tool for the action itself, call that in place of ask_approval. " +
+	"To send a message to someone outside the organization, call file_draft. You cannot approve anything yourself."
 
-// NewServer returns an MCP server that offers the approval, draft and pricing tools.
-func NewServer(config Config) *mcp.Server {
+// NewServer returns an MCP server that offers the approval, draft and pricing tools, and the caller's
+// actions. It may have many callers. It reads the actions for each list, and sends no notifications.
+func NewServer(config Config) *mcp.Server { return newServer(config, false).server }
+
+// Run serves one client on transport, until the client disconnects or ctx ends. It offers the same
+// tools as [NewServer], and also notifies the client when the actions change.
+func Run(ctx context.Context, config Config, transport mcp.Transport) error {
+	actions := newServer(config, true)
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	polling.Go(func() { actions.poll(ctx) })
+	return actions.server.Run(ctx, transport)
+}
+
+func newServer(config Config, polled bool) *actionList {
 	server := mcp.NewServer(&mcp.Implementation{Name: "countersign", Title: "Countersign", Version: "1"}, &mcp.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: polled}},
 	})
-	t := tools{server, config}
+	t := tools{server: server, Config: config, registered: map[string]bool{}, polled: polled}
 	addTool(t, askApproval, ask)
 	addTool(t, waitForApproval, t.wait)
 	if config.Internal {
@@ -66,18 +85,29 @@ func NewServer(config Config) *mcp.Server {
 		addTool(t, checkDraft, check)
 	}
 	addTool(t, pricePlans, price)
-	return server
+	addTool(t, callAction, t.act)
+	actions := &actionList{tools: t}
+	server.AddReceivingMiddleware(actions.intercept)
+	return actions
 }
 
 type tools struct {
 	server *mcp.Server
 	Config
+	registered map[string]bool // the names of the built-in tools; constant once the server runs
+	polled     bool            // whether Run notifies the client of changes to the actions
 }
 
-// addTool registers a tool. It decodes the arguments with package schema, because the SDK's typed
+// addTool adds a built-in tool, before the server runs.
+func addTool[In, Out any](t tools, tool mcp.Tool, run func(context.Context, Backend, In) (Out, error), hidden ...string) {
+	t.registered[tool.Name] = true
+	register(t, tool, run, hidden...)
+}
+
+// register registers a tool. It decodes the arguments with package schema, because the SDK's typed
 // handlers would round numbers by converting them to float64. The hidden fields are left out of
 // the schema that the tool advertises.
-func addTool[In, Out any](t tools, tool mcp.Tool, run func(context.Context, Backend, In) (Out, error), hidden ...string) {
+func register[In, Out any](t tools, tool mcp.Tool, run func(context.Context, Backend, In) (Out, error), hidden ...string) {
 	input := inputOf[In]()
 	tool.InputSchema = toolSchema[In](hidden)
 	t.server.AddTool(&tool, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

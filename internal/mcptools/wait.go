@@ -19,7 +19,7 @@ func retry[T any](ctx context.Context, deadline time.Time, attempt func() (T, er
 	const pause = 250 * time.Millisecond
 	for {
 		out, err := attempt()
-		if err == nil || (!outcomeUnknown(err) && !errors.Is(err, contracts.RateLimited)) || time.Until(deadline) < pause {
+		if err == nil || !retryable(err) || time.Until(deadline) < pause {
 			return out, err
 		}
 		select {
@@ -29,6 +29,9 @@ func retry[T any](ctx context.Context, deadline time.Time, attempt func() (T, er
 		}
 	}
 }
+
+// retryable reports whether a call that failed with err could succeed if it were repeated.
+func retryable(err error) bool { return outcomeUnknown(err) || errors.Is(err, contracts.RateLimited) }
 
 // waitDeadline returns the deadline for a wait of the given number of seconds, or for the longest
 // wait if seconds is nil. It leaves one second of callTimeout for sending the result.

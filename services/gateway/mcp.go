@@ -25,7 +25,7 @@ func (g *Gateway) mcp(internal []string) handler {
 	servers := map[bool]*mcp.Server{false: g.mcpServer(false), true: g.mcpServer(true)}
 	transport := mcp.NewStreamableHTTPHandler(
 		func(r *http.Request) *mcp.Server {
-			return servers[slices.Contains(internal, mcpCallerOf(r.Context()).name)]
+			return servers[slices.Contains(internal, mcpCallerOf(r.Context()).Name())]
 		},
 		&mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxMCPBody,
@@ -45,7 +45,7 @@ func (g *Gateway) mcp(internal []string) handler {
 		}
 		ctx, span := g.env.Tracer.Start(r.Context(), trace.SpanKindServer, "POST /mcp", r.Header.Get(traces.Header))
 		defer span.End(nil)
-		r = r.WithContext(context.WithValue(ctx, mcpCallerKey{}, mcpCaller{g, r, principal.Name}))
+		r = r.WithContext(context.WithValue(ctx, mcpCallerKey{}, mcpCaller{g, r, principal}))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		transport.ServeHTTP(w, r)
 		return nil
@@ -73,9 +73,9 @@ func (g *Gateway) mcpServer(internal bool) *mcp.Server {
 
 // mcpCaller is the tools' backend for one HTTP request.
 type mcpCaller struct {
-	gateway *Gateway
-	request *http.Request
-	name    string
+	gateway   *Gateway
+	request   *http.Request
+	principal contracts.Principal
 }
 
 type mcpCallerKey struct{}
@@ -86,14 +86,20 @@ func mcpCallerOf(ctx context.Context) mcpCaller {
 }
 
 func send[In, Out any](ctx context.Context, c mcpCaller, op contracts.Op[In, Out], in In, wait time.Duration) (*Out, error) {
-	out, err := command.Send[Out](ctx, c.gateway.env.Conn, op.Subject(c.name), in, wait)
+	out, err := command.Send[Out](ctx, c.gateway.env.Conn, op.Subject(c.Name()), in, wait)
 	if err == nil && wait > 0 {
 		_, err = c.gateway.caller(c.request) // the token may have been revoked meanwhile
 	}
 	return &out, err
 }
 
-func (c mcpCaller) Name() string { return c.name }
+func (c mcpCaller) Name() string { return c.principal.Name }
+
+func (c mcpCaller) Whoami(context.Context) (*contracts.Principal, error) { return &c.principal, nil }
+
+func (c mcpCaller) GetRuleSet(ctx context.Context, in contracts.GetRuleSetInput) (*contracts.RuleSet, error) {
+	return send(ctx, c, contracts.ApprovalGetRuleSet, in, 0)
+}
 
 func (c mcpCaller) Open(ctx context.Context, in contracts.OpenInput) (*contracts.Request, error) {
 	return send(ctx, c, contracts.ApprovalOpen, in, 0)

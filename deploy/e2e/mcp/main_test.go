@@ -56,7 +56,8 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 // model is an MCP client.
 type model struct {
 	*mcp.ClientSession
-	t *testing.T
+	t       *testing.T
+	changed <-chan struct{} // receives when the server says that its tools have changed
 }
 
 func (w *world) model(principal string) model {
@@ -65,9 +66,11 @@ func (w *world) model(principal string) model {
 	if w.stdio {
 		transport = &mcp.CommandTransport{Command: w.As(principal, "mcp", fmt.Sprintf("--internal=%t", principal == "insider"))}
 	}
-	session := rig.Got(mcp.NewClient(&mcp.Implementation{Name: "model"}, nil).Connect(w.t.Context(), transport, nil))(w.t)
+	changed := make(chan struct{}, 16)
+	options := &mcp.ClientOptions{ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} }}
+	session := rig.Got(mcp.NewClient(&mcp.Implementation{Name: "model"}, options).Connect(w.t.Context(), transport, nil))(w.t)
 	w.t.Cleanup(func() { _ = session.Close() }) // the server may be gone
-	return model{session, w.t}
+	return model{session, w.t, changed}
 }
 
 // result is a tool's answer, read from its text as a model would.
@@ -75,8 +78,8 @@ type result struct {
 	Text   string `json:"-"`
 	Failed bool   `json:"-"`
 
-	ID, Status, Reason, Next string
-	Content                  json.RawMessage
+	ID, Status, Reason, Next, Proof string
+	Content                         json.RawMessage
 }
 
 func (m model) try(ctx context.Context, tool, format string, args ...any) result {

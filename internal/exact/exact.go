@@ -6,7 +6,6 @@
 package exact
 
 import (
-	"cmp"
 	"math/big"
 	"strings"
 
@@ -113,8 +112,8 @@ func (a Number) Cmp(b Number) int {
 	if a.Sign() == 0 || b.Sign() == 0 {
 		return a.Sign() - b.Sign()
 	}
-	if x, y, _, fits := a.over(b.short); fits {
-		return cmp.Compare(x, y)
+	if a.d != 0 && b.d != 0 {
+		return a.compare(b.short)
 	}
 	x, y, _ := over(a, b)
 	return x.Cmp(y)

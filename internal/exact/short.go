@@ -1,6 +1,9 @@
 package exact
 
-import "math/bits"
+import (
+	"cmp"
+	"math/bits"
+)
 
 // short is a fraction whose numerator and denominator each fit in a uint64, as most prices and
 // probabilities do. It needs no allocation. A d of 0 marks a Number that is not short, and every
@@ -31,6 +34,16 @@ func (a short) over(b short) (x, y, d uint64, fits bool) {
 	y, yFits := times(b.n, a.d/common)
 	d, dFits := times(a.d, b.d/common)
 	return x, y, d, xFits && yFits && dFits
+}
+
+// compare returns -1, 0 or 1. It multiplies each numerator by the other denominator, in 128 bits.
+func (a short) compare(b short) int {
+	xHigh, xLow := bits.Mul64(a.n, b.d)
+	yHigh, yLow := bits.Mul64(b.n, a.d)
+	if xHigh != yHigh {
+		return cmp.Compare(xHigh, yHigh)
+	}
+	return cmp.Compare(xLow, yLow)
 }
 
 func (a short) add(b short) (_ short, fits bool) {

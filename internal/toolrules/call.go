@@ -91,13 +91,14 @@ type arguments struct {
 // scalar is a string, a number or a boolean.
 type scalar struct {
 	text     string
+	folded   string // folded is the result of foldLetters for text.
 	number   exact.Number
 	isNumber bool // isNumber is also true for a string that contains a number.
 }
 
 // argumentValues contains every value that a tool could use for one argument.
 type argumentValues struct {
-	values []scalar
+	values []*scalar
 
 	// uncertain is true if the tool might use none of the values, because the argument is missing, is
 	// null, is spelled differently, or is not a scalar.
@@ -136,7 +137,7 @@ func (f *argumentValues) collect(value any, rest string) {
 		}
 		text := fmt.Sprint(value)
 		n, err := number(text)
-		f.values = append(f.values, scalar{text, n, err == nil})
+		f.values = append(f.values, &scalar{text, foldLetters(text), n, err == nil})
 	}
 }
 
@@ -161,13 +162,13 @@ type condition struct {
 	strict   bool
 
 	// matcher returns the function that tests one value of the given call.
-	matcher func(Call) func(scalar) bool
+	matcher func(*Call) func(*scalar) bool
 }
 
-func (c condition) matchesCall(call Call, arguments *arguments) bool {
+func (c condition) matchesCall(call *Call, arguments *arguments) bool {
 	f, matches := arguments.lookUp(c.argument), c.matcher(call)
 	if c.strict {
-		return !f.uncertain && !slices.ContainsFunc(f.values, func(v scalar) bool { return !matches(v) })
+		return !f.uncertain && !slices.ContainsFunc(f.values, func(v *scalar) bool { return !matches(v) })
 	}
 	return slices.ContainsFunc(f.values, matches)
 }

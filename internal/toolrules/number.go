@@ -32,7 +32,7 @@ type bound struct {
 func (b bound) admits(n exact.Number) bool { return slices.Contains(b.results, n.Cmp(b.limit)) }
 
 // comparisonPattern returns the test for a comparison such as "<= 50", or a range such as "> 0 <= 50".
-func comparisonPattern(pattern string, strict bool) (func(scalar) bool, error) {
+func comparisonPattern(pattern string, strict bool) (func(*scalar) bool, error) {
 	parts := bounds.FindStringSubmatch(pattern)
 	if parts == nil {
 		return nil, errComparison
@@ -50,7 +50,7 @@ func comparisonPattern(pattern string, strict bool) (func(scalar) bool, error) {
 			return nil, err
 		}
 	}
-	return func(v scalar) bool {
+	return func(v *scalar) bool {
 		if !v.isNumber {
 			return !strict // The tool could convert the text to any number.
 		}

@@ -186,7 +186,7 @@ var (
 
 func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 	for _, entry := range entries {
-		tests := argumentPatterns(r, entry, func(pattern string) (func(scalar) bool, error) {
+		tests := argumentPatterns(r, entry, func(pattern string) (func(*scalar) bool, error) {
 			switch wild := pattern != "*" && strings.Contains(pattern, "*"); {
 			case wild && commandName.MatchString(entry.Key):
 				return nil, errors.New("a command is not matched as plain text; write shell in place of args")
@@ -195,10 +195,13 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 			}
 			return valuePattern(pattern, strict)
 		})
-		matchesAny := func(value scalar) bool {
-			return slices.ContainsFunc(tests, func(matches func(scalar) bool) bool { return matches(value) })
+		matchesAny := func(value *scalar) bool {
+			return slices.ContainsFunc(tests, func(matches func(*scalar) bool) bool { return matches(value) })
 		}
-		conditions = append(conditions, condition{entry.Key, strict, func(Call) func(scalar) bool { return matchesAny }})
+		if len(tests) == 1 {
+			matchesAny = tests[0]
+		}
+		conditions = append(conditions, condition{entry.Key, strict, func(*Call) func(*scalar) bool { return matchesAny }})
 	}
 	return conditions
 }

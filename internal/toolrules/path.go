@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -43,15 +44,15 @@ func (c Call) fileSystem(strict bool) fileSystem {
 
 // pathMatcher returns the test for the patterns under a rule's path key. A path is matched both as it
 // is written and with its symbolic links resolved. For an allow rule, every form must match.
-func pathMatcher(patterns []string, strict bool) func(Call) func(scalar) bool {
-	return func(call Call) func(scalar) bool {
+func pathMatcher(patterns []string, strict bool) func(*Call) func(*scalar) bool {
+	matcher := func(call *Call) func(*scalar) bool {
 		files := call.fileSystem(strict)
 		var expressions []string
 		for _, pattern := range patterns {
 			expressions = append(expressions, files.pathExpressions(pattern, strict)...)
 		}
 		form := compileAnchored(strict, expressions...)
-		return func(value scalar) bool {
+		return func(value *scalar) bool {
 			if !strict {
 				forms, known := files.pathForms(files.folder, files.expandHome(value.text))
 				return !known || slices.ContainsFunc(forms, form.MatchString)
@@ -60,6 +61,14 @@ func pathMatcher(patterns []string, strict bool) func(Call) func(scalar) bool {
 			return known && value.text != "" && !ambiguousPath.MatchString(value.text) &&
 				!slices.ContainsFunc(forms, func(s string) bool { return !form.MatchString(s) })
 		}
+	}
+	// The test for a call that runs elsewhere depends on no file and no folder, so it is compiled once.
+	elsewhere := sync.OnceValue(func() func(*scalar) bool { return matcher(&Call{elsewhere: true}) })
+	return func(call *Call) func(*scalar) bool {
+		if call.elsewhere {
+			return elsewhere()
+		}
+		return matcher(call)
 	}
 }
 

@@ -113,7 +113,7 @@ func (r *Rules) judge(named []*rule, call Call, arguments *arguments) Verdict {
 		if rule.shell != nil && !slices.Contains(shellArguments, rule.shell.argument) {
 			shellArguments = append(shellArguments, rule.shell.argument)
 		}
-		if !rule.matchesCall(call, arguments) {
+		if !rule.matchesCall(&call, arguments) {
 			continue
 		}
 		if rule.upTo == nil {
@@ -139,7 +139,7 @@ func (r *Rules) judge(named []*rule, call Call, arguments *arguments) Verdict {
 	return v
 }
 
-func (r *rule) matchesCall(call Call, arguments *arguments) bool {
+func (r *rule) matchesCall(call *Call, arguments *arguments) bool {
 	return !slices.ContainsFunc(r.conditions, func(c condition) bool { return !c.matchesCall(call, arguments) })
 }
 

@@ -68,7 +68,7 @@ func split(arguments *arguments, names []string) ([]part, error) {
 
 // addValues adds parts for values that could be either the words of one command or separate command
 // lines.
-func (s *splitter) addValues(values []scalar) {
+func (s *splitter) addValues(values []*scalar) {
 	s.markNotAllowable("several values, or another spelling of its name")
 	p := part{notAllowable: "it is not one command line"}
 	for _, value := range values {

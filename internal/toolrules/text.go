@@ -30,26 +30,39 @@ var parentReference = regexp.MustCompile(`(?i)(^|[^\w.]|%2f|%5c|^-\w+)(\.|%2e){2
 
 // textPattern returns the test for a pattern in which * is a wildcard.
 func textPattern(pattern string, strict bool) func(string) bool {
+	matches := scalarPattern(pattern, strict)
+	return func(s string) bool { return matches(&scalar{text: s, folded: foldLetters(s)}) }
+}
+
+// scalarPattern is like textPattern, but tests the text of a scalar.
+func scalarPattern(pattern string, strict bool) func(*scalar) bool {
+	loose := newGlob(strings.ToValidUTF8(pattern, "\uFFFD"))
 	switch {
 	case pattern == "*":
-		return func(string) bool { return true }
+		return func(*scalar) bool { return true }
 	case strict:
 		form := compileAnchored(true, wildcard(pattern, safeWildcard))
-		return func(s string) bool { return s == pattern || form.MatchString(s) && !parentReference.MatchString(s) }
+		return func(v *scalar) bool { // The glob is only a quick way to rule out most texts.
+			return v.text == pattern || loose.matches(v.folded) && form.MatchString(v.text) && !parentReference.MatchString(v.text)
+		}
 	default:
-		form := compileAnchored(false, wildcard(pattern, ".*"))
-		return func(s string) bool { return form.MatchString(s) || form.MatchString(strings.TrimSpace(s)) }
+		return func(v *scalar) bool {
+			trimmed := strings.TrimSpace(v.folded)
+			return loose.matches(v.folded) || len(trimmed) < len(v.folded) && loose.matches(trimmed)
+		}
 	}
 }
 
 // valuePattern returns the test for a pattern under a rule's args key, which is either a numeric
 // comparison or text.
-func valuePattern(pattern string, strict bool) (func(scalar) bool, error) {
+func valuePattern(pattern string, strict bool) (func(*scalar) bool, error) {
 	if comparison.MatchString(pattern) {
 		return comparisonPattern(pattern, strict)
 	}
-	matches := textPattern(pattern, strict)
+	matches := scalarPattern(pattern, strict)
 	wanted, err := number(pattern)
-	byValue := err == nil && !strict
-	return func(v scalar) bool { return matches(v.text) || byValue && v.isNumber && v.number.Cmp(wanted) == 0 }, nil
+	if err == nil && !strict {
+		return func(v *scalar) bool { return matches(v) || v.isNumber && v.number.Cmp(wanted) == 0 }, nil
+	}
+	return matches, nil
 }

@@ -11,6 +11,7 @@ import (
 	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/sha256"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -34,6 +35,10 @@ func (stored) Validate() error { return nil }
 type Ring struct {
 	secret []byte
 	reader *ledger.Reader[stored]
+
+	// derived maps each label to its key, because deriving a key costs more than signing with it. It
+	// grows by one entry for each rotation.
+	derived sync.Map
 }
 
 // New returns the ring for a secret that all replicas share.
@@ -57,8 +62,13 @@ func (r *Ring) Current(ctx context.Context) (label string, _ error) {
 
 // Key returns the key with the given label, whether or not it has been withdrawn.
 func (r *Ring) Key(label string) ed25519.PrivateKey {
+	if key, ok := r.derived.Load(label); ok {
+		return key.(ed25519.PrivateKey)
+	}
 	seed, _ := hkdf.Key(sha256.New, r.secret, []byte(label), "countersign.v1.proof", ed25519.SeedSize) // The length is valid.
-	return ed25519.NewKeyFromSeed(seed)
+	key := ed25519.NewKeyFromSeed(seed)
+	r.derived.Store(label, key)
+	return key
 }
 
 // Public returns the keys that verify the proofs that may be valid at the time now.

@@ -319,6 +319,8 @@ const (
 	NoticeRequested NoticeKind = "requested"
 	// NoticeEscalated means that the notice announces a request that took over from an expired one.
 	NoticeEscalated NoticeKind = "escalated"
+	// NoticeReassigned means that the notice announces a request that an edit sent to another role.
+	NoticeReassigned NoticeKind = "reassigned"
 	// NoticeReminder means that the notice reminds people of a request that is still pending.
 	NoticeReminder NoticeKind = "reminder"
 	// NoticeFlood means that the notice summarizes other notices that were over their quota.

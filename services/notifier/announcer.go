@@ -42,7 +42,8 @@ func (a announcer) serves(role string) bool {
 
 // handle handles one piece of news. If it returns an error, the news is delivered again.
 func (a announcer) handle(ctx context.Context, news rules.News) error {
-	if !a.serves(news.Role) || news.IsDuplicate(a.cards != nil) {
+	cards := a.cards != nil
+	if news.Irrelevant(cards) || news.IsDuplicate(cards) || !a.serves(news.Role) && !news.CrossesRoles(cards) {
 		return nil
 	}
 	select {
@@ -55,22 +56,32 @@ func (a announcer) handle(ctx context.Context, news rules.News) error {
 		return err
 	}
 	if s.Opens() || s.Kind == "" {
-		rec, _, err := a.ledger.Current(ctx, s.TopicID())
+		rec, _, err := a.ledger.Current(ctx, s.TopicID(a.role))
 		if err != nil {
 			return err
 		}
-		if rec.Topic.Open(a.to.Destination, a.cards != nil) {
-			return a.follow(ctx, s, rec.Topic)
+		s.announced = rec.Topic.Open(a.to.Destination, cards)
+		if s.announced {
+			// Slack alerts nobody when a card is updated, so a new role also gets a notice.
+			if err := a.follow(ctx, s, rec.Topic); err != nil || s.Kind != rules.Reassigned {
+				return err
+			}
 		}
 	}
-	if s.Kind == "" || (s.request != nil && !rules.Waiting(s.request, a.env.Clock.Now())) {
+	if s.Kind == "" || !a.serves(s.Role) || (s.request != nil && !rules.Waiting(s.request, a.env.Clock.Now())) {
 		return nil
 	}
 	if err := a.postpone(ctx, s.Reminder()); err != nil {
 		return err
 	}
+	if s.OfAction && s.request.Role != s.Role {
+		return nil // An edit has since sent the request to another role, which gets its own notice.
+	}
 	return a.announce(ctx, s)
 }
+
+// postsCard reports whether the notice for s takes the form of a card.
+func (a announcer) postsCard(s loadedNews) bool { return a.cards != nil && s.Opens() && !s.announced }
 
 // announce sends a notice, unless the notice is already final or its owner has exceeded the quota.
 func (a announcer) announce(ctx context.Context, s loadedNews) error {
@@ -108,7 +119,7 @@ func (a announcer) store(ctx context.Context, s loadedNews, attempt rules.Attemp
 	err := a.ledger.Update(ctx, s.ID, func(tx *ledger.Tx[rules.Record]) error {
 		rec, _, err := tx.Get(ctx, s.ID)
 		quota, _, quotaErr := tx.Get(ctx, quotaID)
-		_, _, topicErr := tx.Get(ctx, s.TopicID())
+		_, _, topicErr := tx.Get(ctx, s.TopicID(a.role))
 		_, _, deferredErr := tx.Get(ctx, deferredID)
 		receipt, err = rec.Receipt, errors.Join(err, quotaErr, topicErr, deferredErr)
 		if err != nil || receipt.Final() {
@@ -128,7 +139,7 @@ func (a announcer) store(ctx context.Context, s loadedNews, attempt rules.Attemp
 		}
 		tx.Emit(s.ID, receipt.Event(s.Notice))
 		if topic := a.topicOf(s, attempt); topic != nil {
-			tx.Put(s.TopicID(), rules.Record{Topic: topic})
+			tx.Put(s.TopicID(a.role), rules.Record{Topic: topic})
 		}
 		return nil
 	})
@@ -152,7 +163,7 @@ func (a announcer) topicOf(s loadedNews, attempt rules.Attempt) *rules.Topic {
 	switch {
 	case !attempt.Delivered:
 		return nil
-	case s.Opens() && a.cards != nil:
+	case a.postsCard(s):
 		return &rules.Topic{To: a.to.Destination, Card: &rules.Card{TS: attempt.Coordinate, Showing: s.showing}}
 	case s.Kind == contracts.NoticeFiled:
 		return &rules.Topic{To: a.to.Destination}

@@ -14,6 +14,8 @@ type loadedNews struct {
 	rules.News
 	request *contracts.Request // nil if it was not read; has its bodies if they are needed
 	showing rules.Showing
+
+	announced bool // the destination already has an open topic for it
 }
 
 // load reads the request directly from the approval service's bucket. A call would have to use the
@@ -33,6 +35,10 @@ func (a announcer) load(ctx context.Context, news rules.News) (loadedNews, error
 	stored := &asked.Request
 	r := &stored.Request
 	s.request, s.showing = r, rules.Showing{Digest: r.Digest, State: r.State, Votes: len(r.Votes)}
+	s.OfAction = r.Action != "" // A deferred notice does not record this.
+	if s.OfAction && s.Kind == rules.Reminder {
+		s.Role = r.Role
+	}
 	if a.cards == nil && !s.OfDraft {
 		return s, nil
 	}

@@ -47,7 +47,7 @@ func (a announcer) write(ctx context.Context, session transport.Session, s loade
 	switch session := session.(type) {
 	case slack.Session:
 		blocks := words.Blocks()
-		if s.Opens() && a.cards != nil {
+		if a.postsCard(s) {
 			m.Text, blocks = wording.Card(s.request, time.Time{}, a.InboxURL())
 		}
 		return session.Post(ctx, m, blocks)
@@ -75,10 +75,15 @@ type structured struct {
 	URL          string               `json:"url,omitzero"`
 
 	// The remaining fields are set for a request that is not a draft's.
-	Title    string    `json:"title,omitzero"` // as the requester wrote it
+	Title    string    `json:"title,omitzero"` // contains text that the requester wrote
 	Priority string    `json:"priority,omitzero"`
 	Quorum   int       `json:"quorum,omitzero"`
 	Deadline time.Time `json:"deadline,omitzero"`
+
+	// RuleSet is set if the requester is bound to one. Without Action, the title is its own words.
+	RuleSet string          `json:"ruleset,omitzero"`
+	Action  string          `json:"action,omitzero"`
+	Rule    *contracts.Rule `json:"rule,omitzero"`
 }
 
 func structure(s loadedNews, m transport.Message, url string) structured {
@@ -88,6 +93,7 @@ func structure(s loadedNews, m transport.Message, url string) structured {
 	}
 	if r := s.request; r != nil && s.ObligationID == "" {
 		out.Title, out.Priority, out.Quorum, out.Deadline = r.Title, cmp.Or(r.Priority, contracts.PriorityP2), r.Quorum, r.Deadline
+		out.RuleSet, out.Action, out.Rule = r.RuleSet, r.Action, r.Rule
 	}
 	return out
 }

@@ -14,10 +14,11 @@ import (
 // These are the kinds of notice that the notifier creates itself. The delivery service creates the
 // others.
 const (
-	Requested = contracts.NoticeRequested
-	Escalated = contracts.NoticeEscalated
-	Reminder  = contracts.NoticeReminder
-	Flood     = contracts.NoticeFlood // replaces the notices that exceeded a Quota
+	Requested  = contracts.NoticeRequested
+	Escalated  = contracts.NoticeEscalated
+	Reassigned = contracts.NoticeReassigned
+	Reminder   = contracts.NoticeReminder
+	Flood      = contracts.NoticeFlood // replaces the notices that exceeded a Quota
 )
 
 const (
@@ -30,11 +31,16 @@ const (
 )
 
 // News is a notice, or an event about a request. News of a vote, an edit or a resolution has no
-// Kind. It causes no notice, but it updates the request's card.
+// Kind. It causes no notice, but it updates the request's card. The exception is an edit that sends
+// the request to another role, which has the kind Reassigned.
 type News struct {
 	work.Notice
 	OfDraft  bool      // the news is an event about a draft's request
+	OfAction bool      // the news is about a request for an action, whose role an edit can change
 	RemindAt time.Time // when to remind people of a newly presented request
+
+	edited  bool // the news is the event of an edit
+	unasked bool // a rule settled the request, so it was never announced
 }
 
 // UnmarshalJSON reads a work.Notice or a contracts.Event.
@@ -48,7 +54,11 @@ func (n *News) UnmarshalJSON(data []byte) error {
 	}
 	d := e.Data
 	n.RequestID, n.Owner, n.Role, n.At, n.OfDraft = e.Subject, d.Owner, d.Role, e.Time, d.Origin == work.OriginDraft
+	n.OfAction, n.edited, n.unasked = d.Action != "", e.Type == contracts.EventEdited, d.Action != "" && d.Quorum == 0
 	switch {
+	case d.RoleChanged:
+		n.Kind, n.ID = Reassigned, noticeID(Reassigned, e.ID) // a request can be reassigned several times
+		return nil
 	case e.Type != contracts.EventRequested:
 		return nil
 	case n.OfDraft:
@@ -71,17 +81,17 @@ func noticeID(kind contracts.NoticeKind, of string) string {
 
 // Events returns the event types that a destination needs, depending on whether it uses cards.
 func Events(cards bool) []contracts.EventType {
-	events := []contracts.EventType{contracts.EventRequested, contracts.EventChangesRequested}
+	events := []contracts.EventType{contracts.EventRequested, contracts.EventChangesRequested, contracts.EventEdited}
 	if cards {
-		events = append(events, contracts.EventEdited, contracts.EventVoted, contracts.EventApproved, contracts.EventRejected,
+		events = append(events, contracts.EventVoted, contracts.EventApproved, contracts.EventRejected,
 			contracts.EventExpired, contracts.EventCancelled, contracts.EventSuperseded)
 	}
 	return events
 }
 
-// Opens reports whether the news announces a new request.
+// Opens reports whether the news announces a request that is new to its role.
 func (n News) Opens() bool {
-	return n.Kind == contracts.NoticeFiled || n.Kind == Requested || n.Kind == Escalated
+	return n.Kind == contracts.NoticeFiled || n.Kind == Requested || n.Kind == Escalated || n.Kind == Reassigned
 }
 
 // Asks reports whether the notice asks for a decision. Such a notice is dropped once the request is
@@ -93,6 +103,16 @@ func (n News) Asks() bool { return n.Opens() || n.Kind == Reminder }
 // other service, and as an event about its request, which a card needs.
 func (n News) IsDuplicate(cards bool) bool {
 	return n.Kind == contracts.NoticeFiled && n.OfDraft != cards
+}
+
+// Irrelevant reports whether the news can neither cause a notice nor change a card at a destination.
+func (n News) Irrelevant(cards bool) bool { return n.unasked || n.edited && n.Kind == "" && !cards }
+
+// CrossesRoles reports whether the news may concern a destination that does not serve its Role. After
+// an edit, an action's card may be at the destination of an earlier role, and its reminder is due at
+// the destination of a later one.
+func (n News) CrossesRoles(cards bool) bool {
+	return n.Kind == Reminder || cards && n.OfAction && (n.Kind == "" || n.Kind == Reassigned)
 }
 
 // NeedsRequest reports whether the request must be read before the news is acted on.

@@ -35,8 +35,14 @@ type Showing struct {
 	Votes  int             `json:"votes,omitzero"`
 }
 
-// TopicID returns the id of the topic that the news is about.
-func (n News) TopicID() string { return record.DeriveID("topic", cmp.Or(n.ObligationID, n.RequestID)) }
+// TopicID returns the id of the topic that the news is about, at the destination of a role. An action
+// has a topic for each destination, because an edit can send it to another one.
+func (n News) TopicID(role string) string {
+	if n.OfAction {
+		return record.DeriveID("topic "+role, n.RequestID)
+	}
+	return record.DeriveID("topic", cmp.Or(n.ObligationID, n.RequestID))
+}
 
 // Open reports whether the topic is open at a destination, as that destination is now configured. t
 // may be nil.

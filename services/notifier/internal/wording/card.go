@@ -21,6 +21,9 @@ func Card(r *contracts.Request, changedAt time.Time, inbox string) (text string,
 	heading := headingOf(r)
 	blocks = []slack.Block{slack.Heading(heading), slack.Note(terms(r))}
 	fields, whole := fieldsOf(r)
+	if r.Rule != nil {
+		fields = append(fields, ruleField(r, withBar))
+	}
 	for _, f := range fields {
 		blocks = append(blocks, slack.Note(f.label), slack.Section(f.text))
 	}
@@ -79,6 +82,9 @@ func headingOf(r *contracts.Request) string {
 // the fields.
 func particulars(r *contracts.Request, digest string) string {
 	parts := []string{"Request " + r.ID, "kind " + string(r.Kind)}
+	if r.Action != "" {
+		parts = append(parts, "action "+r.Action)
+	}
 	if r.Callback != "" {
 		parts = append(parts, "its outcome is posted to the callback "+r.Callback)
 	}

@@ -21,7 +21,7 @@ const (
 	maxBody = 6 * maxFields
 )
 
-// field is text that the requester wrote, with our label for it.
+// field is text that the requester or an admin wrote, with our label for it.
 type field struct{ label, text string }
 
 // withBar returns text with hidden characters escaped, and a bar before each line.
@@ -44,7 +44,11 @@ func Draft(r *contracts.Request) (d contracts.DraftContent, ok bool) {
 // fieldsOf returns the title and the bodies, or just the title if they do not all fit. It never
 // truncates, because the missing part could change the meaning of the rest.
 func fieldsOf(r *contracts.Request) (fields []field, whole bool) {
-	fields = []field{{"Title", withBar(visible.Line(r.Title))}}
+	label := "Title"
+	if r.RuleSet != "" {
+		label += ", " + titleAuthor(r)
+	}
+	fields = []field{{label, withBar(visible.Line(r.Title))}}
 	if len(r.Content)+len(r.Continuation)+len(r.OnExpired) > maxBody {
 		return fields, false
 	}

@@ -37,6 +37,8 @@ func For(n rules.News, r *contracts.Request, inbox string) Notice {
 		out.Subject, lead = "a request is waiting", "A request is waiting for a decision."
 	case rules.Escalated:
 		out.Subject, lead = "a request was escalated", "Nobody decided a request in time, so it was escalated."
+	case rules.Reassigned:
+		out.Subject, lead = "a request was reassigned", "An approver edited a request, and the rules sent it to another role."
 	case rules.Reminder:
 		out.Subject, lead = "a request is still waiting", "A request is still waiting for a decision."
 	case rules.Flood:
@@ -50,7 +52,11 @@ func For(n rules.News, r *contracts.Request, inbox string) Notice {
 	out.Subject = "Countersign: " + out.Subject
 	if lead != "" {
 		out.Titled = out.Subject + ": " + quote(r.Title)
-		out.Text = fmt.Sprintf("%s\n%s\nRequest %s\n\nIts title, which the asker wrote: %s", lead, terms(r), r.ID, quote(r.Title))
+		out.Text = fmt.Sprintf("%s\n%s\nRequest %s\n\nIts title, %s: %s", lead, terms(r), r.ID, titleAuthor(r), quote(r.Title))
+		if r.Rule != nil {
+			rule := ruleField(r, defang)
+			out.Text += "\n\n" + rule.label + ": " + rule.text
+		}
 	}
 	return out
 }

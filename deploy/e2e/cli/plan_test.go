@@ -74,7 +74,7 @@ func TestARecoveryAsksForExactlyWhatItLacks(t *testing.T) {
 	replanned := w.feed("host", plans, "plan", "replan", id, "-", "--justification", "It timed out\u202e").exits(0).printsOnly(id + "\n")
 	challenge := w.lineage(id).Authority.ApprovalID
 	replanned.says(question, "countersign approve --data "+w.Data+" --as admin "+challenge)
-	w.run("host", "plan", "dispatch", id).exits(1).printsOnly("").says("waits for a person")
+	w.run("host", "plan", "dispatch", id).exits(1).printsOnly("").says("is waiting for a person")
 
 	asked := w.feed("admin", "y\n", "approve", challenge).exits(0).
 		prints("Question      "+question, w.lineage(id).Head, "Host says     It timed out", "is approved")

@@ -96,3 +96,11 @@ func TestAnAllowanceCannotBeSavedUp(t *testing.T) {
 	w.same([]any{out.Outcome, len(out.Content), out.Proof}, []any{"expired", 0, ""})
 	w.same(w.proofOf(inTime), proof)
 }
+
+func TestARequestPastTheBoundSaysWhyPeopleAreAsked(t *testing.T) {
+	w := newShop(t)
+	w.setRules("max: 200", "max: 10", "role: support}\n  -", "role: support, quorum: 2}\n  -")
+	const why = "the call would exceed the up_to of the rule on line 13"
+	w.same(w.refund("20").Rule.Text, why)
+	w.same(got(w.editAs("helpdesk", w.refund("400"), "20"))(w).Rule.Text, why)
+}

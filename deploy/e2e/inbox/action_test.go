@@ -162,6 +162,15 @@ func TestWhatARuleSettledDoesNotLookLikeAPersonsDecision(t *testing.T) {
 	o.sees(".queue", "The queue is empty")
 }
 
+func TestARequestThatExceedsAnAllowanceSaysSo(t *testing.T) {
+	o := newShop(t)
+	for range 4 {
+		o.refund(50)
+	}
+	o.show(o.refund(50).ID)
+	o.sees("#rule", "The call would exceed the up_to of the rule on line 10.", "The rule set shop, revision 1.")
+}
+
 func TestAnApprovalThatMayReleaseNothingSaysSo(t *testing.T) {
 	o := newShop(t)
 	run := rig.Got(o.agent.StartRun(t.Context(), contracts.StartRunInput{}))(t)

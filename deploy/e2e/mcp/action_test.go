@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -136,6 +137,17 @@ func TestARefusedActionIsAToolError(t *testing.T) {
 		w.bind(strings.Replace(shopRules, "allow: ping", "deny: ping", 1))
 		m.refused("stale", "wait_for_approval", `{"id":%q}`, uncollected.ID)
 	})
+}
+
+func TestALapsedAllowanceGivesAModelNoProof(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, false)
+	w.bind("actions: {ping: {}}\nrules: [{allow: ping, up_to: {count: 1, per: 1s}}]")
+	r := rig.Got(w.Connect(w.HTTP, "agent").Open(t.Context(), contracts.OpenInput{Action: "ping", Key: "mcp-tool:a"}))(t)
+	rig.Eventually(t, "it has lapsed", func() bool { return time.Now().After(r.ResumeBy) })
+	lapsed := w.model("agent").wait(r.ID)
+	equal(t, "the status and the proof", lapsed.Status+lapsed.Proof, "expired")
+	contains(t, lapsed.Next, "not collected in time")
 }
 
 func TestTheBuiltInToolsWorkForABoundPrincipalAndCannotBeShadowed(t *testing.T) {

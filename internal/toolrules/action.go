@@ -31,7 +31,7 @@ type action struct {
 	contracts.Action
 	schema *schema
 	title  template
-	rules  []*rule // the rules that name the action
+	rules  index // the rules that name the action
 }
 
 func (r reader) actions(f yamlfile.Field) map[string]*action {
@@ -113,7 +113,7 @@ func (r *Rules) Assess(name string, content json.RawMessage, field string) (asse
 	if problem := a.schema.check(arguments.members, field); problem != nil {
 		return assessment.Assessment{}, problem
 	}
-	verdict := r.judge(a.rules, call, arguments)
+	verdict := r.judge(a.rules.candidates(arguments), call, arguments)
 	out := assessment.Assessment{
 		Title: a.title.render(arguments.members), Editable: a.Editable, ProofTTLMS: a.ProofTTLMS,
 		Rule: verdict.decisiveRule(), Terms: r.Defaults(), Limits: verdict.limits, Meters: r.meters,

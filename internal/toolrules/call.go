@@ -161,6 +161,9 @@ type condition struct {
 	argument string
 	strict   bool
 
+	// prefixes has the result of prefixOf for each pattern. It is empty for a condition on a path.
+	prefixes []string
+
 	// matcher returns the function that tests one value of the given call.
 	matcher func(*Call) func(*scalar) bool
 }

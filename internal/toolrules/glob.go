@@ -10,7 +10,9 @@ import (
 // because a rule set may test one value against a thousand patterns.
 type glob []string
 
-func newGlob(pattern string) glob { return strings.Split(foldLetters(pattern), "*") }
+func newGlob(pattern string) glob {
+	return strings.Split(foldLetters(strings.ToValidUTF8(pattern, "\uFFFD")), "*")
+}
 
 // matches reports whether the pattern matches all of a text that has been passed through foldLetters.
 func (g glob) matches(folded string) bool {

@@ -45,7 +45,7 @@ func (r *Rules) linkActions() {
 	for _, rule := range r.rules {
 		for _, name := range names {
 			if rule.tools.MatchString(name) {
-				r.actions[name].rules = append(r.actions[name].rules, rule)
+				r.actions[name].rules.add(rule)
 				rule.actions = append(rule.actions, name)
 			}
 		}
@@ -186,6 +186,7 @@ var (
 
 func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 	for _, entry := range entries {
+		var prefixes []string
 		tests := argumentPatterns(r, entry, func(pattern string) (func(*scalar) bool, error) {
 			switch wild := pattern != "*" && strings.Contains(pattern, "*"); {
 			case wild && commandName.MatchString(entry.Key):
@@ -193,6 +194,7 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 			case wild && pathName.MatchString(entry.Key):
 				return nil, errors.New("a path is not matched as plain text; write path in place of args")
 			}
+			prefixes = append(prefixes, prefixOf(pattern))
 			return valuePattern(pattern, strict)
 		})
 		matchesAny := func(value *scalar) bool {
@@ -201,7 +203,7 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 		if len(tests) == 1 {
 			matchesAny = tests[0]
 		}
-		conditions = append(conditions, condition{entry.Key, strict, func(*Call) func(*scalar) bool { return matchesAny }})
+		conditions = append(conditions, condition{entry.Key, strict, prefixes, func(*Call) func(*scalar) bool { return matchesAny }})
 	}
 	return conditions
 }
@@ -209,7 +211,7 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 func (r reader) paths(entries []argument, strict bool) (conditions []condition) {
 	for _, entry := range entries {
 		list := argumentPatterns(r, entry, func(pattern string) (string, error) { return pattern, checkPathPattern(pattern, r.homeKnown) })
-		conditions = append(conditions, condition{entry.Key, strict, pathMatcher(list, strict)})
+		conditions = append(conditions, condition{entry.Key, strict, nil, pathMatcher(list, strict)})
 	}
 	return conditions
 }

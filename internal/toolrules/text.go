@@ -36,7 +36,7 @@ func textPattern(pattern string, strict bool) func(string) bool {
 
 // scalarPattern is like textPattern, but tests the text of a scalar.
 func scalarPattern(pattern string, strict bool) func(*scalar) bool {
-	loose := newGlob(strings.ToValidUTF8(pattern, "\uFFFD"))
+	loose := newGlob(pattern)
 	switch {
 	case pattern == "*":
 		return func(*scalar) bool { return true }

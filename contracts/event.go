@@ -48,7 +48,7 @@ type EventData struct {
 
 	Action      string `json:"action,omitempty" doc:"The name of the action that the request asks for, if it asks for one."`
 	RuleSet     string `json:"ruleset,omitempty" doc:"The name of the rule set that set the request's terms, or that the principal is bound to."`
-	RuleLine    int    `json:"rule_line,omitzero" doc:"The line of the rule that allowed the action, denied it or asked for approval. It is absent if no single rule applies."`
+	RuleLine    int    `json:"rule_line,omitzero" doc:"The line of the rule that allowed the action, denied it or asked for approval. It is absent if no single rule applies, or if the rule is from an earlier revision than the event's."`
 	RoleChanged bool   `json:"role_changed,omitzero" doc:"Whether the edit sent the request to another role. It is present only on approval.edited."`
 
 	Epoch        int64  `json:"epoch,omitzero" doc:"The version of the obligation's draft. On delivery.stale, it is the version that the late decision was about."`

@@ -115,4 +115,7 @@ type Rule struct {
 	Line   int    `json:"line,omitzero" doc:"The line of the rule in the rules file. It is absent if no single rule applies, as when no rule matches and the defaults are used."`
 	Text   string `json:"text" doc:"The rule with its conditions on one line, or an explanation if no single rule applies."`
 	Reason string `json:"reason,omitempty" doc:"The rule's reason, if it gives one."`
+
+	RuleSet  string `json:"ruleset,omitempty" doc:"The name of the rule set that contains the rule."`
+	Revision int64  `json:"revision,omitzero" doc:"The revision that contains the rule. A later revision may have judged the request again, when it was edited or resumed."`
 }

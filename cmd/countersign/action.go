@@ -54,11 +54,13 @@ func describeRuleSet(view *detailView, r *contracts.Request) {
 		return
 	}
 	view.field("Action", r.Action)
-	view.field("Rule set", fmt.Sprintf("%s, revision %d", r.RuleSet, r.RuleSetRevision))
-	if r.Rule != nil {
-		view.field("Rule", formatRule(r.Rule))
-		view.field("  Reason", r.Rule.Reason)
+	if r.Rule == nil {
+		view.field("Rule set", fmt.Sprintf("%s, revision %d", r.RuleSet, r.RuleSetRevision))
+		return
 	}
+	view.field("Rule set", fmt.Sprintf("%s, revision %d", r.Rule.RuleSet, r.Rule.Revision))
+	view.field("Rule", formatRule(r.Rule))
+	view.field("  Reason", r.Rule.Reason)
 }
 
 // logWarnings prints the reasons why r may never be approved.

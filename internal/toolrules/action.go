@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -135,7 +136,9 @@ func invalid(field, format string, args ...any) *contracts.Problem {
 // names the role and needs the most approvers.
 func (v Verdict) decisiveRule() contracts.Rule {
 	agreeing := slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Ruling != v.Ruling })
-	if len(agreeing) == 0 {
+	if len(v.limits) > 0 { // People are asked only when the limits have no room, so "no rule matches" would mislead them.
+		return contracts.Rule{Text: fmt.Sprintf("the call would exceed the up_to of the rule on line %d", v.limits[0].Rule.Line)}
+	} else if len(agreeing) == 0 {
 		return contracts.Rule{Text: "several rules ask for different roles", Reason: v.Reason}
 	}
 	strictest := slices.MaxFunc(agreeing, func(a, b Finding) int {

@@ -20,6 +20,10 @@ func (set ruleSet) assess(principal, action string, arguments json.RawMessage, f
 	}
 	out := rules.Assessed{RuleSet: set.Name, Revision: set.Revision}
 	out.Assessment, out.Problem = set.Assess(action, arguments, field)
+	out.Rule.RuleSet, out.Rule.Revision = set.Name, set.Revision
+	for i := range out.Limits {
+		out.Limits[i].Rule.RuleSet, out.Limits[i].Rule.Revision = set.Name, set.Revision
+	}
 	return out
 }
 

@@ -15,7 +15,7 @@ func TestTheServerSetsTheTitleAndTheApproversOfAnAction(t *testing.T) {
 		r := got(as("agent").Open(w.ctx, refundOf("5e3")))(w)
 		w.same([]any{r.Title, termsOf(r), r.Editable, r.Action, r.RuleSet, r.RuleSetRevision},
 			[]any{"Refund 5000 EUR for order 1042", "finance:2", true, "refund", "shop", 1})
-		w.same(*r.Rule, contracts.Rule{Line: 15, Text: "ask refund where amount is > 500"})
+		w.same(*r.Rule, contracts.Rule{Line: 15, Text: "ask refund where amount is > 500", RuleSet: "shop", Revision: 1})
 		w.same([]any{r.Deadline.Sub(r.CreatedAt), r.Digest}, []any{time.Hour, r.ComputeDigest()})
 
 		w.is(failure(as("helpdesk").Decide(w.ctx, approval(r))), client.ErrForbidden)
@@ -201,6 +201,8 @@ func TestAnApprovalThatTheCurrentRulesDoNotCoverIsStale(t *testing.T) {
 	// Once it has been released, a later change does not take the answer back.
 	w.bind("agent", "shop")
 	proof := w.proofOf(asked)
+	released := got(w.admin.Get(w.ctx, asked.ID))(w)
+	w.same([]any{released.Rule.Revision, released.RuleSetRevision}, []any{1, 9})
 	w.setRules("<= 0", "<= 400")
 	w.same(w.proofOf(asked), proof)
 }

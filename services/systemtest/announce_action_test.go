@@ -23,7 +23,7 @@ func TestANoticeNamesTheRuleAndMarksAnAgentsOwnTitle(t *testing.T) {
 
 	data := w.body(w.hook.Received()[0]).Data
 	w.same([]any{data["action"], data["ruleset"], data["rule"]},
-		"[refund shop map[line:14 reason:See https://wiki.example.com text:"+action.Rule.Text+"]]")
+		"[refund shop map[line:14 reason:See https://wiki.example.com revision:2 ruleset:shop text:"+action.Rule.Text+"]]")
 	w.contains(data["text"].(string), "which the server wrote", "line 14 of the rule set shop", "https[:]//wiki[.]example")
 	data = w.body(w.hook.Received()[1]).Data
 	w.same([]any{data["action"], data["ruleset"], data["rule"]}, "[<nil> shop <nil>]")

@@ -8,7 +8,6 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/pkg/client"
-	"github.com/countersign/countersign/services"
 )
 
 // shopRules has its four rules on lines 12 to 15.
@@ -33,9 +32,7 @@ defaults: {role: support}
 // shop is a world whose agent is bound to the rule set "shop".
 type shop struct{ *world }
 
-func newShop(t *testing.T, adjust ...func(*services.Config)) shop {
-	return openShop(newWorld(t, adjust...))
-}
+func newShop(t *testing.T) shop { return openShop(newWorld(t)) }
 
 func openShop(world *world) shop {
 	w := shop{world}

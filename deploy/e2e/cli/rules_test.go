@@ -84,7 +84,7 @@ Rule          line 13: allow refund where amount is > 0 <= 50
 Up to         a total amount of 200 in 24h0m0s
 Beyond that   ask: role support, quorum 1, timeout 1h0m0s
 `)
-	test(strings.Replace(shopRules, "max: 200", "max: 19", 1), "refund", refundOf(20)).prints("ask: role support", "no rule matches")
+	test(strings.Replace(shopRules, "max: 200", "max: 19", 1), "refund", refundOf(20)).prints("ask: role support", "would exceed the up_to")
 	test(strings.Replace(shopRules, "quorum: 2", "quorum: 2, escalate: [board]", 1), "refund", refundOf("5e3")).
 		prints("ask: role finance, quorum 2", "Refund 5000 EUR", "Escalates to  board")
 	test(shopRules, "refund", refundOf(-5)).prints("deny: A refund must be positive\n", "line 12")

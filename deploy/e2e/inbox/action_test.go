@@ -232,7 +232,7 @@ func TestAnEditSaysWhereItSentTheRequestAndWhetherItCounted(t *testing.T) {
 	o.press("Submit, and approve if I may")
 	o.sees("h1", "Refund 40000 EUR for order 1042")
 	o.sees(".effect", "asked for 2 approvals from the role finance", "did not count as an approval", "Refund 400 EUR", "The whole order")
-	o.sees("#rule", "> 500", "Revision 2 judged the last edit")
+	o.sees("#rule", "> 500", "Line 13 of the rule set shop, revision 2")
 	o.sees(".timeline", "Edited, which sent it to the role finance · admin")
 	o.lacks("#approve")
 	r = o.request(r.ID)

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -113,23 +112,12 @@ func (c Open) judge(st *step, t *Terms) ([]assessment.Limit, *contracts.Problem)
 	case c.TimeoutMS > need.TimeoutMS:
 		return nil, invalidField("timeout_ms", "the rule set allows %d ms for this; ask for less, or leave the field out", need.TimeoutMS)
 	case judgement.Ruling == contracts.RulingAllow:
-		t.Rule = &contracts.Rule{Text: "the requester asked for approval of a call that the rules allow"}
-	default:
-		t.Rule = askingRule(call.Assessment)
+		t.Rule.Line, t.Rule.Text, t.Rule.Reason = 0, "the requester asked for approval of a call that the rules allow", ""
 	}
 	t.Editable, t.TimeoutMS = call.Editable, cmp.Or(c.TimeoutMS, need.TimeoutMS)
 	t.Judged.Shortened = t.TimeoutMS < need.TimeoutMS
 	t.require(need)
 	return nil, nil
-}
-
-// askingRule returns the rule to show to the people who are asked about a call. If they are asked only
-// because an allow rule has no room left, it says so, because "no rule matches" would mislead them.
-func askingRule(call assessment.Assessment) *contracts.Rule {
-	if call.Rule.Line == 0 && len(call.Limits) > 0 {
-		return &contracts.Rule{Text: fmt.Sprintf("the call would exceed the up_to of the rule on line %d", call.Limits[0].Rule.Line)}
-	}
-	return new(call.Rule)
 }
 
 // require makes the request need the approvers in need. If it has already escalated, and need has the

@@ -18,7 +18,7 @@ func checkEdit(r *Request, call Assessed) *contracts.Problem {
 func (st *step) followEdit(r *Request, call Assessed) {
 	r.Title, r.RuleSetRevision = call.Title, call.Revision
 	if judgement, _ := st.allowance.judge(call.Assessment, st.now); judgement.Ruling == contracts.RulingAsk {
-		r.Rule = askingRule(call.Assessment)
+		r.Rule = new(call.Rule)
 		r.require(call.Terms)
 		return
 	}

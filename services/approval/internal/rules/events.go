@@ -25,7 +25,7 @@ func requestData(r *Request, by string) contracts.EventData {
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
 		Action: r.Action, RuleSet: r.RuleSet, Revision: r.RuleSetRevision,
 	}
-	if r.Rule != nil {
+	if r.Rule != nil && !r.MustJudgeAgain(r.Rule.RuleSet, r.Rule.Revision) { // The line is from the event's revision.
 		data.RuleLine = r.Rule.Line
 	}
 	if decision := r.decision(); decision != nil {

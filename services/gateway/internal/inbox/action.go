@@ -42,33 +42,6 @@ func lapsed(r contracts.Request, now time.Time) bool {
 // otherwise take that title for one that the server wrote.
 func ownWords(r contracts.Request) bool { return r.RuleSet != "" && r.Action == "" }
 
-// ruleSource says where the rule of an action is written.
-type ruleSource struct {
-	RuleSet  string
-	Revision int64 // the revision that judged the current arguments
-
-	// Exact is false if the rule may come from an earlier revision. That happens after an edit,
-	// because an edit that needs no person keeps the rule that asked.
-	Exact bool
-}
-
-// ruleSourceOf finds the source of r's rule in r's events. The request's own fields would be wrong
-// after a resume, which records the revision that released the action but keeps the rule.
-func ruleSourceOf(r contracts.Request, events []contracts.Event) ruleSource {
-	source := ruleSource{r.RuleSet, r.RuleSetRevision, r.EditedBy == "" || r.EscalatedFrom == ""}
-	seen := false
-	for _, e := range events {
-		if e.Type == contracts.EventResumed {
-			break
-		}
-		if e.Data.Action != "" {
-			source.Exact = source.Exact && (!seen || e.Data.Revision == source.Revision)
-			source.RuleSet, source.Revision, seen = e.Data.RuleSet, e.Data.Revision, true
-		}
-	}
-	return source
-}
-
 // rulesChange describes how the requester's rules differ from those that judged r, and what follows
 // from that. It returns "" if they are the same, if r can no longer be released, or if the current
 // rules cannot be read.

@@ -27,7 +27,6 @@ type requestView struct {
 	Partial    bool // the service that opened the request did not answer
 
 	// These fields are set for an action.
-	Source      ruleSource
 	RulesChange string
 	LastEdit    *editEffect
 
@@ -94,7 +93,7 @@ func (v *visit) requestPage() error {
 			r.Lineage = &l
 		}
 	case r.Action != "":
-		r.Source, r.RulesChange = ruleSourceOf(r.Request, history.Items), v.rulesChange(r.Request)
+		r.RulesChange = v.rulesChange(r.Request)
 	}
 	r.addEdits(history)
 	r.Withheld = slices.ContainsFunc(history.Items, withheld)

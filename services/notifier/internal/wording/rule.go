@@ -22,9 +22,9 @@ func titleAuthor(r *contracts.Request) string {
 // ruleField returns the rule that asked for approval of the action r, with its reason. The text is
 // passed through escape, and is shortened until it fits in a Slack section together with its label.
 func ruleField(r *contracts.Request, escape func(string) string) field {
-	label := "Why a person was asked, under the rule set " + r.RuleSet
+	label := "Why a person was asked, under the rule set " + r.Rule.RuleSet
 	if r.Rule.Line > 0 {
-		label = fmt.Sprintf("The rule that asked, on line %d of the rule set %s", r.Rule.Line, r.RuleSet)
+		label = fmt.Sprintf("The rule that asked, on line %d of the rule set %s", r.Rule.Line, r.Rule.RuleSet)
 	}
 	text := r.Rule.Text
 	if r.Rule.Reason != "" && r.Rule.Reason != text {

@@ -13,7 +13,7 @@ var workloads = map[string]workload{
 	"cycle": cycle, "expiry": expiry, "waiting": waiting,
 
 	"single-expiry": own(singleExpiry), "webhook": own(webhook), "lag": own(lag), "idle": own(idle),
-	"drafts": own(drafts), "replans": own(replans),
+	"actions": own(actions), "drafts": own(drafts), "replans": own(replans),
 	"scale": own(scale), "large": own(large), "restart": own(restart),
 }
 

@@ -31,6 +31,13 @@ func report(seconds int) []table {
 	both := func(label, workload string, clients int) row {
 		return row{label, []cell{{trial{us, workload, clients, seconds, 0}, "rate"}, {trial{"cluster", workload, clients, seconds, 0}, "rate"}}}
 	}
+	kinds := func(label, figure string, clients, size int) row {
+		r := row{label: label}
+		for _, kind := range []string{"plain", "asked", "unindexed", "allowed", "redeem"} {
+			r.cells = append(r.cells, cell{trial{us, "actions", clients, seconds, size}, kind + "_" + figure})
+		}
+		return r
+	}
 	return []table{{
 		columns: []string{"Temporal", "DBOS", "Bare table", "Countersign"}, ratios: true,
 		rows: []row{
@@ -69,6 +76,16 @@ func report(seconds int) []table {
 			both("Cycles a second, 64 clients", "cycle", 64),
 			both("Drafts a second, 64 clients", "drafts", 64),
 			both("Replanned tasks a second, 64 clients", "replans", 64),
+		},
+	}, {
+		columns: []string{"Plain cycle", "Approved action", "With every rule tested", "Allowed by `up_to`", "Redeeming"},
+		rows: []row{
+			kinds("Rate a second, 64 clients", "rate", 64, 640),
+			kinds("Relative to plain cycles, 64 clients", "share", 64, 640),
+			kinds("The server's processor time for each, 64 clients, µs", "us", 64, 640),
+			kinds("Rate a second, 1 client", "rate", 1, 100),
+			kinds("Relative to plain cycles, 1 client", "share", 1, 100),
+			kinds("The server's processor time for each, 1 client, µs", "us", 1, 100),
 		},
 	}}
 }

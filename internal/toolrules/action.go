@@ -24,8 +24,8 @@ const (
 	MaxProofTTL = 24 * time.Hour
 )
 
-// actionName matches the names that MCP also accepts for a tool.
-var actionName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+// actionName matches the names that MCP also accepts for a tool, if they have up to 64 characters.
+var actionName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
 
 // action is an entry under the actions key of a rules file.
 type action struct {
@@ -39,7 +39,7 @@ func (r reader) actions(f yamlfile.Field) map[string]*action {
 	actions := map[string]*action{}
 	all, _ := r.Section(f)
 	for _, entry := range all.Entries {
-		if !actionName.MatchString(entry.Key) {
+		if len(entry.Key) > 64 || !actionName.MatchString(entry.Key) {
 			r.Fail(entry, "this is not an action's name; use up to 64 of A-Z, a-z, 0-9, _, . and -, starting with a letter or digit")
 		}
 		actions[entry.Key] = r.action(entry)

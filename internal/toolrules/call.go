@@ -37,14 +37,18 @@ type Call struct {
 	elsewhere bool
 }
 
-// toolName matches a valid tool name. It excludes characters that a server might trim or normalize,
-// which could turn the name into that of another tool.
-var toolName = regexp.MustCompile(`^[\w./:@-]{1,256}$`)
+// toolName matches the characters of a tool's name. It excludes those that a server might trim or
+// normalize, which could turn the name into that of another tool.
+var toolName = regexp.MustCompile(`^[\w./:@-]+$`)
+
+// isToolName reports whether name is valid. The length is not part of the regular expression, because
+// compiling a long repetition would slow the start of every command.
+func isToolName(name string) bool { return len(name) <= 256 && toolName.MatchString(name) }
 
 // parseArguments validates the call and returns its arguments. It returns an error if two programs
 // could interpret the call differently.
 func (c Call) parseArguments() (*arguments, error) {
-	if !toolName.MatchString(c.Tool) {
+	if !isToolName(c.Tool) {
 		return nil, errors.New("a tool's name is 1 to 256 ASCII letters, digits and _ - . / : @")
 	}
 	strict := jsontext.Value(c.Arguments).Clone()

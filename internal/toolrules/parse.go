@@ -115,7 +115,7 @@ func (r reader) rule(f yamlfile.Field, defaults terms) *rule {
 }
 
 func checkToolPattern(pattern string) error {
-	if !toolName.MatchString(strings.ReplaceAll(pattern, "*", "x")) {
+	if !isToolName(strings.ReplaceAll(pattern, "*", "x")) {
 		return errors.New("the value is not a tool's name; write one, with * for any text, or a list such as [Read, Grep]")
 	}
 	return nil

@@ -81,6 +81,9 @@ ARGUMENTS is a JSON object, @FILE, or @- for standard input.`,
 			if err != nil {
 				return err
 			}
+			for _, warning := range rules.Warnings() {
+				a.logf("Warning: %s", warning)
+			}
 			call.Tool = args[0]
 			if _, defined := rules.Action(call.Tool); defined {
 				return a.printActionVerdict(judgeAction(rules, call.Tool, call.Arguments))

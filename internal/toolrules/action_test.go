@@ -177,26 +177,83 @@ rules:
 	}
 }
 
+// typed is the start of a file, up to its third line, in which the schema gives the arguments' types.
+const typed = `actions: {pay: {schema: {$defs: {n: {type: number}}, properties: {amount: {type: number}, to: {enum: [staff, 7]}, ` +
+	`lines: {type: array, items: {additionalProperties: false, properties: {price: {$ref: "#/$defs/n"}}}}}}}}` + "\nrules:\n"
+
+func TestADoubtfulRuleThatMustStillLoadHasAWarning(t *testing.T) {
+	for file, want := range map[string]string{
+		typed + "- {deny: pay, args: {to: [staf, 8]}}":       "line 3: to: this matches none of the values",
+		typed + "- {allow: pay, args: {to: Staff}}":          "line 3: to: this matches none of the values",
+		typed + "- {ask: 'p*', args: {amount: '=> 5'}}":      `line 3: amount: "=> 5" is compared as text`,
+		"rules: [{allow: Pay, args: {n: ['> 0', '<= 50']}}]": "line 1: n: a list matches if any",
+
+		typed + "- {deny: pay, args: {to: Staff, note: '500+', lines.price: ['*.99', '< 0', '> 1e3', 7]}}": "",
+		typed + "- {deny: pay, args: {to: '> 5', note: '<h1>*'}}":                                           "",
+	} {
+		got := strings.Join(parse(t, file).Warnings(), "\n")
+		if !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("%s\ngot %q, want %q", file, got, want)
+		}
+	}
+}
+
+// Without the limit, each of the refused checks would double in time and memory with every level.
+func TestArgumentsThatWouldTakeTooLongToCheckAreRefused(t *testing.T) {
+	const node = `{$ref: "#/$defs/n"}`
+	for alternative, level := range map[string][2]string{
+		"{type: object, properties: {of: NODE}}":           {`{"of":`, `}`},
+		"{type: object, additionalProperties: NODE}":       {`{"of":`, `}`},
+		"{type: object, patternProperties: {'^o': NODE}}":  {`{"of":`, `}`},
+		"{type: array, items: NODE}":                       {`[`, `]`},
+		"{type: array, prefixItems: [NODE]}":               {`[`, `]`},
+		"{type: array, if: {contains: NODE}, else: false}": {`[`, `]`},
+	} {
+		alternative = strings.ReplaceAll(alternative, "NODE", node)
+		rules := parse(t, fmt.Sprintf("rules: []\nactions: {pay: {schema: {properties: {a: %s}, $defs: {n: {anyOf: [%s, %[2]s, {type: number}]}}}}}", node, alternative))
+		nested := func(levels int, leaf string) string {
+			return `{"a":` + strings.Repeat(level[0], levels) + leaf + strings.Repeat(level[1], levels) + `}`
+		}
+		assess(t, rules, nested(8, "1"))
+		if _, problem := rules.Assess("pay", json.RawMessage(nested(60, `"x"`)), "content"); problem == nil || !strings.Contains(problem.Detail, "too long") {
+			t.Errorf("%s: got %v", alternative, problem)
+		}
+	}
+	// The largest content is still accepted under an ordinary schema.
+	assess(t, parse(t, "rules: []\nactions: {pay: {schema: {properties: {a: {items: {type: number}}}}}}"), `{"a":[1`+strings.Repeat(",1", 128<<10-4)+`]}`)
+}
+
 func TestAMistakeInAnActionOrALimitNamesItsLine(t *testing.T) {
 	const closed = "actions: {pay: {schema: {additionalProperties: false, properties: {amount: {}}}}}\nrules:\n"
 	for file, want := range map[string]string{
-		closed + "- {ask: pay, args: {amount: '> 50 <= 5'}}":                     "no number is in this range",
-		closed + "- {ask: pay, args: {amount: '> 0 > 5'}}":                       "one lower and one upper bound",
-		closed + "- {ask: pay, args: {amount: '> 0 <= 1,000'}}":                  "no separators",
-		closed + "- {deny: pay, args: {amuont: '> 5'}}":                          "no such property",
-		closed + "- {allow: pay, up_to: {sum: amuont, max: 5, per: 1h}}":         "no such property",
-		closed + "- {allow: pay, up_to: {sum: amount, max: 5}}":                  "per",
-		closed + "- {allow: pay, up_to: {sum: amount, max: -5, per: 1h}}":        "above 0",
-		closed + "- {allow: pay, up_to: {sum: amount, count: 5, per: 1h}}":       "write either",
-		closed + "- {ask: pay, up_to: {count: 5, per: 1h}}":                      "write allow",
-		closed + "- {allow: pay, escalate: [lead]}":                              "nobody is asked",
-		"rules: []\nactions:\n  pay now: {}":                                     "action's name",
-		"rules: []\nactions:\n  pay: {title: 'Pay {amount'}":                     "stray brace",
-		"rules: []\nactions:\n  pay: {proof_ttl: 2d}":                            "1s to 24h",
-		"rules: []\nactions:\n  pay: {redeemer: [a]}":                            "redeemer",
-		"rules: []\nactions: {pay: {schema: {\n  type: array}}}":                 "type: object",
-		"rules: []\nactions: {pay: {schema: {\n  require: [a]}}}":                "not a keyword",
-		"rules: []\nactions: {pay: {schema: {properties: {\n a: {type: int}}}}}": "not valid in a JSON Schema",
+		closed + "- {ask: pay, args: {amount: '> 50 <= 5'}}":                      "no number is in this range",
+		closed + "- {ask: pay, args: {amount: '> 0 > 5'}}":                        "one lower and one upper bound",
+		closed + "- {ask: pay, args: {amount: '> 0 <= 1,000'}}":                   "no separators",
+		closed + "- {ask: pay, args: {amount: '=> 500'}}":                         "matches no number",
+		closed + "- {ask: pay, args: {amount: '≥ 500'}}":                          "matches no number",
+		closed + "- {ask: pay, args: {amount: '> $500'}}":                         "matches no number",
+		closed + "- {ask: pay, args: {amount: [1, '== 500']}}":                    "matches no number",
+		closed + "- {allow: pay, args: {amount: ['> 0', '<= 50']}}":               "matches every number",
+		closed + "- {allow: pay, args: {amount: ['< 1', '> 99', '>= 5', '< 9']}}": "matches every number",
+		typed + "- {ask: pay, args: {amount: '500+'}}":                            "matches no number",
+		typed + "- {ask: pay, args: {amount: '1,000'}}":                           "matches no number",
+		typed + "- {ask: pay, args: {lines.price: '500..9000'}}":                  "matches no number",
+		typed + "- {ask: pay, args: {amount.value: '> 5'}}":                       "no such property",
+		typed + "- {ask: pay, args: {lines.prize: '> 5'}}":                        "no such property",
+		closed + "- {deny: pay, args: {amuont: '> 5'}}":                           "no such property",
+		closed + "- {allow: pay, up_to: {sum: amuont, max: 5, per: 1h}}":          "no such property",
+		closed + "- {allow: pay, up_to: {sum: amount, max: 5}}":                   "per",
+		closed + "- {allow: pay, up_to: {sum: amount, max: -5, per: 1h}}":         "above 0",
+		closed + "- {allow: pay, up_to: {sum: amount, count: 5, per: 1h}}":        "write either",
+		closed + "- {ask: pay, up_to: {count: 5, per: 1h}}":                       "write allow",
+		closed + "- {allow: pay, escalate: [lead]}":                               "nobody is asked",
+		"rules: []\nactions:\n  pay now: {}":                                      "action's name",
+		"rules: []\nactions:\n  pay: {title: 'Pay {amount'}":                      "stray brace",
+		"rules: []\nactions:\n  pay: {proof_ttl: 2d}":                             "1s to 24h",
+		"rules: []\nactions:\n  pay: {redeemer: [a]}":                             "redeemer",
+		"rules: []\nactions: {pay: {schema: {\n  type: array}}}":                  "type: object",
+		"rules: []\nactions: {pay: {schema: {\n  require: [a]}}}":                 "not a keyword",
+		"rules: []\nactions: {pay: {schema: {properties: {\n a: {type: int}}}}}":  "not valid in a JSON Schema",
 	} {
 		_, err := ParseRuleSet("r.yaml", []byte(file))
 		if err == nil || !strings.HasPrefix(err.Error(), "r.yaml:3: ") || !strings.Contains(err.Error(), want) {

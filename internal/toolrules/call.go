@@ -100,6 +100,11 @@ type scalar struct {
 	isNumber bool // isNumber is also true for a string that contains a number.
 }
 
+func newScalar(text string) *scalar {
+	n, err := number(text)
+	return &scalar{text, foldLetters(text), n, err == nil}
+}
+
 // argumentValues contains every value that a tool could use for one argument.
 type argumentValues struct {
 	values []*scalar
@@ -139,9 +144,7 @@ func (f *argumentValues) collect(value any, rest string) {
 			f.uncertain = true
 			return
 		}
-		text := fmt.Sprint(value)
-		n, err := number(text)
-		f.values = append(f.values, &scalar{text, foldLetters(text), n, err == nil})
+		f.values = append(f.values, newScalar(fmt.Sprint(value)))
 	}
 }
 

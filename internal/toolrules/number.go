@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/exact"
@@ -31,13 +32,12 @@ type bound struct {
 
 func (b bound) admits(n exact.Number) bool { return slices.Contains(b.results, n.Cmp(b.limit)) }
 
-// comparisonPattern returns the test for a comparison such as "<= 50", or a range such as "> 0 <= 50".
-func comparisonPattern(pattern string, strict bool) (func(*scalar) bool, error) {
+// parseBounds returns the one or two sides of a comparison such as "<= 50", or a range such as "> 0 <= 50".
+func parseBounds(pattern string) (sides []bound, _ error) {
 	parts := bounds.FindStringSubmatch(pattern)
 	if parts == nil {
 		return nil, errComparison
 	}
-	var sides []bound
 	for i := 1; i < len(parts) && parts[i] != ""; i += 2 {
 		limit, err := number(parts[i+1])
 		if err != nil {
@@ -46,9 +46,31 @@ func comparisonPattern(pattern string, strict bool) (func(*scalar) bool, error) 
 		sides = append(sides, bound{parts[i], comparisonResults[parts[i]], limit})
 	}
 	if len(sides) == 2 {
-		if err := checkRange(sides[0], sides[1]); err != nil {
-			return nil, err
+		return sides, checkRange(sides[0], sides[1])
+	}
+	return sides, nil
+}
+
+// overlappingBounds reports whether two of the patterns would make a range if they were one pattern.
+// As alternatives, they match every number.
+func overlappingBounds(patterns []string) bool {
+	var widest [2]*bound // the lowest lower bound, and the highest upper bound
+	for _, pattern := range patterns {
+		if sides, _ := parseBounds(pattern); len(sides) == 1 {
+			side := &widest[strings.Index("><", pattern[:1])]
+			if *side == nil || !(*side).admits(sides[0].limit) {
+				*side = &sides[0]
+			}
 		}
+	}
+	return widest[0] != nil && widest[1] != nil && checkRange(*widest[0], *widest[1]) == nil
+}
+
+// comparisonPattern returns the test for a comparison or a range.
+func comparisonPattern(pattern string, strict bool) (func(*scalar) bool, error) {
+	sides, err := parseBounds(pattern)
+	if err != nil {
+		return nil, err
 	}
 	return func(v *scalar) bool {
 		if !v.isNumber {

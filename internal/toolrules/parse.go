@@ -186,7 +186,8 @@ var (
 
 func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 	for _, entry := range entries {
-		var prefixes []string
+		errorsBefore := r.ErrorCount()
+		var written, prefixes []string
 		tests := argumentPatterns(r, entry, func(pattern string) (func(*scalar) bool, error) {
 			switch wild := pattern != "*" && strings.Contains(pattern, "*"); {
 			case wild && commandName.MatchString(entry.Key):
@@ -194,7 +195,7 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 			case wild && pathName.MatchString(entry.Key):
 				return nil, errors.New("a path is not matched as plain text; write path in place of args")
 			}
-			prefixes = append(prefixes, prefixOf(pattern))
+			written, prefixes = append(written, pattern), append(prefixes, prefixOf(pattern))
 			return valuePattern(pattern, strict)
 		})
 		matchesAny := func(value *scalar) bool {
@@ -202,6 +203,9 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 		}
 		if len(tests) == 1 {
 			matchesAny = tests[0]
+		}
+		if r.ErrorCount() == errorsBefore {
+			r.reviewPatterns(entry, written, matchesAny)
 		}
 		conditions = append(conditions, condition{entry.Key, strict, prefixes, func(*Call) func(*scalar) bool { return matchesAny }})
 	}

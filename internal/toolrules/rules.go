@@ -52,6 +52,7 @@ type rule struct {
 	conditions []condition // Every condition must match.
 	shell      *shellCondition
 	upTo       *upTo
+	warnings   []string
 }
 
 // text returns the rule's ruling, names and conditions, as in "ask refund where amount is > 500". It

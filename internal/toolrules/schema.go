@@ -35,32 +35,31 @@ var (
 // 19.99 is a multiple of 0.01.
 type schema struct {
 	source    json.RawMessage
-	document  map[string]any
 	validator *jsonschema.Schema
 }
 
 // schema reads the schema key of an action. Without the key, any object is valid.
 func (r reader) schema(f yamlfile.Field) *schema {
-	s, before := &schema{document: map[string]any{}}, r.ErrorCount()
+	s, document, before := &schema{}, map[string]any{}, r.ErrorCount()
 	if f.Present() && f.Kind != yamlfile.Mapping {
 		r.Fail(f, "the value is not a JSON Schema; write a mapping such as {type: object, properties: {…}}")
 	} else if f.Present() {
-		s.document, _ = r.Typed(f).(map[string]any)
+		document, _ = r.Typed(f).(map[string]any)
 	}
-	if r.ErrorCount() == before && s.document != nil {
+	if r.ErrorCount() == before && document != nil {
 		r.checkKeywords(f)
 	}
-	if r.ErrorCount() > before || s.document == nil {
+	if r.ErrorCount() > before || document == nil {
 		return s
 	}
-	if typ, given := s.document["type"]; given && typ != "object" {
+	if typ, given := document["type"]; given && typ != "object" {
 		r.Fail(r.descend(f, []string{"type"}), "the arguments of an action are an object; write type: object")
-	} else if path, err := checkNumbers(s.document); err != nil {
+	} else if path, err := checkNumbers(document); err != nil {
 		r.Fail(r.descend(f, path), "%v", err)
 	} else {
-		s.document["type"] = "object"
-		s.source, _ = json.Marshal(s.document) // Typed returns only values that encode.
-		s.validator = r.compile(f, s.document)
+		document["type"] = "object"
+		s.source, _ = json.Marshal(document) // Typed returns only values that encode.
+		s.validator = r.compile(f, document)
 	}
 	return s
 }
@@ -132,18 +131,13 @@ func (r reader) compile(f yamlfile.Field, document map[string]any) *jsonschema.S
 	return validator
 }
 
-// forbids reports whether the schema certainly refuses an argument, or the object that would contain it.
-func (s *schema) forbids(argument string) bool {
-	properties, _ := s.document["properties"].(map[string]any)
-	first, _, _ := strings.Cut(argument, ".")
-	closed := s.document["additionalProperties"] == false && s.document["patternProperties"] == nil
-	return closed && properties[argument] == nil && properties[first] == nil
-}
-
 // check returns a problem if the arguments do not satisfy the schema. The problem's field starts with field.
 func (s *schema) check(arguments map[string]any, field string) *contracts.Problem {
 	if path, err := checkNumbers(arguments); err != nil {
 		return invalid(fieldPath(field, path), "%v", err)
+	}
+	if !affordable(s.validator, arguments) {
+		return invalid(field, "checking these arguments against the schema would take too long; nest them less deeply, or send fewer")
 	}
 	if err := s.validator.Validate(arguments); err != nil {
 		path, cause := firstCause(err)

@@ -55,7 +55,7 @@ func (a *approvals) reviewRuleSet(ctx context.Context, file *toolrules.Rules) ([
 	if err != nil {
 		return nil, err
 	}
-	warnings, approvers, seen := file.Strays(), file.Approvers(), map[string]bool{}
+	warnings, approvers, seen := file.Warnings(), file.Approvers(), map[string]bool{}
 	for _, line := range slices.Sorted(maps.Keys(approvers)) {
 		terms, where := approvers[line], fmt.Sprintf("line %d", line)
 		if line == 0 {

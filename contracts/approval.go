@@ -245,6 +245,7 @@ type Request struct {
 	RuleSetRevision int64     `json:"ruleset_revision,omitzero" doc:"The revision of the rule set that most recently judged the request."`
 	Rule            *Rule     `json:"rule,omitempty" doc:"The rule that allowed the action, denied it or asked for approval. It is present only with action."`
 	ResumeBy        time.Time `json:"resume_by,omitzero" doc:"The time at which the approval lapses unless the request has been resumed. It is present only if a rule with up_to allowed the request."`
+	StaleAt         time.Time `json:"stale_at,omitzero" doc:"The time when resuming the request first failed with stale, because the rules had changed. It is absent again if a later resume succeeds."`
 	RedeemedBy      string    `json:"redeemed_by,omitempty" doc:"The name of the principal that redeemed the request's proof. It is absent until then."`
 	RedeemedAt      time.Time `json:"redeemed_at,omitzero" doc:"The time when the request's proof was redeemed. It is absent until then."`
 

@@ -99,6 +99,9 @@ const (
 	EventDenied EventType = "countersign.v1.approval.denied"
 	// EventResumed means that the requester resumed a resolved request and received its outcome.
 	EventResumed EventType = "countersign.v1.approval.resumed"
+	// EventResumeRefused means that resuming an approved action failed with stale, because the rules had
+	// changed. It is published at most once for a request.
+	EventResumeRefused EventType = "countersign.v1.approval.resume_refused"
 	// EventRedeemed means that the proof of a request was redeemed.
 	EventRedeemed EventType = "countersign.v1.approval.redeemed"
 	// EventRunStarted means that a caller started a run.

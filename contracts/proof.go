@@ -32,7 +32,7 @@ const ProofKeysPath = "/.well-known/jwks.json"
 type RedeemInput struct {
 	Proof   string `json:"proof" minLength:"1" doc:"The proof, as resuming the request returned it."`
 	Key     string `json:"key" minLength:"1" maxLength:"200" doc:"The idempotency key that claims the proof. Generate it at random in the process that will act, and reuse it only to retry this call."`
-	Action  string `json:"action,omitempty" maxLength:"64" doc:"The action that the caller is about to perform. A proof of another action is refused and is not used up."`
+	Action  string `json:"action,omitempty" minLength:"1" maxLength:"64" doc:"The action that the caller is about to perform. A proof of another action is refused and is not used up."`
 	RuleSet string `json:"ruleset,omitempty" format:"name" doc:"The rule set under which the action must have been approved. A proof from another rule set is refused and is not used up."`
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 )
@@ -11,6 +12,18 @@ import (
 
 // settledByRule reports whether a rule allowed or denied r, so that nobody was asked.
 func settledByRule(r *contracts.Request) bool { return r.Action != "" && r.Quorum == 0 }
+
+// whyNotReleased returns the reason why the approved action r has released nothing, or "" if the
+// request does not show one.
+func whyNotReleased(r *contracts.Request) string {
+	switch taken := cmp.Or(r.ResumedAt, time.Now()); {
+	case !r.ResumeBy.IsZero() && !taken.Before(r.ResumeBy):
+		return "it lapsed, because it was not resumed by " + formatTime(r.ResumeBy)
+	case !r.StaleAt.IsZero():
+		return "the rules had changed when it was resumed, " + formatTime(r.StaleAt)
+	}
+	return ""
+}
 
 // inOwnWords reports whether r comes from a principal that has a rule set, and yet has a title that
 // the principal wrote. Such a title could imitate that of an action.

@@ -74,6 +74,7 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	} else {
 		view.field("State", string(r.State))
 	}
+	view.field("Not released", whyNotReleased(r))
 	view.holdNotice(r.Held || (obligation != nil && obligation.Held))
 	view.field("Kind", string(r.Kind))
 	view.field("Requester", r.Requester)

@@ -2,8 +2,9 @@
 //
 // An offline check shows that the server released this action with this content, and that the proof
 // has not expired. It cannot see whether the proof has been used before, whether its run has been
-// cancelled, or whether the server has withdrawn its key since you fetched the keys. A service that
-// can reach the server should call Redeem in the package client instead, which checks all of these.
+// cancelled or its requester revoked, or whether the server has withdrawn its key since you fetched
+// the keys. A service that can reach the server should call Redeem in the package client instead,
+// which checks all of these.
 // Otherwise, it must remember the ID of each proof that it accepts until the proof expires, and
 // refuse a repeat.
 //

@@ -44,6 +44,11 @@ func (a *approvals) redeem(ctx context.Context, by contracts.Principal, in contr
 		action, _ := set.Action(claims.Action)
 		cmd.Redeemers = action.Redeemers
 	}
+	_, err = a.directory.Current(ctx, claims.Requester)
+	cmd.RequesterRevoked = errors.Is(err, contracts.Unauthenticated)
+	if err != nil && !cmd.RequesterRevoked {
+		return out, err
+	}
 	result, err := a.onRequest(ctx, cmd.ID, cmd)
 	if err != nil {
 		return out, err

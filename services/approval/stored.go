@@ -2,6 +2,7 @@ package approval
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -39,6 +40,9 @@ func releases(cmd rules.Command) bool {
 	}
 }
 
+// afterDecision lists the events that name a request's decision, but come after the event that records it.
+var afterDecision = []contracts.EventType{contracts.EventResumed, contracts.EventResumeRefused, contracts.EventRedeemed}
+
 // Evidence adds to an audit entry what its event leaves out: the request's content, the votes with
 // their comments, or the text of a rule set.
 func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) (err error) {
@@ -66,7 +70,7 @@ func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, 
 			}
 		}
 		entry.Request = &view
-	case entry.Event.Data.DecisionID != "" && event != contracts.EventResumed && event != contracts.EventRedeemed:
+	case entry.Event.Data.DecisionID != "" && !slices.Contains(afterDecision, event):
 		entry.Votes = view.Votes
 	}
 	return nil

@@ -196,13 +196,15 @@ func TestAnApprovalThatTheCurrentRulesDoNotCoverIsStale(t *testing.T) {
 	w.setRules()
 	w.bind("agent", "")
 	w.is(failure(w.resume(asked)), client.ErrStale)
-	w.same(got(w.admin.Get(w.ctx, asked.ID))(w).ResumedAt.IsZero(), true)
+	refused := got(w.admin.Get(w.ctx, asked.ID))(w)
+	w.same([]any{refused.ResumedAt.IsZero(), refused.StaleAt.Equal(w.clock.Now())}, []any{true, true})
+	w.same(names(got(w.admin.History(w.ctx, asked.ID))(w).Items), "requested run_paused approved resume_refused")
 
 	// Once it has been released, a later change does not take the answer back.
 	w.bind("agent", "shop")
 	proof := w.proofOf(asked)
 	released := got(w.admin.Get(w.ctx, asked.ID))(w)
-	w.same([]any{released.Rule.Revision, released.RuleSetRevision}, []any{1, 9})
+	w.same([]any{released.Rule.Revision, released.RuleSetRevision, released.StaleAt.IsZero()}, []any{1, 9, true})
 	w.setRules("<= 0", "<= 400")
 	w.same(w.proofOf(asked), proof)
 }

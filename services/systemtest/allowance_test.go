@@ -104,3 +104,18 @@ func TestARequestPastTheBoundSaysWhyPeopleAreAsked(t *testing.T) {
 	w.same(w.refund("20").Rule.Text, why)
 	w.same(got(w.editAs("helpdesk", w.refund("400"), "20"))(w).Rule.Text, why)
 }
+
+func TestAnEditThatReliesOnAnAllowanceCountsAgainstIt(t *testing.T) {
+	w := newShop(t)
+	editTo50 := func() string { return termsOf(got(w.editAs("helpdesk", w.refund("400"), "50"))(w)) }
+
+	// Support may approve 50 without the rule that allows it, so these edits are not counted.
+	for range 5 {
+		w.same(editTo50(), "support:1")
+	}
+	w.setRules("defaults: {role: support}", "defaults: {role: finance}")
+	w.same([]string{editTo50(), editTo50()}, "[support:1 support:1]")
+	w.setRules("<= 500\"}, role: support", "<= 500\"}, quorum: 1", "defaults: {role: support}", "defaults: {role: support, quorum: 2}")
+	w.same([]string{editTo50(), editTo50(), editTo50()}, "[support:1 support:1 support:2]")
+	w.same(w.refunds("1"), "[support:2]")
+}

@@ -108,6 +108,7 @@ func TestARefusedRedemptionDoesNotUseTheProofUp(t *testing.T) {
 	}
 	w.invalid(failure(payments.Redeem(w.ctx, contracts.RedeemInput{Proof: token, Action: "payout"})), "action")
 	w.invalid(failure(payments.Redeem(w.ctx, contracts.RedeemInput{Proof: token, RuleSet: "other"})), "ruleset")
+	w.call("payments", "POST /v1/proofs/redeem", `{"key":"k","action":"","proof":"`+token+`"}`).expect(400)
 	for _, caller := range []*client.Client{w.agent, w.admin} {
 		w.is(failure(caller.Redeem(w.ctx, contracts.RedeemInput{Proof: token})), client.ErrForbidden)
 	}
@@ -136,6 +137,16 @@ func TestAProofEndsWithItsTimeOrItsRun(t *testing.T) {
 	w.must(w.redeem(inTime))
 	w.clock.Advance(time.Millisecond)
 	w.is(w.redeem(late), client.ErrExpired)
+}
+
+func TestRevokingAnAgentStopsItsProofs(t *testing.T) {
+	w := newShop(t)
+	used, unused := contracts.RedeemInput{Proof: w.proofOf(w.refund("1")), Key: "k"}, w.proofOf(w.refund("2"))
+	payments := w.overNATS("payments")
+	got(payments.Redeem(w.ctx, used))(w)
+	got(w.admin.RevokePrincipal(w.ctx, "agent"))(w)
+	w.is(w.redeem(unused), client.ErrWrongState)
+	w.same(got(payments.Redeem(w.ctx, used))(w).Replayed, true)
 }
 
 func TestRotatingTheKeyKeepsProofsInFlightUnlessItVoidsThem(t *testing.T) {

@@ -151,3 +151,21 @@ func TestABoundPrincipalsPlainTitleIsMarkedAsItsOwnWords(t *testing.T) {
 	w.run("agent", "resume", plain.ID, "--proof").exits(1).printsOnly("").says("gets no proof")
 	w.run("agent", "resume", plain.ID).exits(0)
 }
+
+func TestShowSaysWhyAnAllowedActionReleasedNothing(t *testing.T) {
+	w := newShop(t)
+	agent := w.Connect(w.HTTP, "agent")
+	open := func() *contracts.Request {
+		return rig.Got(agent.Open(t.Context(), contracts.OpenInput{Action: "refund", Content: json.RawMessage(refundOf(20))}))(t)
+	}
+	stale := open()
+	w.setRules(strings.Replace(shopRules, "<= 0", "<= 20", 1)).exits(0)
+	w.run("agent", "resume", stale.ID).exits(1)
+	w.run("admin", "show", stale.ID).prints("Not released", "the rules had changed")
+
+	w.setRules(strings.Replace(shopRules, "per: 24h", "per: 1s", 1)).exits(0)
+	lapsed := open()
+	time.Sleep(time.Until(lapsed.ResumeBy))
+	w.run("agent", "resume", lapsed.ID).exits(4)
+	w.run("admin", "show", lapsed.ID).prints("Not released", "it lapsed")
+}

@@ -189,6 +189,8 @@ func TestAnApprovalThatMayReleaseNothingSaysSo(t *testing.T) {
 	o.sees(".outcome", "Approved, under earlier rules")
 	_, err := o.resume(r.ID)
 	o.same(errors.Is(err, contracts.Stale), true)
+	o.sees(".outcome", "Stale: nothing was released")
+	o.sees(".timeline", "Not released, because the rules had changed")
 	o.bind("")
 	o.sees("#record", "agent is no longer bound to a rule set")
 }

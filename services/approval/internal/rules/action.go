@@ -135,6 +135,11 @@ func (t *Terms) require(need assessment.Terms) {
 	t.Judged = &judged
 }
 
+// hasRoleOf reports whether the request's approvers have a role that need accepts.
+func (t *Terms) hasRoleOf(need assessment.Terms) bool {
+	return need.Role == "" || need.Role == t.Role || t.isAtStepOf(need)
+}
+
 // isAtStepOf reports whether the request has escalated to a role that need would also escalate to.
 func (t *Terms) isAtStepOf(need assessment.Terms) bool {
 	step := t.Judged.Step

@@ -15,12 +15,20 @@ func checkEdit(r *Request, call Assessed) *contracts.Problem {
 
 // followEdit gives r the title and the terms of its edited arguments. If the rules would allow them,
 // r keeps its terms, because a person is already deciding. The deadline never changes.
+//
+// If only rules with up_to would allow them, and r's terms fall short of those that apply without
+// these rules, the edit relies on the allowance and counts against it. Otherwise a junior approver
+// could release the same room again and again.
 func (st *step) followEdit(r *Request, call Assessed) {
 	r.Title, r.RuleSetRevision = call.Title, call.Revision
-	if judgement, _ := st.allowance.judge(call.Assessment, st.now); judgement.Ruling == contracts.RulingAsk {
+	judgement, limits := st.allowance.judge(call.Assessment, st.now)
+	if judgement.Ruling == contracts.RulingAsk {
 		r.Rule = new(call.Rule)
 		r.require(call.Terms)
 		return
+	}
+	if len(limits) > 0 && (!r.hasRoleOf(call.Terms) || r.Quorum < call.Terms.Quorum) {
+		st.charge(call.Assessment, limits)
 	}
 	judged := *r.Judged
 	judged.Role, judged.Quorum, judged.Step = call.Role, call.Quorum, 0

@@ -43,7 +43,7 @@ func (st *step) judgeAgain(r *Request, call Assessed) *contracts.Problem {
 // its earlier terms.
 func (r *Request) approvedAsRequired(need assessment.Terms) bool {
 	judged := r.Judged
-	roleMet := need.Role == "" || need.Role == r.Role || r.isAtStepOf(need) || need.Role == judged.Role && judged.Step == 0
+	roleMet := r.hasRoleOf(need) || need.Role == judged.Role && judged.Step == 0
 	return !r.settledByRule() && roleMet && need.Quorum <= max(len(r.signers()), judged.Quorum)
 }
 

@@ -31,6 +31,9 @@ type Redeem struct {
 	By        contracts.Principal
 	ID, Key   string
 	Redeemers []string // the action's redeemers, in the current revision of its rule set
+
+	// RequesterRevoked is true if the principal that asked for the action can no longer make calls.
+	RequesterRevoked bool
 }
 
 func (c Redeem) apply(st *step) error {
@@ -51,6 +54,8 @@ func (c Redeem) apply(st *step) error {
 		return refuse(contracts.WrongState, r, "the run of request %s has been cancelled, so its proof permits nothing", r.ID)
 	case r.Redeemed != nil:
 		return nil
+	case c.RequesterRevoked:
+		return refuse(contracts.WrongState, r, "%s, which asked for request %s, has been revoked, so its proof permits nothing", r.Requester, r.ID)
 	case !st.now.Before(r.Resumed.Proof.ExpiresAt):
 		return refuse(contracts.Expired, r, "the proof of request %s has expired; the requester must ask again", r.ID)
 	}

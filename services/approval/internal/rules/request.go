@@ -35,6 +35,7 @@ type Request struct {
 	EscalatedTo   string                  `json:"escalated_to,omitzero"`
 	Resumed       *Resumed                `json:"taken,omitzero"`
 	ResumeBy      time.Time               `json:"resume_by,omitzero"`
+	StaleAt       time.Time               `json:"stale_at,omitzero"` // when a resume was first refused because the rules had changed
 	Redeemed      *Redeemed               `json:"redeemed,omitzero"`
 }
 
@@ -171,6 +172,8 @@ func (r *Request) View() contracts.Request {
 	}
 	if r.Resumed != nil {
 		view.ResumedAt = r.Resumed.At
+	} else {
+		view.StaleAt = r.StaleAt
 	}
 	if r.Redeemed != nil {
 		view.RedeemedBy, view.RedeemedAt = r.Redeemed.By, r.Redeemed.At

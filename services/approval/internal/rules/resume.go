@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
@@ -67,16 +66,20 @@ func (c Resume) apply(st *step) error {
 	return nil
 }
 
-// checkRules returns a problem if the rules have changed so that they no longer release r. The request
-// stays approved, but it stops blocking the later requests of its run.
+// checkRules returns a problem if the rules have changed so that they no longer release r. The first
+// such refusal is recorded. The request stays approved, but it stops blocking the later requests of its run.
 func (c Resume) checkRules(st *step, r *Request) *contracts.Problem {
 	if !r.MustJudgeAgain(c.Assessed.RuleSet, c.Assessed.Revision) {
 		return nil
 	}
 	problem := st.judgeAgain(r, c.Assessed)
-	if problem != nil && !st.run.Standalone && slices.Contains(st.open, r) {
-		st.change.Changed = true
-		st.close(r)
+	if problem != nil && r.StaleAt.IsZero() {
+		r.StaleAt = st.now
+		st.touch(r)
+		st.emit(contracts.EventResumeRefused, r, requestData(r, c.By.Name))
+		if !st.run.Standalone {
+			st.close(r)
+		}
 	}
 	return problem
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// These are the statuses that the inbox shows in place of the state approved, when no person approved.
+// These are the statuses that the inbox shows in place of the state approved, when that state alone would mislead.
 const (
 	statusAllowed = "allowed by a rule"
 	statusLapsed  = "lapsed"
+	statusStale   = "stale"
 )
 
 // status returns the words for the state of r at the time now.
@@ -19,6 +20,8 @@ func status(r contracts.Request, now time.Time) string {
 	switch {
 	case lapsed(r, now):
 		return statusLapsed
+	case !r.StaleAt.IsZero():
+		return statusStale
 	case r.State == contracts.StateApproved && settledByRule(r.Action, r.Quorum):
 		return statusAllowed
 	default:

@@ -23,7 +23,8 @@ var eventLabels = map[contracts.EventType]string{
 	contracts.EventQueued: "Queued behind another request of its run", contracts.EventRequested: "Asked",
 	contracts.EventVoted:  "Approved, towards the quorum",
 	contracts.EventDenied: "Denied by the rules", contracts.EventRedeemed: "Proof redeemed",
-	contracts.EventRunPaused: "", contracts.EventRunEnded: "", contracts.EventRunStarted: "",
+	contracts.EventResumeRefused: "Not released, because the rules had changed",
+	contracts.EventRunPaused:     "", contracts.EventRunEnded: "", contracts.EventRunStarted: "",
 
 	contracts.EventDraftApproved: "", contracts.EventDraftRejected: "", contracts.EventDraftChangesRequested: "",
 	contracts.EventAutoSendFired: "Timed approval came due", contracts.EventAutoSendHeld: "Timed approval held back for a person",

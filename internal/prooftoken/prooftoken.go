@@ -44,28 +44,34 @@ type Claims struct {
 	Revision int64    `json:"revision"`
 }
 
-// Public returns the public half of key. Its ID is its thumbprint, as RFC 7638 defines it.
-func Public(key ed25519.PrivateKey) contracts.ProofKey {
-	public := key.Public().(ed25519.PublicKey)
-	thumbprint, _ := (&jose.JSONWebKey{Key: public}).Thumbprint(crypto.SHA256) // It cannot fail for an Ed25519 key.
-	return contracts.ProofKey{
-		ID: base64.RawURLEncoding.EncodeToString(thumbprint), X: base64.RawURLEncoding.EncodeToString(public),
-		Type: "OKP", Curve: "Ed25519", Algorithm: string(jose.EdDSA), Use: "sig",
-	}
+// Key signs proofs. It is safe for concurrent use.
+type Key struct {
+	// Public is the public half of the key. Its ID is its thumbprint, as RFC 7638 defines it.
+	Public contracts.ProofKey
+	signer jose.Signer
+}
+
+// NewKey returns the key with the given seed, which must have ed25519.SeedSize bytes.
+func NewKey(seed []byte) *Key {
+	private := ed25519.NewKeyFromSeed(seed)
+	public := private.Public().(ed25519.PublicKey)
+	// Neither the thumbprint nor the signer can fail for an Ed25519 key.
+	thumbprint, _ := (&jose.JSONWebKey{Key: public}).Thumbprint(crypto.SHA256)
+	id := base64.RawURLEncoding.EncodeToString(thumbprint)
+	header := new(jose.SignerOptions).WithType("JWT").WithHeader("kid", id)
+	signer, _ := jose.NewSigner(jose.SigningKey{Algorithm: jose.EdDSA, Key: private}, header)
+	return &Key{signer: signer, Public: contracts.ProofKey{
+		ID: id, X: base64.RawURLEncoding.EncodeToString(public), Type: "OKP", Curve: "Ed25519", Algorithm: string(jose.EdDSA), Use: "sig",
+	}}
 }
 
 // Sign returns the proof of claims. The same claims and key always give the same proof.
-func Sign(claims Claims, key ed25519.PrivateKey) (string, error) {
+func (k *Key) Sign(claims Claims) (string, error) {
 	payload, err := json.Marshal(claims)
 	if err != nil {
 		return "", fmt.Errorf("encode a proof: %w", err)
 	}
-	header := new(jose.SignerOptions).WithType("JWT").WithHeader("kid", Public(key).ID)
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.EdDSA, Key: key}, header)
-	if err != nil {
-		return "", fmt.Errorf("sign a proof: %w", err)
-	}
-	signed, err := signer.Sign(payload)
+	signed, err := k.signer.Sign(payload)
 	if err != nil {
 		return "", fmt.Errorf("sign a proof: %w", err)
 	}

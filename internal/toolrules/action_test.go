@@ -189,7 +189,7 @@ func TestADoubtfulRuleThatMustStillLoadHasAWarning(t *testing.T) {
 		"rules: [{allow: Pay, args: {n: ['> 0', '<= 50']}}]": "line 1: n: a list matches if any",
 
 		typed + "- {deny: pay, args: {to: Staff, note: '500+', lines.price: ['*.99', '< 0', '> 1e3', 7]}}": "",
-		typed + "- {deny: pay, args: {to: '> 5', note: '<h1>*'}}":                                           "",
+		typed + "- {deny: pay, args: {to: '> 5', note: '<h1>*'}}":                                          "",
 	} {
 		got := strings.Join(parse(t, file).Warnings(), "\n")
 		if !strings.HasPrefix(got, want) || want == "" && got != "" {

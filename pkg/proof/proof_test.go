@@ -22,14 +22,14 @@ var (
 
 func sign(t *testing.T, seed byte) (string, contracts.ProofKeys) {
 	t.Helper()
-	key := ed25519.NewKeyFromSeed(bytes.Repeat([]byte{seed}, ed25519.SeedSize))
-	token, err := prooftoken.Sign(prooftoken.Claims{
+	key := prooftoken.NewKey(bytes.Repeat([]byte{seed}, ed25519.SeedSize))
+	token, err := key.Sign(prooftoken.Claims{
 		Action: "refund", RuleSet: "shop", Content: content, IssuedAt: issued.Unix(), ExpiresAt: issued.Unix() + 600,
-	}, key)
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return token, contracts.ProofKeys{Keys: []contracts.ProofKey{prooftoken.Public(key)}}
+	return token, contracts.ProofKeys{Keys: []contracts.ProofKey{key.Public}}
 }
 
 func TestAProofIsAcceptedOnlyForWhatIsExpected(t *testing.T) {

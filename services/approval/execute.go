@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/ledger"
@@ -137,10 +135,10 @@ func (a *approvals) prepare(ctx context.Context, cmd rules.Command, r *rules.Req
 		return c, c.Assessed, err
 	case rules.Resume:
 		if r.AwaitsProof() && r.Requester == c.By.Name {
-			var reads errgroup.Group
-			reads.Go(func() (err error) { c.ProofKey, err = a.keys.Current(ctx); return err })
 			c.Assessed, err = a.assessResume(ctx, c.By, r)
-			err = cmp.Or(err, reads.Wait())
+			if err == nil {
+				c.ProofKey, err = a.keys.Current(ctx)
+			}
 		}
 		return c, c.Assessed, err
 	default:

@@ -13,6 +13,7 @@ import (
 	"github.com/countersign/countersign/internal/toolrules"
 	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/proofkeys"
 	"github.com/countersign/countersign/services/internal/record"
 )
 
@@ -23,12 +24,12 @@ const keepRetiredKey = toolrules.MaxProofTTL + time.Hour
 // prove returns the proof of the resumed action r. It depends only on the record, so a repeat of the
 // resume gets the same proof.
 func (a *approvals) prove(r *rules.Request, released contracts.Resumption) (string, error) {
-	return prooftoken.Sign(prooftoken.Claims{
+	return a.keys.Key(r.Resumed.Proof.Key).Sign(prooftoken.Claims{
 		Issuer: a.issuer, Requester: r.Requester, Action: r.Action, RequestID: r.ID,
 		IssuedAt: r.Resumed.At.Unix(), ExpiresAt: r.Resumed.Proof.ExpiresAt.Unix(),
 		Content: string(released.Content), Digest: r.Digest, Signers: released.Signers, Role: r.Role, Quorum: r.Quorum,
 		RuleSet: r.RuleSet, Revision: r.RuleSetRevision,
-	}, a.keys.Key(r.Resumed.Proof.Key))
+	})
 }
 
 func (a *approvals) redeem(ctx context.Context, by contracts.Principal, in contracts.RedeemInput) (out contracts.Redemption, _ error) {
@@ -105,5 +106,6 @@ func (a *approvals) rotateProofKey(ctx context.Context, by contracts.Principal, 
 	if err != nil {
 		return contracts.ProofKeys{}, err
 	}
+	proofkeys.AwaitRotation()
 	return a.proofKeys(ctx, by, struct{}{})
 }

@@ -12,6 +12,7 @@ import (
 	"crypto/hkdf"
 	"crypto/sha256"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -30,11 +31,22 @@ type stored struct {
 // Validate accepts any record, because the approval service validates it.
 func (stored) Validate() error { return nil }
 
-// Ring derives the keys of one system. It reads the salts from the leader on every call, so a
-// rotation takes effect on all replicas at once.
+// signingLease is how long a replica signs with a key before it checks for a rotation again. That
+// saves a read for nearly every proof. A rotation waits this long before it answers.
+const signingLease = 250 * time.Millisecond
+
+// lease is the label of the signing key, and the time at which the read that returned it began.
+type lease struct {
+	label string
+	began time.Time
+}
+
+// Ring derives the keys of one system. It reads the keys that verify proofs from the leader on every
+// call, so a withdrawal takes effect on all replicas at once.
 type Ring struct {
 	secret []byte
 	reader *ledger.Reader[stored]
+	lease  atomic.Pointer[lease]
 
 	// derived maps each label to its key, because deriving a key costs more than signing with it. It
 	// grows by one entry for each rotation.
@@ -56,17 +68,28 @@ func (r *Ring) read(ctx context.Context) (epoch string, _ record.ProofKeys, err 
 
 // Current returns the label of the key that signs new proofs. A label is not secret.
 func (r *Ring) Current(ctx context.Context) (label string, _ error) {
+	if held := r.lease.Load(); held != nil && time.Since(held.began) < signingLease {
+		return held.label, nil
+	}
+	began := time.Now()
 	epoch, keys, err := r.read(ctx)
-	return epoch + keys.Salt, err
+	if err != nil {
+		return "", err
+	}
+	r.lease.Store(&lease{epoch + keys.Salt, began})
+	return epoch + keys.Salt, nil
 }
 
+// AwaitRotation returns when every replica signs with the key of a rotation that has just been stored.
+func AwaitRotation() { time.Sleep(signingLease) }
+
 // Key returns the key with the given label, whether or not it has been withdrawn.
-func (r *Ring) Key(label string) ed25519.PrivateKey {
+func (r *Ring) Key(label string) *prooftoken.Key {
 	if key, ok := r.derived.Load(label); ok {
-		return key.(ed25519.PrivateKey)
+		return key.(*prooftoken.Key)
 	}
 	seed, _ := hkdf.Key(sha256.New, r.secret, []byte(label), "countersign.v1.proof", ed25519.SeedSize) // The length is valid.
-	key := ed25519.NewKeyFromSeed(seed)
+	key := prooftoken.NewKey(seed)
 	r.derived.Store(label, key)
 	return key
 }
@@ -77,9 +100,9 @@ func (r *Ring) Public(ctx context.Context, now time.Time) (contracts.ProofKeys, 
 	if err != nil {
 		return contracts.ProofKeys{}, err
 	}
-	public := []contracts.ProofKey{prooftoken.Public(r.Key(epoch + keys.Salt))}
+	public := []contracts.ProofKey{r.Key(epoch + keys.Salt).Public}
 	for _, retired := range keys.StillValid(now) {
-		public = append(public, prooftoken.Public(r.Key(epoch+retired.Salt)))
+		public = append(public, r.Key(epoch+retired.Salt).Public)
 	}
 	return contracts.ProofKeys{Keys: public}, nil
 }

@@ -1,6 +1,8 @@
 package systemtest
 
 import (
+	"errors"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,9 +17,14 @@ func TestUpToHoldsForRacingCallsOnTwoReplicasAndAcrossARestart(t *testing.T) {
 	replica := w.addReplica()
 	var allowed atomic.Int64
 	var all errgroup.Group
-	for range 100 {
+	for i := range 100 {
 		all.Go(func() error {
-			r, err := w.agent.Open(w.ctx, refundOf("50"))
+			in := refundOf("50")
+			in.Key = strconv.Itoa(i)
+			r, err := w.agent.Open(w.ctx, in)
+			for errors.Is(err, contracts.Unavailable) && w.ctx.Err() == nil { // The calls queue for one record.
+				r, err = w.agent.Open(w.ctx, in)
+			}
 			if err == nil && r.State == contracts.StateApproved {
 				allowed.Add(1)
 			}

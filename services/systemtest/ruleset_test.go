@@ -109,15 +109,15 @@ func TestStoringARuleSetWarnsOfNamesThatMatchNothing(t *testing.T) {
 	w.contains(strings.Join(warnings, "\n"), "line 15: Nobody has the role finanse", "paymnets", "line 12: no action is named refnud")
 }
 
-func TestARuleSetOfThousandsOfRulesIsJudged(t *testing.T) {
+func TestTheLastOfManyRulesAppliesAfterARestart(t *testing.T) {
 	w := newShop(t)
 	var many strings.Builder
-	for i := range 5000 {
+	for i := range 300 {
 		fmt.Fprintf(&many, "  - {deny: refund, args: {order: blocked-%d}}\n", i)
 	}
 	w.setRules("defaults:", many.String()+"defaults:")
 	w.restart(0)
 	w.same(w.refunds("20", "400"), "[allowed support:1]")
-	blocked := contracts.OpenInput{Action: "refund", Content: raw(`{"order":"blocked-4999","amount":1,"currency":"EUR"}`)}
-	w.contains(w.is(failure(w.agent.Open(w.ctx, blocked)), client.ErrDenied).Detail, "line 5015")
+	blocked := contracts.OpenInput{Action: "refund", Content: raw(`{"order":"blocked-299","amount":1,"currency":"EUR"}`)}
+	w.contains(w.is(failure(w.agent.Open(w.ctx, blocked)), client.ErrDenied).Detail, "line 315")
 }

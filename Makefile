@@ -1,5 +1,6 @@
 GOLANGCI_LINT := v2.15.0
 NATSCLI       := v0.5.0
+RUFF          := 0.17.8
 APIDIFF       := v0.0.0-20261211212107-2c960c75c82f
 
 TOOLS    := .tools
@@ -18,7 +19,7 @@ COMMIT  = $(if $(wildcard .git),$(shell git describe --tags --match 'v*' --alway
 VERSION = $(COMMIT)$(if $(COMMIT),$(if $(shell git status --porcelain),+dirty))
 
 .PHONY: build run demo cluster test test-mailpit test-examples test-alerts test-bench chaos chaos-mutants fuzz bench lint generate check-generated
-.PHONY: check check-compat record-release dist
+.PHONY: lint-scripts check check-compat record-release dist
 
 build: ## Build bin/countersign
 	go build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/ ./cmd/countersign
@@ -89,14 +90,18 @@ fuzz: ## Run each fuzz target for FUZZTIME; make test runs their seeds
 		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit; \
 	done
 
-examples/node_modules/.package-lock.json: examples/package-lock.json
+%/node_modules/.package-lock.json: %/package-lock.json
 	@command -v npm >/dev/null || { echo "npm is not on PATH; install Node.js 20 or later" >&2; exit 1; }
-	cd examples && npm ci
+	cd $* && npm ci
 
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint ## Run go vet and golangci-lint, on tests too
 	go vet -tags $(TAGS) $(PACKAGES)
 	$< run --build-tags $(TAGS) $(PACKAGES)
 	cd deploy/bench && GOWORK=off "$(CURDIR)/$<" run
+
+lint-scripts: $(TOOLS)/ruff-$(RUFF)/bin/ruff deploy/eslint/node_modules/.package-lock.json ## Run Ruff and ESLint, on tests too
+	$< check --no-cache examples
+	deploy/eslint/node_modules/.bin/eslint --config deploy/eslint/eslint.config.js examples services/gateway/internal/inbox/static
 
 generate: ## Write the OpenAPI and AsyncAPI files
 	go generate ./contracts
@@ -122,3 +127,7 @@ $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint:
 
 $(TOOLS)/apidiff-$(APIDIFF)/apidiff:
 	GOBIN="$(CURDIR)/$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF)
+
+$(TOOLS)/ruff-$(RUFF)/bin/ruff:
+	python3 -m venv $(TOOLS)/ruff-$(RUFF)
+	$(@D)/pip install --quiet ruff==$(RUFF)

@@ -20,7 +20,7 @@ var (
 )
 
 const alwaysLeftOut = `  the race detector and the browser tests (make test)
-  make check-compat, check-generated, test-mailpit, test-examples, test-alerts, test-bench, chaos, chaos-mutants and dist`
+  make lint-scripts, check-compat, check-generated, test-mailpit, test-examples, test-alerts, test-bench, chaos, chaos-mutants and dist`
 
 func main() {
 	flag.Parse()

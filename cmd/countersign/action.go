@@ -6,28 +6,22 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 )
 
 // This file describes what a rule set has done with a request.
 
-// settledByRule reports whether a rule allowed or denied r, so that nobody was asked.
-func settledByRule(r *contracts.Request) bool { return r.Action != "" && r.Quorum == 0 }
-
 // whyNotReleased returns the reason why the approved action r has released nothing, or "" if the
 // request does not show one.
 func whyNotReleased(r *contracts.Request) string {
-	switch taken := cmp.Or(r.ResumedAt, time.Now()); {
-	case !r.ResumeBy.IsZero() && !taken.Before(r.ResumeBy):
+	switch {
+	case requestview.Lapsed(*r, time.Now()):
 		return "it lapsed, because it was not resumed by " + formatTime(r.ResumeBy)
 	case !r.StaleAt.IsZero():
 		return "the rules had changed when it was resumed, " + formatTime(r.StaleAt)
 	}
 	return ""
 }
-
-// inOwnWords reports whether r comes from a principal that has a rule set, and yet has a title that
-// the principal wrote. Such a title could imitate that of an action.
-func inOwnWords(r *contracts.Request) bool { return r.RuleSet != "" && r.Action == "" }
 
 // formatRule formats a rule as in "line 12: deny refund where amount is <= 0". It returns "" for nil.
 func formatRule(rule *contracts.Rule) string {

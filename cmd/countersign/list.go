@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/pkg/client"
 )
 
@@ -30,10 +31,10 @@ func (a *app) listCommand() *cobra.Command {
 						deadline = formatRelative(r.Deadline)
 					}
 				}
-				if settledByRule(&r) {
+				if requestview.SettledByRule(r.Action, r.Quorum) {
 					votes = "rule"
 				}
-				if inOwnWords(&r) {
+				if requestview.InOwnWords(r) {
 					r.Title = "(own words) " + r.Title
 				}
 				return []string{r.ID, string(r.State), r.Requester, r.Role, votes, deadline, r.Title}

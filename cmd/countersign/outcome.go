@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 )
 
 // printOutcome prints how a request ended. It returns nil only if the request was approved, and
@@ -39,7 +40,7 @@ func (a *app) printOutcome(out *contracts.Resumption, err error) error {
 
 // summarizeOutcome returns the exit status for an outcome, and a sentence about it without a full stop.
 func summarizeOutcome(out *contracts.Resumption) (status int, verdict string) {
-	byRule := out.Action != "" && out.Quorum == 0
+	byRule := requestview.SettledByRule(out.Action, out.Quorum)
 	switch out.Outcome {
 	case contracts.StateApproved:
 		if byRule {

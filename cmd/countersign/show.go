@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/pkg/client"
 )
 
@@ -66,10 +67,10 @@ func currentObligation(ctx context.Context, c *client.Client, r *contracts.Reque
 func describeRequest(view *detailView, r *contracts.Request, obligation *contracts.Obligation) *detailView {
 	view.field("Request", r.ID)
 	view.field("Title", r.Title)
-	if inOwnWords(r) {
+	if requestview.InOwnWords(*r) {
 		view.field("  Written by", r.Requester+", in its own words; check it against the content")
 	}
-	if settledByRule(r) {
+	if requestview.SettledByRule(r.Action, r.Quorum) {
 		view.field("State", string(r.State)+" by a rule, without a person")
 	} else {
 		view.field("State", string(r.State))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 )
 
 // These are the statuses that the inbox shows in place of the state approved, when that state alone would mislead.
@@ -18,38 +19,22 @@ const (
 // status returns the words for the state of r at the time now.
 func status(r contracts.Request, now time.Time) string {
 	switch {
-	case lapsed(r, now):
+	case requestview.Lapsed(r, now):
 		return statusLapsed
 	case !r.StaleAt.IsZero():
 		return statusStale
-	case r.State == contracts.StateApproved && settledByRule(r.Action, r.Quorum):
+	case r.State == contracts.StateApproved && requestview.SettledByRule(r.Action, r.Quorum):
 		return statusAllowed
 	default:
 		return words(r.State)
 	}
 }
 
-// settledByRule reports whether a request with this action and quorum was allowed or denied by a
-// rule, so that nobody was asked.
-func settledByRule(action string, quorum int) bool { return action != "" && quorum == 0 }
-
-// lapsed reports whether r was allowed, but was not resumed before its resume_by time.
-func lapsed(r contracts.Request, now time.Time) bool {
-	if !r.ResumedAt.IsZero() {
-		now = r.ResumedAt
-	}
-	return !r.ResumeBy.IsZero() && !now.Before(r.ResumeBy)
-}
-
-// ownWords reports whether a principal that has actions wrote r's title itself. A reader could
-// otherwise take that title for one that the server wrote.
-func ownWords(r contracts.Request) bool { return r.RuleSet != "" && r.Action == "" }
-
 // rulesChange describes how the requester's rules differ from those that judged r, and what follows
 // from that. It returns "" if they are the same, if r can no longer be released, or if the current
 // rules cannot be read.
 func (v *visit) rulesChange(r contracts.Request) string {
-	releasable := !r.State.Resolved() || r.State == contracts.StateApproved && !lapsed(r, v.env.Clock.Now())
+	releasable := !r.State.Resolved() || r.State == contracts.StateApproved && !requestview.Lapsed(r, v.env.Clock.Now())
 	if r.Action == "" || !releasable || !r.ResumedAt.IsZero() {
 		return ""
 	}

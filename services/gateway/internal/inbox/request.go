@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 )
 
@@ -153,7 +154,7 @@ func (r requestView) comparable(content []byte) string {
 func (r requestView) IsText() bool { return len(r.Content) > 0 && r.Content[0] == '"' }
 
 // ByRule reports whether a rule allowed or denied the request.
-func (r requestView) ByRule() bool { return settledByRule(r.Action, r.Quorum) }
+func (r requestView) ByRule() bool { return requestview.SettledByRule(r.Action, r.Quorum) }
 
 // Current reports whether the request is its obligation's current one, as far as is known.
 func (r requestView) Current() bool { return r.Obligation == nil || r.Obligation.ApprovalID == r.ID }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 )
 
 // moment is one line of a record's timeline.
@@ -64,7 +65,7 @@ func withheld(e contracts.Event) bool {
 func describeEvent(e contracts.Event) string {
 	switch d := e.Data; e.Type {
 	case contracts.EventApproved:
-		if settledByRule(d.Action, d.Quorum) {
+		if requestview.SettledByRule(d.Action, d.Quorum) {
 			return "Allowed by a rule"
 		}
 		return ""

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 )
 
@@ -22,7 +23,7 @@ func (in *inbox) functions() template.FuncMap {
 		"sentence": sentence,
 		"kind":     kind,
 		"status":   func(r contracts.Request) string { return status(r, in.env.Clock.Now()) },
-		"ownWords": ownWords,
+		"ownWords": requestview.InOwnWords,
 		"tone":     tone,
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
 		"percent":  percent,

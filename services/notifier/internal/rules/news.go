@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/work"
 )
@@ -54,7 +55,7 @@ func (n *News) UnmarshalJSON(data []byte) error {
 	}
 	d := e.Data
 	n.RequestID, n.Owner, n.Role, n.At, n.OfDraft = e.Subject, d.Owner, d.Role, e.Time, d.Origin == work.OriginDraft
-	n.OfAction, n.edited, n.unasked = d.Action != "", e.Type == contracts.EventEdited, d.Action != "" && d.Quorum == 0
+	n.OfAction, n.edited, n.unasked = d.Action != "", e.Type == contracts.EventEdited, requestview.SettledByRule(d.Action, d.Quorum)
 	switch {
 	case d.RoleChanged:
 		n.Kind, n.ID = Reassigned, noticeID(Reassigned, e.ID) // a request can be reassigned several times

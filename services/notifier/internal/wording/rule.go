@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/internal/transport/slack"
 )
 
@@ -12,7 +13,7 @@ func titleAuthor(r *contracts.Request) string {
 	switch {
 	case r.Action != "":
 		return "which the server wrote from the action's arguments"
-	case r.RuleSet != "":
+	case requestview.InOwnWords(*r):
 		return "in the asker's own words, which no rule has checked"
 	default:
 		return "which the asker wrote"

@@ -1,0 +1,25 @@
+// Package requestview derives facts from a request's fields, so that the command line, the inbox and
+// notices tell a person the same thing.
+package requestview
+
+import (
+	"time"
+
+	"github.com/countersign/countersign/contracts"
+)
+
+// SettledByRule reports whether a rule allowed or denied a request, so that nobody was asked. The
+// action and the quorum may come from the request, from one of its events or from its outcome.
+func SettledByRule(action string, quorum int) bool { return action != "" && quorum == 0 }
+
+// Lapsed reports whether r was allowed, but was not resumed before its resume_by time.
+func Lapsed(r contracts.Request, now time.Time) bool {
+	if !r.ResumedAt.IsZero() {
+		now = r.ResumedAt
+	}
+	return !r.ResumeBy.IsZero() && !now.Before(r.ResumeBy)
+}
+
+// InOwnWords reports whether a principal that is bound to a rule set wrote r's title itself. A reader
+// could otherwise mistake that title for one that the server wrote.
+func InOwnWords(r contracts.Request) bool { return r.RuleSet != "" && r.Action == "" }

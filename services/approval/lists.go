@@ -33,9 +33,10 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 		return q, err
 	}
 	pager := command.NewPager[contracts.Request](in.Limit)
+	currentRoster := a.currentRoster(ctx)
 	var stuck func(index.Approvers) bool
 	if in.Attention {
-		roster, err := a.directory.Roster(ctx)
+		roster, err := currentRoster()
 		if err != nil {
 			return q, err
 		}
@@ -52,7 +53,7 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 		pager.Pass(top[i].Cursor())
 		if rec.Request != nil && rec.Request.State == contracts.StatePending {
 			view := rec.Request.View()
-			view.Warnings = a.warnings(ctx, by, rec.Request)
+			view.Warnings = a.warnings(ctx, by, rec.Request, currentRoster)
 			pager.Add(view)
 		}
 	}

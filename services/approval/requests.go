@@ -115,7 +115,7 @@ func (a *approvals) request(ctx context.Context, by contracts.Principal, id stri
 	}
 	r := out.Requests[id]
 	view := r.View()
-	view.Held, view.Warnings = out.held, a.warnings(ctx, by, &r)
+	view.Held, view.Warnings = out.held, a.warnings(ctx, by, &r, a.currentRoster(ctx))
 	err = a.fill(ctx, bodies{&view.Content: r.Content, &view.Continuation: r.Continuation, &view.OnExpired: r.OnExpired})
 	return view, err
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/countersign/countersign/internal/datadir"
 	"github.com/countersign/countersign/pkg/client"
 	"github.com/countersign/countersign/pkg/proof"
+	"github.com/countersign/countersign/services"
 )
 
 // publishedKeys fetches the public keys without a token.
@@ -62,6 +63,12 @@ func TestAProofIsAJWTThatTheStandardLibraryCanVerify(t *testing.T) {
 	w.same(w.proofOf(r), token)
 	w.is(w.redeem(token), client.ErrExpired)
 	w.is(w.verifyOffline(token), proof.ErrExpired)
+}
+
+func TestTheIssuerOfAProofIsThePublicURL(t *testing.T) {
+	w := openShop(newWorld(t, func(cfg *services.Config) { cfg.PublicURL = "https://approvals.example.com" }))
+	claims := strings.Split(w.proofOf(w.refund("20")), ".")[1]
+	w.contains(string(w.decodeBase64(claims)), `"iss":"https://approvals.example.com"`)
 }
 
 func TestOfRacingRedeemersOneGetsTheAction(t *testing.T) {

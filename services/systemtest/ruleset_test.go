@@ -121,3 +121,14 @@ func TestTheLastOfManyRulesAppliesAfterARestart(t *testing.T) {
 	blocked := contracts.OpenInput{Action: "refund", Content: raw(`{"order":"blocked-299","amount":1,"currency":"EUR"}`)}
 	w.contains(w.is(failure(w.agent.Open(w.ctx, blocked)), client.ErrDenied).Detail, "line 315")
 }
+
+// A release that reads only format 1 would ignore the binding, so it must refuse the record.
+func TestABoundPrincipalIsStoredInAFormatAboveTheFirst(t *testing.T) {
+	w := newShop(t)
+	bucket := got(w.private().Stream(w.ctx, "KV_countersign_identity"))(w)
+	data := got(bucket.GetLastMsgForSubject(w.ctx, "$KV.countersign_identity.rec.agent"))(w).Data
+	var stored struct{ Format int }
+	w.must(json.Unmarshal(data, &stored))
+	w.contains(string(data), `"ruleset":"shop"`)
+	w.same(stored.Format > 1, true)
+}

@@ -8,18 +8,15 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/gateway/internal/inbox"
-	"github.com/countersign/countersign/services/internal/directory"
+	"github.com/countersign/countersign/services/internal/admission"
 	"github.com/countersign/countersign/services/internal/health"
 	"github.com/countersign/countersign/services/internal/proofkeys"
-	"github.com/countersign/countersign/services/internal/quota"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/topology"
 )
@@ -32,15 +29,11 @@ type Gateway struct {
 	// call it when it shuts down, or it would wait for them to finish.
 	EndWaits func()
 
-	env       *service.Env
-	directory *directory.Directory
-	outbox    jetstream.Stream
-	streams   streams
-	stopped   context.Context
-
-	quotas    *quota.Limiter
-	passed    sync.Map // by name, the hash of the token that last passed a check
-	newTokens *semaphore.Weighted
+	env     *service.Env
+	door    *admission.Door
+	outbox  jetstream.Stream
+	streams streams
+	stopped context.Context
 }
 
 // Config has the gateway's settings, all of which are optional.
@@ -60,8 +53,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 	stopped, stop := context.WithCancel(context.Background())
 	env.OnStop(stop)
 	g := &Gateway{
-		env: env, directory: directory.New(env.JS), outbox: outbox, stopped: stopped, EndWaits: stop,
-		quotas: quota.NewLimiter(env.RateLimit, 0), newTokens: semaphore.NewWeighted(newTokenChecks),
+		env: env, door: admission.New(env), outbox: outbox, stopped: stopped, EndWaits: stop,
 	}
 
 	routes := map[string]methods{

@@ -206,7 +206,7 @@ type Request struct {
 	Digest    string      `json:"digest" doc:"The value that a decision must name. It is a hexadecimal SHA-256 hash over the id, kind, requester, title, content, continuation, on_expired and callback."`
 	Kind      RequestKind `json:"kind" doc:"The kind of request, which determines the verdicts it accepts."`
 	Requester string      `json:"requester" doc:"The name of the principal or service that opened the request."`
-	Origin    string      `json:"origin,omitempty" values:"DraftOrigin,GateKind" doc:"What a service opened the request for. It is absent if a caller opened the request, and callers cannot set it."`
+	Origin    string      `json:"origin,omitempty" values:"DraftOrigin,GateKind,TopUpOrigin" doc:"What a service opened the request for. It is absent if a caller opened the request, and callers cannot set it."`
 	Title     string      `json:"title" doc:"The question that the person is asked."`
 
 	Content      json.RawMessage `json:"content,omitzero" doc:"The current content, including any edit by an approver. It is absent if the request has none, and in lists."`

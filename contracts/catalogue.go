@@ -49,13 +49,16 @@ type Decimal string
 // Usage lists the quantities that a node uses, as decimal strings. A quantity that is omitted or
 // empty is unknown rather than zero.
 type Usage struct {
-	InputToken       Decimal `json:"input_token,omitempty" doc:"The number of input tokens, not counting cached input tokens."`
+	InputToken       Decimal `json:"input_token,omitempty" doc:"The number of input tokens, not counting those that are read from the cache or written to it."`
 	OutputToken      Decimal `json:"output_token,omitempty" doc:"The number of output tokens."`
 	CachedInputToken Decimal `json:"cached_input_token,omitempty" doc:"The number of input tokens that are read from the provider's cache."`
 	Request          Decimal `json:"request,omitempty" doc:"The number of requests made to the provider."`
 	Second           Decimal `json:"second,omitempty" doc:"The number of seconds, for a candidate that is priced by the second."`
 	Minute           Decimal `json:"minute,omitempty" doc:"The number of minutes, for a candidate that is priced by the minute."`
 	ToolCall         Decimal `json:"tool_call,omitempty" doc:"The number of tool calls."`
+
+	CacheWriteToken   Decimal `json:"cache_write_token,omitempty" doc:"The number of input tokens that are written to the provider's cache for its default time."`
+	CacheWrite1hToken Decimal `json:"cache_write_1h_token,omitempty" doc:"The number of input tokens that are written to the provider's cache for an hour."`
 }
 
 // Tokens returns the usage of a model call with the given numbers of input and output tokens.
@@ -72,7 +75,18 @@ type Prices struct {
 	Request          Price `json:"request,omitzero" doc:"The price of requests to the provider."`
 	Second           Price `json:"second,omitzero" doc:"The price of time that is measured in seconds."`
 	Minute           Price `json:"minute,omitzero" doc:"The price of time that is measured in minutes."`
-	ToolCall         Price `json:"tool_call,omitzero" doc:"The price of tool calls."`
+	ToolCall         Price `json:"tool_call,omitzero" doc:"The price of tool calls. A metered call pays it for each web search."`
+
+	CacheWriteToken   Price `json:"cache_write_token,omitzero" doc:"The price of input tokens that are written to the cache. If it is omitted, they are charged at the price of other input tokens."`
+	CacheWrite1hToken Price `json:"cache_write_1h_token,omitzero" doc:"The price of input tokens that are written to the cache for an hour. If it is omitted, they are charged like other cache writes."`
+}
+
+// Tier gives the prices that replace a candidate's own for some metered calls. A unit that the tier
+// omits keeps the price that it would otherwise have.
+type Tier struct {
+	AboveInputTokens int64  `json:"above_input_tokens,omitzero" minimum:"0" doc:"The tier applies to the whole of a call that has more input tokens than this, counting cached ones. The default is 0, which covers every call."`
+	Mode             string `json:"mode,omitempty" format:"ref" doc:"The service tier to which the prices apply, such as priority or flex. By default they apply to ordinary calls."`
+	Prices           Prices `json:"prices" doc:"The prices of the tier."`
 }
 
 // Price is the amount of money charged for a number of units.
@@ -104,9 +118,13 @@ type Candidate struct {
 	ID     string `json:"id" format:"ref" doc:"The ID of the candidate, which is unique within its catalogue."`
 	Prices Prices `json:"prices" doc:"What the candidate charges."`
 
-	Available  *bool     `json:"available,omitzero" doc:"Whether plans may use the candidate now. The default is true."`
+	Tiers           []Tier             `json:"tiers,omitempty" maxItems:"32" doc:"The prices that depend on the size or the mode of a call. A metered call pays those of the tier that it used. A plan pays, for each unit in prices, the highest price among prices and the tiers that have no mode."`
+	Multipliers     map[string]Decimal `json:"multipliers,omitempty" maxProperties:"32" doc:"The factors by which modes multiply the token prices of a metered call, such as 2 for fast or 1.1 for us."`
+	MaxOutputTokens int64              `json:"max_output_tokens,omitzero" minimum:"0" doc:"The most tokens that the candidate can output in one call. It bounds the deposit of a metered call that sets no limit of its own."`
+
+	Available  *bool     `json:"available,omitzero" doc:"Whether plans and metered calls may use the candidate now. The default is true."`
 	ObservedAt time.Time `json:"observed_at,omitzero" doc:"The time from which this entry is valid. By default there is no start time."`
-	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which this entry becomes stale, so that plans can no longer use it. By default it never does."`
+	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which this entry becomes stale, so that plans and metered calls can no longer use it. By default it never does."`
 
 	Capabilities  []string `json:"capabilities,omitempty" format:"ref" maxItems:"64" doc:"The candidate's capabilities, under names of your choice. A plan's requirements can ask for them."`
 	Tools         []string `json:"tools,omitempty" format:"ref" maxItems:"64" doc:"The tools that the candidate can use."`
@@ -190,11 +208,49 @@ type PutBudgetInput struct {
 	Candidate string `json:"candidate,omitempty" format:"ref" doc:"The candidate that prices the reference workload. The budget's amount is the cost of the given usage on this candidate when the budget is set, and the budget expires no later than the candidate's valid_until."`
 	Usage     Usage  `json:"usage,omitzero" doc:"The quantities of the reference workload."`
 
-	Catalogue  string    `json:"catalogue,omitempty" format:"name" doc:"The name of the catalogue that lineages under this budget must use. It is required for a reference workload. If it is omitted, each lineage names its own."`
+	Catalogue  string    `json:"catalogue,omitempty" format:"name" doc:"The name of the catalogue that lineages under this budget must use. It is required for a reference workload and for metered calls. If it is omitted, each lineage names its own."`
 	Policy     string    `json:"policy,omitempty" format:"name" doc:"The name of the policy that lineages under this budget must use. If it is omitted, each lineage may name its own."`
-	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which the budget expires and stops authorizing plans. By default it never expires."`
-	Role       string    `json:"role,omitempty" format:"name" doc:"The role that a person must have to decide the challenges and gates under this budget. By default any operator or admin may decide them."`
-	Quorum     int       `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"The number of different people who must approve each challenge and gate. The default is 1."`
+	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which the budget expires and stops authorizing plans and metered calls. By default it never expires."`
+	Role       string    `json:"role,omitempty" format:"name" doc:"The role that a person must have to decide the challenges, gates and top-ups under this budget. By default any operator or admin may decide them."`
+	Quorum     int       `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"The number of different people who must approve each challenge, gate and top-up. The default is 1."`
+
+	Total           Total    `json:"total,omitzero" doc:"The bound on the sum over all tasks, including lineages. Without it, every new task name has the whole amount."`
+	TopUp           Decimal  `json:"top_up,omitempty" doc:"The amount that a person is asked for when a metered task or the total reaches its cap. The default is the budget's amount."`
+	WaitMS          *int64   `json:"wait_ms,omitzero" minimum:"0" maximum:"3600000" doc:"How long a metered call waits for that decision, in milliseconds. The default is 240,000, because common clients give up after five minutes."`
+	MaxOutputTokens int64    `json:"max_output_tokens,omitzero" minimum:"0" maximum:"100000000" doc:"The limit to which the output limit of each metered call is lowered, which makes its deposit smaller. By default calls keep their own limits."`
+	Overshoot       string   `json:"overshoot,omitempty" enum:"one_call" values:"OvershootOneCall" doc:"Whether a metered call may start although its worst case would pass a cap. By default no such call starts."`
+	Features        Features `json:"features,omitzero" doc:"The features of unbounded cost that metered calls may use, each with the amount that it adds to a deposit."`
+}
+
+// OvershootOneCall means that one call at a time, for each budget, may pass a cap while anything is
+// left under that cap.
+const OvershootOneCall = "one_call"
+
+// These are the periods of a budget's total.
+const (
+	// PerDay means that the total starts again at midnight in UTC.
+	PerDay = "day"
+	// PerMonth means that the total starts again with each calendar month in UTC.
+	PerMonth = "month"
+)
+
+// Total bounds what all tasks under a budget may spend in one period without a person's approval.
+type Total struct {
+	Amount Decimal `json:"amount" minLength:"1" doc:"The amount for each period, in the budget's currency."`
+	Per    string  `json:"per" enum:"day,month" values:"PerDay,PerMonth" doc:"The length of the period."`
+}
+
+// Features lists the features whose cost cannot be derived from the size of a request. A metered
+// call that uses one is refused, unless the budget gives an amount to deposit for it.
+type Features struct {
+	WebSearch     Decimal `json:"web_search,omitempty" doc:"The deposit for the provider's web search and web fetch tools. If searches were made and the candidate has no tool_call price, it is kept as their cost."`
+	Files         Decimal `json:"files,omitempty" doc:"The deposit for PDFs, and for images and files that are given by URL or ID."`
+	StoredContext Decimal `json:"stored_context,omitempty" doc:"The deposit for input that the provider has stored, such as a previous response, a conversation or a prompt."`
+	ExtraRuns     Decimal `json:"extra_runs,omitempty" doc:"The deposit for running the same model several times in one call, as compaction and the pro mode of reasoning do."`
+	Background    Decimal `json:"background,omitempty" doc:"The deposit for a response that runs in the background. Its usage is known only if it is streamed to its end."`
+	ServerTools   Decimal `json:"server_tools,omitempty" doc:"The deposit for any other tool that the provider runs. It is kept as a cost, because the usage omits the fees."`
+	OtherModels   Decimal `json:"other_models,omitempty" doc:"The deposit for advisors, fallbacks and further agents. It is kept as a cost, because they may have other prices."`
+	Audio         Decimal `json:"audio,omitempty" doc:"The deposit for audio input and output. It is kept as a cost, because audio tokens have other prices."`
 }
 
 // Budget is the amount that each task may spend without a person's approval. Its currency and

@@ -327,6 +327,9 @@ const (
 	NoticeFlood NoticeKind = "flood"
 )
 
+// NoticeBudget means that the notice warns that 80% of a budget's total has been used.
+const NoticeBudget NoticeKind = "budget"
+
 // Act is the record of one action on an obligation or a callback, such as revoking or abandoning it.
 type Act struct {
 	Verb     string    `json:"verb" values:"Act*" doc:"The operation that was called."`

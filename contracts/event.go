@@ -25,13 +25,13 @@ type Event struct {
 type EventData struct {
 	Owner string `json:"owner" doc:"The name of the principal whose call created the record, or of the admin who ended a hold. It is also the last token of the event's NATS subject."`
 	By    string `json:"by,omitempty" doc:"The name of the principal whose call caused the event. It is absent if no call did, as when a deadline passes."`
-	State string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,ContractStatus" doc:"The state of the record after the event. For a counterparty, it is the status of the contract."`
+	State string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,CallState,ContractStatus" doc:"The state of the record after the event. For a counterparty, it is the status of the contract."`
 	Kind  string `json:"kind,omitempty" values:"RequestKind,Kind,GateKind,NoticeKind" doc:"The kind of the request, principal, gate or notice that the event is about."`
 
 	AuthorityRef string `json:"authority_ref,omitempty" doc:"The ID of the request that the event is about."`
 	RelatedRef   string `json:"related_ref,omitempty" values:"relatedRef" doc:"The status of the request in authority_ref. It is decision:pending until the request is resolved, and then decision: followed by its final state."`
 	RunID        string `json:"run_id,omitempty" doc:"The ID of the run that the event is about, or that the request belongs to."`
-	Origin       string `json:"origin,omitempty" values:"DraftOrigin,GateKind" doc:"What a service opened the request for. It is absent if a caller opened the request."`
+	Origin       string `json:"origin,omitempty" values:"DraftOrigin,GateKind,TopUpOrigin" doc:"What a service opened the request for. It is absent if a caller opened the request."`
 
 	Digest         string    `json:"digest,omitempty" doc:"The digest of the request after the event. On approval.ruleset_put, it is the SHA-256 hash of the rules file."`
 	PreviousDigest string    `json:"previous_digest,omitempty" doc:"The digest that the request had before the edit. It is present only on approval.edited."`
@@ -43,7 +43,7 @@ type EventData struct {
 	DecisionID     string    `json:"decision_id,omitempty" doc:"The ID of the decision that the event is about, if there is one."`
 	EscalatedFrom  string    `json:"escalated_from,omitempty" doc:"The ID of the expired request that this request took over from, if it is an escalation."`
 	EscalatedTo    string    `json:"escalated_to,omitempty" doc:"The ID of the request that took over when this request expired, if it was escalated."`
-	Outcome        string    `json:"outcome,omitempty" values:"State,-StateQueued,-StatePending,Outcome,ReasonStaleEvidence" doc:"On approval.resumed, the outcome that the requester received. On replanner.reported and replanner.reconciled, how the node ended. On replanner.refused, why the gate was refused."`
+	Outcome        string    `json:"outcome,omitempty" values:"State,-StateQueued,-StatePending,Outcome,ReasonStaleEvidence" doc:"On approval.resumed, the outcome that the requester received. On replanner.reported and replanner.reconciled, how the node ended. On replanner.refused and replanner.top_up_refused, why the request was not granted."`
 	Revision       int64     `json:"revision,omitzero" doc:"The new revision of a run's checkpoint, or of a lineage, catalogue, policy, budget or rule set. On an event about a request, it is the revision of the rule set that judged it."`
 
 	Action      string `json:"action,omitempty" doc:"The name of the action that the request asks for, if it asks for one."`
@@ -59,14 +59,20 @@ type EventData struct {
 	NoticeID     string `json:"notice_id,omitempty" doc:"The ID of the notice that was delivered or withheld."`
 
 	Head      string  `json:"head,omitempty" doc:"The lineage's head hash after the event. Store it if you want to verify the hash chain against an independent copy later."`
-	Budget    string  `json:"budget,omitempty" doc:"The name of the lineage's budget."`
+	Budget    string  `json:"budget,omitempty" doc:"The name of the budget that the event is about, or that the principal is bound to."`
 	Authority string  `json:"authority,omitempty" values:"AuthorityStatus" doc:"The status of the lineage's authority after the event."`
 	PlanID    string  `json:"plan_id,omitempty" doc:"The ID of the lineage's current plan."`
 	Trigger   Trigger `json:"trigger,omitempty" doc:"Why the plan was replaced. It is present only on replanner.replanned."`
 	Node      string  `json:"node,omitempty" doc:"The ID of the node that the event is about. On replanner.replanned, it is the node that failed."`
 	Currency  string  `json:"currency,omitempty" doc:"The currency of committed and amount."`
-	Committed Decimal `json:"committed,omitempty" doc:"The total committed to the task after the event."`
-	Amount    Decimal `json:"amount,omitempty" doc:"The amount that a dispatch reserved, the cost of reported usage, the amount that a challenge asks for, or the amount of a budget, depending on the event."`
+	Committed Decimal `json:"committed,omitempty" doc:"The total committed to the task after the event. On replanner.total_warned, it is what has been used of the total."`
+	Amount    Decimal `json:"amount,omitempty" doc:"The amount that a dispatch reserved, the cost of reported usage or of a metered call, the amount of a challenge or a top-up, or the amount of a budget or its total, depending on the event."`
+
+	Task    string  `json:"task,omitempty" doc:"The task of a metered call, or the task whose cap a top-up is about. Its principal chose the name."`
+	Period  string  `json:"period,omitempty" doc:"The month or day of the total that the event is about."`
+	Model   string  `json:"model,omitempty" doc:"The ID of the candidate that priced a metered call."`
+	Deposit Decimal `json:"deposit,omitempty" doc:"The deposit of a metered call."`
+	Usage   Usage   `json:"usage,omitzero" doc:"The usage that the provider reported for a metered call."`
 }
 
 // EventType identifies a type of event. It has the form countersign.v1.<service>.<event>.
@@ -202,6 +208,24 @@ const (
 	EventLineageBlocked EventType = "countersign.v1.replanner.blocked"
 	// EventLineageReconciled means that the real outcome of a blocked lineage's node was recorded.
 	EventLineageReconciled EventType = "countersign.v1.replanner.reconciled"
+
+	// EventCallSettled means that a metered call ended with a known cost, which is 0 if it was refunded.
+	// The subject is the call's ID.
+	EventCallSettled EventType = "countersign.v1.replanner.call_settled"
+	// EventCallUnknown means that the usage of a metered call did not arrive, so its deposit stays counted.
+	EventCallUnknown EventType = "countersign.v1.replanner.call_unknown"
+	// EventCallReconciled means that a person recorded the cost of a metered call that was unknown.
+	EventCallReconciled EventType = "countersign.v1.replanner.call_reconciled"
+	// EventTopUpAsked means that a request was opened to raise a cap. The subject is the budget's name.
+	EventTopUpAsked EventType = "countersign.v1.replanner.top_up_asked"
+	// EventTopUpGranted means that a cap was raised. The subject is the budget's name.
+	EventTopUpGranted EventType = "countersign.v1.replanner.top_up_granted"
+	// EventTopUpRefused means that a request to raise a cap ended without raising it. The subject is the
+	// budget's name.
+	EventTopUpRefused EventType = "countersign.v1.replanner.top_up_refused"
+	// EventTotalWarned means that 80% of a budget's total has been used in the period. The subject is the
+	// budget's name.
+	EventTotalWarned EventType = "countersign.v1.replanner.total_warned"
 )
 
 // These are the notifier's events. Their subject is the obligation that a notice is about, or else
@@ -226,8 +250,8 @@ const (
 const (
 	// EventPrincipalAdded means that a principal was added.
 	EventPrincipalAdded EventType = "countersign.v1.identity.added"
-	// EventPrincipalUpdated means that a principal's roles, rule set, platforms, contact details or
-	// share of the capacity changed.
+	// EventPrincipalUpdated means that a principal's roles, rule set, budget, platforms, contact details
+	// or share of the capacity changed.
 	EventPrincipalUpdated EventType = "countersign.v1.identity.updated"
 	// EventPrincipalRotated means that a principal's token was replaced.
 	EventPrincipalRotated EventType = "countersign.v1.identity.rotated"
@@ -253,7 +277,7 @@ const (
 	EventRunConfirmed EventType = "countersign.v1.approval.confirmed"
 	// EventDraftConfirmed means that an admin ended the hold on a restored draft.
 	EventDraftConfirmed EventType = "countersign.v1.delivery.confirmed"
-	// EventLineageConfirmed means that an admin ended the hold on a restored lineage.
+	// EventLineageConfirmed means that an admin ended the hold on a restored lineage or budget.
 	EventLineageConfirmed EventType = "countersign.v1.replanner.confirmed"
 )
 

@@ -31,14 +31,14 @@ var (
 	DeliveryConfirm = define[ConfirmInput, Hold]("delivery", "confirm", "POST", "/v1/held/drafts/{id}/confirm", admins,
 		"Confirm a draft on hold")
 
-	// ReplannerHeld lists the lineages that a restore has put on hold, sorted by ID.
+	// ReplannerHeld lists the lineages and metered budgets that a restore has put on hold, sorted by ID.
 	ReplannerHeld = define[ListHeldInput, Page[Hold]]("replanner", "held", "GET", "/v1/held/lineages", operators,
-		"List lineages on hold")
+		"List lineages and budgets on hold")
 
-	// ReplannerConfirm ends the hold on a restored lineage, so that it can dispatch again. First check
-	// what it ran and spent after the backup was taken.
+	// ReplannerConfirm ends the hold on a restored lineage or metered budget, so that it can spend
+	// again. First check what it ran and spent after the backup was taken.
 	ReplannerConfirm = define[ConfirmInput, Hold]("replanner", "confirm", "POST", "/v1/held/lineages/{id}/confirm", admins,
-		"Confirm a lineage on hold")
+		"Confirm a lineage or budget on hold")
 )
 
 // HoldKind is the kind of record that a hold applies to.
@@ -52,15 +52,18 @@ const (
 	HeldRequests HoldKind = "requests"
 	// HeldDrafts means that the holds apply to drafts.
 	HeldDrafts HoldKind = "drafts"
-	// HeldLineages means that the holds apply to lineages.
+	// HeldLineages means that the holds apply to lineages and metered budgets.
 	HeldLineages HoldKind = "lineages"
 )
+
+// BudgetMetered means that the hold applies to a budget that has a total or has paid for metered calls.
+const BudgetMetered = "metered"
 
 // Hold describes a record that was unfinished when a backup was taken, and has been restored. The
 // record may have progressed after the backup, so it releases nothing until an admin confirms it.
 type Hold struct {
-	ID      string `json:"id" doc:"The name of a principal, or the ID of a run, an obligation, a lineage or a request that was opened without a run."`
-	State   string `json:"state" values:"State,RunState,ObligationState,ClaimClaimed,ClaimDispatching,ClaimUnknown,LineageState,Kind" doc:"The state of the record. For a principal it is the kind, and for a claimed message it is the state of the claim."`
+	ID      string `json:"id" doc:"The name of a principal, or the ID of a run, an obligation, a lineage, a budget's accounts or a request that was opened without a run."`
+	State   string `json:"state" values:"State,RunState,ObligationState,ClaimClaimed,ClaimDispatching,ClaimUnknown,LineageState,BudgetMetered,Kind" doc:"The state of the record. For a principal it is the kind, and for a claimed message it is the state of the claim."`
 	Summary string `json:"summary" doc:"A description of the record for a person to read. It contains text that callers wrote, so treat it as untrusted."`
 }
 

@@ -16,8 +16,8 @@ var (
 	IdentityList = define[ListPrincipalsInput, Page[Principal]]("identity", "list", "GET", "/v1/principals", operators,
 		"List principals")
 
-	// IdentityUpdate changes a principal's roles, rule set, platforms, contact details or share of the
-	// capacity. A field that is omitted keeps its value.
+	// IdentityUpdate changes a principal's roles, rule set, budget, platforms, contact details or share
+	// of the capacity. A field that is omitted keeps its value.
 	IdentityUpdate = define[UpdatePrincipalInput, Principal]("identity", "update", "PATCH", "/v1/principals/{name}", admins,
 		"Update a principal")
 
@@ -78,6 +78,7 @@ type Principal struct {
 	CreatedAt     time.Time      `json:"created_at" doc:"The time when the principal was added."`
 	RevokedAt     time.Time      `json:"revoked_at,omitzero" doc:"The time when the principal was revoked. It is absent if the principal is not revoked."`
 	RuleSet       string         `json:"ruleset,omitempty" doc:"The name of the rule set that decides who approves the principal's requests. If it is absent, the principal chooses its own approvers and cannot ask for actions."`
+	Budget        string         `json:"budget,omitempty" doc:"The name of the budget that pays for the principal's metered model calls. If it is absent, the principal cannot make such calls."`
 
 	CapacityPercent int `json:"capacity_percent,omitzero" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. If it is absent, the principal may use 100 percent."`
 }
@@ -124,6 +125,7 @@ type AddPrincipalInput struct {
 	Email     string   `json:"email,omitempty" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The principal's e-mail address."`
 	SlackUser string   `json:"slack_user,omitempty" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member ID, such as U012AB3CD" doc:"The ID that identifies the person when they decide in Slack."`
 	RuleSet   string   `json:"ruleset,omitempty" format:"name" doc:"The name of an existing rule set, which then decides who approves the principal's requests."`
+	Budget    string   `json:"budget,omitempty" format:"name" doc:"The name of an existing budget, which then pays for the principal's metered model calls."`
 
 	CapacityPercent int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The percentage of each server-wide limit on open runs, sessions and drafts that the principal may use. The default is 100."`
 }
@@ -137,6 +139,7 @@ type UpdatePrincipalInput struct {
 	Email     *string  `json:"email,omitzero" maxLength:"254" pattern:"^([^\\s@<>]+@[^\\s@<>]+)?$" patternDescription:"an e-mail address" doc:"The new e-mail address. An empty string removes the address."`
 	SlackUser *string  `json:"slack_user,omitzero" pattern:"^[A-Z0-9]{0,32}$" patternDescription:"a Slack member ID, such as U012AB3CD" doc:"The new Slack member ID. An empty string removes the ID."`
 	RuleSet   *string  `json:"ruleset,omitzero" pattern:"^([a-z0-9][a-z0-9_-]{0,63})?$" patternDescription:"the name of a rule set" doc:"The existing rule set to bind the principal to. An empty string removes the binding."`
+	Budget    *string  `json:"budget,omitzero" pattern:"^([a-z0-9][a-z0-9_-]{0,63})?$" patternDescription:"the name of a budget" doc:"The existing budget that pays for the principal's metered model calls. An empty string removes the binding."`
 
 	CapacityPercent *int `json:"capacity_percent,omitzero" minimum:"1" maximum:"100" doc:"The new percentage of each server-wide limit on open runs, sessions and drafts that the principal may use."`
 }

@@ -47,6 +47,9 @@ const (
 	// LimitReached means that the record has reached one of its own limits, such as the number of
 	// edits or replans.
 	LimitReached Code = "limit_reached"
+	// OverBudget means that a dispatch or a metered call does not fit under a budget's cap. If a person
+	// has been asked to raise the cap, record_id is the ID of that request.
+	OverBudget Code = "over_budget"
 	// Expired means that the request, permit or proof expired before the call arrived.
 	Expired Code = "expired"
 	// TooLarge means that the body or one of its fields exceeds its size limit.
@@ -78,6 +81,8 @@ func (c Code) status() int {
 		return 400
 	case Unauthenticated:
 		return 401
+	case OverBudget:
+		return 402
 	case Forbidden, Denied:
 		return 403
 	case NotFound:
@@ -104,7 +109,7 @@ type Problem struct {
 	Detail   string `json:"detail" doc:"The cause and what to do next, for a person to read. The wording can change between releases."`
 	Field    string `json:"field,omitempty" doc:"The path of the input field that is at fault, such as escalate[0].role. It is absent if no single field is at fault."`
 	RecordID string `json:"record_id,omitempty" doc:"The ID or name of the record that the problem is about, if there is one."`
-	State    string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,PrincipalRevoked" doc:"The current state of the record in record_id."`
+	State    string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState,CallbackState,CallState,PrincipalRevoked" doc:"The current state of the record in record_id."`
 
 	Rejected []Rejection `json:"rejected,omitempty" doc:"Why each proposal was rejected. It is present only with the code no_qualified_plan."`
 	Trigger  Trigger     `json:"trigger,omitempty" doc:"The trigger to give in a replan. It is present only if a dispatch was refused because its permit expired or its evidence changed."`

@@ -33,7 +33,7 @@ var origin = regexp.MustCompile(`^https?://[A-Za-z0-9.:\[\]-]+$`)
 
 // Names lists the services, in the order in which they start.
 func Names() []string {
-	return []string{"identity", "approval", "delivery", "replanner", "notifier", "gateway"}
+	return []string{"identity", "approval", "delivery", "replanner", "notifier", "models", "gateway"}
 }
 
 // Config says which services to run, and how. Errors about its fields name the matching flags of

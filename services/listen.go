@@ -8,20 +8,47 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
+	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/command"
 )
 
+// routes returns the handler of the HTTP listener. The models service has its own routes, because a
+// stream from a provider must not pass through NATS.
+func (s *System) routes() http.Handler {
+	var rest http.Handler
+	switch {
+	case s.Gateway == nil && s.models == nil:
+		return nil
+	case s.models == nil:
+		return s.Gateway
+	case s.Gateway != nil:
+		rest = s.Gateway
+	default:
+		rest = s.monitor.probeRoutes()
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, contracts.ModelsPath) {
+			s.models.ServeHTTP(w, r)
+		} else {
+			rest.ServeHTTP(w, r)
+		}
+	})
+}
+
 // listen opens the listeners, and saves their addresses in the data folder for the command line.
 func (s *System) listen(ctx context.Context) error {
-	if s.Gateway != nil && s.cfg.HTTP != "" {
+	if s.Handler != nil && s.cfg.HTTP != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.cfg.HTTP)
 		if err != nil {
 			return fmt.Errorf("listen for HTTP: %w; choose another address with --http", err)
 		}
 		s.serveHTTP(listener)
 		s.Endpoints.HTTP = s.publish("http", "https", listener.Addr().String())
+	}
+	if s.Gateway != nil {
 		s.listening.Store(new(s.Endpoints.HTTP))
 	}
 	if s.nats.Embedded != nil && s.cfg.NATS != "" {
@@ -37,7 +64,7 @@ func (s *System) listen(ctx context.Context) error {
 	// Processes that share a NATS server may also share a data folder. A process without a gateway
 	// must not overwrite the address that another has saved.
 	s.Endpoints.NATS = s.cfg.NATSURL
-	if s.Endpoints.HTTP != "" {
+	if s.Gateway != nil && s.Endpoints.HTTP != "" {
 		return s.cfg.Dir.SaveEndpoints(s.Endpoints)
 	}
 	return nil
@@ -94,8 +121,13 @@ func (s *System) newHTTPServer(handler http.Handler) *http.Server {
 }
 
 func (s *System) serveHTTP(listener net.Listener) {
-	s.http = s.newHTTPServer(s.Gateway)
-	s.http.RegisterOnShutdown(s.Gateway.EndWaits)
+	s.http = s.newHTTPServer(s.Handler)
+	if s.Gateway != nil {
+		s.http.RegisterOnShutdown(s.Gateway.EndWaits)
+	}
+	if s.models != nil {
+		s.http.RegisterOnShutdown(s.models.EndWaits)
+	}
 	serve := s.http.Serve
 	s.http.TLSConfig = s.serverTLS()
 	if s.http.TLSConfig != nil {

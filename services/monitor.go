@@ -37,10 +37,8 @@ func (s *System) startMonitor(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("listen for scrapes: %w; choose another address with --metrics", err)
 	}
-	exporter, mux := metrics.New(m.probes), http.NewServeMux()
+	exporter, mux := metrics.New(m.probes), m.probeRoutes()
 	mux.Handle("GET /metrics", exporter)
-	mux.Handle("GET /healthz", gateway.Probe(nil))
-	mux.Handle("GET /readyz", gateway.Probe(health.Process(m.probes)))
 	m.meter, m.http, s.MetricsURL = exporter, s.newHTTPServer(mux), "http://"+listener.Addr().String()
 	go func() {
 		if err := m.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -48,6 +46,14 @@ func (s *System) startMonitor(ctx context.Context) error {
 		}
 	}()
 	return nil
+}
+
+// probeRoutes returns the health checks of this process.
+func (m *monitor) probeRoutes() *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.Handle("GET /healthz", gateway.Probe(nil))
+	mux.Handle("GET /readyz", gateway.Probe(health.Process(m.probes)))
+	return mux
 }
 
 // stopping marks every service as not ready, and returns a function that closes the listener.

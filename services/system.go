@@ -32,6 +32,7 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/topology"
 	"github.com/countersign/countersign/services/internal/traces"
+	"github.com/countersign/countersign/services/models"
 	"github.com/countersign/countersign/services/notifier"
 	"github.com/countersign/countersign/services/replanner"
 )
@@ -44,6 +45,10 @@ type System struct {
 	// Gateway is the HTTP API, if that service runs here.
 	Gateway *gateway.Gateway
 
+	// Handler serves the gateway and the metered endpoints, as far as they run here. It is nil if
+	// neither does.
+	Handler http.Handler
+
 	// MetricsURL is the URL of the metrics listener, if Config.Metrics is set.
 	MetricsURL string
 
@@ -51,6 +56,7 @@ type System struct {
 	monitor     monitor
 	certificate *tls.Certificate // the listeners' certificate, or nil without TLS
 	platforms   *platform.Set
+	models      *models.Service
 	nats        *natsconn.Server
 	disk        diskSpace
 	envs        []*service.Env
@@ -100,6 +106,7 @@ func (s *System) start(ctx context.Context) (err error) {
 			return fmt.Errorf("start the %s service: %w", probe.Name, err)
 		}
 	}
+	s.Handler = s.routes()
 	return s.listen(ctx)
 }
 
@@ -153,8 +160,12 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 		return replanner.Start(ctx, env)
 	case "notifier":
 		return notifier.Start(ctx, env, notifier.Config{Platforms: s.platforms, InboxURL: s.InboxURL, Ready: s.ready})
+	case "models":
+		s.models = models.Start(env, models.Config{Providers: s.platforms.Providers, InboxURL: s.InboxURL})
+		return nil
 	default:
-		others := slices.DeleteFunc(Names(), func(other string) bool { return other == name })
+		// The gateway does not use the models service, which a cluster need not run.
+		others := slices.DeleteFunc(Names(), func(other string) bool { return other == name || other == "models" })
 		s.Gateway, err = gateway.Start(ctx, env, gateway.Config{
 			PublicURL: s.cfg.PublicURL, MCPInternal: s.cfg.MCPInternal, Services: others, ProofSecret: s.nats.Keys.ProofSecret(),
 		})

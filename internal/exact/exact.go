@@ -129,7 +129,19 @@ func Max(a, b Number) Number {
 
 // Decimal formats a, which must not be negative. It rounds up to 12 decimal places, and omits
 // trailing zeros.
-func (a Number) Decimal() contracts.Decimal {
+func (a Number) Decimal() contracts.Decimal { return a.roundUp(places) }
+
+// Brief formats a for a person. It rounds up to two decimal places, or to two significant digits if a is
+// less than 0.1.
+func (a Number) Brief() contracts.Decimal {
+	places := 2
+	for scaled := a.Mul(Int(10)); places < 12 && scaled.Cmp(Int(1)) < 0; scaled = scaled.Mul(Int(10)) {
+		places++
+	}
+	return a.roundUp(places)
+}
+
+func (a Number) roundUp(places int) contracts.Decimal {
 	num, den := a.parts()
 	scaled, rest := new(big.Int).QuoRem(new(big.Int).Mul(num, tens[places]), den, new(big.Int))
 	if rest.Sign() > 0 {

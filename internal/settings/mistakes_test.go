@@ -18,7 +18,7 @@ func TestMistakes(t *testing.T) {
 	}
 	for _, c := range []struct{ file, want string }{
 		{"hunter2", "1: the value is not a mapping"},
-		{"platform: {}", "1: platform: unknown key; use one of platforms, internal, baseline, callbacks, http, only, max-open-drafts"},
+		{"platform: {}", "1: platform: unknown key; use one of platforms, internal, baseline, callbacks, providers, http, only, max-open-drafts"},
 		{"platforms: {s: {type: slack, token: a, app_token: xoxb-hunter2}}", "1: platforms.s.app_token: the value is not an app-level token"},
 		{"internal: {roles: {finance: {platform: local, channel: a}}}", "1: internal.roles.finance.verified: only Slack can be asked"},
 		{"internal: {roles: {finance: {platform: fax, channel: a}}}", "1: internal.roles.finance.platform: there is no such platform"},

@@ -1,6 +1,6 @@
 // Package settings parses the server's configuration file. The file defines the platforms on which
-// messages are sent, the internal destinations for notices, the baseline CRM and the callbacks, and it
-// may set flags of `countersign serve`.
+// messages are sent, the internal destinations for notices, the baseline CRM, the callbacks and the
+// providers of models, and it may set flags of `countersign serve`.
 package settings
 
 import (
@@ -26,6 +26,9 @@ type Settings struct {
 
 	// Callbacks maps names to callbacks.
 	Callbacks map[string]Callback
+
+	// Providers maps names to the providers of models.
+	Providers map[string]Provider
 
 	// Flags are the values that the file gives to flags of `countersign serve`, in the order of the
 	// file.

@@ -43,6 +43,21 @@ func (c *Client) ListBudgets(ctx context.Context, in contracts.ListBudgetsInput)
 	return call(ctx, c, contracts.ReplannerListBudgets, in, 0)
 }
 
+// Spend returns what was spent under a budget in one day or month.
+func (c *Client) Spend(ctx context.Context, in contracts.SpendInput) (*contracts.Spend, error) {
+	return call(ctx, c, contracts.ReplannerSpend, in, 0)
+}
+
+// ListCalls returns a page of a budget's metered calls that are in flight, unknown or reconciled.
+func (c *Client) ListCalls(ctx context.Context, in contracts.ListCallsInput) (*contracts.Page[contracts.ModelCall], error) {
+	return call(ctx, c, contracts.ReplannerListCalls, in, 0)
+}
+
+// ReconcileCall records what a metered call with unknown usage really cost.
+func (c *Client) ReconcileCall(ctx context.Context, in contracts.ReconcileCallInput) (*contracts.ModelCall, error) {
+	return call(ctx, c, contracts.ReplannerReconcileCall, in, 0)
+}
+
 // Select prices proposals and selects among them, without storing or authorizing anything. If no
 // proposal qualifies, the error is nil and the result's Selected is empty.
 func (c *Client) Select(ctx context.Context, in contracts.SelectInput) (*contracts.Selection, error) {

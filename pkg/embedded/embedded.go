@@ -146,10 +146,10 @@ func (s *System) Connect(ctx context.Context, token string) (*client.Client, err
 	return c, nil
 }
 
-// Handler returns the handler of the HTTP API and the inbox, so that you can serve them from your
-// own server. The inbox works only at the root of a host.
+// Handler returns the handler of the HTTP API, the metered endpoints and the inbox, so that you can
+// serve them from your own server. The inbox works only at the root of a host.
 func (s *System) Handler() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.running.Load().Gateway.ServeHTTP(w, r) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.running.Load().Handler.ServeHTTP(w, r) })
 }
 
 // HTTPURL returns the URL of the HTTP API, or "" if Config.HTTP was not set.

@@ -41,11 +41,11 @@ type Config struct {
 
 type identity struct {
 	Config
-	env              *service.Env
-	ledger           *ledger.Ledger[record.Principal]
-	directory        *directory.Directory
-	ruleSets         *ledger.Reader[work.RuleSetStatus]
-	connectionCounts sync.Map // name -> *connectionCount
+	env               *service.Env
+	ledger            *ledger.Ledger[record.Principal]
+	directory         *directory.Directory
+	ruleSets, budgets *ledger.Reader[work.Presence]
+	connectionCounts  sync.Map // name -> *connectionCount
 
 	mu    sync.Mutex
 	known map[string]record.Principal // the index, which follows the bucket
@@ -54,7 +54,8 @@ type identity struct {
 // Start runs the service until env stops.
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	id := &identity{Config: cfg, env: env, directory: directory.New(env.JS), known: map[string]record.Principal{}}
-	id.ruleSets = ledger.NewReader[work.RuleSetStatus](env.JS, contracts.ApprovalPutRuleSet.Service)
+	id.ruleSets = ledger.NewReader[work.Presence](env.JS, contracts.ApprovalPutRuleSet.Service)
+	id.budgets = ledger.NewReader[work.Presence](env.JS, contracts.ReplannerPutBudget.Service)
 	if id.ledger, err = ledger.Open(ctx, env, id.apply); err != nil {
 		return err
 	}

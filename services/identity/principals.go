@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -16,25 +17,33 @@ import (
 
 // add creates a principal. Its token has 130 random bits, so a plain hash of it is safe to store.
 func (id *identity) add(ctx context.Context, by contracts.Principal, in contracts.AddPrincipalInput) (contracts.Credential, error) {
-	if err := id.checkRuleSet(ctx, in.RuleSet); err != nil {
+	if err := id.checkBindings(ctx, in.RuleSet, in.Budget); err != nil {
 		return contracts.Credential{}, err
 	}
 	token := directory.NewToken(in.Name)
 	return contracts.Credential{Name: in.Name, Token: token}, id.create(ctx, by.Name, in, token)
 }
 
-// checkRuleSet returns an error unless name is empty or names a rule set. A rule set is never removed,
-// so the answer cannot become wrong.
-func (id *identity) checkRuleSet(ctx context.Context, name string) error {
-	if name == "" {
-		return nil
+// checkBindings returns an error unless the rule set and the budget exist. An empty name needs no
+// record. Neither kind of record is ever removed, so the answer cannot become wrong.
+func (id *identity) checkBindings(ctx context.Context, ruleSet, budget string) error {
+	for _, b := range []struct {
+		reader               *ledger.Reader[work.Presence]
+		name, key, field, no string
+	}{
+		{id.ruleSets, ruleSet, work.RuleSetID(ruleSet), "ruleset", "no rule set named %s; store it first, with countersign rules set"},
+		{id.budgets, budget, work.BudgetID(budget), "budget", "no budget named %s; store it first, with countersign budget set"},
+	} {
+		if b.name == "" {
+			continue
+		}
+		if _, found, err := b.reader.Get(ctx, b.key); err != nil {
+			return err
+		} else if !found {
+			return contracts.Invalid.Errorf(b.field+": there is "+b.no, b.name).WithField(b.field)
+		}
 	}
-	_, found, err := id.ruleSets.Get(ctx, work.RuleSetID(name))
-	if err == nil && !found {
-		const detail = "ruleset: there is no rule set named %s; store it first, with countersign rules set"
-		return contracts.Invalid.Errorf(detail, name).WithField("ruleset")
-	}
-	return err
+	return nil
 }
 
 func (id *identity) create(ctx context.Context, by string, in contracts.AddPrincipalInput, token string) error {
@@ -77,10 +86,8 @@ func (id *identity) change(ctx context.Context, by, name string, rule rules.Rule
 }
 
 func (id *identity) update(ctx context.Context, by contracts.Principal, in contracts.UpdatePrincipalInput) (contracts.Principal, error) {
-	if in.RuleSet != nil {
-		if err := id.checkRuleSet(ctx, *in.RuleSet); err != nil {
-			return contracts.Principal{}, err
-		}
+	if err := id.checkBindings(ctx, *cmp.Or(in.RuleSet, new("")), *cmp.Or(in.Budget, new(""))); err != nil {
+		return contracts.Principal{}, err
 	}
 	p, err := id.change(ctx, by.Name, in.Name, rules.Update(in))
 	return p.Principal, err

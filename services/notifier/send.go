@@ -72,6 +72,7 @@ type structured struct {
 	Role         string               `json:"role,omitzero"`
 	RequestID    string               `json:"request_id,omitzero"`
 	ObligationID string               `json:"obligation_id,omitzero"`
+	Budget       string               `json:"budget,omitzero"`
 	URL          string               `json:"url,omitzero"`
 
 	// The remaining fields are set for a request that is not a draft's.
@@ -89,7 +90,7 @@ type structured struct {
 func structure(s loadedNews, m transport.Message, url string) structured {
 	out := structured{
 		Text: m.Text, Subject: m.Subject, Channel: m.Channel, Thread: m.Thread,
-		Kind: s.Kind, Owner: s.Owner, Role: s.Role, RequestID: s.RequestID, ObligationID: s.ObligationID, URL: url,
+		Kind: s.Kind, Owner: s.Owner, Role: s.Role, RequestID: s.RequestID, ObligationID: s.ObligationID, Budget: s.Budget, URL: url,
 	}
 	if r := s.request; r != nil && s.ObligationID == "" {
 		out.Title, out.Priority, out.Quorum, out.Deadline = r.Title, cmp.Or(r.Priority, contracts.PriorityP2), r.Quorum, r.Deadline

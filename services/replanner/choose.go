@@ -101,15 +101,14 @@ func (r *replanner) replan(ctx context.Context, by contracts.Principal, in contr
 	return r.view(ctx, s, err)
 }
 
-// answered handles the resolution of a gate's request.
+// answered handles the resolution of a request for a gate or a top-up.
 func (r *replanner) answered(ctx context.Context, a work.Answer) error {
 	rec, found, err := r.ledger.Peek(ctx, rules.AskedID(a.ID))
 	if err != nil {
 		return err
 	}
 	if !found {
-		r.env.Log.WithField("record", a.ID).Warn("ignoring the resolution of a request that no lineage opened")
-		return nil
+		return r.topUpAnswered(ctx, a)
 	}
 	_, err = r.onLineage(ctx, rec.Asked.LineageID, func(_ *tx, s *rules.State) (_ rules.Command, err error) {
 		cmd := rules.Answered{Answer: a}

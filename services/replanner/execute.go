@@ -2,6 +2,7 @@ package replanner
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/countersign/countersign/contracts"
@@ -20,12 +21,17 @@ func just(cmd rules.Command) prepare {
 
 // onLineage runs a command on a lineage, which must exist.
 func (r *replanner) onLineage(ctx context.Context, id string, command prepare) (rules.State, error) {
-	return r.execute(ctx, id, id, func(tx *tx, s *rules.State) (rules.Command, error) {
+	return r.execute(ctx, id, id, existing(id, command))
+}
+
+// existing returns a prepare function that refuses the command if the lineage does not exist.
+func existing(id string, command prepare) prepare {
+	return func(tx *tx, s *rules.State) (rules.Command, error) {
 		if s.Lineage == nil {
 			return nil, rules.NoLineage(id)
 		}
 		return command(tx, s)
-	})
+	}
 }
 
 // execute loads a lineage, applies a command and stores the change. It returns when people can see
@@ -48,8 +54,15 @@ func (r *replanner) execute(ctx context.Context, lock, id string, command prepar
 		if err != nil {
 			return err
 		}
+		_, mayRefuse := cmd.(rules.Dispatch)
+		if err := r.count(ctx, tx, change, mayRefuse); err != nil {
+			return err
+		}
 		return r.stage(tx, before, change)
 	})
+	if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.OverBudget {
+		r.requests.Await(ctx, []string{problem.RecordID}, nil)
+	}
 	if err == nil && before.Lineage != after.Lineage {
 		was, is := pending(before), pending(after)
 		r.requests.Await(ctx, without(is, was), without(was, is))

@@ -1,7 +1,7 @@
-// Package replanner is the service that selects plans, authorizes their dispatches and keeps each
-// task's account. It does not run models or tools, which is the host's job. This package loads
-// records, stores changes and answers calls. The rules that decide each change are in
-// internal/rules and internal/plans.
+// Package replanner is the service that selects plans, authorizes their dispatches, and keeps the
+// accounts of tasks and budgets. It does not run models or tools. This package loads records, stores
+// changes and answers calls. The rules that decide each change are in internal/rules, internal/plans
+// and internal/accounts.
 package replanner
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/requestwait"
+	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner/internal/index"
@@ -28,16 +29,21 @@ type replanner struct {
 	ledger   *ledger.Ledger[rules.Record]
 	commands *command.Server
 	requests requestwait.Waiter
+	journals journals
 }
 
-// Start runs the service until env stops. The service needs no timer, because the approval service
+// Start runs the service until env stops. Its timers are the deadlines of deposits. The approval service
 // expires its requests, and a permit's expiry is checked when the permit is used.
 func Start(ctx context.Context, env *service.Env) (err error) {
 	r := &replanner{env: env, commands: command.NewServer(env), requests: requestwait.New(env.JS)}
-	r.index = index.New(r.commands.Wake)
+	deadlines := scheduler.New(env, func(ctx context.Context) error { return r.ledger.Sync(ctx) }, r.expire)
+	r.index = index.New(r.commands.Wake, deadlines.Set)
 	if r.ledger, err = ledger.Open(ctx, env, r.index.Apply); err != nil {
 		return err
 	}
+	env.OnStop(r.journals.writing.Wait)
+	env.Go(deadlines.Run)
+	env.Stats.Budgets = func() []contracts.Spend { return r.index.Books.Current(env.Clock.Now()) }
 	answers := ledger.ConsumerConfig{Type: work.TypeAnswer, Timeout: command.Timeout, MaxInFlight: answersAtOnce}
 	if err := ledger.Receive(ctx, env, answers, r.answered); err != nil {
 		return err
@@ -64,6 +70,13 @@ func Start(ctx context.Context, env *service.Env) (err error) {
 	command.Handle(s, contracts.ReplannerList, r.list)
 	command.Handle(s, contracts.ReplannerHistory, r.history)
 	command.Handle(s, contracts.ReplannerExplain, r.explain)
+	command.Handle(s, contracts.ReplannerSpend, r.spend)
+	command.Handle(s, contracts.ReplannerListCalls, r.listCalls)
+	command.Handle(s, contracts.ReplannerReconcileCall, r.reconcileCall, command.FreshCaller)
+	command.HandlePrivate(s, work.Deposit, r.deposit)
+	command.HandlePrivate(s, work.AwaitRoom, r.awaitRoom, command.Waits)
+	command.HandlePrivate(s, work.Renew, r.renew)
+	command.HandlePrivate(s, work.Settle, r.settle)
 	holds.Serve(s, r.ledger, Unfinished, contracts.EventLineageConfirmed, contracts.ReplannerHeld, contracts.ReplannerConfirm)
 	return s.Listen(ctx)
 }

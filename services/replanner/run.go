@@ -20,7 +20,7 @@ func (r *replanner) permit(ctx context.Context, by contracts.Principal, in contr
 
 func (r *replanner) dispatch(ctx context.Context, by contracts.Principal, in contracts.DispatchInput) (contracts.Dispatch, error) {
 	cmd := rules.Dispatch{By: by.Name, DispatchInput: in}
-	s, err := r.onLineage(ctx, in.ID, func(tx *tx, s *rules.State) (rules.Command, error) {
+	s, err := r.execute(ctx, r.dispatchLock(ctx, in.ID), in.ID, existing(in.ID, func(tx *tx, s *rules.State) (rules.Command, error) {
 		// Read this after the lineage, so that it includes every dispatch that the lineage shows.
 		rec, _, err := tx.Get(ctx, rules.SpentID(in.Permit))
 		cmd.Spent = rec.Spent
@@ -28,7 +28,7 @@ func (r *replanner) dispatch(ctx context.Context, by contracts.Principal, in con
 			cmd.Evidence, err = r.evidence(ctx, s.Lineage.Sources)
 		}
 		return cmd, err
-	})
+	}))
 	if err != nil {
 		return contracts.Dispatch{}, err
 	}

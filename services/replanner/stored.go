@@ -8,9 +8,13 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
 
-// Unfinished selects the lineages that a restore puts on hold, which are the active ones. Each may
-// have spent more since the backup.
+// Unfinished selects the records that a restore puts on hold, which are the active lineages and the
+// journals of budgets. Each may have spent more since the backup.
 var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold, bool) {
+	if p := rec.Page; p != nil && p.Aside == "" {
+		summary := "budget " + p.Budget + ": its accounts lack what was spent after the backup"
+		return contracts.Hold{ID: p.ID(), State: contracts.BudgetMetered, Summary: summary}, true
+	}
 	if rec.Lineage == nil {
 		return contracts.Hold{}, false
 	}

@@ -110,12 +110,16 @@ func (r *replanner) putBudget(ctx context.Context, by contracts.Principal, in co
 		return out, err
 	}
 	rec, err := r.set(ctx, by, rules.BudgetID(in.Name), func(tx *tx, was rules.Record) (rules.Record, error) {
-		return rules.NewBudget(in, catalogue, was.Budget, tx.Now())
+		rec, err := rules.NewBudget(in, catalogue, was.Budget, tx.Now())
+		if err == nil && in.Total.Per != "" {
+			err = beginJournal(ctx, tx, in.Name)
+		}
+		return rec, err
 	})
 	if err != nil {
 		return out, err
 	}
-	return rec.Budget.Budget, nil
+	return rec.Budget.Budget, r.review(ctx, in.Name)
 }
 
 func (r *replanner) getCatalogue(ctx context.Context, _ contracts.Principal, in contracts.NameInput) (out contracts.Catalogue, _ error) {

@@ -2,17 +2,20 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/standin"
+	"github.com/countersign/countersign/internal/standin/provider"
 	"github.com/countersign/countersign/pkg/client"
 	"github.com/countersign/countersign/pkg/embedded"
 )
@@ -30,11 +33,16 @@ type tour struct {
 func TestRealResponsesAndEventsMatchThePublishedSchemas(t *testing.T) {
 	endpoint := standin.NewWebhook(t, standin.WebhookOptions{})
 	endpoint.AnswerWith(standin.Reply(http.StatusInternalServerError, ""))
+	models := httptest.NewServer(provider.Handler("", func(c provider.Call) provider.Reply {
+		return provider.Reply{Output: 4, Pause: func() bool { return !bytes.Contains(c.Body, []byte("cut")) }}
+	}))
+	defer models.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	w := &tour{validator: newValidator(t), ctx: ctx, cs: embedded.StartTest(t, embedded.Config{
 		HTTP: "127.0.0.1:0",
-		YAML: fmt.Sprintf("platforms: {sms: {type: external}}\ncallbacks: {billing: {%s, callers: [bot]}}", endpoint.Endpoint()),
+		YAML: fmt.Sprintf("platforms: {sms: {type: external}}\ncallbacks: {billing: {%s, callers: [bot]}}\n", endpoint.Endpoint()) +
+			fmt.Sprintf("providers: {local: {api: openai, url: %q}}", models.URL),
 	})}
 	w.admin, w.adminToken = w.connect("boss", contracts.Admin)
 	w.agent, _ = w.connect("bot", contracts.Agent)
@@ -45,6 +53,7 @@ func TestRealResponsesAndEventsMatchThePublishedSchemas(t *testing.T) {
 	w.actions()
 	w.drafts()
 	w.plans()
+	w.calls()
 	w.principals()
 	w.events()
 	for _, op := range contracts.Operations() {
@@ -226,6 +235,38 @@ func (w *tour) drafts() {
 	must(w.person.ObligationHistory(w.ctx, unknown.ID))(w)
 	must(w.person.ListObligations(w.ctx, contracts.ListObligationsInput{}))(w)
 	must(w.person.Latency(w.ctx, contracts.LatencyInput{}))(w)
+}
+
+func (w *tour) calls() {
+	prices := contracts.Prices{InputToken: contracts.Price{Amount: "0"}, OutputToken: contracts.Price{Amount: "1"}}
+	model := contracts.Candidate{
+		ID: "m", Prices: prices, Tiers: []contracts.Tier{{Mode: "flex", Prices: prices}}, Multipliers: map[string]contracts.Decimal{"us": "1.1"},
+	}
+	must(w.admin.PutCatalogue(w.ctx, contracts.PutCatalogueInput{Name: "metered", Currency: "USD", Candidates: []contracts.Candidate{model}}))(w)
+	must(w.admin.GetCatalogue(w.ctx, "metered"))(w)
+	must(w.admin.PutBudget(w.ctx, contracts.PutBudgetInput{
+		Name: "metered", Currency: "USD", Amount: "9", Catalogue: "metered", Total: contracts.Total{Amount: "10", Per: contracts.PerDay},
+		WaitMS: new(int64(0)), Features: contracts.Features{Files: "1"},
+	}))(w)
+	token := must(w.admin.AddPrincipal(w.ctx, contracts.AddPrincipalInput{Name: "coder", Kind: contracts.Agent, Budget: "metered"}))(w).Token
+	call := func(tokens int, prompt string) http.Header {
+		body := strings.NewReader(fmt.Sprintf(`{"model":"m","max_output_tokens":%d,"input":%q}`, tokens, prompt))
+		request := must(http.NewRequestWithContext(w.ctx, http.MethodPost, w.cs.HTTPURL()+"/models/local/v1/responses", body))(w)
+		request.Header.Set("Authorization", "Bearer "+token)
+		response, err := http.DefaultClient.Do(request)
+		check(w.t, err)
+		check(w.t, response.Body.Close())
+		return response.Header
+	}
+	call(4, "whole")
+	cut := call(4, "cut").Get(contracts.CallHeader)
+	w.decide(call(3, "over the total").Get(contracts.RequestHeader), contracts.Approve)
+	for len(must(w.admin.Spend(w.ctx, contracts.SpendInput{Name: "metered"}))(w).Requests) > 0 {
+		time.Sleep(10 * time.Millisecond)
+	}
+	w.decide(call(3, "over the task's cap").Get(contracts.RequestHeader), contracts.Reject)
+	must(w.person.ListCalls(w.ctx, contracts.ListCallsInput{Name: "metered"}))(w)
+	must(w.person.ReconcileCall(w.ctx, contracts.ReconcileCallInput{Name: "metered", ID: cut, Cost: "1", Evidence: "the invoice"}))(w)
 }
 
 func (w *tour) plans() {

@@ -37,6 +37,9 @@ func (s *Server) Listen(ctx context.Context) error {
 	}
 	conns := map[string]*nats.Conn{topology.InternalPrefix + s.env.Name + ".*.*": s.env.Conn}
 	for verb, e := range s.verbs {
+		if e.private {
+			continue
+		}
 		subject := contracts.CommandPrefix + s.env.Name + "." + verb + ".*"
 		conns[subject] = s.env.Conn
 		if e.agents {
@@ -74,7 +77,11 @@ func (s *Server) receive(conn *nats.Conn, msg *nats.Msg) {
 	rest, caller := cutLast(msg.Subject)
 	_, verb := cutLast(rest)
 	endpoint := cmp.Or(s.verbs[verb], noSuchVerb)
-	admitted, err := s.quotas.Enter(caller, len(msg.Data))
+	quotas := s.quotas
+	if endpoint.private {
+		quotas = s.unlimited
+	}
+	admitted, err := quotas.Enter(caller, len(msg.Data))
 	if err != nil {
 		s.env.Meter.Refused(endpoint.name, err)
 		if msg.Reply != "" && !isBehind(msg.Sub) {

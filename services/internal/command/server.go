@@ -35,6 +35,7 @@ type Server struct {
 	directory *directory.Directory
 	verbs     map[string]*endpoint
 	quotas    *quota.Limiter
+	unlimited *quota.Limiter // for private operations
 	waiters   waiters
 
 	mu          sync.Mutex
@@ -48,6 +49,7 @@ type endpoint struct {
 	name    string // the name in metrics and traces
 	timeout time.Duration
 	agents  bool // whether agents may call it
+	private bool // whether only other services may call it
 	run     func(context.Context, *call) (result any, err error)
 }
 
@@ -72,7 +74,7 @@ func NewServer(env *service.Env) *Server {
 	return &Server{
 		env: env, directory: directory.New(env.JS), verbs: map[string]*endpoint{},
 		quotas: quota.NewLimiter(env.RateLimit, env.StorageLimit), stopping: make(chan struct{}), idleWorkers: make(chan *call),
-		waiters: waiters{on: map[string]map[chan struct{}]struct{}{}},
+		unlimited: quota.NewLimiter(0, 0), waiters: waiters{on: map[string]map[chan struct{}]struct{}{}},
 	}
 }
 

@@ -3,6 +3,7 @@
 package platform
 
 import (
+	"crypto/tls"
 	"fmt"
 
 	"github.com/countersign/countersign/contracts"
@@ -12,13 +13,15 @@ import (
 	"github.com/countersign/countersign/services/internal/transport/local"
 	"github.com/countersign/countersign/services/internal/transport/slack"
 	"github.com/countersign/countersign/services/internal/transport/smtp"
+	"github.com/countersign/countersign/services/internal/transport/trust"
 	"github.com/countersign/countersign/services/internal/transport/webhook"
 )
 
-// Set contains the platforms and callback endpoints of one process.
+// Set contains the platforms, callback endpoints and providers of models of one process.
 type Set struct {
 	ByName    map[string]Platform
 	Callbacks map[string]*webhook.Transport
+	Providers map[string]Provider
 
 	// Internal is the default internal destination, or the zero value if there is none. Call
 	// VerifyInternal before each use.
@@ -33,6 +36,12 @@ type Platform struct {
 	settings.Platform
 	Limits    transport.Limits
 	Transport transport.Transport // nil for an external platform
+}
+
+// Provider is one configured provider of models.
+type Provider struct {
+	settings.Provider
+	TLS *tls.Config
 }
 
 // Open prepares the platforms without connecting to them.
@@ -51,6 +60,14 @@ func Open(s *settings.Settings, dir datadir.Dir) (*Set, error) {
 			return nil, fmt.Errorf("%s: callbacks.%s: %w", s.Place(configured.Line), name, err)
 		}
 		set.Callbacks[name] = endpoint
+	}
+	set.Providers = map[string]Provider{}
+	for name, configured := range s.Providers {
+		config, err := trust.Config(configured.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("%s: providers.%s: %w", s.Place(configured.Line), name, err)
+		}
+		set.Providers[name] = Provider{configured, config}
 	}
 	for role, in := range s.ByRole {
 		if err := set.addInternal(s, role, in); err != nil {

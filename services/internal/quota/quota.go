@@ -50,7 +50,7 @@ type account struct {
 }
 
 // NewLimiter returns a Limiter that allows each principal perSecond calls a second, and perHour
-// stored bytes an hour. Zero units a limit off. If perSecond is zero, calls in progress are not
+// stored bytes an hour. Zero turns a limit off. If perSecond is zero, calls in progress are not
 // limited either.
 func NewLimiter(perSecond int, perHour int64) *Limiter {
 	return &Limiter{perSecond: perSecond, perHour: perHour, accounts: map[string]*account{}}

@@ -3,6 +3,8 @@ package service
 import (
 	"context"
 	"time"
+
+	"github.com/countersign/countersign/contracts"
 )
 
 // Stats has the functions through which readiness checks and metrics read a service's state. A
@@ -20,6 +22,9 @@ type Stats struct {
 	// Deliveries returns the number of approved messages that are unsent, and the number whose
 	// delivery is unknown.
 	Deliveries func() (unsent, unknown int)
+
+	// Budgets returns what has been spent under each budget in its current period.
+	Budgets func() []contracts.Spend
 }
 
 // StoreStats describes the state of a service's buckets.

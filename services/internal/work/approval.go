@@ -1,11 +1,13 @@
-// Package work defines the private messages that services send to each other through the outbox. A
-// message may be delivered twice or out of order, so each one carries the whole state that the
-// sender wants.
+// Package work defines the private messages that services send to each other. Most go through the
+// outbox. Such a message may be delivered twice or out of order, so each one carries the whole state
+// that the sender wants.
 package work
 
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
@@ -54,10 +56,23 @@ type Question struct {
 	// empty, the request is not editable.
 	Edits map[string]text.Limit `json:"edits,omitzero"`
 
+	// TitleEndsWith is set if the title quotes an editable member of Content. It describes how the title
+	// ends, so that the title can follow an edit.
+	TitleEndsWith Quote `json:"title_ends_with,omitzero"`
+
 	// AutoAfterMS, if set, asks for a timed approval by AutoTTL. The request is approved only if no
 	// person has acted on it, and the approval service has been running for this many milliseconds.
 	AutoAfterMS int64 `json:"auto_after_ms,omitzero"`
 }
+
+// Quote is the value of a member of a request's content, followed by fixed text.
+type Quote struct {
+	Member string `json:"member"`
+	Suffix string `json:"suffix"`
+}
+
+// In returns the quote for the given content, whose member must be a string.
+func (q Quote) In(content []byte) string { return gjson.GetBytes(content, q.Member).Str + q.Suffix }
 
 // Answer reports the resolution of a Question. Each Question gets one Answer.
 type Answer struct {
@@ -76,11 +91,11 @@ type Answer struct {
 // so no caller can name it as a request or a run.
 func RuleSetID(name string) string { return "ruleset/" + name }
 
-// RuleSetStatus stands for a rule set's record, which the identity service reads to see that it exists.
-type RuleSetStatus struct{}
+// Presence stands for a rule set or a budget, which the identity service reads to see that it exists.
+type Presence struct{}
 
-// Validate accepts any RuleSetStatus, because it has no fields.
-func (RuleSetStatus) Validate() error { return nil }
+// Validate accepts any Presence, because it has no fields.
+func (Presence) Validate() error { return nil }
 
 // RequestStatus is the part of the approval service's record that another service reads to see
 // whether its Question has arrived.

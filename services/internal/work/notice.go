@@ -11,6 +11,7 @@ type Notice struct {
 	RequestID    string `json:"request_id,omitzero"`
 	Role         string `json:"role,omitzero"` // selects among the internal destinations
 	Owner        string `json:"owner"`
+	Budget       string `json:"budget,omitzero"` // the budget that the notice is about, if any
 
 	// About is the draft's destination. If that is the internal destination, the notice is posted
 	// in the same thread.

@@ -18,8 +18,20 @@ func (c Cancel) apply(st *step) error {
 	case r.State.Resolved():
 		return alreadyResolved(r)
 	}
+	if problem := st.checkMayCancel(c.By); problem != nil {
+		return problem
+	}
 	st.cancel(r, c.By.Name, c.Reason)
 	st.endRun(contracts.RunCancelled, r, c.By.Name, c.Reason)
+	return nil
+}
+
+// checkMayCancel refuses a program that would cancel a request for a top-up. Other principals may be
+// waiting for that request, and a cancellation counts as a refusal.
+func (st *step) checkMayCancel(by contracts.Principal) *contracts.Problem {
+	if st.run.Origin == contracts.TopUpOrigin && !MayManageAnyRequest(by) {
+		return st.refuseRun(contracts.Forbidden, "request %s asks for a top-up, so an operator or an admin must decide or cancel it", st.run.ID)
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,6 +49,10 @@ func (st *step) edit(r *Request, c Decide) ([]byte, error) {
 		}
 		edit.ReplacedTitle = r.Title
 		st.followEdit(r, c.Assessed)
+	}
+	if quote := r.TitleEndsWith; quote.Member != "" {
+		edit.ReplacedTitle = r.Title
+		r.Title = strings.TrimSuffix(r.Title, quote.In(c.Content)) + quote.In(content)
 	}
 	r.Edits = with(r.Edits, edit)
 	r.Content, r.EditedBy, r.Votes = st.keep(body), c.By.Name, nil

@@ -69,7 +69,7 @@ func (c Ask) open(st *step) *Request {
 		Title: c.Title, Content: st.keep(record.NewBody(c.Content)), Role: c.Role, Quorum: max(c.Quorum, 1), Priority: c.Priority, DueAt: c.DueAt,
 	}}
 	if len(c.Edits) > 0 {
-		r.Editable, r.EditLimits = true, c.Edits
+		r.Editable, r.EditLimits, r.TitleEndsWith = true, c.Edits, c.TitleEndsWith
 	}
 	return st.add(r)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/text"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // Request is a request as it is stored.
@@ -63,6 +64,8 @@ type Terms struct {
 	Editable   bool                  `json:"editable,omitzero"`
 	EditLimits map[string]text.Limit `json:"edit_limits,omitzero"`
 	EditedBy   string                `json:"edited_by,omitzero"`
+
+	TitleEndsWith work.Quote `json:"title_ends_with,omitzero"` // as in work.Question
 
 	RunID   string `json:"run_id"`
 	Branch  string `json:"branch,omitzero"`
@@ -209,7 +212,7 @@ func (r *Request) Versions() (versions []Version) {
 		v = contracts.Version{By: e.By, At: e.At, Comment: e.Comment}
 	}
 	v.Digest = r.Digest
-	if r.Action != "" {
+	if r.Edits[0].ReplacedTitle != "" {
 		v.Title = r.Title
 	}
 	return append(versions, Version{v, r.Content})

@@ -79,6 +79,9 @@ func (c CancelRun) apply(st *step) error {
 	if problem := st.checkRunVisible(c.By, c.ID); problem != nil {
 		return problem
 	}
+	if problem := st.checkMayCancel(c.By); problem != nil {
+		return problem
+	}
 	return st.endOnce(contracts.RunCancelled, c.By.Name, c.Reason)
 }
 

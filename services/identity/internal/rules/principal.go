@@ -30,7 +30,8 @@ func Add(in contracts.AddPrincipalInput, taken bool, by, token string, now time.
 	return record.Principal{
 		Principal: contracts.Principal{
 			Name: in.Name, Kind: in.Kind, Roles: set(in.Roles), Platforms: set(in.Platforms),
-			RuleSet: in.RuleSet, Email: in.Email, SlackUser: in.SlackUser, CapacityPercent: storedPercent(in.CapacityPercent), CreatedAt: now,
+			RuleSet: in.RuleSet, Budget: in.Budget, Email: in.Email, SlackUser: in.SlackUser,
+			CapacityPercent: storedPercent(in.CapacityPercent), CreatedAt: now,
 		},
 		AddedBy: by, TokenSHA256: record.Sum([]byte(token)), Generation: 1,
 	}, nil
@@ -55,6 +56,9 @@ func Update(in contracts.UpdatePrincipalInput) Rule {
 		if in.RuleSet != nil {
 			p.RuleSet = *in.RuleSet
 		}
+		if in.Budget != nil {
+			p.Budget = *in.Budget
+		}
 		if in.Email != nil {
 			p.Email = *in.Email
 		}
@@ -64,9 +68,10 @@ func Update(in contracts.UpdatePrincipalInput) Rule {
 		if in.CapacityPercent != nil {
 			p.CapacityPercent = storedPercent(*in.CapacityPercent)
 		}
-		sameAccess := slices.Equal(was.Roles, p.Roles) && slices.Equal(was.Platforms, p.Platforms) && was.RuleSet == p.RuleSet
+		sameAccess := slices.Equal(was.Roles, p.Roles) && slices.Equal(was.Platforms, p.Platforms)
+		sameBindings := was.RuleSet == p.RuleSet && was.Budget == p.Budget
 		sameContact := was.Email == p.Email && was.SlackUser == p.SlackUser
-		if sameAccess && sameContact && was.CapacityPercent == p.CapacityPercent {
+		if sameAccess && sameBindings && sameContact && was.CapacityPercent == p.CapacityPercent {
 			return "", nil
 		}
 		return contracts.EventPrincipalUpdated, nil
@@ -97,7 +102,8 @@ func Revoke(by string, now time.Time) Rule {
 // Event describes a change to p.
 func Event(event contracts.EventType, p record.Principal, by string) record.Effect {
 	return record.Effect{Event: &record.Event{
-		Type: event, Subject: p.Name, Data: contracts.EventData{Owner: p.AddedBy, By: by, Kind: string(p.Kind), RuleSet: p.RuleSet},
+		Type: event, Subject: p.Name,
+		Data: contracts.EventData{Owner: p.AddedBy, By: by, Kind: string(p.Kind), RuleSet: p.RuleSet, Budget: p.Budget},
 	}}
 }
 

@@ -23,7 +23,7 @@ type Notice struct {
 	URL     string // empty if the inbox has no known address
 }
 
-// For returns the text for the news. r is the request, which is not needed if the delivery service
+// For returns the text for the news. r is the request, which is not needed if another service
 // has written the text.
 func For(n rules.News, r *contracts.Request, inbox string) Notice {
 	out := Notice{Text: defang(n.Text), URL: link(inbox, n.RequestID)}
@@ -41,6 +41,11 @@ func For(n rules.News, r *contracts.Request, inbox string) Notice {
 		out.Subject, lead = "a request was reassigned", "An approver edited a request, and the rules sent it to another role."
 	case rules.Reminder:
 		out.Subject, lead = "a request is still waiting", "A request is still waiting for a decision."
+	case contracts.NoticeBudget:
+		out.Subject = "the budget " + n.Budget + " is running low"
+		if inbox != "" {
+			out.URL = inbox + "/budgets/" + n.Budget
+		}
 	case rules.Flood:
 		out.Subject = n.Owner + " has asked for more"
 		const text = "%s asked for more than %d decisions in %.0f minutes, and the rest were not announced. " +

@@ -1,8 +1,8 @@
 // Package index is the in-memory index of one replica of the replanner service. It has the rows for
-// lists, the active lineages of each principal, and the newest usage reports.
+// lists, the active lineages of each principal, the newest usage reports, and the book of each budget.
 //
 // The index follows the bucket, so it may be out of date. The rules make every decision from the
-// stored record.
+// stored record, or from a book whose page number is that of the stored record.
 package index
 
 import (
@@ -21,6 +21,8 @@ const maxActive = 10_000
 
 // Index is the replanner's index. It is safe for concurrent use.
 type Index struct {
+	Books *Books
+
 	wake func(id string)
 
 	mu       sync.Mutex
@@ -36,9 +38,10 @@ type row struct {
 	unreconciled  bool
 }
 
-// New returns an empty index. It calls wake with each lineage that changes.
-func New(wake func(id string)) *Index {
-	return &Index{wake: wake, active: map[string]map[string]bool{}, reports: map[workload]*reports{}}
+// New returns an empty index. It calls wake with each lineage or journal that changes, and schedule
+// with the deadline of each metered call.
+func New(wake func(id string), schedule Schedule) *Index {
+	return &Index{Books: newBooks(wake, schedule), wake: wake, active: map[string]map[string]bool{}, reports: map[workload]*reports{}}
 }
 
 // Apply applies the records of one write to the index atomically.
@@ -49,8 +52,11 @@ func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
 		switch rec := e.State; {
 		case rec.Lineage != nil && !e.Restated:
 			x.applyLineage(rec.Lineage, e.Revision)
+		case rec.Page != nil && !e.Restated:
+			x.Books.post(rec.Page)
 		case rec.Budget != nil:
 			x.budgets.Add(ulid.MustParse(rec.ID()), e.Revision)
+			x.Books.revise(rec.Budget)
 		}
 	}
 }

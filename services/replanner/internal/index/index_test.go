@@ -13,7 +13,7 @@ import (
 )
 
 func TestAPrincipalHasTenThousandActiveLineagesAtMost(t *testing.T) {
-	x := index.New(func(string) {})
+	x := index.New(func(string) {}, nil)
 	id := func(n int) string { return record.DeriveID("lineage", strconv.Itoa(n)) }
 	store := func(n int, state contracts.LineageState) {
 		x.Apply([]ledger.Entry[rules.Record]{{State: rules.Record{Lineage: &rules.Lineage{ID: id(n), Owner: "host", State: state}}}})

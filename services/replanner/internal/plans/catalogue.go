@@ -22,7 +22,8 @@ type Catalogue struct {
 
 type candidate struct {
 	*contracts.Candidate
-	rates       figures
+	planned     contracts.Prices // the prices of its highest tiers, which a plan pays
+	rates       figures          // the same, for one of each unit
 	fingerprint string
 }
 
@@ -30,7 +31,8 @@ type candidate struct {
 func NewCatalogue(currency string, candidates []contracts.Candidate) (*Catalogue, error) {
 	c := &Catalogue{Currency: currency, byID: make(map[string]*candidate, len(candidates))}
 	for i, entry := range candidates {
-		rates, bad := readPrices(entry.Prices)
+		entry.Tiers = slices.Clone(entry.Tiers)
+		planned, bad := readTiers(&entry)
 		switch {
 		case c.byID[entry.ID] != nil:
 			bad = &BadField{"id", fmt.Errorf("%s is in the catalogue twice", entry.ID)}
@@ -45,7 +47,9 @@ func NewCatalogue(currency string, candidates []contracts.Candidate) (*Catalogue
 			entry.Available = nil
 		}
 		c.Candidates = append(c.Candidates, entry)
-		c.byID[entry.ID] = &candidate{&entry, rates, Fingerprint(entry)}
+		slices.SortStableFunc(entry.Tiers, func(a, b contracts.Tier) int { return cmp.Compare(a.AboveInputTokens, b.AboveInputTokens) })
+		rates, _ := readPrices(planned) // readTiers has validated them
+		c.byID[entry.ID] = &candidate{&entry, planned, rates, Fingerprint(entry)}
 	}
 	slices.SortFunc(c.Candidates, func(a, b contracts.Candidate) int { return cmp.Compare(a.ID, b.ID) })
 	return c, nil

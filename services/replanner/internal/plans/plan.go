@@ -30,7 +30,7 @@ func (r Result) Winner() Winner {
 		if n.parent != nil {
 			chances[n] = chances[n.parent].Mul(n.odds)
 		}
-		planned := contracts.PlanNode{Node: *n.Node, Prices: n.candidate.Prices, Cost: n.cost.Decimal(), Chance: chances[n].Decimal()}
+		planned := contracts.PlanNode{Node: *n.Node, Prices: n.candidate.planned, Cost: n.cost.Decimal(), Chance: chances[n].Decimal()}
 		planned.ObservedAt, planned.ValidUntil = n.ObservedAt.UTC(), n.ValidUntil.UTC()
 		w.Plan.Nodes = append(w.Plan.Nodes, planned)
 		w.ValidUntil = Earliest(w.ValidUntil, Earliest(planned.ValidUntil, n.candidate.ValidUntil))

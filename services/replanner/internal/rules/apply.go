@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/exact"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
@@ -44,6 +45,11 @@ type Change struct {
 	Records []Record // to store
 	Bodies  []record.Body
 	Effects []record.Effect // to store with the lineage
+
+	// Committed is what the command added to the task's account, which also counts towards the budget's
+	// total. Candidate is the candidate on which it was spent.
+	Committed exact.Number
+	Candidate string
 }
 
 // Apply runs cmd on s at the time now. It does not modify s. A refusal comes with no change.

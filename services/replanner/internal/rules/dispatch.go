@@ -106,7 +106,7 @@ func (c Dispatch) apply(st *step) error {
 	}
 	a := &l.Current
 	n := st.node(a.Next)
-	l.commit(plans.Cost(n))
+	st.commit(n, plans.Cost(n))
 	a.Next, a.Permits = "", a.Permits[:len(a.Permits)-1]
 	a.Steps = append(a.Steps, Step{Workload: n.Workload, Step: contracts.Step{
 		Node: n.ID, Candidate: n.Candidate, Permit: c.Permit, By: c.By, At: st.now, Reserved: n.Cost,

@@ -42,7 +42,7 @@ func (c Report) record(st *step, s *Step) error {
 	if err != nil {
 		return err
 	}
-	l.commit(actual.Excess(plans.Cost(n)))
+	st.commit(n, actual.Excess(plans.Cost(n)))
 	s.Outcome, s.Usage, s.LatencyMS, s.ReportedIn = c.Outcome, c.Usage, c.LatencyMS, l.Revision
 	if c.Usage != (contracts.Usage{}) {
 		s.Actual = actual.Decimal()
@@ -137,7 +137,7 @@ func (c Reconcile) apply(st *step) error {
 		return err
 	}
 	reported, _ := plans.Actual(s.Usage, n.Prices) // the usage was validated when it was reported
-	l.commit(actual.Excess(exact.Max(plans.Cost(n), reported)))
+	st.commit(n, actual.Excess(exact.Max(plans.Cost(n), reported)))
 	l.Reconciliation = &contracts.Reconciliation{Outcome: c.Outcome, Evidence: text.Line(c.Evidence), Usage: c.Usage, By: c.By, At: st.now}
 	st.releaseTask()
 	data := st.emit(contracts.EventLineageReconciled, c.By)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/work"
+	"github.com/countersign/countersign/services/replanner/internal/accounts"
 )
 
 // Record is the value that is stored under one key. Exactly one field is set.
@@ -14,6 +16,8 @@ type Record struct {
 	Task    *Task    `json:"task,omitzero"`
 	Spent   *Spent   `json:"spent,omitzero"`
 	Asked   *Asked   `json:"asked,omitzero"`
+
+	Page *accounts.Page `json:"page,omitzero"`
 
 	Catalogue *Catalogue        `json:"catalogue,omitzero"`
 	Policy    *contracts.Policy `json:"policy,omitzero"`
@@ -45,8 +49,8 @@ func CatalogueID(name string) string { return "catalogue." + name }
 // PolicyID returns the key of a policy.
 func PolicyID(name string) string { return "policy." + name }
 
-// BudgetID returns the key of a budget. It is a ULID, so that it can be listed.
-func BudgetID(name string) string { return record.DeriveID("budget", name) }
+// BudgetID returns the key of a budget.
+func BudgetID(name string) string { return work.BudgetID(name) }
 
 // ID returns the key under which the record is stored.
 func (r Record) ID() string {
@@ -59,6 +63,8 @@ func (r Record) ID() string {
 		return SpentID(r.Spent.Permit)
 	case r.Asked != nil:
 		return AskedID(r.Asked.ApprovalID)
+	case r.Page != nil:
+		return r.Page.ID()
 	case r.Catalogue != nil:
 		return CatalogueID(r.Catalogue.Name)
 	case r.Policy != nil:
@@ -73,12 +79,15 @@ func (r Record) Validate() error {
 	switch {
 	case r.Lineage != nil:
 		return r.Lineage.validate()
+	case r.Page != nil:
+		return r.Page.Validate()
 	case r.Task != nil && r.Task.ID != "" && r.Task.Account.valid():
 	case r.Spent != nil && record.IsID(r.Spent.Permit) && record.IsID(r.Spent.LineageID):
 	case r.Asked != nil && record.IsID(r.Asked.ApprovalID) && record.IsID(r.Asked.LineageID):
 	case r.Catalogue != nil && r.Catalogue.Currency != "" && !r.Catalogue.Body.IsZero():
 	case r.Policy != nil && r.Policy.Name != "":
 	case r.Budget != nil && r.Budget.Currency != "" && r.Budget.Limit.Sign() >= 0:
+		return normalizeMetering(new(r.Budget.PutBudgetInput))
 	default:
 		return errors.New("it holds no whole lineage, task, dispatch, request, catalogue, policy or budget")
 	}

@@ -50,8 +50,10 @@ func (a Account) valid() bool {
 	return true
 }
 
-// commit permanently adds an amount to the account.
-func (l *Lineage) commit(amount exact.Number) {
+// commit permanently adds an amount that a node has cost to the account. A command calls it at most once.
+func (st *step) commit(n *contracts.PlanNode, amount exact.Number) {
+	l := st.Lineage
+	st.change.Committed, st.change.Candidate = amount, n.Candidate
 	l.Account[l.TaskID()] = l.Account[l.TaskID()].Add(amount)
 }
 

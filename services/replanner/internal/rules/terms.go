@@ -2,11 +2,14 @@ package rules
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/exact"
 	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/replanner/internal/accounts"
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
 
@@ -87,9 +90,39 @@ func NewBudget(in contracts.PutBudgetInput, catalogue *plans.Catalogue, was *Bud
 			return Record{}, invalid("amount", "%v", err)
 		}
 	}
+	if err := normalizeMetering(&in); err != nil {
+		return Record{}, err
+	}
 	in.Amount, in.ValidUntil, in.Quorum = limit.Decimal(), in.ValidUntil.UTC(), max(in.Quorum, 1)
 	return Record{Budget: &Budget{contracts.Budget{PutBudgetInput: in}, limit}}, checkCurrency(in, catalogue, was)
 }
+
+// normalizeMetering checks the optional amounts of a budget, and rewrites them in their usual form.
+func normalizeMetering(in *contracts.PutBudgetInput) error {
+	amounts := map[string]*contracts.Decimal{"total.amount": &in.Total.Amount, "top_up": &in.TopUp}
+	for feature, amount := range plans.Deposits(&in.Features) {
+		amounts["features."+string(feature)] = amount
+	}
+	for _, field := range slices.Sorted(maps.Keys(amounts)) {
+		if *amounts[field] == "" {
+			continue
+		}
+		n, err := exact.Parse(*amounts[field])
+		switch {
+		case err != nil:
+			return invalid(field, "%v", err)
+		case n.Sign() == 0 && field != "total.amount":
+			return invalid(field, "this must be more than 0, or left out")
+		case n.Cmp(maxAmount) >= 0:
+			return invalid(field, "this must be less than %s", maxAmount.Decimal())
+		}
+		*amounts[field] = n.Decimal()
+	}
+	return nil
+}
+
+// maxAmount bounds the optional amounts of a budget, so that a question about them fits in a title.
+var maxAmount = exact.Int(1e15)
 
 func checkCurrency(in contracts.PutBudgetInput, catalogue *plans.Catalogue, was *Budget) error {
 	switch {
@@ -135,3 +168,6 @@ func (r Record) change() (*contracts.Change, record.Event) {
 		return nil, record.Event{}
 	}
 }
+
+// Terms returns the budget in the form that its accounts need, without its catalogue and its policy.
+func (b *Budget) Terms() accounts.Terms { return accounts.Terms{Budget: b.Budget, Limit: b.Limit} }

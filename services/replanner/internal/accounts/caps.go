@@ -1,0 +1,97 @@
+package accounts
+
+import (
+	"time"
+
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/exact"
+)
+
+// capped is an account with the limit that applies to it, including its top-ups.
+type capped struct {
+	key
+	account
+	limit exact.Number
+}
+
+// total returns the account of the period that contains now, unless the budget has no total.
+func (b *Book) total(t Terms, now time.Time) (_ capped, ok bool) {
+	if t.Total.Per == "" {
+		return capped{}, false
+	}
+	amount, _ := exact.Parse(t.Total.Amount) // it was validated with the budget
+	return b.capped(key{period: period(t.Total.Per, now)}, amount), true
+}
+
+func (b *Book) capped(k key, amount exact.Number) capped {
+	a := b.accounts.get(k)
+	return capped{k, a, amount.Add(a.granted)}
+}
+
+// caps returns the accounts that bound a metered call.
+func (b *Book) caps(t Terms, c Charge) []capped {
+	task := b.capped(c.taskKey(), t.Limit)
+	if total, ok := b.total(t, c.At); ok {
+		return []capped{total, task}
+	}
+	return []capped{task}
+}
+
+// isRefused reports whether a person has refused a top-up since the budget last changed.
+func (a account) isRefused(t Terms) bool {
+	return a.refused != nil && a.refused.Content.BudgetRevision == t.Revision
+}
+
+// verdict says whether an amount fits. If blocked is nil, it does.
+type verdict struct {
+	blocked    *capped
+	short      bool // blocked would lack the room even if its deposits all came back
+	overshoots bool // the amount may be taken although it passes a cap
+}
+
+// judge decides whether an amount fits under every cap. If several caps are short, it prefers one that
+// was refused, so that nobody is asked in vain, and then the earlier one.
+func (b *Book) judge(t Terms, caps []capped, amount exact.Number, mayOvershoot bool) (v verdict) {
+	var crowded *capped
+	for i := range caps {
+		c := &caps[i]
+		taken := c.used().Add(c.inFlight)
+		switch {
+		case amount.Sign() == 0 || taken.Add(amount).Cmp(c.limit) <= 0:
+		case mayOvershoot && b.overshooting == "" && taken.Cmp(c.limit) < 0:
+			v.overshoots = true
+		case c.used().Add(amount).Cmp(c.limit) <= 0 || (mayOvershoot && c.used().Cmp(c.limit) < 0):
+			crowded = c
+		case v.blocked == nil || c.isRefused(t):
+			v.blocked, v.short = c, true
+		}
+	}
+	if v.blocked == nil {
+		v.blocked = crowded
+	}
+	return v
+}
+
+func (b *Book) judgeCall(t Terms, c Charge, deposit exact.Number) verdict {
+	return b.judge(t, b.caps(t, c), deposit, t.Overshoot == contracts.OvershootOneCall)
+}
+
+// Commit counts what a lineage has committed. If mayRefuse is set and the amount would pass the budget's
+// total, it refuses instead, and may open the total's question. The change must be stored in either case.
+func (c *Change) Commit(charge Charge, amount exact.Number, mayRefuse bool) error {
+	if total, ok := c.book.total(c.terms, c.now); ok && mayRefuse {
+		if v := c.book.judge(c.terms, []capped{total}, amount, false); v.short {
+			q, err := c.ask(total, charge, amount)
+			if err != nil {
+				return err
+			}
+			const detail = "nothing is reserved, and request %s is waiting for a person; dispatch again after the decision. %s"
+			return contracts.OverBudget.Errorf(detail, q.ID, q.Title).WithRecord(q.ID, string(contracts.StatePending))
+		} else if v.blocked != nil {
+			const detail = "the node does not fit under the total of the budget %s beside the calls in flight; dispatch again when they have ended"
+			return contracts.OverBudget.Errorf(detail, c.terms.Name)
+		}
+	}
+	c.add(Entry{Committed: &Commitment{charge, amount}})
+	return nil
+}

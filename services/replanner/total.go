@@ -1,0 +1,53 @@
+package replanner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/countersign/countersign/services/replanner/internal/accounts"
+	"github.com/countersign/countersign/services/replanner/internal/rules"
+)
+
+// count stages the entry that adds what a lineage's change has committed to its budget's accounts. If
+// mayRefuse is set, it refuses a change that would pass the budget's total, and stages the total's
+// question instead.
+//
+// A dispatch has read the budget before this reads the journal. A total is stored together with the
+// journal's first page, so a dispatch that saw a total always finds the journal.
+func (r *replanner) count(ctx context.Context, tx *tx, change rules.Change, mayRefuse bool) error {
+	if change.Committed.Sign() == 0 {
+		return nil
+	}
+	l := change.State.Lineage
+	charge := accounts.Charge{Principal: l.Owner, Task: l.TaskFingerprint, Model: change.Candidate, At: tx.Now()}
+	_, found, err := tx.Get(ctx, accounts.JournalID(l.Budget))
+	if err != nil {
+		return err
+	}
+	if !found {
+		aside := &accounts.Page{Budget: l.Budget, Aside: fmt.Sprint(l.ID, ".", l.Revision)}
+		aside.Entries = []accounts.Entry{{Committed: &accounts.Commitment{Charge: charge, Amount: change.Committed}}}
+		tx.Put(aside.ID(), rules.Record{Page: aside})
+		return nil
+	}
+	var refusal error
+	err = r.changeAccounts(ctx, tx, l.Budget, false, func(c *accounts.Change, t accounts.Terms, held bool) {
+		if held && mayRefuse && t.Total.Per != "" {
+			refusal = budgetOnHold(l.Budget)
+		} else {
+			refusal = c.Commit(charge, change.Committed, mayRefuse)
+		}
+	})
+	return cmp.Or(err, refusal)
+}
+
+// dispatchLock returns the lock under which to dispatch. If the lineage's budget has a journal, the
+// dispatch takes its turn among the journal's other writers, instead of losing races with them.
+func (r *replanner) dispatchLock(ctx context.Context, id string) string {
+	rec, _, _ := r.ledger.Peek(ctx, id) // the dispatch reads the lineage again, and reports any error
+	if l := rec.Lineage; l != nil && r.index.Books.Number(l.Budget) > 0 {
+		return accounts.JournalID(l.Budget)
+	}
+	return id
+}

@@ -17,27 +17,34 @@ import (
 type input[T any] struct {
 	cmd      *cobra.Command
 	file     *document.Document
-	settings []setting
+	settings []setting[T]
 }
 
 // setting is a flag that sets a field. It stores the flag's values until the file has been read.
-type setting struct {
+type setting[T any] struct {
 	flag, field string
 	values      *[]string
+	set         func(v *T, value string) error
 }
 
 // flag adds a flag that sets the field with the same name. To set a different field, write its name
 // after a colon, as in task:task_fingerprint. A flag for a list may be repeated.
-func (in *input[T]) flag(name, usage string) {
+func (in *input[T]) flag(name, usage string) { in.flagFunc(name, usage, nil) }
+
+// flagFunc is like flag, but calls set to parse and store each value, unless set is nil.
+func (in *input[T]) flagFunc(name, usage string, set func(v *T, value string) error) {
 	name, field, renamed := strings.Cut(name, ":")
 	if !renamed {
 		field = strings.ReplaceAll(name, "-", "_")
 	}
-	s := setting{name, field, new([]string)}
+	if set == nil {
+		set = func(v *T, value string) error { return document.Set(v, field, value) }
+	}
+	s := setting[T]{name, field, new([]string), set}
 	in.settings = append(in.settings, s)
 	in.cmd.Flags().Func(name, usage, func(value string) error {
 		*s.values = append(*s.values, value)
-		return document.Set(new(T), field, value)
+		return set(new(T), value)
 	})
 }
 
@@ -64,7 +71,7 @@ func fileName(path string) string {
 func (in *input[T]) applyFlags(v *T) {
 	for _, s := range in.settings {
 		for _, value := range *s.values {
-			_ = document.Set(v, s.field, value) // The value was validated when the flag was parsed.
+			_ = s.set(v, value) // The value was validated when the flag was parsed.
 		}
 	}
 }
@@ -79,8 +86,9 @@ func (in *input[T]) locate(err error) error {
 	if in.file != nil {
 		place = in.file.Place(problem.Field)
 	}
+	field, _, _ := strings.Cut(strings.ReplaceAll(problem.Field, "[", "."), ".")
 	for _, s := range in.settings {
-		if field, _, _ := strings.Cut(problem.Field, "["); s.field == field && len(*s.values) > 0 {
+		if s.field == field && len(*s.values) > 0 {
 			place = "--" + s.flag
 		}
 	}

@@ -41,6 +41,9 @@ once, and cannot be shown again. The kind decides what the principal may do:
 			if cmd.Flags().Changed("ruleset") && in.RuleSet == "" {
 				return errors.New("--ruleset is empty; give it a value, or leave the flag out")
 			}
+			if cmd.Flags().Changed("budget") && in.Budget == "" {
+				return errors.New("--budget is empty; give it a value, or leave the flag out")
+			}
 			return argsOfUsage(cmd, args)
 		},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
@@ -55,16 +58,18 @@ once, and cannot be shown again. The kind decides what the principal may do:
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&in.Kind), "kind", "", "the principal's `kind`: agent, host, operator or admin")
 	detailFlags(cmd, &in.Roles, &in.Platforms, &in.Email, &in.SlackUser, &in.CapacityPercent)
-	a.ruleSetFlag(cmd, &in.RuleSet)
+	a.bindingFlags(cmd, &in.RuleSet, &in.Budget)
 	issuer.flags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("kind"))
 	completeWith(cmd, "kind", "agent", "host", "operator", "admin")
 	return cmd
 }
 
-func (a *app) ruleSetFlag(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "ruleset", "", "bind the principal to the rule set with this `name`, which then chooses its approvers")
+func (a *app) bindingFlags(cmd *cobra.Command, ruleSet, budget *string) {
+	cmd.Flags().StringVar(ruleSet, "ruleset", "", "bind the principal to the rule set with this `name`, which then chooses its approvers")
 	a.completeFlag(cmd, "ruleset", ruleSetNames)
+	cmd.Flags().StringVar(budget, "budget", "", "let the principal call models through the server, under the budget with this `name`")
+	a.completeFlag(cmd, "budget", budgetNames)
 }
 
 func detailFlags(cmd *cobra.Command, roles, platforms *[]string, email, slackUser *string, percent *int) {
@@ -89,13 +94,13 @@ func (a *app) principalListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printPage(a, page, "principals", "NAME KIND STATE ROLES EMAIL CAPACITY RULESET", func(p contracts.Principal) []string {
+			return printPage(a, page, "principals", "NAME KIND STATE ROLES EMAIL CAPACITY RULESET BUDGET", func(p contracts.Principal) []string {
 				state := "active"
 				if !p.RevokedAt.IsZero() {
 					state = "revoked"
 				}
 				capacity := fmt.Sprintf("%d%%", cmp.Or(p.CapacityPercent, 100))
-				return []string{p.Name, string(p.Kind), state, strings.Join(p.Roles, ","), p.Email, capacity, p.RuleSet}
+				return []string{p.Name, string(p.Kind), state, strings.Join(p.Roles, ","), p.Email, capacity, p.RuleSet, p.Budget}
 			})
 		}),
 	}
@@ -105,14 +110,14 @@ func (a *app) principalListCommand() *cobra.Command {
 
 func (a *app) principalUpdateCommand() *cobra.Command {
 	var in contracts.UpdatePrincipalInput
-	var email, slackUser, ruleSet string
+	var email, slackUser, ruleSet, budget string
 	var percent int
 	cmd := &cobra.Command{
 		Use:   "update NAME",
-		Short: "Change a principal's roles, rule set, platforms, contact details or share of the limits",
-		Long: `Change a principal's roles, rule set, platforms, contact details or share of the server's
-limits. Each flag that you give replaces the stored value. An empty value, as in --role ""
-or --ruleset "", clears it.`,
+		Short: "Change a principal's roles, rule set, budget, platforms, contact details or share of the limits",
+		Long: `Change a principal's roles, rule set, budget, platforms, contact details or share of the
+server's limits. Each flag that you give replaces the stored value. An empty value, as in
+--role "", --ruleset "" or --budget "", clears it.`,
 		Args:              argsOfUsage,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -130,21 +135,34 @@ or --ruleset "", clears it.`,
 		if cmd.Flags().Changed("ruleset") {
 			in.RuleSet = &ruleSet
 		}
-		p, err := c.UpdatePrincipal(ctx, in)
-		switch {
-		case err != nil:
-			return err
-		case in.RuleSet != nil && p.RuleSet == "":
-			return a.printResult(p, "Updated %s. It has no rule set, so it chooses its own approvers.", p.Name)
-		case in.RuleSet != nil:
-			return a.printResult(p, "Updated %s. It is bound to the rule set %s.", p.Name, p.RuleSet)
+		if cmd.Flags().Changed("budget") {
+			in.Budget = &budget
 		}
-		return a.printResult(p, "Updated %s. Its roles are: %v", p.Name, p.Roles)
+		p, err := c.UpdatePrincipal(ctx, in)
+		if err != nil {
+			return err
+		}
+		return a.printResult(p, "Updated %s.%s", p.Name, describeUpdate(in, p))
 	})
 	detailFlags(cmd, &in.Roles, &in.Platforms, &email, &slackUser, &percent)
-	a.ruleSetFlag(cmd, &ruleSet)
-	cmd.MarkFlagsOneRequired("role", "ruleset", "platform", "email", "slack-user", "capacity-percent")
+	a.bindingFlags(cmd, &ruleSet, &budget)
+	cmd.MarkFlagsOneRequired("role", "ruleset", "budget", "platform", "email", "slack-user", "capacity-percent")
 	return cmd
+}
+
+// describeUpdate returns a sentence for each binding that the update set, or else the principal's roles.
+func describeUpdate(in contracts.UpdatePrincipalInput, p *contracts.Principal) (text string) {
+	if in.RuleSet != nil && p.RuleSet == "" {
+		text += " It has no rule set, so it chooses its own approvers."
+	} else if in.RuleSet != nil {
+		text += " It is bound to the rule set " + p.RuleSet + "."
+	}
+	if in.Budget != nil && p.Budget == "" {
+		text += " It has no budget, so it cannot call models through the server."
+	} else if in.Budget != nil {
+		text += " The budget " + p.Budget + " pays for its model calls."
+	}
+	return cmp.Or(text, fmt.Sprintf(" Its roles are: %v", p.Roles))
 }
 
 func (a *app) principalRotateCommand() *cobra.Command {

@@ -74,7 +74,7 @@ func TestFlagsChangeABudgetOrAPolicyAndKeepTheRest(t *testing.T) {
 	set("--replace").exits(1).says("give --amount")
 	set("--amount", "5", "--currency", "eur", "--replace").exits(1).says("--currency", "never converted")
 	set("--amount", "5", "--currency", "usd", "--replace").exits(0)
-	hasRows(t, w.run("host", "budget", "list").exits(0).Stdout, "demo 5 USD - - - -")
+	hasRows(t, w.run("host", "budget", "list").exits(0).Stdout, "demo 5 USD - - - - -")
 	w.run("host", "budget", "set", "demo", "--amount", "500").exits(1).says("forbidden")
 
 	w.run("admin", "policy", "set", "p", "--deny", "a", "--approve-privacy", "public").exits(0)

@@ -16,7 +16,7 @@ type decoder struct {
 }
 
 func (d *decoder) value(f yamlfile.Field, v reflect.Value, tag reflect.StructTag) {
-	if f.Kind == yamlfile.Reported {
+	if f.Kind == yamlfile.Reported || v.Kind() == reflect.Interface {
 		return
 	}
 	if v.Kind() == reflect.Pointer {
@@ -26,6 +26,8 @@ func (d *decoder) value(f yamlfile.Field, v reflect.Value, tag reflect.StructTag
 	switch {
 	case v.Kind() == reflect.Slice:
 		d.list(f, v, tag)
+	case v.Kind() == reflect.Map:
+		d.mapping(f, v)
 	case v.Kind() == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]():
 		d.object(f, v)
 	default:
@@ -55,6 +57,27 @@ func (d *decoder) list(f yamlfile.Field, v reflect.Value, tag reflect.StructTag)
 
 var digits = regexp.MustCompile(`^[0-9][0-9.]*$`)
 
+// followsComma reports whether an entry is the rest of the previous entry's number. In {amount: 0,8},
+// YAML reads the 8 as a key.
+func followsComma(entries []yamlfile.Field, i int) bool {
+	return i > 0 && entries[i].Kind == yamlfile.Blank && digits.MatchString(entries[i].Key)
+}
+
+// mapping fills a map whose keys are strings.
+func (d *decoder) mapping(f yamlfile.Field, v reflect.Value) {
+	s, _ := d.Section(f)
+	v.Set(reflect.MakeMap(v.Type()))
+	for i, entry := range s.Entries {
+		if followsComma(s.Entries, i) {
+			d.Fail(s.Entries[i-1], "%s", commaAdvice)
+		} else if !entry.Null() {
+			item := reflect.New(v.Type().Elem()).Elem()
+			d.value(entry, item, "")
+			v.SetMapIndex(reflect.ValueOf(entry.Key), item)
+		}
+	}
+}
+
 func (d *decoder) object(f yamlfile.Field, v reflect.Value) {
 	known := d.fieldsOf(v.Type())
 	if f.Kind == yamlfile.Scalar || f.Kind == yamlfile.List {
@@ -68,7 +91,7 @@ func (d *decoder) object(f yamlfile.Field, v reflect.Value) {
 		case target != nil && entry.Null(): // The server also treats null as an absent field.
 		case target != nil:
 			d.value(entry, v.FieldByIndex(target.index), target.tag)
-		case i > 0 && entry.Kind == yamlfile.Blank && digits.MatchString(entry.Key): // In {amount: 0,8}, the 8 is a key.
+		case followsComma(s.Entries, i):
 			d.Fail(s.Entries[i-1], "%s", commaAdvice)
 		default:
 			entry.Path = f.Path

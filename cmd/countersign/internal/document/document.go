@@ -20,6 +20,7 @@ type Document struct {
 }
 
 // Read decodes text into the struct that into points to, using the struct's json tags.
+// A field of an interface type accepts any value, and is left unset.
 // The error has one line for each problem: "name:LINE: field: cause; what to do".
 //
 // Read only validates what the server could not see, such as a zero that would be

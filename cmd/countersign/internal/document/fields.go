@@ -57,23 +57,40 @@ func fold(parseString string) string {
 // the field is a list, it must be a list of strings, and Set appends the item unless it is already
 // there.
 func Set(into any, name, text string) error {
-	v := reflect.ValueOf(into).Elem()
-	known := fieldsOf(v.Type())
-	f := known.named(fold(name))
-	if f == nil {
-		return fmt.Errorf("%.40q is not one of %s", name, known)
+	v, tag, err := lookUp(into, name)
+	if err != nil {
+		return err
 	}
-	switch v = v.FieldByIndex(f.index); v.Kind() {
+	switch v.Kind() {
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
 	case reflect.Slice:
 		item := reflect.New(v.Type().Elem()).Elem()
-		err := parseScalar(text, item, f.tag)
+		err := parseScalar(text, item, tag)
 		if list := v.Addr().Interface().(*[]string); err == nil && !slices.Contains(*list, item.String()) {
 			*list = append(*list, item.String())
 		}
 		return err
 	}
-	return parseScalar(text, v, f.tag)
+	return parseScalar(text, v, tag)
+}
+
+// Clear sets the named field of the struct that into points to to its zero value.
+func Clear(into any, name string) error {
+	v, _, err := lookUp(into, name)
+	if err == nil {
+		v.SetZero()
+	}
+	return err
+}
+
+func lookUp(into any, name string) (reflect.Value, reflect.StructTag, error) {
+	v := reflect.ValueOf(into).Elem()
+	known := fieldsOf(v.Type())
+	f := known.named(fold(name))
+	if f == nil {
+		return v, "", fmt.Errorf("%.40q is not one of %s", name, known)
+	}
+	return v.FieldByIndex(f.index), f.tag, nil
 }

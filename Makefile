@@ -5,7 +5,7 @@ APIDIFF       := v0.0.0-20261211212107-2c960c75c82f
 
 TOOLS    := .tools
 PACKAGES := ./... ./deploy/e2e/...
-TAGS     := mailpit,browser,chaos
+TAGS     := mailpit,browser,chaos,clients
 
 # Some tests run the nats CLI or apidiff.
 TEST_TOOLS := $(TOOLS)/natscli-$(NATSCLI)/nats $(TOOLS)/apidiff-$(APIDIFF)/apidiff
@@ -55,9 +55,10 @@ test-mailpit: ## Send mail to Mailpit, a real SMTP server, which must be on PATH
 	@command -v mailpit >/dev/null || { echo "mailpit is not on PATH; install it, or run .ci/run, which does" >&2; exit 1; }
 	go test -race -count=1 -tags mailpit ./deploy/e2e/mailpit
 
-test-examples: build examples/node_modules/.package-lock.json ## Type-check the examples and the inbox's script, and run the examples; needs Node.js and Python
+test-examples: build examples/node_modules/.package-lock.json ## Type-check the examples and the inbox's script, and run the examples and real model clients; needs Node.js and Python
 	@command -v python3 >/dev/null || { echo "python3 is not on PATH; install Python 3.10 or later" >&2; exit 1; }
 	cd examples && npm run check && npm test
+	go test -count=1 -tags clients ./deploy/e2e/clients
 
 test-alerts: ## Check the alert rules with Prometheus's promtool, which must be on PATH
 	promtool check rules deploy/alerts.yaml

@@ -55,7 +55,7 @@ func (x *exchange) readRequest(ctx context.Context) (_ *api.Request, release fun
 		return nil, nil, errTooLarge()
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	memory.keep(int64(buffer.Len()))
+	memory.keep(min(int64(buffer.Len()), reserved))
 
 	// An agent that prints its environment puts its own token into its next prompt.
 	request, err := api.Parse(redact(buffer.Bytes(), x.token))
@@ -64,13 +64,6 @@ func (x *exchange) readRequest(ctx context.Context) (_ *api.Request, release fun
 
 func errTooLarge() error {
 	return contracts.TooLarge.Errorf("the body is larger than %d MiB", maxBody>>20)
-}
-
-func redact(text []byte, secret string) []byte {
-	if secret == "" || !bytes.Contains(text, []byte(secret)) {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte(secret), []byte("[redacted]"))
 }
 
 // payload is a body on its way to a provider. It frees its memory as soon as it has been read, because the

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
@@ -56,6 +55,7 @@ func (x *exchange) passMetered(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer d.settle(work.Settlement{State: contracts.CallUnknown}) // unless it is settled in another way before
 	x.w.Header().Set(contracts.CallHeader, d.id)
 	meter, body := request.Meter(), newPayload(request.Body(), release)
 
@@ -66,7 +66,6 @@ func (x *exchange) passMetered(ctx context.Context) error {
 		d.settle(work.Settlement{State: contracts.CallRefunded})
 		return x.unreachable(ctx, err, "; the call cost nothing")
 	} else if err != nil {
-		d.settle(work.Settlement{State: contracts.CallUnknown})
 		return x.unreachable(ctx, err, "; the call may have been billed, so its deposit stays counted")
 	}
 	defer response.Body.Close()
@@ -126,9 +125,10 @@ func (x *exchange) stream(response *http.Response, meter *api.Meter, settle func
 	x.w.Header().Set("X-Accel-Buffering", "no") // asks a reverse proxy not to buffer the stream
 	x.passHeader(response)
 	buffer := make([]byte, 4<<10) // it is small, because many streams are open at once
+	hidden := redactor{secret: x.provider.Key}
 	var out []byte
 	for ended := false; ; {
-		if _, err := x.w.Write(out); err != nil || ended {
+		if _, err := x.w.Write(hidden.pass(out, ended)); err != nil || ended {
 			return
 		}
 		_ = control.Flush() // a failure shows in the next write
@@ -137,7 +137,7 @@ func (x *exchange) stream(response *http.Response, meter *api.Meter, settle func
 		if ended {
 			out = append(out, meter.End()...)
 		} else if err != nil {
-			_, _ = x.w.Write(out)
+			_, _ = x.w.Write(hidden.pass(out, false))
 			_ = control.Flush()
 			panic(http.ErrAbortHandler)
 		}
@@ -173,8 +173,6 @@ func (x *exchange) passHeader(response *http.Response) {
 	}
 	x.w.WriteHeader(response.StatusCode)
 }
-
-func (p *provider) leaks(text string) bool { return p.Key != "" && strings.Contains(text, p.Key) }
 
 // providerRequestID returns the provider's id for a call, if it is fit to store.
 func (x *exchange) providerRequestID(response *http.Response) string {

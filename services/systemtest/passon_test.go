@@ -124,11 +124,13 @@ func TestNeitherSecretCrossesOverAndNoPromptIsKept(t *testing.T) {
 
 	w.answer(provider.Reply{Instead: standin.Reply(400, "a private output "+providerKey, "Request-Id", providerKey, "Set-Cookie", "a=b")})
 	refused := w.status(w.call("a", 1), http.StatusBadRequest)
+	w.answer(provider.Reply{Text: providerKey})
+	echoed := w.status(w.call("a", 1), http.StatusOK)
 	w.answer(provider.Reply{Instead: standin.Reply(307, "", "Location", w.upstream.URL+"/elsewhere")})
 	moved := w.status(w.call("a", 1), http.StatusBadGateway)
 	wrongKey := w.status(w.send("wrong/v1/chat/completions", worth(1)), http.StatusUnauthorized)
 	w.contains(wrongKey.message(), "refused the server's key")
-	seen := fmt.Sprint(refused, moved, wrongKey)
+	seen := fmt.Sprint(refused, echoed, moved, wrongKey)
 	for _, hidden := range []string{providerKey, "sk-wrong-key", "Set-Cookie", "elsewhere"} {
 		w.same(strings.Contains(seen, hidden), false)
 	}

@@ -66,3 +66,13 @@ func TestArithmeticAgreesWithBigRat(t *testing.T) {
 		}
 	}
 }
+
+func TestBriefRoundsUpAndKeepsSmallAmountsReadable(t *testing.T) {
+	for text, want := range map[contracts.Decimal]contracts.Decimal{
+		"0": "0", "5": "5", "4.611": "4.62", "0.8501": "0.86", "0.1": "0.1", "0.0991": "0.1", "0.01234": "0.013", "0.0000071": "0.0000071", "1e-20": "0.000000000001",
+	} {
+		if n, _ := exact.Parse(text); n.Brief() != want {
+			t.Errorf("%s: got %s, want %s", text, n.Brief(), want)
+		}
+	}
+}

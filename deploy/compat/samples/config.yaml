@@ -65,3 +65,7 @@ callbacks:
     callers: [agent]
     role: finance
     quorum: 2
+
+providers:
+  anthropic: {api: anthropic, url: "https://api.example.com", key: placeholder}
+  openai: {api: openai, url: "https://eu.example.com/v1", key: placeholder, modes: [eu], ca_file: ca.pem}

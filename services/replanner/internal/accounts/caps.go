@@ -28,11 +28,12 @@ func (b *Book) capped(k key, amount exact.Number) capped {
 	return capped{k, a, amount.Add(a.granted)}
 }
 
-// caps returns the accounts that bound a metered call.
+// caps returns the accounts that bound a metered call. The task comes first, so that a call that is too
+// large for its own task cannot get the total refused for everybody.
 func (b *Book) caps(t Terms, c Charge) []capped {
 	task := b.capped(c.taskKey(), t.Limit)
 	if total, ok := b.total(t, c.At); ok {
-		return []capped{total, task}
+		return []capped{task, total}
 	}
 	return []capped{task}
 }
@@ -50,7 +51,7 @@ type verdict struct {
 }
 
 // judge decides whether an amount fits under every cap. If several caps are short, it prefers one that
-// was refused, so that nobody is asked in vain, and then the earlier one.
+// was refused and then one that has an open question, so that nobody is asked in vain.
 func (b *Book) judge(t Terms, caps []capped, amount exact.Number, mayOvershoot bool) (v verdict) {
 	var crowded *capped
 	for i := range caps {
@@ -62,7 +63,7 @@ func (b *Book) judge(t Terms, caps []capped, amount exact.Number, mayOvershoot b
 			v.overshoots = true
 		case c.used().Add(amount).Cmp(c.limit) <= 0 || (mayOvershoot && c.used().Cmp(c.limit) < 0):
 			crowded = c
-		case v.blocked == nil || c.isRefused(t):
+		case v.blocked == nil || c.isRefused(t) || (c.question != nil && v.blocked.question == nil && !v.blocked.isRefused(t)):
 			v.blocked, v.short = c, true
 		}
 	}

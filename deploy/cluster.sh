@@ -7,6 +7,7 @@ set -euo pipefail
 countersign=$1 nats_server=$2 folder=$3
 shift 3
 read -ra gateways <<<"${GATEWAYS:-127.0.0.1:8420 127.0.0.1:8421}"
+read -ra models <<<"${MODELS:-127.0.0.1:8422 127.0.0.1:8423}"
 
 [ -d "$folder" ] || "$countersign" cluster init "$folder" ${NODES:+--nodes "$NODES"} >/dev/null
 url=$(sed -n 's|^client_advertise: "\(.*\)"|tls://\1|p' "$folder"/node*/nats.conf | paste -sd, -)
@@ -39,10 +40,12 @@ for node in "$folder"/node*; do
 	await $! "$log" "Server is ready"
 done
 for replica in 0 1; do
-	for service in identity approval delivery replanner notifier gateway; do
+	for service in identity approval delivery replanner notifier models gateway; do
+		http=${gateways[replica]} # the models service and the gateway listen, and the others ignore the address
+		[ "$service" != models ] || http=${models[replica]}
 		log=$folder/logs/$service$((replica + 1)).log
 		"$countersign" serve --data "$folder/data" --nats-url "$url" --only "$service" \
-			--http "${gateways[replica]}" --public-url "http://${gateways[0]}" "$@" >"$log" 2>&1 &
+			--http "$http" --public-url "http://${gateways[0]}" "$@" >"$log" 2>&1 &
 		services+=($!) logs+=("$log")
 	done
 done
@@ -52,6 +55,7 @@ cat <<END
 The cluster is ready. Its logs are in $folder/logs, and Ctrl-C stops it.
 
   HTTP      http://${gateways[0]}, http://${gateways[1]}
+  Models    http://${models[0]}/models/, http://${models[1]}/models/
   NATS      $url
   Nodes     processes ${nodes[*]}; kill one, and the others carry on
 

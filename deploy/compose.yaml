@@ -4,6 +4,10 @@
 #   OWNER=$(id -u):$(id -g) docker compose up --build
 #
 # The gateways are then on 127.0.0.1:8420 and 8421, and the tokens in cluster/data.
+#
+# The replicas of the models service serve /models/ on 127.0.0.1:8422 and 8423. To meter calls, write
+# your providers into cluster/data/countersign.yaml, and add COUNTERSIGN_CONFIG: /data/countersign.yaml
+# and the variables that the file uses to the environment below.
 
 x-node: &node
   image: nats:2.15.3
@@ -36,4 +40,5 @@ services:
   delivery: {<<: *service, command: [serve, --only, delivery]}
   replanner: {<<: *service, command: [serve, --only, replanner]}
   notifier: {<<: *service, command: [serve, --only, notifier]}
+  models: {<<: *service, command: [serve, --only, models], ports: ["127.0.0.1:8422-8423:8420"]}
   gateway: {<<: *service, command: [serve, --only, gateway], ports: ["127.0.0.1:8420-8421:8420"]}

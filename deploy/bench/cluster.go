@@ -34,7 +34,7 @@ func startCluster(ctx context.Context, h *host) peer {
 	c := &countersign{host: h, sink: newSink(h), data: made.Data, url: made.URL}
 	var all []server
 	for range 2 {
-		for _, service := range []string{"identity", "delivery", "replanner", "notifier", "gateway", "approval"} {
+		for _, service := range []string{"identity", "delivery", "replanner", "notifier", "models", "gateway", "approval"} {
 			all = append(all, c.serve("--nats-url", c.url, "--only", service))
 		}
 	}

@@ -138,8 +138,9 @@ func TestABackupOfOneMachineRestoresIntoACluster(t *testing.T) {
 func TestTheClusterScriptServesAndStopsEverything(t *testing.T) {
 	t.Parallel()
 	folder, nodes := filepath.Join(t.TempDir(), "cluster"), rig.NodeAddresses(t)
-	cmd := rig.Command(t, "../../cluster.sh", rig.Binary, rig.Got(rig.NATSServer())(t), folder)
-	cmd.Env = append(cmd.Env, "NODES="+nodes, "GATEWAYS="+rig.Address(t)+" "+rig.Address(t))
+	gateway, models, config := rig.Address(t), rig.Address(t), rig.Config(t, "%s", standInProvider(t))
+	cmd := rig.Command(t, "../../cluster.sh", rig.Binary, rig.Got(rig.NATSServer())(t), folder, config)
+	cmd.Env = append(cmd.Env, "NODES="+nodes, "GATEWAYS="+gateway+" "+rig.Address(t), "MODELS="+rig.Address(t)+" "+models)
 	script := rig.Start(t, cmd)
 	t.Cleanup(func() { // a kill would leave its processes behind
 		if !script.Ended() {
@@ -152,6 +153,8 @@ func TestTheClusterScriptServesAndStopsEverything(t *testing.T) {
 	ask := rig.Start(t, d.command("ask", "--as", "agent", "Deploy?"))
 	approveAtThePrompt(t, d.command("approve", "--as", "admin", waitingOn(ask)))
 	mustEndApproved(t, ask)
+	d.http, d.models = "http://"+gateway, "http://"+models
+	d.meterOne()
 
 	script.Signal(syscall.SIGTERM)
 	if status := script.Wait().Status; status != 0 {

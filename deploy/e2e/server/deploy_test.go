@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -40,6 +41,7 @@ func TestServicesRunAsSeparateProcesses(t *testing.T) {
 	d.approveOne()
 	d.sendOne("after")
 	d.recoverOne(across)
+	d.meterOne()
 	d.check(crew)
 }
 
@@ -67,6 +69,7 @@ func TestServicesRunOnAThreeNodeCluster(t *testing.T) {
 	d.approveOne()
 	d.sendOne("after")
 	d.recoverOne(across)
+	d.meterOne()
 	d.check(crew)
 }
 
@@ -88,6 +91,7 @@ var replicated = []string{"approval", "delivery", "replanner"}
 type deployment struct {
 	t                *testing.T
 	data, nats, http string
+	models           string                    // the URL of the models service
 	processes        map[string][]*rig.Process // by service
 	sink             *standin.Webhook          // the platform named hook
 	sent             []string
@@ -108,10 +112,11 @@ func (d *deployment) command(args ...string) *exec.Cmd {
 // startServices starts them all at once, as a supervisor would: they race to
 // create the streams, and a cluster may not have a leader yet.
 func (d *deployment) startServices() {
-	address, config := rig.Address(d.t), rig.Config(d.t, "platforms: {hook: {%s}}", d.sink.Platform())
-	d.http = "http://" + address
+	addresses := map[string]string{"gateway": rig.Address(d.t), "models": rig.Address(d.t)}
+	d.http, d.models = "http://"+addresses["gateway"], "http://"+addresses["models"]
+	config := rig.Config(d.t, "platforms: {hook: {%s}}\n%s", d.sink.Platform(), standInProvider(d.t))
 	for _, service := range append(services(d.t), replicated...) {
-		// The gateway alone listens on the address.
+		address := cmp.Or(addresses[service], addresses["gateway"]) // The other services must not listen on it.
 		args := []string{"serve", config, "--nats-url", d.nats, "--only", service, "--http", address}
 		d.processes[service] = append(d.processes[service], rig.Start(d.t, d.command(append(args, highLimits...)...)))
 	}

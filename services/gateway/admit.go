@@ -21,13 +21,13 @@ func (g *Gateway) admit(r *http.Request, maxBody int) (caller contracts.Principa
 	return g.door.Admit(r.Context(), token, maxBody)
 }
 
-// caller returns the principal whose token r carries.
-func (g *Gateway) caller(r *http.Request) (contracts.Principal, error) {
+// recheck returns an error unless the token that r carries is still valid.
+func (g *Gateway) recheck(r *http.Request) error {
 	token, err := bearer(r)
-	if err != nil {
-		return contracts.Principal{}, err
+	if err == nil {
+		_, err = g.door.Check(r.Context(), token)
 	}
-	return g.door.Check(r.Context(), token)
+	return err
 }
 
 func bearer(r *http.Request) (string, error) {

@@ -113,7 +113,7 @@ func (s *stream) run() error {
 		}
 		text, err := s.read(ctx)
 		if err == nil {
-			_, err = s.caller(s.r) // check after the read, so that no event after a revocation is sent
+			err = s.recheck(s.r) // check after the read, so that no event after a revocation is sent
 		}
 		if err == nil {
 			err = s.send(text)

@@ -88,7 +88,7 @@ func mcpCallerOf(ctx context.Context) mcpCaller {
 func send[In, Out any](ctx context.Context, c mcpCaller, op contracts.Op[In, Out], in In, wait time.Duration) (*Out, error) {
 	out, err := command.Send[Out](ctx, c.gateway.env.Conn, op.Subject(c.Name()), in, wait)
 	if err == nil && wait > 0 {
-		_, err = c.gateway.caller(c.request) // the token may have been revoked meanwhile
+		err = c.gateway.recheck(c.request) // the token may have been revoked meanwhile
 	}
 	return &out, err
 }

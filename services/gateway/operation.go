@@ -56,7 +56,7 @@ func (g *Gateway) operation(op contracts.Operation) handler {
 		result, err := g.forward(ctx, op.Subject(caller.Name), fields, time.Duration(min(max(wait, 0), 60_000))*time.Millisecond)
 		span.End(err)
 		if err == nil && wait > 0 {
-			_, err = g.caller(r) // the token may have been revoked meanwhile
+			err = g.recheck(r) // the token may have been revoked meanwhile
 		}
 		if err == nil {
 			_, _ = w.Write(append(result, '\n')) // the client may have gone

@@ -70,9 +70,10 @@ func (x *exchange) passMetered(ctx context.Context) error {
 	}
 	defer response.Body.Close()
 
+	providerID := x.providerRequestID(response)
 	settle := func(state contracts.CallState, used work.Used) {
 		used.Modes = append(used.Modes, x.provider.Modes...)
-		d.settle(work.Settlement{State: state, Used: used, ProviderRequestID: x.providerRequestID(response)})
+		d.settle(work.Settlement{State: state, Used: used, ProviderRequestID: providerID})
 	}
 	switch status := response.StatusCode; {
 	case status == http.StatusGatewayTimeout || status == statusOriginTimeout: // the model may have run to its end
@@ -152,7 +153,8 @@ func (x *exchange) passWhole(ctx context.Context, response *http.Response) error
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized: // its text may quote a part of the key
 		x.env.Log.WithField("provider", x.provider.name).Warn("a provider refused the key in the configuration")
-		return contracts.Unauthenticated.Errorf("your token is valid, but the provider %s refused the server's key; an admin must correct it", x.provider.name)
+		const detail = "your token is valid, but the provider %s refused the server's key; an admin must correct it"
+		return contracts.Unauthenticated.Errorf(detail, x.provider.name)
 	case status >= 300 && status < 400: // the caller would follow it, and take its token along
 		return x.unreachable(ctx, errors.New("it answered with a redirect"), "; an admin must correct its url")
 	}

@@ -27,17 +27,17 @@ type journals struct {
 // posting is a command that waits for its page.
 type posting struct {
 	ctx      context.Context
-	deposits bool                                // the command needs the budget's catalogue and policy
-	run      func(c *accounts.Change, held bool) // runs again if the page has a conflict
+	deposits bool                   // the command needs the budget's catalogue and policy
+	run      func(*accounts.Change) // runs again if the page has a conflict
 	done     chan error
 }
 
 // post runs a command on a budget's accounts, and returns its result once its entries are stored.
-func post[T any](ctx context.Context, r *replanner, budget string, deposits bool, cmd func(*accounts.Change, bool) (T, error)) (none T, _ error) {
+func post[T any](ctx context.Context, r *replanner, budget string, deposits bool, cmd func(*accounts.Change) (T, error)) (none T, _ error) {
 	var result T
 	var refusal error
 	p := &posting{ctx: ctx, deposits: deposits, done: make(chan error, 1)}
-	p.run = func(c *accounts.Change, held bool) { result, refusal = cmd(c, held) }
+	p.run = func(c *accounts.Change) { result, refusal = cmd(c) }
 	r.enqueue(budget, p)
 	select {
 	case err := <-p.done:
@@ -52,7 +52,7 @@ func post[T any](ctx context.Context, r *replanner, budget string, deposits bool
 
 // record is like post, for a command that has no result and is never refused.
 func (r *replanner) record(ctx context.Context, budget string, cmd func(*accounts.Change)) error {
-	_, err := post(ctx, r, budget, false, func(c *accounts.Change, _ bool) (none struct{}, _ error) {
+	_, err := post(ctx, r, budget, false, func(c *accounts.Change) (none struct{}, _ error) {
 		cmd(c)
 		return none, nil
 	})
@@ -99,10 +99,10 @@ func (r *replanner) writePage(budget string, group []*posting) error {
 	defer cancel()
 	deposits := slices.ContainsFunc(group, func(p *posting) bool { return p.deposits })
 	return r.ledger.Update(ctx, accounts.JournalID(budget), func(tx *tx) error {
-		return r.changeAccounts(ctx, tx, budget, deposits, func(c *accounts.Change, _ accounts.Terms, held bool) {
+		return r.changeAccounts(ctx, tx, budget, deposits, func(c *accounts.Change) {
 			for _, p := range group {
 				if p.ctx.Err() == nil {
-					p.run(c, held)
+					p.run(c)
 				}
 			}
 		})
@@ -111,7 +111,7 @@ func (r *replanner) writePage(budget string, group []*posting) error {
 
 // changeAccounts runs commands on the book that ends with the journal's stored page, and stages the next
 // page. It reads the budget from the leader, so a change to the budget applies to the next command.
-func (r *replanner) changeAccounts(ctx context.Context, tx *tx, budget string, priced bool, commands func(*accounts.Change, accounts.Terms, bool)) error {
+func (r *replanner) changeAccounts(ctx context.Context, tx *tx, budget string, priced bool, commands func(*accounts.Change)) error {
 	id := accounts.JournalID(budget)
 	stored, _, err := tx.Get(ctx, id)
 	if err != nil {
@@ -128,6 +128,7 @@ func (r *replanner) changeAccounts(ctx context.Context, tx *tx, budget string, p
 	if err != nil {
 		return err
 	}
+	terms.Held = tx.Held(id)
 	var page *accounts.Page
 	var effects []record.Effect
 	r.index.Books.Read(budget, func(b *accounts.Book, _ accounts.Terms) {
@@ -136,7 +137,7 @@ func (r *replanner) changeAccounts(ctx context.Context, tx *tx, budget string, p
 			return
 		}
 		c := b.Begin(terms, tx.Now())
-		commands(c, terms, tx.Held(id))
+		commands(c)
 		page, effects = c.End()
 	})
 	if page != nil {

@@ -16,22 +16,13 @@ func (r *replanner) deposit(ctx context.Context, principal string, call work.Cal
 	if err := r.env.CheckDiskSpace(); err != nil {
 		return none, err
 	}
-	admission, err := post(ctx, r, call.Budget, true, func(c *accounts.Change, held bool) (work.Admission, error) {
-		if held {
-			return none, budgetOnHold(call.Budget)
-		}
+	admission, err := post(ctx, r, call.Budget, true, func(c *accounts.Change) (work.Admission, error) {
 		return c.Deposit(principal, call)
 	})
 	if w := admission.Wait; w != nil {
 		r.requests.Await(ctx, []string{w.RequestID}, nil) // the caller may be given the request's link at once
 	}
 	return admission, err
-}
-
-func budgetOnHold(budget string) error {
-	const detail = "the budget %s was restored from a backup, and lacks what was spent since; " +
-		"it is on hold until an admin confirms %s with countersign held"
-	return contracts.WrongState.Errorf(detail, budget, accounts.JournalID(budget)).WithRecord(accounts.JournalID(budget), contracts.BudgetMetered)
 }
 
 func (r *replanner) awaitRoom(ctx context.Context, principal string, w work.Wait) (none struct{}, _ error) {
@@ -77,19 +68,19 @@ func (r *replanner) topUpAnswered(ctx context.Context, a work.Answer) error {
 // revision itself, so a crash before this step releases nothing.
 func (r *replanner) review(ctx context.Context, budget string) (err error) {
 	for more := true; more && err == nil; {
-		more, err = post(ctx, r, budget, false, func(c *accounts.Change, _ bool) (bool, error) { return c.WithdrawStale(), nil })
+		more, err = post(ctx, r, budget, false, func(c *accounts.Change) (bool, error) { return c.WithdrawStale(), nil })
 	}
 	return err
 }
 
 func (r *replanner) reconcileCall(ctx context.Context, by contracts.Principal, in contracts.ReconcileCallInput) (contracts.ModelCall, error) {
-	return post(ctx, r, in.Name, false, func(c *accounts.Change, _ bool) (contracts.ModelCall, error) { return c.Reconcile(by, in) })
+	return post(ctx, r, in.Name, false, func(c *accounts.Change) (contracts.ModelCall, error) { return c.Reconcile(by, in) })
 }
 
 // readBook calls use with a budget's book. It first waits for the commands that this replica has queued,
 // so that a report includes the settlement of a call that has just ended.
 func (r *replanner) readBook(ctx context.Context, budget string, use func(*accounts.Book, accounts.Terms)) (held bool, err error) {
-	held, err = post(ctx, r, budget, false, func(_ *accounts.Change, held bool) (bool, error) { return held, nil })
+	held, err = post(ctx, r, budget, false, func(c *accounts.Change) (bool, error) { return c.Held(), nil })
 	if err == nil {
 		err = r.ledger.Sync(ctx)
 	}

@@ -32,13 +32,7 @@ func (r *replanner) count(ctx context.Context, tx *tx, change rules.Change, mayR
 		return nil
 	}
 	var refusal error
-	err = r.changeAccounts(ctx, tx, l.Budget, false, func(c *accounts.Change, t accounts.Terms, held bool) {
-		if held && mayRefuse && t.Total.Per != "" {
-			refusal = budgetOnHold(l.Budget)
-		} else {
-			refusal = c.Commit(charge, change.Committed, mayRefuse)
-		}
-	})
+	err = r.changeAccounts(ctx, tx, l.Budget, false, func(c *accounts.Change) { refusal = c.Commit(charge, change.Committed, mayRefuse) })
 	return cmp.Or(err, refusal)
 }
 

@@ -182,7 +182,8 @@ func TestACallWhoseUsageNeverArrivesStaysCountedAndBlocksNothingElse(t *testing.
 
 	ctx, hangUp := context.WithCancel(w.ctx)
 	defer hangUp()
-	response := got(w.begin(ctx, w.url(messagesPath), worth(2), contracts.TaskHeader, "a"))(w)
+	response, err := w.begin(ctx, w.url(messagesPath), worth(2), contracts.TaskHeader, "a")
+	w.must(err)
 	defer response.Body.Close()
 	w.contains(got(bufio.NewReader(response.Body).ReadString('\n'))(w), "message_start") // the stream is not buffered
 	hangUp()

@@ -33,12 +33,12 @@ type metering struct {
 	reply    func(provider.Call) provider.Reply
 }
 
-func newMetering(t *testing.T, budget contracts.PutBudgetInput, adjust ...func(*services.Config)) *metering {
+func newMetering(t *testing.T, budget contracts.PutBudgetInput) *metering {
 	t.Parallel()
-	return startMetering(t, budget, "", adjust...)
+	return startMetering(t, budget, "")
 }
 
-func startMetering(t *testing.T, budget contracts.PutBudgetInput, more string, adjust ...func(*services.Config)) *metering {
+func startMetering(t *testing.T, budget contracts.PutBudgetInput, more string) *metering {
 	w := &metering{}
 	w.answer(provider.Reply{Text: "Hello", Input: 10, Output: 1})
 	w.upstream = httptest.NewServer(provider.Handler(providerKey, func(c provider.Call) provider.Reply {
@@ -55,7 +55,7 @@ func startMetering(t *testing.T, budget contracts.PutBudgetInput, more string, a
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.world = startWorld(t, append(slices.Clip(adjust), func(cfg *services.Config) { cfg.Settings = parsed })...)
+	w.world = startWorld(t, func(cfg *services.Config) { cfg.Settings = parsed })
 	w.setModels(contracts.Candidate{ID: "m", Prices: contracts.Prices{InputToken: contracts.Price{Amount: "0"}, OutputToken: contracts.Price{Amount: "1"}}})
 	w.setBudget(budget)
 	got(w.admin.UpdatePrincipal(w.ctx, contracts.UpdatePrincipalInput{Name: "agent", Budget: new("team")}))(w)

@@ -74,7 +74,8 @@ func Parse(body []byte) (*Request, error) {
 		r.members = append(r.members, member{name.Str, name.Raw, value})
 	}
 	if r.uses("billing_policy") {
-		r.problem = contracts.Forbidden.Errorf("billing_policy: a call cannot choose who is billed; leave this member out").WithField("billing_policy")
+		const detail = "billing_policy: a call cannot choose who is billed; leave this member out"
+		r.problem = contracts.Forbidden.Errorf(detail).WithField("billing_policy")
 	}
 	return r, r.problem
 }

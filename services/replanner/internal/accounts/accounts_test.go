@@ -1,6 +1,7 @@
 package accounts_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -169,6 +170,18 @@ func TestACallThatIsTooLargeForBothCapsAsksAboutItsTaskUnlessTheTotalIsInQuestio
 		asked = append(asked, a.Wait.Question[:9])
 	}
 	w.same([]any{asked, len(w.questions)}, "[[0 of 4 US Total for Total for] 2]")
+}
+
+func TestADispatchIsRefusedOnHoldOrBesideDepositsButAReportedExcessNever(t *testing.T) {
+	w := newWorld(t, 9, contracts.PutBudgetInput{Total: contracts.Total{Amount: "5", Per: contracts.PerDay}})
+	_, _, _ = w.deposit("a", 4)
+	commit := func(amount uint64, mayRefuse bool) (err error) {
+		w.write(func(c *accounts.Change) { err = c.Commit(accounts.Charge{At: w.now}, exact.Int(amount), mayRefuse) })
+		return errors.Unwrap(err)
+	}
+	w.same([]any{commit(2, true), len(w.questions)}, "[over_budget 0]")
+	w.terms.Held = true
+	w.same([]any{commit(1, true), commit(7, false), w.spend("").Spent}, "[wrong_state <nil> 7]")
 }
 
 func TestAnOperatorCannotReconcileTheirOwnCall(t *testing.T) {

@@ -20,6 +20,8 @@ const defaultWaitMS = 240_000
 func (c *Change) Deposit(principal string, call work.Call) (work.Admission, error) {
 	t := &c.terms
 	switch {
+	case t.Held:
+		return work.Admission{}, c.onHold()
 	case t.Prices == nil:
 		const detail = "the budget %s names no catalogue, so no model has a price; an admin can add one with countersign budget set --catalogue"
 		return work.Admission{}, contracts.Forbidden.Errorf(detail, t.Name)

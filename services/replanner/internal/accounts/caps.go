@@ -81,18 +81,28 @@ func (b *Book) judgeCall(t Terms, c Charge, deposit exact.Number) verdict {
 // total, it refuses instead, and may open the total's question. The change must be stored in either case.
 func (c *Change) Commit(charge Charge, amount exact.Number, mayRefuse bool) error {
 	if total, ok := c.book.total(c.terms, c.now); ok && mayRefuse {
-		if v := c.book.judge(c.terms, []capped{total}, amount, false); v.short {
-			q, err := c.ask(total, charge, amount)
-			if err != nil {
-				return err
-			}
-			const detail = "nothing is reserved, and request %s is waiting for a person; dispatch again after the decision. %s"
-			return contracts.OverBudget.Errorf(detail, q.ID, q.Title).WithRecord(q.ID, string(contracts.StatePending))
-		} else if v.blocked != nil {
-			const detail = "the node does not fit under the total of the budget %s beside the calls in flight; dispatch again when they have ended"
-			return contracts.OverBudget.Errorf(detail, c.terms.Name)
+		if err := c.checkDispatch(total, charge, amount); err != nil {
+			return err
 		}
 	}
 	c.add(Entry{Committed: &Commitment{charge, amount}})
 	return nil
+}
+
+func (c *Change) checkDispatch(total capped, charge Charge, amount exact.Number) error {
+	switch v := c.book.judge(c.terms, []capped{total}, amount, false); {
+	case c.terms.Held:
+		return c.onHold()
+	case v.blocked == nil:
+		return nil
+	case !v.short:
+		const detail = "the node does not fit under the total of the budget %s beside the calls in flight; dispatch again when they have ended"
+		return contracts.OverBudget.Errorf(detail, c.terms.Name)
+	}
+	q, err := c.ask(total, charge, amount)
+	if err != nil {
+		return err
+	}
+	const detail = "nothing is reserved, and request %s is waiting for a person; dispatch again after the decision. %s"
+	return contracts.OverBudget.Errorf(detail, q.ID, q.Title).WithRecord(q.ID, string(contracts.StatePending))
 }

@@ -13,10 +13,11 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/plans"
 )
 
-// Terms is what an admin has set for a budget.
+// Terms is what a command must know about a budget besides its book.
 type Terms struct {
 	contracts.Budget
 	Limit exact.Number // the exact amount for each task
+	Held  bool         // a restore has put the journal on hold
 
 	// Prices and Rules are the budget's catalogue and policy. They are needed for a deposit, and Prices is
 	// nil if the budget names no catalogue.
@@ -47,6 +48,16 @@ func (c *Change) End() (*Page, []record.Effect) {
 		return nil, nil
 	}
 	return &Page{Budget: c.terms.Name, Number: c.book.Number + 1, Entries: c.entries}, c.effects
+}
+
+// Held reports whether the journal is on hold, so that nothing may be spent under the budget's caps.
+func (c *Change) Held() bool { return c.terms.Held }
+
+func (c *Change) onHold() error {
+	const detail = "the budget %s was restored from a backup, and lacks what was spent since; " +
+		"it is on hold until an admin confirms %s with countersign held"
+	id := JournalID(c.terms.Name)
+	return contracts.WrongState.Errorf(detail, c.terms.Name, id).WithRecord(id, contracts.BudgetMetered)
 }
 
 func (c *Change) add(e Entry) {

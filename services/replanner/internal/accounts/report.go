@@ -92,7 +92,7 @@ func (b *Book) Spend(t Terms, name string, maxTasks int, now time.Time) (contrac
 	for _, name := range parts.tasks.largest(maxTasks) {
 		task := contracts.TaskSpend{Spending: parts.tasks[name].view()}
 		task.Principal, task.Task, _ = strings.Cut(name, " ")
-		if c := b.capped(key{principal: task.Principal, task: task.Task}, t.Limit); !c.account.isEmpty() {
+		if c := b.capped(key{principal: task.Principal, task: task.Task}, t.Limit); !c.isEmpty() {
 			task.Cap, task.Refused = c.limit.Decimal(), c.isRefused(t)
 		}
 		s.ByTask = append(s.ByTask, task)

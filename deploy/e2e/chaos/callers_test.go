@@ -46,18 +46,22 @@ func (tr *trial) prepare() {
 		tr.add(contracts.AddPrincipalInput{Name: name, Kind: contracts.Operator})
 	}
 	tr.setBudget()
+	tr.setMeteredBudgets()
 	tr.setRuleSets()
 	tr.mustGoOn()
 }
 
 // add adds a principal, and connects it.
-func (tr *trial) add(in contracts.AddPrincipalInput) {
+func (tr *trial) add(in contracts.AddPrincipalInput) { tr.connect(in.Name, tr.enrol(in)) }
+
+// enrol adds a principal, and returns its token.
+func (tr *trial) enrol(in contracts.AddPrincipalInput) string {
 	added := call(tr, admin, "add", (*client.Client).AddPrincipal, in, contracts.WrongState, contracts.KeyConflict)
 	if !added.ok() { // the answer with its token was lost
 		added = call(tr, admin, "rotate", (*client.Client).RotateToken, in.Name)
 	}
 	tr.mustGoOn()
-	tr.connect(in.Name, added.out.Token)
+	return added.out.Token
 }
 
 func (tr *trial) mustGoOn() {

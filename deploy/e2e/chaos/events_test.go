@@ -5,6 +5,7 @@ package chaos
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -27,7 +28,8 @@ type stream struct {
 	handed   map[uint64]bool // by sequence
 	seen     map[string]bool // by id
 	ofRecord map[string][]sighting
-	watched  []sighting // of watchedType
+	watched  []sighting                 // of watchedType
+	metering map[uint64]contracts.Event // the events about calls and top-ups, by sequence
 }
 
 type sighting struct {
@@ -39,6 +41,7 @@ type sighting struct {
 // followStream reads the stream from its start, until stop.
 func (tr *trial) followStream() (stop func()) {
 	tr.stream.handed, tr.stream.seen, tr.stream.ofRecord = map[uint64]bool{}, map[string]bool{}, map[string][]sighting{}
+	tr.stream.metering = map[uint64]contracts.Event{}
 	s := call(tr, admin, "subscribe", func(c *client.Client, ctx context.Context, name string) (*contracts.Subscription, error) {
 		return c.Subscribe(ctx, name, "")
 	}, "trial").out
@@ -92,6 +95,9 @@ func (tr *trial) sight(msg jetstream.Msg) {
 	if e.Type == watchedType {
 		s.watched = inserted(s.watched, sighting{sequence, e.ID, e.Type})
 	}
+	if name := e.Type.Filter(); strings.HasPrefix(name, "replanner.call_") || strings.HasPrefix(name, "replanner.top_up_") {
+		s.metering[sequence] = e
+	}
 	tr.figures.add(eventsSeen, strings.TrimPrefix(e.Source, "/countersign/"), 1)
 }
 
@@ -108,6 +114,18 @@ func (s *stream) of(record string) []sighting {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.ofRecord[record])
+}
+
+// ofMetered returns the events about a budget's calls and top-ups, in the stream's order.
+func (s *stream) ofMetered(budget string) (events []contracts.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, sequence := range slices.Sorted(maps.Keys(s.metering)) {
+		if e := s.metering[sequence]; e.Data.Budget == budget {
+			events = append(events, e)
+		}
+	}
+	return events
 }
 
 // resolution returns the state in which an event leaves a request for good, or "".

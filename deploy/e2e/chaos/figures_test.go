@@ -24,6 +24,9 @@ const (
 	actionsSeen     = "actions"
 	boundsReached   = "bounds reached"
 	proofsRedeemed  = "proofs redeemed"
+	modelCallsSeen  = "calls at the provider"
+	depositsSeen    = "deposits"
+	topUpsSeen      = "top-ups"
 	eventsSeen      = "events"
 	secondsTaken    = "seconds"
 )
@@ -66,13 +69,13 @@ func (f *figures) String() string {
 	var text strings.Builder
 	for _, heading := range []string{
 		callsAnswered, callsByOutcome, callsUnanswered, racesLost, faultsMade, requestsSeen, draftsSeen, sendsSeen, dispatchesSeen,
-		actionsSeen, boundsReached, proofsRedeemed, eventsSeen, secondsTaken,
+		actionsSeen, boundsReached, proofsRedeemed, modelCallsSeen, depositsSeen, topUpsSeen, eventsSeen, secondsTaken,
 	} {
 		var kinds []string
 		for _, kind := range slices.Sorted(maps.Keys(f.counts[heading])) {
 			kinds = append(kinds, fmt.Sprint(kind, " ", f.counts[heading][kind]))
 		}
-		fmt.Fprintf(&text, "\n%-20s %7d  %s", heading, f.total(heading), strings.Join(kinds, ", "))
+		fmt.Fprintf(&text, "\n%-21s %7d  %s", heading, f.total(heading), strings.Join(kinds, ", "))
 	}
 	return text.String()
 }

@@ -24,6 +24,14 @@ func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 
 var arrangements = map[string]func(*trial){"embedded": (*trial).startEmbedded, "cluster": (*trial).startCluster}
 
+// neededKinds lists what a run must have included, by the heading of its figures.
+var neededKinds = map[string][]string{
+	boundsReached:  {"sum", "count"},
+	actionsSeen:    {"allowed", "approved", "denied"},
+	depositsSeen:   {"settled", "unknown"},
+	dispatchesSeen: {"under a total"},
+}
+
 func TestPromisesHoldUnderFaults(t *testing.T) {
 	for name := range strings.SplitSeq(*on, ",") {
 		start := arrangements[name]
@@ -34,17 +42,17 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 			t.Logf(`to repeat: make chaos ARGS="-on %s -operations %d -faults %d -workers %d -seed %d"`, name, *operations, *faults, *workers, *seed)
 			tr := newTrial(t, rig.Binary)
 			start(tr)
-			tr.run(*operations, tr.deal(*faults), askAPerson, askAPerson, askAPerson, sendADraft, sendADraft, runATask, callAnAction)
+			tr.run(*operations, tr.deal(*faults), askAPerson, askAPerson, askAPerson, sendADraft, sendADraft, runATask, callAnAction, callModels)
 			t.Log(tr.figures.String())
 			for promise, breaches := range tr.breaches {
 				t.Errorf("%d breaches of %q, such as:\n%s", len(breaches), promise, strings.Join(breaches[:min(len(breaches), 3)], "\n"))
 			}
-			for _, needed := range []string{faultsMade, racesLost, sendsSeen, dispatchesSeen, proofsRedeemed, eventsSeen} {
+			for _, needed := range []string{faultsMade, racesLost, sendsSeen, dispatchesSeen, proofsRedeemed, topUpsSeen, eventsSeen} {
 				if tr.figures.total(needed) == 0 {
 					t.Errorf("there were no %s, so the run shows nothing", needed)
 				}
 			}
-			for heading, kinds := range map[string][]string{boundsReached: {"sum", "count"}, actionsSeen: {"allowed", "approved", "denied"}} {
+			for heading, kinds := range neededKinds {
 				for _, kind := range kinds {
 					if tr.figures.count(heading, kind) == 0 {
 						t.Errorf("the %s include no %q, so the run shows too little", heading, kind)

@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -22,6 +23,12 @@ var mutations = []mutation{
 	{"services/internal/transport/webhook", "func (t *Transport) Connect(", "func (t *Transport) soundConnect(", "resend.go.txt"},
 	{"services/approval/internal/rules", "func (c Redeem) apply(", "func (c Redeem) soundApply(", "redeem.go.txt"},
 	{"services/approval/internal/rules", "func (st *step) charge(", "func (st *step) soundCharge(", "charge.go.txt"},
+	{"services/replanner/internal/accounts", "func (c *Change) Deposit(", "func (c *Change) soundDeposit(", "accounts.go.txt"},
+	{"services/replanner/internal/accounts", "func (b *Book) end(", "func (b *Book) soundEnd(", "accounts.go.txt"},
+	{"services/replanner/internal/accounts", "func (b *Book) judge(", "func (b *Book) soundJudge(", "accounts.go.txt"},
+	{"services/replanner/internal/accounts", "func (c *Change) Commit(", "func (c *Change) soundCommit(", "accounts.go.txt"},
+	{"services/models", "func (x *exchange) send(", "func (x *exchange) soundSend(", "models.go.txt"},
+	{"services/models", "func (d *deposit) settle(", "func (d *deposit) soundSettle(", "models.go.txt"},
 }
 
 // buildMutant builds countersign with the mutations laid over its source. The variable
@@ -31,7 +38,7 @@ func buildMutant(t *testing.T) (binary string) {
 	for _, m := range mutations {
 		folder, found := rig.Got(filepath.Abs(filepath.Join("../../..", m.folder)))(t), 0
 		for _, file := range rig.Got(filepath.Glob(filepath.Join(folder, "*.go")))(t) {
-			if source := string(rig.Got(os.ReadFile(file))(t)); strings.Contains(source, m.from) {
+			if source := string(rig.Got(os.ReadFile(cmp.Or(overlay[file], file)))(t)); strings.Contains(source, m.from) {
 				found += strings.Count(source, m.from)
 				overlay[file] = rig.File(t, "patched.go", strings.Replace(source, m.from, m.to, 1))
 			}
@@ -64,6 +71,12 @@ func TestTheChecksCatchABrokenProduct(t *testing.T) {
 		{"resend-unknown", (*trial).startEmbedded, sendADraft, oneSend},
 		{"redeem-again", (*trial).startEmbedded, callAnAction, oneRedemption},
 		{"allowance-not-stored", (*trial).startEmbedded, callAnAction, withinBounds},
+		{"deposit-not-stored", (*trial).startEmbedded, callModels, deposited},
+		{"call-sent-again", (*trial).startEmbedded, callModels, oneCall},
+		{"settled-twice", (*trial).startEmbedded, callModels, countedOnce},
+		{"unknown-refunded", (*trial).startEmbedded, callModels, countedOnce},
+		{"caps-without-deposits", (*trial).startEmbedded, callModels, withinCaps},
+		{"dispatch-past-total", (*trial).startEmbedded, callModels, withinCaps},
 	} {
 		t.Run(c.mutation, func(t *testing.T) {
 			tr := newTrial(t, binary, "MUTATION="+c.mutation)

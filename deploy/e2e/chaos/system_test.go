@@ -21,14 +21,16 @@ type system struct {
 	data      string
 	natsURL   string
 	httpURLs  []string
+	modelURLs []string
 	processes []*process
 	deck      []faultKind
 }
 
 // serve starts a countersign process, with bounds that the trial does not meet.
 func (tr *trial) serve(name string, args ...string) *process {
+	config := rig.Config(tr.t, "platforms: {%s: {%s, send_timeout: 3s}}\nproviders: {%s}", platform, tr.sink.platform(), tr.vendor.providers())
 	cmd := rig.Command(tr.t, tr.binary, append([]string{
-		"serve", "--json", "--data", tr.data, rig.Config(tr.t, "platforms: {%s: {%s, send_timeout: 3s}}", platform, tr.sink.platform()),
+		"serve", "--json", "--data", tr.data, config,
 		"--max-pending-approvals=1000000", "--max-open-drafts=1000000", "--rate-limit=0", "--storage-limit=0",
 	}, args...)...)
 	cmd.Env = append(cmd.Env, tr.env...)
@@ -46,6 +48,7 @@ func (tr *trial) startEmbedded() {
 	http, toHTTP := tr.behindLink()
 	nats, toNATS := tr.behindLink()
 	tr.data, tr.natsURL, tr.httpURLs = filepath.Join(tr.t.TempDir(), "data"), "nats://"+toNATS.address, []string{"http://" + toHTTP.address}
+	tr.modelURLs = tr.httpURLs
 	server := []*process{tr.serve("server", "--http", http, "--nats", nats)}
 	callers, sink := [][]*link{{toHTTP}, {toNATS}}, [][]*link{{tr.sink.link}}
 	tr.deck = []faultKind{
@@ -57,6 +60,7 @@ func (tr *trial) startEmbedded() {
 		onLinks("drop replies to callers", (*link).dropReplies, callers),
 		onLinks("cut the sink off", (*link).cut, sink),
 		onLinks("stall the sink", (*link).stall, sink),
+		onLinks("cut the provider off", (*link).cut, [][]*link{{tr.vendor.link}}),
 	}
 }
 
@@ -66,7 +70,7 @@ func (tr *trial) startCluster() {
 	cluster := rig.NewCluster(tr.t)
 	tr.data, tr.natsURL = cluster.Data, cluster.URL
 	toNodes, routes := tr.rewire(cluster.Folders)
-	var nodes, deciding, others []*process
+	var nodes, deciding, metering, others []*process
 	for _, folder := range cluster.Folders {
 		cmd := rig.Command(tr.t, rig.Got(rig.NATSServer())(tr.t), "--config", "nats.conf")
 		cmd.Dir = folder
@@ -82,6 +86,8 @@ func (tr *trial) startCluster() {
 		toGateways, tr.httpURLs = append(toGateways, []*link{toHTTP}), append(tr.httpURLs, "http://"+toHTTP.address)
 		deciding = append(deciding, serve("approval", ""), serve("delivery", ""), serve("replanner", ""))
 		others = append(others, serve("identity", ""), serve("notifier", ""), serve("gateway", http))
+		models := rig.Address(tr.t)
+		metering, tr.modelURLs = append(metering, serve("models", models)), append(tr.modelURLs, "http://"+models)
 	}
 	tr.deck = []faultKind{
 		onProcess("kill a service", (*process).kill, deciding),
@@ -91,6 +97,8 @@ func (tr *trial) startCluster() {
 		onProcess("pause a service", (*process).pause, deciding),
 		onProcess("pause a service", (*process).pause, deciding),
 		onProcess("pause a service", (*process).pause, others),
+		onProcess("kill a models service", (*process).kill, metering),
+		onProcess("pause a models service", (*process).pause, metering),
 		onProcess("kill a node", (*process).kill, nodes),
 		onProcess("pause a node", (*process).pause, nodes).oftenLong(),
 		onLinks("part a node from its peers", (*link).cut, routes).oftenLong(),
@@ -99,6 +107,7 @@ func (tr *trial) startCluster() {
 		onLinks("drop a node's replies", (*link).dropReplies, toNodes),
 		onLinks("drop a gateway's replies", (*link).dropReplies, toGateways),
 		onLinks("stall the sink", (*link).stall, [][]*link{{tr.sink.link}}),
+		onLinks("cut the provider off", (*link).cut, [][]*link{{tr.vendor.link}}),
 	}
 }
 

@@ -18,9 +18,12 @@ const budgetName, budget = "trial", 10
 
 func (tr *trial) setBudget() {
 	call(tr, admin, "set", (*client.Client).PutCatalogue, contracts.PutCatalogueInput{
-		Name: "models", Currency: "USD", Candidates: []contracts.Candidate{{ID: "model", Prices: contracts.Prices{Request: contracts.Price{Amount: "1"}}}},
+		Name: "models", Currency: "USD", Candidates: []contracts.Candidate{
+			{ID: "model", Prices: contracts.Prices{Request: contracts.Price{Amount: "1"}}},
+			{ID: "chat", Prices: contracts.Prices{InputToken: contracts.Price{Amount: "0"}, OutputToken: contracts.Price{Amount: "1"}}},
+		},
 	})
-	call(tr, admin, "set", (*client.Client).PutBudget, contracts.PutBudgetInput{Name: budgetName, Currency: "USD", Amount: contracts.Decimal(strconv.Itoa(budget)), Catalogue: "models"})
+	call(tr, admin, "set", (*client.Client).PutBudget, contracts.PutBudgetInput{Name: budgetName, Currency: "USD", Amount: decimal(budget), Catalogue: "models"})
 }
 
 // task is a task's account, and all that was acknowledged of it.

@@ -29,6 +29,10 @@ const (
 	oneRedemption promise = "no proof is redeemed twice"
 	withinBounds  promise = "no up_to is passed"
 	asRuled       promise = "an action is released only as its rules say"
+	deposited     promise = "no call reaches a provider without a deposit"
+	oneCall       promise = "no call reaches a provider twice"
+	countedOnce   promise = "each cost and each top-up is counted once"
+	withinCaps    promise = "nothing starts that could pass a cap"
 	eventsOnce    promise = "every event appears once, in order for its record"
 	nothingStuck  promise = "nothing stays stuck"
 	noSurprise    promise = "a fault causes no crash, and no refusal but unavailable"
@@ -43,9 +47,11 @@ type trial struct {
 	system
 	callers callers
 	sink    *sink
+	vendor  *vendor
 	stream  stream
 
 	allowances []*allowance
+	budgets    []*metered
 
 	answered atomic.Int64
 	figures  figures
@@ -57,7 +63,7 @@ type trial struct {
 func newTrial(t *testing.T, binary string, env ...string) *trial {
 	tr := &trial{t: t, breaches: map[promise][]string{}, system: system{binary: binary, env: env, logs: t.ArtifactDir()}}
 	tr.ctx, tr.abandon = context.WithCancel(t.Context())
-	tr.sink = newSink(t)
+	tr.sink, tr.vendor = newSink(t), newVendor(tr)
 	return tr
 }
 
@@ -76,6 +82,7 @@ func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 		defer healed.Store(true)
 		tr.inflict(faults, operations)
 	})
+	dismiss := tr.attend()
 	var begun atomic.Uint64
 	checks := make([][]func(), *workers)
 	for i := range checks {
@@ -88,6 +95,7 @@ func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 		})
 	}
 	working.Wait()
+	dismiss()
 	tr.figures.add(secondsTaken, "under faults", int(time.Since(began).Seconds()))
 
 	began = time.Now()
@@ -104,6 +112,9 @@ func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 	working.Wait()
 	for _, a := range tr.allowances {
 		working.Go(func() { a.check(tr) })
+	}
+	for _, m := range tr.budgets {
+		working.Go(m.check)
 	}
 	working.Wait()
 	tr.checkWatch(watched)

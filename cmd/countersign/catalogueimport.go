@@ -35,8 +35,9 @@ func (a *app) catalogueImportCommand() *cobra.Command {
 model_prices_and_context_window.json. FILE may be - for standard input. Each model
 becomes a candidate whose id is the model's name.
 
-If a model's price rises with the size of a call, the highest price is used. A model is
-skipped if it has no price, or is billed in units that catalogues do not support.`,
+If a model's price rises with the size of a call, a plan pays the highest price, and a
+metered call pays that of its own size. A model is skipped if it has no price, is billed
+in units that catalogues do not support, or always pays fees that the list does not bound.`,
 		Example:           "  countersign catalogue import --as admin models model_prices_and_context_window.json --valid-for 30d",
 		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
@@ -80,7 +81,7 @@ func (a *app) readPriceList(path string) (*litellm.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := litellm.Read(text)
+	list, err := litellm.Read(text, time.Now())
 	if _, malformed := errors.AsType[*jsontext.SyntacticError](err); malformed {
 		err = notJSON(text, err)
 	}
@@ -101,20 +102,24 @@ var (
 		{litellm.NotAModel, "not a model"},
 		{litellm.NoPrice, "no price is given, which does not mean that it is free"},
 		{litellm.OtherUnits, "billed in units that catalogues do not support, such as images, audio tokens or pages"},
+		{litellm.UnboundedFee, "every call pays for web searches, and the list lacks their price or their number"},
 		{litellm.BadPrice, "a price is negative, or is not a number of up to 64 digits"},
 		{litellm.BadName, "the name cannot be an id"},
 		{litellm.Repeated, "listed twice, with different contents"},
 	}
 	importNotes = []finding{
-		{litellm.HighestTier, "the price rises with the size of a call, and the highest price is used"},
+		{litellm.HighestTier, "the price rises with the size of a call, and a plan pays the highest price"},
+		{litellm.SearchFee, "every call pays a fee for a web search, and its highest size is the price of a request"},
 		{litellm.Reasoning, "reasoning costs more than other output, and all output is priced as reasoning"},
 		{litellm.SecondsSum, "seconds of input and of output each have a price, and the two are added"},
-		{litellm.Extras, "charges for options are not counted: cache writes, priority, web search or media input"},
+		{litellm.Extras, "charges for options are not counted, such as those for images, audio or video in the input"},
 	}
 	importWarnings = []finding{
 		{litellm.Implausible, "a million tokens cost over 1,000 USD or under 0.001, which looks like a wrong unit"},
 		{litellm.Free, "priced at zero, so they win every selection and fit every budget"},
 		{litellm.PartlyFree, "input, output or cached input is priced at zero"},
+		{litellm.Deprecated, "past their deprecation_date, so the provider may have withdrawn them"},
+		{litellm.UnclearDate, "the deprecation_date may have passed, but cannot be read with certainty; write it as 2030-01-31"},
 	}
 )
 

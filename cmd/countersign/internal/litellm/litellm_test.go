@@ -7,17 +7,29 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 )
 
+var today = time.Date(2030, time.March, 15, 12, 0, 0, 0, time.UTC)
+
 func read(t *testing.T, text string) *List {
 	t.Helper()
-	l, err := Read([]byte(text))
+	l, err := Read([]byte(text), today)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return l
+}
+
+func amounts(p contracts.Prices) (words []string) {
+	for unit, price := range reflect.ValueOf(p).Fields() {
+		if amount := price.Interface().(contracts.Price).Amount; amount != "" {
+			words = append(words, fmt.Sprintf("%s=%s", strings.TrimSuffix(unit.Name, "Token"), amount))
+		}
+	}
+	return words
 }
 
 // outcome summarizes a price list that has one entry. It returns the entry's prices and notes, or the
@@ -25,11 +37,7 @@ func read(t *testing.T, text string) *List {
 func outcome(l *List) string {
 	var words []string
 	for _, c := range l.Candidates {
-		for unit, price := range reflect.ValueOf(c.Prices).Fields() {
-			if amount := price.Interface().(contracts.Price).Amount; amount != "" {
-				words = append(words, fmt.Sprintf("%s=%s", strings.TrimSuffix(unit.Name, "Token"), amount))
-			}
-		}
+		words = append(words, amounts(c.Prices)...)
 	}
 	for _, reason := range slices.Concat(slices.Sorted(maps.Keys(l.Noted)), slices.Sorted(maps.Keys(l.Skipped))) {
 		words = append(words, string(reason))
@@ -37,8 +45,9 @@ func outcome(l *List) string {
 	return strings.Join(words, " ")
 }
 
+const chat = `"mode": "chat", "input_cost_per_token": 1e-06, "output_cost_per_token": 4e-06`
+
 func TestAnEntryIsPricedInFullOrSkipped(t *testing.T) {
-	const chat = `"mode": "chat", "input_cost_per_token": 1e-06, "output_cost_per_token": 4e-06`
 	for fields, want := range map[string]string{
 		chat: "Input=1 Output=4",
 		`"input_cost_per_token": 1.2345678901234567891e-06, "output_cost_per_token": "0.000002"`: "Input=1.2345678901234567891 Output=2",
@@ -60,9 +69,9 @@ func TestAnEntryIsPricedInFullOrSkipped(t *testing.T) {
 		chat + `, "output_cost_per_reasoning_token": 1e-06`:                                                    "Input=1 Output=4",
 		chat + `, "output_cost_per_token": 1e-06`:                                                              "Input=1 Output=4",
 
-		chat + `, "cache_creation_input_token_cost": 2e-06`:                                   "Input=1 Output=4 extras_not_priced",
-		chat + `, "input_cost_per_token_above_200k_tokens_priority": 9e-06`:                   "Input=1 Output=4 extras_not_priced",
-		chat + `, "search_context_cost_per_query": {"search_context_size_low": 0.01}`:         "Input=1 Output=4 extras_not_priced",
+		chat + `, "cache_creation_input_token_cost": 2e-06`:                                   "Input=1 Output=4 CacheWrite=2",
+		chat + `, "input_cost_per_token_above_200k_tokens_priority": 9e-06`:                   "Input=1 Output=4",
+		chat + `, "search_context_cost_per_query": {"search_context_size_low": 0.01}`:         "Input=1 Output=4",
 		chat + `, "input_cost_per_image": 0.001`:                                              "Input=1 Output=4 extras_not_priced",
 		chat + `, "output_cost_per_image": 0.04, "supported_output_modalities": [ "text" ]`:   "Input=1 Output=4 extras_not_priced",
 		chat + `, "output_cost_per_image": 0.04`:                                              "other_units",
@@ -77,11 +86,12 @@ func TestAnEntryIsPricedInFullOrSkipped(t *testing.T) {
 
 		`"mode": "chat"`: "no_price",
 		`"mode": "chat", "input_cost_per_token": null`: "no_price",
-		`"rules": []`:                         "not_a_model",
-		`"input_cost_per_token": -1`:          "bad_price",
-		`"input_cost_per_token": "ask"`:       "bad_price",
-		`"input_cost_per_token": 1e999999999`: "bad_price",
-		`"input_cost_per_token": 1e60`:        "bad_price",
+		`"rules": []`: "not_a_model",
+		chat + `, "regional_processing_uplift_multiplier_eu": "10%"`: "bad_price",
+		`"input_cost_per_token": -1`:                                 "bad_price",
+		`"input_cost_per_token": "ask"`:                              "bad_price",
+		`"input_cost_per_token": 1e999999999`:                        "bad_price",
+		`"input_cost_per_token": 1e60`:                               "bad_price",
 
 		`"input_cost_per_token": 0, "output_cost_per_token": 0.0`:                   "Input=0 Output=0 free",
 		`"mode": "chat", "input_cost_per_token": 1e-06, "output_cost_per_token": 0`: "Input=1 Output=0 partly_free",
@@ -100,6 +110,7 @@ func TestNamesFlagsAndLimitsCarryOver(t *testing.T) {
 		"sample_spec": {"mode": "one of several", "input_cost_per_token": 0.0},
 		"version": 3,
 		"acme/@eu/large:2": {"litellm_provider": "acme", "max_input_tokens": 2000000.0, "input_cost_per_token": 1e-06,
+			"max_output_tokens": "64000", "provider_specific_entry": {"fast": 6.0, "schema": "v2"}, "regional_processing_uplift_multiplier_eu": 1.10,
 			"supports_vision": true, "supports_audio_input": false, "supports_function_calling": true},
 		"with space": `+priced+`, "alike": `+priced+`, "alike": `+priced+`, "unlike": `+priced+`, "unlike": {"input_cost_per_query": 2}}`)
 	want := &List{
@@ -108,6 +119,7 @@ func TestNamesFlagsAndLimitsCarryOver(t *testing.T) {
 			{
 				ID: "acme/@eu/large:2", Prices: contracts.Prices{InputToken: contracts.Price{Amount: "1", Per: 1_000_000}},
 				Capabilities: []string{"function_calling", "vision"}, ContextTokens: 2_000_000, Domain: "acme",
+				MaxOutputTokens: 64_000, Multipliers: map[string]contracts.Decimal{"fast": "6", "eu": "1.1"},
 			},
 			{ID: "alike", Prices: contracts.Prices{Request: contracts.Price{Amount: "1", Per: 1}}},
 		},
@@ -121,8 +133,91 @@ func TestNamesFlagsAndLimitsCarryOver(t *testing.T) {
 
 func TestWhatIsNoListIsRefused(t *testing.T) {
 	for _, text := range []string{"", "[]", `{"m": {`, "{} {}", "currency: USD"} {
-		if _, err := Read([]byte(text)); err == nil {
+		if _, err := Read([]byte(text), today); err == nil {
 			t.Errorf("%q was read", text)
+		}
+	}
+}
+
+func TestSizesAndModesBecomeTiers(t *testing.T) {
+	const long = chat + `, "input_cost_per_token_above_200k_tokens": 2e-06, "output_cost_per_token_above_200k_tokens": 6e-06`
+	for fields, want := range map[string][]string{
+		chat: nil,
+		long: {"0 Input=1 Output=4", "200000 Input=2 Output=6"},
+		chat + `, "search_context_cost_per_query": {"low": 0.01, "high": 0.03}`:             {"0 Input=1 Output=4 ToolCall=0.03"},
+		chat + `, "input_cost_per_token_priority": 0, "cache_creation_input_token_cost": 0`: nil,
+		chat + `, "input_cost_per_token_above_1m_tokens": 0`:                                {"0 Input=1 Output=4", "1000000 Input=1 Output=4"},
+
+		// The write for an hour rises as input does, and a write that is cheaper than input is ignored.
+		long + `, "cache_creation_input_token_cost": 1.25e-06, "cache_creation_input_token_cost_above_200k_tokens": 3e-06,
+			"cache_creation_input_token_cost_above_1hr": 2e-06`: {
+			"0 Input=1 Output=4 CacheWrite=1.25 CacheWrite1h=2", "200000 Input=2 Output=6 CacheWrite=3 CacheWrite1h=4",
+		},
+		long + `, "cache_creation_input_token_cost": 1e-07, "cache_creation_input_token_cost_above_1hr_above_200k_tokens": 5e-06`: {
+			"0 Input=1 Output=4", "200000 Input=2 Output=6 CacheWrite1h=5",
+		},
+
+		// A mode's missing price follows the ratio at another size, and else a surcharge on input.
+		long + `, "input_cost_per_token_flex": 5e-07, "output_cost_per_token_flex": 2e-06, "output_cost_per_token_above_200k_tokens_flex": 5e-06`: {
+			"0 Input=1 Output=4", "200000 Input=2 Output=6", "0flex Input=0.5 Output=2", "200000flex Input=1 Output=5",
+		},
+		long + `, "output_cost_per_token_above_200k_tokens_priority": 8e-06, "input_cost_per_token_priority": 3e-06`: {
+			"0 Input=1 Output=4", "200000 Input=2 Output=6", "0priority Input=3 Output=5.333334", "200000priority Input=6 Output=8",
+		},
+		chat + `, "input_cost_per_token_priority": 2e-06, "input_cost_per_token_flex": 5e-07, "output_cost_per_reasoning_token": 5e-06`: {
+			"0priority Input=2 Output=10", "0flex Input=0.5 Output=5",
+		},
+
+		`"tiered_pricing": [{"range": [32000.0, 64000.0], "input_cost_per_token": 2e-06, "output_cost_per_reasoning_token": 9e-06},
+			{"range": [0, 32000.0], "input_cost_per_token": 1e-06, "output_cost_per_token": 3e-06}]`: {"0 Input=1 Output=3", "32000 Input=2 Output=9"},
+		`"tiered_pricing": [{"max_results_range": [0, 25], "input_cost_per_query": 1}, {"max_results_range": [26, 99], "input_cost_per_query": 2}]`: nil,
+	} {
+		var got []string
+		for _, tier := range read(t, `{"m": {`+fields+`}}`).Candidates[0].Tiers {
+			got = append(got, fmt.Sprintf("%d%s %s", tier.AboveInputTokens, tier.Mode, strings.Join(amounts(tier.Prices), " ")))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", fields, got, want)
+		}
+	}
+}
+
+func TestAFeeThatEveryCallPaysIsThePriceOfARequest(t *testing.T) {
+	const plain, fee = `{` + chat + `}`, `{` + chat + `, "search_context_cost_per_query": {"low": 0.005, "high": 0.012, "medium": 0.008}}`
+	l := read(t, `{"perplexity/sonar": `+fee+`, "gateway/perplexity/sonar": `+plain+`, "perplexity/sonar-small-chat": `+plain+`,
+		"perplexity/sonar-small-online": {"input_cost_per_request": 0.005}, "perplexity/sonar-unpriced": {"mode": "chat"},
+		"a-search-preview": `+fee+`, "a-search-preview-2030-01-31": `+plain+`, "a": `+fee+`, "NousResearch/b": `+plain+`,
+		"b-search-api": `+plain+`, "b:online": `+plain+`, "b-deep-research": `+fee+`}`)
+	requests := map[string]contracts.Decimal{}
+	for _, c := range l.Candidates {
+		requests[c.ID] = c.Prices.Request.Amount
+		if optional := len(c.Tiers) > 0; optional != (c.ID == "a") || c.Prices.ToolCall.Amount != "" {
+			t.Errorf("%s has the prices %v and the tiers %v", c.ID, c.Prices, c.Tiers)
+		}
+	}
+	want := map[string]contracts.Decimal{
+		"perplexity/sonar": "0.012", "gateway/perplexity/sonar": "0.012", "perplexity/sonar-small-chat": "", "perplexity/sonar-small-online": "0.005",
+		"a-search-preview": "0.012", "a-search-preview-2030-01-31": "0.012", "a": "", "NousResearch/b": "",
+	}
+	skipped := map[Reason][]string{UnboundedFee: {"b-deep-research", "b-search-api", "b:online"}, NoPrice: {"perplexity/sonar-unpriced"}}
+	if !maps.Equal(requests, want) || !reflect.DeepEqual(l.Skipped, skipped) {
+		t.Errorf("got the prices %v, and skipped %v", requests, l.Skipped)
+	}
+}
+
+func TestAModelPastItsDeprecationDateIsImportedWithAWarning(t *testing.T) {
+	for want, dates := range map[string][]string{
+		"": {"", "2030-03-16", "2031/1/5", "05/06/2030", "April 1st, 2030"},
+		" deprecated": {
+			"2030-03-15", " 2030-3-1 ", "2030/01/31", "2030.01.31", "20300131", "2030-01-31T09:00:00Z", "2030-01-31 09:00", "2029-12",
+			"01/02/2030", "31.01.2030", "1/31/2030", "Jan 31, 2030", "31st JANUARY 2030", "31-Jan-2030",
+		},
+		" unclear_date": {"01/04/2030", "soon", "2030-02-30"},
+	} {
+		for _, date := range dates {
+			if got := outcome(read(t, fmt.Sprintf(`{"m": {%s, "deprecation_date": %q}}`, chat, date))); got != "Input=1 Output=4"+want {
+				t.Errorf("%q: got %q, want the note %q", date, got, want)
+			}
 		}
 	}
 }

@@ -25,6 +25,7 @@ var (
 	ErrBaselineRefused  error = contracts.BaselineRefused
 	ErrNoQualifiedPlan  error = contracts.NoQualifiedPlan
 	ErrLimitReached     error = contracts.LimitReached
+	ErrOverBudget       error = contracts.OverBudget
 	ErrExpired          error = contracts.Expired
 	ErrTooLarge         error = contracts.TooLarge
 	ErrCapacityExceeded error = contracts.CapacityExceeded

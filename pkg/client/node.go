@@ -24,9 +24,7 @@ func (r *stepper) runNext(ctx context.Context) error {
 		return err
 	}
 	in := contracts.DispatchInput{ID: l.ID, Permit: permit.ID, Key: rand.Text()}
-	finishing, release := outlive(ctx)
-	defer release()
-	_, err = retry(finishing, func(error) {}, func() (*contracts.Dispatch, error) { return r.Dispatch(finishing, in) })
+	err = r.dispatch(ctx, in)
 	switch problem, refused := errors.AsType[*contracts.Problem](err); {
 	case errors.Is(err, ErrExpired):
 		return nil // nothing else is wrong, so try again with a new permit
@@ -37,6 +35,53 @@ func (r *stepper) runNext(ctx context.Context) error {
 	}
 	i := slices.IndexFunc(l.Plan.Nodes, func(n contracts.PlanNode) bool { return n.ID == permit.Node })
 	return r.run(ctx, l.Plan.Nodes[i], permit.ID)
+}
+
+// dispatch dispatches a node, and tries again while the node waits for room under its budget's total.
+func (r *stepper) dispatch(ctx context.Context, in contracts.DispatchInput) error {
+	finishing, release := outlive(ctx)
+	defer release()
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		_, err := retry(finishing, func(error) {}, func() (*contracts.Dispatch, error) { return r.Dispatch(finishing, in) })
+		switch problem, _ := errors.AsType[*contracts.Problem](err); {
+		case problem == nil || problem.Code != contracts.OverBudget:
+			return err
+		case problem.RecordID == "": // the deposits of metered calls in flight take up the room
+		case problem.State != string(contracts.StatePending):
+			return fmt.Errorf("%w: %w", ErrNotApproved, err)
+		default:
+			if err := r.awaitTopUp(ctx, problem.RecordID); err != nil {
+				return err
+			}
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// awaitTopUp waits until a request for a top-up is resolved. It returns at once if the request cannot
+// be read, because it has not arrived yet or belongs to another principal.
+func (r *stepper) awaitTopUp(ctx context.Context, id string) error {
+	if r.OnTopUp != nil && r.topUp != id {
+		r.topUp = id
+		r.OnTopUp(id)
+	}
+	for {
+		request, err := retry(ctx, func(error) {}, func() (*contracts.Request, error) { return r.Wait(ctx, id, waitAtATime) })
+		switch {
+		case errors.Is(err, ErrNotFound):
+			return nil
+		case err != nil:
+			return err
+		case request.State == contracts.StateExpired:
+			return fmt.Errorf("%w: the top-up in request %s was %w before its deadline", ErrOverBudget, id, ErrNotApproved)
+		case request.State.Resolved():
+			return nil
+		}
+	}
 }
 
 // run calls Run for a dispatched node, and reports the outcome even if Run panics.

@@ -49,6 +49,10 @@ type Step struct {
 	// OnWait, if set, is called when the lineage starts to wait for a person.
 	OnWait func(*contracts.Lineage)
 
+	// OnTopUp, if set, is called when a node does not fit under the budget's total, and starts to wait
+	// for a person to decide the request with this id.
+	OnTopUp func(requestID string)
+
 	// These fields have the same meaning as in contracts.StartInput.
 	Requirements  contracts.Requirements
 	Justification string
@@ -72,8 +76,9 @@ type Setback struct {
 
 // RunStep runs one lineage from start to finish. For each node it gets a permit, dispatches the
 // node, calls Run and reports the outcome. If the plan cannot continue, it asks Propose for
-// another, and if a plan needs a person's approval, it waits. It keeps working through restarts of
-// the server.
+// another, and if a plan needs a person's approval, it waits. It also waits while a node does not fit
+// under the budget's total, until there is room, or a top-up is refused or expires. It keeps
+// working through restarts of the server.
 //
 // The error is nil if, and only if, the lineage completed. Otherwise it matches
 // [ErrOutcomeUnknown], [ErrNotApproved], [ErrNoProposal], [ErrCancelled], a refusal such as
@@ -103,7 +108,8 @@ type stepper struct {
 	Step
 
 	lineage *contracts.Lineage
-	failure error // the error of the last node that was run
+	failure error  // the error of the last node that was run
+	topUp   string // the request that OnTopUp was last called for
 }
 
 // update makes a call that is safe to repeat, and keeps the lineage that it returns.

@@ -185,3 +185,22 @@ func TestAStepThatIsJoinedAfterItsReconciliationSaysSo(t *testing.T) {
 	w.is(err, client.ErrOutcomeUnknown)
 	w.same([]any{s.log, strings.Contains(err.Error(), "reconciled as execution_failed")}, "[[1] true]")
 }
+
+func TestAStepWaitsForATopUpOfTheTotal(t *testing.T) {
+	w := newPlanning(t)
+	got(w.admin.PutBudget(w.ctx, contracts.PutBudgetInput{
+		Name: "team", Currency: "USD", Amount: "10", Catalogue: "models", TopUp: "3", Total: contracts.Total{Amount: "1", Per: contracts.PerMonth},
+	}))(w)
+	s, verdicts := newScript(offers(costing("first", "4"))), []contracts.Verdict{contracts.Approve, contracts.Reject}
+	s.OnTopUp = func(id string) {
+		w.eventually("the request arrives", func() bool { return failure(w.reviewer.Get(w.ctx, id)) == nil })
+		in := approval(got(w.reviewer.Get(w.ctx, id))(w))
+		in.Verdict, verdicts = verdicts[0], verdicts[1:]
+		got(w.reviewer.Decide(w.ctx, in))(w)
+	}
+	w.same(got(w.host.RunStep(w.ctx, task, s.Step))(w).State, "completed")
+	l, err := w.host.RunStep(w.ctx, task, s.Step)
+	w.is(err, client.ErrOverBudget)
+	w.is(err, client.ErrNotApproved)
+	w.same([]any{s.log, l.State, len(verdicts)}, "[[4] cancelled 0]")
+}

@@ -95,10 +95,10 @@ func (a *app) restoreCommand() *cobra.Command {
 		Short: "Restore a backup into a new data folder or cluster",
 		Long: `Restore a backup into a new data folder or cluster.
 
-A draft may have been sent, or a token revoked, after the backup was made. Every
-unfinished record and every token is therefore put on hold until an admin confirms it
-with 'countersign held confirm'. The principal admin gets a new token, which is written
-to the data folder.`,
+A draft may have been sent, a token revoked or money spent after the backup was made.
+Every unfinished record, every token, and every budget that has a total or has paid for a
+metered call is therefore put on hold until an admin confirms it with 'countersign held
+confirm'. The principal admin gets a new token, which is written to the data folder.`,
 		Example: `  countersign restore monday.backup --data /var/lib/countersign
   countersign restore monday.backup --data cluster/data --nats-url tls://127.0.0.1:4222`,
 		Args: argsOfUsage,
@@ -130,8 +130,24 @@ func (a *app) printRestored(r *maintenance.Restored) error {
 		return writeJSON(a.out, r)
 	}
 	fmt.Fprintf(a.out, "Restored %d writes from the backup made at %s.\n\nOn hold:\n", r.Writes, formatTime(r.TakenAt))
+	var budgets [][]string
+	for _, h := range r.Held[contracts.HeldLineages] {
+		if h.State == contracts.BudgetMetered {
+			budgets = append(budgets, []string{h.ID, h.Summary})
+		}
+	}
 	for _, kind := range holdKinds {
-		fmt.Fprintf(a.out, "  %-11s %d\n", kind, len(r.Held[contracts.HoldKind(kind)]))
+		var including string
+		if kind == string(contracts.HeldLineages) && len(budgets) > 0 {
+			including = ", including " + pluralize(len(budgets), "budget", "budgets")
+		}
+		fmt.Fprintf(a.out, "  %-11s %d%s\n", kind, len(r.Held[contracts.HoldKind(kind)]), including)
+	}
+	if len(budgets) > 0 {
+		fmt.Fprint(a.out, "\nLower the total of each of these budgets by what it spent after the backup, before you confirm it:\n\n")
+		if err := printTable(a.out, "ID BUDGET", budgets); err != nil {
+			return err
+		}
 	}
 	if drafts := r.Held[contracts.HeldDrafts]; len(drafts) > 0 {
 		fmt.Fprint(a.out, "\nThese drafts may already have been sent. Look for each at its provider before you confirm it:\n\n")

@@ -23,6 +23,15 @@ func brief(amount contracts.Decimal) string {
 	return string(amount)
 }
 
+// briefRemaining returns what is left of a period's total. It rounds what was used up, so that it never
+// shows more than is left.
+func briefRemaining(s *contracts.Spend) contracts.Decimal {
+	total, _ := exact.Parse(s.Total) // The server calculated these amounts.
+	remaining, _ := exact.Parse(s.Remaining)
+	used, _ := exact.Parse(total.Excess(remaining).Brief())
+	return total.Excess(used).Decimal()
+}
+
 // describeSpend adds a period's spending and its breakdowns to the view.
 func describeSpend(view *detailView, s *contracts.Spend) {
 	money := func(amount contracts.Decimal) string { return brief(amount) + " " + s.Currency }
@@ -38,7 +47,7 @@ func describeSpend(view *detailView, s *contracts.Spend) {
 		view.field("Above deposit", money(s.AboveDeposit)+" of what was spent")
 	}
 	if s.Total != "" {
-		view.field("Remaining", fmt.Sprintf("%s of %s %s", brief(s.Remaining), s.Total, s.Currency))
+		view.field("Remaining", fmt.Sprintf("%s of %s %s", briefRemaining(s), s.Total, s.Currency))
 	}
 	if s.Refused {
 		view.field("Refused", "a person refused to raise the total for this period")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ func (a *app) catalogueSetCommand() *cobra.Command {
 		Use:   "set NAME FILE",
 		Short: "Create or replace a catalogue from a YAML or JSON file",
 		Long: `Create a catalogue, or replace the one with this name. A catalogue lists the prices of
-the models and tools that plans may use, which are called candidates.
+the models and tools that plans and metered calls may use, which are called candidates.
 
 FILE is a YAML or JSON file, or - for standard input. For example:
 
@@ -43,7 +44,12 @@ FILE is a YAML or JSON file, or - for standard input. For example:
     - id: small
       prices:
         input_token:  {amount: 3, per: 1_000_000}
-        output_token: {amount: 15, per: 1_000_000}`,
+        output_token: {amount: 15, per: 1_000_000}
+      max_output_tokens: 64_000
+      tiers:
+        - above_input_tokens: 200_000
+          prices: {input_token: {amount: 6, per: 1_000_000}}
+      multipliers: {fast: 2}`,
 		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
 	}
@@ -115,19 +121,24 @@ func findCandidates(catalogue *contracts.Catalogue, ids []string) (picked []cont
 }
 
 func priceRows(candidates []contracts.Candidate) (rows [][]string) {
-	const tokenUnits = 3
 	for _, c := range candidates {
-		var row, other []string
-		for i, price := range pricesByUnit(c.Prices) {
-			if i < tokenUnits {
-				row = append(row, formatPrice(price))
-			} else if price.Amount != "" {
-				other = append(other, units[i]+"="+formatPrice(price))
-			}
-		}
-		rows = append(rows, append(row, strings.Join(other, ","), formatNonZero(c.ContextTokens), c.ID))
+		rows = append(rows, append(priceCells(c.Prices), formatNonZero(c.ContextTokens), c.ID))
 	}
 	return rows
+}
+
+// priceCells returns the cells for the columns INPUT, OUTPUT, CACHED and OTHER.
+func priceCells(prices contracts.Prices) (cells []string) {
+	const ownColumns = 3
+	var other []string
+	for i, price := range pricesByUnit(prices) {
+		if i < ownColumns {
+			cells = append(cells, formatPrice(price))
+		} else if price.Amount != "" {
+			other = append(other, units[i]+"="+formatPrice(price))
+		}
+	}
+	return append(cells, strings.Join(other, ","))
 }
 
 func describeCandidate(view *detailView, c contracts.Candidate, currency string) {
@@ -137,6 +148,9 @@ func describeCandidate(view *detailView, c contracts.Candidate, currency string)
 		if price.Amount != "" {
 			view.field("Price", fmt.Sprintf("%s %s for %d %s", price.Amount, currency, cmp.Or(price.Per, 1), units[i]))
 		}
+	}
+	for _, mode := range slices.Sorted(maps.Keys(c.Multipliers)) {
+		view.field("Multiplier", fmt.Sprintf("%s in the mode %s", c.Multipliers[mode], mode))
 	}
 	if c.Available != nil && !*c.Available {
 		view.field("Available", "no")
@@ -148,6 +162,7 @@ func describeCandidate(view *detailView, c contracts.Candidate, currency string)
 	view.field("Privacy", c.Privacy)
 	view.field("Effort", c.Effort)
 	view.field("Context", formatNonZero(c.ContextTokens))
+	view.field("Max output", formatNonZero(c.MaxOutputTokens))
 	if c.RetentionDays != nil {
 		view.field("Retention", strconv.Itoa(*c.RetentionDays)+" days")
 	}
@@ -155,4 +170,9 @@ func describeCandidate(view *detailView, c contracts.Candidate, currency string)
 	if c.Local {
 		view.field("Local", "yes")
 	}
+	var tiers [][]string
+	for _, tier := range c.Tiers {
+		tiers = append(tiers, append([]string{strconv.FormatInt(tier.AboveInputTokens, 10), tier.Mode}, priceCells(tier.Prices)...))
+	}
+	view.table("Tiers, by the input tokens of a call, in "+currency, "ABOVE MODE INPUT OUTPUT CACHED OTHER", tiers)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/document"
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/pkg/client"
 )
@@ -27,6 +28,7 @@ person has read. There is no flag for deciding a request without reading it.`
 type decision struct {
 	contracts.DecideInput
 	draftEdit
+	topUp contracts.TopUpContent // topUp has only the amount of --top-up.
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -37,8 +39,11 @@ func (a *app) approveCommand() *cobra.Command {
 	var text, subject string
 	textFlags(cmd, &text, a.in, "edit a draft: approve this message instead")
 	cmd.Flags().StringVar(&subject, "subject", "", "edit a draft: approve this `subject` instead")
-	cmd.MarkFlagsMutuallyExclusive("edit", "text", "file")
-	cmd.MarkFlagsMutuallyExclusive("edit", "subject")
+	cmd.Flags().Func("top-up", "edit a request for a top-up: allow this `amount` instead", func(amount string) error {
+		return document.Set(&in.topUp, "top_up", amount)
+	})
+	cmd.MarkFlagsMutuallyExclusive("edit", "top-up", "text", "file")
+	cmd.MarkFlagsMutuallyExclusive("edit", "top-up", "subject")
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if cmd.Flags().Changed("text") || cmd.Flags().Changed("file") {
 			in.text = &text
@@ -93,11 +98,13 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 		return err
 	}
 	in.ID = r.ID
-	if in.EditedContent == nil {
+	if amount := in.topUp.TopUp; amount != "" {
+		in.EditedContent, err = withTopUp(r, amount)
+	} else if in.EditedContent == nil {
 		in.EditedContent, err = in.apply(r)
-		if err != nil {
-			return err
-		}
+	}
+	if err != nil {
+		return err
 	}
 	if in.Digest == "" {
 		in.Digest, err = a.confirm(ctx, c, r, in.DecideInput)
@@ -152,6 +159,8 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 		view.text.WriteString("\nYour edit, which is sent instead:\n")
 		view.field("Subject", edit.Subject)
 		view.block("Text", edit.Text)
+	} else if amount := editedTopUp(r, in.EditedContent); amount != "" {
+		view.field("Your edit", "allow "+amount+" more instead")
 	} else {
 		view.jsonBlock("Your edit, which replaces the content", in.EditedContent)
 	}

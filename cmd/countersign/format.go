@@ -9,13 +9,17 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// units lists the names of the billing units. The units that count tokens come first.
-var units = [...]string{"input_token", "output_token", "cached_input_token", "request", "second", "minute", "tool_call"}
+// units lists the names of the billing units. The first three have columns of their own in a catalogue's table.
+var units = [...]string{
+	"input_token", "output_token", "cached_input_token", "cache_write_token", "cache_write_1h_token", "request", "second", "minute", "tool_call",
+}
 
 // quantities returns the quantities that are set in u, each as UNIT=QUANTITY, which is the form
 // that --usage accepts.
 func quantities(u contracts.Usage) (all []string) {
-	values := [len(units)]contracts.Decimal{u.InputToken, u.OutputToken, u.CachedInputToken, u.Request, u.Second, u.Minute, u.ToolCall}
+	values := [len(units)]contracts.Decimal{
+		u.InputToken, u.OutputToken, u.CachedInputToken, u.CacheWriteToken, u.CacheWrite1hToken, u.Request, u.Second, u.Minute, u.ToolCall,
+	}
 	for i, quantity := range values {
 		if quantity != "" {
 			all = append(all, units[i]+"="+string(quantity))
@@ -28,7 +32,9 @@ func formatUsage(u contracts.Usage) string { return strings.Join(quantities(u), 
 
 // pricesByUnit returns the prices in the same order as the units array.
 func pricesByUnit(p contracts.Prices) [len(units)]contracts.Price {
-	return [...]contracts.Price{p.InputToken, p.OutputToken, p.CachedInputToken, p.Request, p.Second, p.Minute, p.ToolCall}
+	return [...]contracts.Price{
+		p.InputToken, p.OutputToken, p.CachedInputToken, p.CacheWriteToken, p.CacheWrite1hToken, p.Request, p.Second, p.Minute, p.ToolCall,
+	}
 }
 
 // formatPrice formats a price as in "3/1M". It returns "" if the price is not set.

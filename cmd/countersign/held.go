@@ -49,7 +49,7 @@ func (a *app) heldListCommand() *cobra.Command {
 		Use:   "list [KIND...]",
 		Short: "List the records that are on hold",
 		Long: "List the records that a restore has put on hold. To list only some, name their kinds:\n" +
-			strings.Join(holdKinds, ", ") + ".",
+			strings.Join(holdKinds, ", ") + ".\n\nThe kind lineages also includes budgets, which have the state metered.",
 		ValidArgs: holdKinds,
 		Args:      cobra.OnlyValidArgs,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, kinds []string) error {
@@ -77,8 +77,12 @@ func (a *app) heldConfirmCommand() *cobra.Command {
 KIND is principals, requests, drafts or lineages. An approved draft is sent as soon as
 you confirm it.
 
+The kind lineages also includes budgets, under the ids that 'held list' and 'budget show'
+print. A budget's accounts lack what was spent after the backup, so lower its total by
+that much before you confirm it.
+
 If a record must not continue, do not confirm it. End it with 'principal revoke',
-'cancel', 'draft revoke' or 'plan cancel' instead.`,
+'cancel', 'draft revoke' or 'plan cancel' instead. A budget can stay on hold.`,
 		Example:   "  countersign held confirm --as admin principals agent host\n  countersign held confirm --as admin requests --all",
 		ValidArgs: holdKinds,
 		Args: func(_ *cobra.Command, args []string) error {

@@ -28,6 +28,7 @@ const (
 	exitExpired   = 4
 	exitCancelled = 5 // A request was cancelled, or a draft was closed without being sent.
 	exitUnknown   = 6 // It is unknown whether a message was sent or a plan's node ran.
+	exitNoRoom    = 7 // A plan's node does not fit under its budget's total yet.
 )
 
 // gateAnnotation marks a command whose exit status 0 tells a script to go ahead. Such a command

@@ -37,8 +37,9 @@ func (a *app) planDispatchCommand() *cobra.Command {
 		Long: `Reserve the cost of a plan's next node against the task's budget. The reservation is
 permanent. The command spends the permit that --permit names, or else gets a new one.
 
-Run the node only if the exit status is 0. This help exits with 2, so that a script
-cannot mistake it for a dispatch.`,
+Run the node only if the exit status is 0. If the node does not fit under the budget's
+total, the status is 7 while it can be worth dispatching again, and 3 once a person has
+refused a top-up. This help exits with 2, so that a script cannot mistake it for a dispatch.`,
 		Example:           "  countersign plan dispatch --as host $id && ./call-model",
 		Annotations:       map[string]string{gateAnnotation: "yes"},
 		ValidArgsFunction: a.completeLineages(contracts.LineageActive),
@@ -71,6 +72,8 @@ func (a *app) dispatch(ctx context.Context, c *client.Client, in contracts.Dispa
 	case errors.Is(err, client.ErrUnavailable) || errors.Is(err, context.Canceled):
 		a.logf("It may have been dispatched. To find out, repeat it with --permit %s --key %q", in.Permit, in.Key)
 		return err
+	case errors.Is(err, client.ErrOverBudget):
+		return a.reportOverBudget(err)
 	case err != nil:
 		return err
 	case d.Replayed:
@@ -78,6 +81,20 @@ func (a *app) dispatch(ctx context.Context, c *client.Client, in contracts.Dispa
 	default:
 		return a.printResult(d, "Run node %s. It reserved %s, which makes %s for the task.", d.Node, d.Reserved, d.Committed)
 	}
+}
+
+// reportOverBudget prints the refusal of a dispatch that would pass its budget's total, and returns
+// the exit status.
+func (a *app) reportOverBudget(err error) error {
+	a.printError(err)
+	switch problem, _ := errors.AsType[*contracts.Problem](err); {
+	case problem == nil || problem.RecordID == "":
+	case problem.State != string(contracts.StatePending):
+		return exitStatus(exitRejected)
+	case !a.json:
+		a.logf("To decide: countersign approve%s --as OPERATOR %s", a.dataFlag(), problem.RecordID)
+	}
+	return exitStatus(exitNoRoom)
 }
 
 var knownOutcomes = []string{"success", "execution_failed", "validation_failed", "candidate_unavailable"}

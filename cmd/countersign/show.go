@@ -129,6 +129,8 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	}
 	if content, ok := asGate(r); ok {
 		describeGate(view, content)
+	} else if topUp, ok := asTopUp(r.Origin, r.Content); ok {
+		describeTopUp(view, topUp)
 	} else {
 		view.jsonBlock("Content", r.Content)
 	}

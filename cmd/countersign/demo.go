@@ -16,18 +16,23 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	cfg := embedded.Config{YAML: demo.YAML}
+	var cfg embedded.Config
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Try Countersign in your browser, with a scripted agent",
 		Long: `Run a real server in a temporary folder, with a scripted agent that asks for approvals,
 and print a link to the inbox, where you decide them. One of them is a refund, which a
 separate payments service refuses until the agent brings the proof of your approval.
+Another comes from a coding agent whose model calls have reached their cap.
 
-No model is called, no mail is sent and no money moves. Ctrl-C stops the server and
+No real model is called, no mail is sent and no money moves. Ctrl-C stops the server and
 removes the folder.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			cfg.YAML, err = demo.Configure(cmd.Context())
+			if err != nil {
+				return err
+			}
 			cfg.DataDir, err = os.MkdirTemp("", "countersign-demo-")
 			if err != nil {
 				return err
@@ -70,9 +75,9 @@ func (a *app) demo(ctx context.Context, system *embedded.System, dir string) err
 
   %s
 
-A refund, a deploy, a customer reply, a request about to expire and a budget top-up wait
-for you, and an unknown delivery needs attention. Start with the refund, and try editing
-its amount. The agent says here what it does next.
+A refund, a deploy, a customer reply, a request about to expire, a plan over its budget
+and a coding agent at its cap wait for you, and an unknown delivery needs attention. Start
+with the refund, and try editing its amount. The agent says here what it does next.
 
 The link works once. For another: countersign login-link%s --as admin
 Ctrl-C stops the demo, and removes its data.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -11,14 +12,20 @@ import (
 	"github.com/countersign/countersign/deploy/e2e/rig"
 )
 
-func TestTheDemosPaymentsServicePaysOnlyWhatWasApproved(t *testing.T) {
-	t.Parallel()
-	demo := start(t, rig.Command(t, rig.Binary, "demo", "--json"))
+// startDemo starts the demo, and returns a function that runs a command as its admin.
+func startDemo(t *testing.T) (demo process, admin func(args ...string) result) {
+	t.Helper()
+	demo = start(t, rig.Command(t, rig.Binary, "demo", "--json"))
 	var printed struct{ Data string }
 	rig.Eventually(t, "the demo prints its folder", func() bool { return json.Unmarshal([]byte(demo.Stdout.String()), &printed) == nil })
-	admin := func(args ...string) result {
+	return demo, func(args ...string) result {
 		return run(t, rig.Command(t, rig.Binary, append(args, "--data", printed.Data, "--as", "admin")...))
 	}
+}
+
+func TestTheDemosPaymentsServicePaysOnlyWhatWasApproved(t *testing.T) {
+	t.Parallel()
+	demo, admin := startDemo(t)
 	demo.Await("403 Forbidden: a refund needs a proof")
 
 	requests := decode[contracts.Page[contracts.Request]](t, admin("list", "--json").exits(0).Stdout).Items
@@ -31,4 +38,21 @@ func TestTheDemosPaymentsServicePaysOnlyWhatWasApproved(t *testing.T) {
 	demo.Signal(syscall.SIGINT)
 	log := demo.wait().exits(0).Stderr
 	same(t, "payments", regexp.MustCompile(`200 OK: .*`).FindAllString(log, -1), "200 OK: paid "+refundOf(300))
+}
+
+func TestTheDemosCodingAgentStopsAtItsCapUntilAPersonDecides(t *testing.T) {
+	t.Parallel()
+	for verb, outcome := range map[string][2]string{"approve": {"has finished its 8 model calls", "6.16"}, "reject": {"stops after 6 of its 8", "4.62"}} {
+		demo, admin := startDemo(t)
+		demo.Await("4.62 of 5 USD spent")
+		requests := decode[contracts.Page[contracts.Request]](t, admin("list", "--json").exits(0).Stdout).Items
+		topUp := requests[slices.IndexFunc(requests, func(r contracts.Request) bool { return r.Origin == contracts.TopUpOrigin })]
+		admin(verb, topUp.ID, "--digest", topUp.Digest).exits(0)
+		demo.Await(outcome[0])
+		rig.Eventually(t, "the calls are counted", func() bool {
+			return strings.Contains(admin("budget", "show", "team").Stdout, "Spent         "+outcome[1]+" USD")
+		})
+		demo.Signal(syscall.SIGINT)
+		demo.wait().exits(0)
+	}
 }

@@ -1,5 +1,5 @@
 // Package demo is a scripted agent that fills a new inbox with one example of each kind of item. It
-// uses only the public client, against a real system. It calls no model, sends no mail and moves no
+// uses only the public client, against a real system. It calls no real model, sends no mail and moves no
 // money.
 package demo
 
@@ -8,7 +8,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,9 +20,28 @@ import (
 	"github.com/countersign/countersign/pkg/embedded"
 )
 
-// YAML is the server configuration that the script needs. The script itself acts as the sender for
-// the platform that it defines.
-const YAML = "platforms: {demo-mail: {type: external}}"
+// Configure starts a stand-in for a provider of models, which runs until ctx ends, and returns the
+// server configuration that the script needs. The script itself acts as the sender for the platform
+// that the configuration defines.
+func Configure(ctx context.Context) (yaml string, _ error) {
+	url, err := serve(ctx, standInProvider())
+	if err != nil {
+		return "", fmt.Errorf("start the stand-in provider: %w", err)
+	}
+	return fmt.Sprintf("platforms: {demo-mail: {type: external}}\nproviders: {anthropic: {api: anthropic, url: %q}}", url), nil
+}
+
+// serve runs handler on a loopback port until ctx ends, and returns its URL.
+func serve(ctx context.Context, handler http.Handler) (string, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { _ = server.Close() }) // The demo is ending, so a failure changes nothing.
+	go func() { _ = server.Serve(listener) }()            // If serving fails, the script's next call reports it.
+	return "http://" + listener.Addr().String(), nil
+}
 
 // Script is a running demo agent.
 type Script struct {
@@ -46,8 +68,11 @@ func Start(ctx context.Context, system *embedded.System, logf func(format string
 			return nil, err
 		}
 	}
+	if err := s.setPrices(); err != nil {
+		return nil, err
+	}
 	s.group.Go(func() error { return s.host.Deliver(s.ctx, client.Sender{Platform: "demo-mail", Send: s.send}) })
-	for _, scenario := range []func(ready func()) error{s.refund, s.deploy, s.reply, s.expiring, s.topUp, s.unknownDelivery} {
+	for _, scenario := range []func(ready func()) error{s.refund, s.deploy, s.reply, s.expiring, s.topUp, s.metered, s.unknownDelivery} {
 		s.ready.Add(1)
 		ready := sync.OnceFunc(s.ready.Done)
 		s.group.Go(func() error {

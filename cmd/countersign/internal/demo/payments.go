@@ -1,13 +1,9 @@
 package demo
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/pkg/client"
@@ -37,19 +33,11 @@ func (p payments) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // servePayments runs the payments service on a loopback port until the script ends, and returns its URL.
 func (s *Script) servePayments(countersign *client.Client) (string, error) {
-	listener, err := new(net.ListenConfig).Listen(s.ctx, "tcp", "127.0.0.1:0")
+	routes := http.NewServeMux()
+	routes.Handle("POST /refunds", payments{countersign})
+	url, err := serve(s.ctx, routes)
 	if err != nil {
 		return "", fmt.Errorf("start the payments service: %w", err)
 	}
-	routes := http.NewServeMux()
-	routes.Handle("POST /refunds", payments{countersign})
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
-	context.AfterFunc(s.ctx, func() { _ = server.Close() }) // The demo is ending, so a failure changes nothing.
-	s.group.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
-	})
-	return "http://" + listener.Addr().String() + "/refunds", nil
+	return url + "/refunds", nil
 }

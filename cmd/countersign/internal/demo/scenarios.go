@@ -111,7 +111,7 @@ func (s *Script) unknownDelivery(func()) error {
 	return err
 }
 
-func (s *Script) setBudget() error {
+func (s *Script) setPrices() error {
 	perMillion := func(id string, input, output contracts.Decimal) contracts.Candidate {
 		return contracts.Candidate{ID: id, Prices: contracts.Prices{
 			InputToken: contracts.Price{Amount: input, Per: 1_000_000}, OutputToken: contracts.Price{Amount: output, Per: 1_000_000},
@@ -120,16 +120,14 @@ func (s *Script) setBudget() error {
 	_, err := s.admin.PutCatalogue(s.ctx, contracts.PutCatalogueInput{Name: "models", Currency: "USD", Candidates: []contracts.Candidate{
 		perMillion("small-model", "1", "5"), perMillion("medium-model", "3", "15"), perMillion("large-model", "5", "25"),
 	}})
-	if err == nil {
-		_, err = s.admin.PutBudget(s.ctx, contracts.PutBudgetInput{Name: "research", Currency: "USD", Amount: "10", Catalogue: "models"})
-	}
 	return err
 }
 
 // topUp runs a task whose first plan fails, and whose second plan needs approval because it could
 // exceed the budget.
 func (s *Script) topUp(ready func()) error {
-	if err := s.setBudget(); err != nil {
+	_, err := s.admin.PutBudget(s.ctx, contracts.PutBudgetInput{Name: "research", Currency: "USD", Amount: "10", Catalogue: "models"})
+	if err != nil {
 		return err
 	}
 	l, err := s.host.RunStep(s.ctx, client.Task{Budget: "research", Fingerprint: "market-report"}, client.Step{

@@ -70,7 +70,7 @@ BENCH = GOWORK=off go -C deploy/bench
 test-bench: ## Try the benchmark's workloads at a small size; needs Linux
 	$(BENCH) test -count=1 .
 
-bench: build ## Measure; needs Linux, and temporal, initdb and postgres on PATH; pass flags as ARGS="-only countersign/cycle"
+bench: build ## Measure; needs Linux, and temporal, initdb, postgres and litellm on PATH; pass flags as ARGS="-only countersign/cycle"
 	$(BENCH) build -o "$(CURDIR)/bin/" .
 	exec bin/bench -countersign "$(CURDIR)/bin/countersign" -nats-server "$$(go -C deploy/e2e tool -n nats-server)" $(ARGS)
 

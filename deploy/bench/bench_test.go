@@ -7,18 +7,23 @@ import (
 	"testing"
 )
 
+func TestMain(m *testing.M) {
+	serveIfStandIn()
+	m.Run()
+}
+
 // The workloads check each answer, so this also shows that they still fit the product.
 func TestEachOfCountersignsTrialsGivesTheFigureThatItsCellShows(t *testing.T) {
 	*countersignPath = filepath.Join(t.TempDir(), "countersign")
 	if out, err := exec.Command("go", "-C", "../..", "build", "-o", *countersignPath, "./cmd/countersign").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	settle = 0
+	settle, withLiteLLM = 0, false
 	got := map[string]figures{}
 	for _, table := range report(1) {
 		for _, row := range table.rows {
 			for _, c := range row.cells {
-				if c.peer != "countersign" {
+				if c.peer != "countersign" || strings.HasPrefix(c.figure, "litellm_") {
 					continue
 				}
 				if got[c.workload] == nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -25,6 +26,8 @@ type countersign struct {
 	data string
 	url  string
 
+	http, providers string // They are set for the workloads that call models.
+
 	server      server // It is unset for a cluster.
 	agent, boss *client.Client
 	expiries    sync.Map // request id -> chan struct{}
@@ -45,9 +48,10 @@ func (c *countersign) start(ctx context.Context) {
 func (c *countersign) serve(args ...string) server {
 	config := filepath.Join(c.host.dir, "countersign.yaml")
 	secret := base64.StdEncoding.EncodeToString(make([]byte, 32))
-	check(os.WriteFile(config, fmt.Appendf(nil, "platforms: {hook: {type: webhook, url: %q, secret: %q}}", c.sink.url, secret), 0o600))
+	settings := fmt.Appendf(nil, "platforms: {hook: {type: webhook, url: %q, secret: %q}}\n%s", c.sink.url, secret, c.providers)
+	check(os.WriteFile(config, settings, 0o600))
 	cmd := c.host.command(*countersignPath, append([]string{
-		"serve", "--data", c.data, "--config", config, "--http", "127.0.0.1:0", "--log-level", "error",
+		"serve", "--data", c.data, "--config", config, "--http", cmp.Or(c.http, "127.0.0.1:0"), "--log-level", "error",
 		"--max-pending-approvals", strconv.Itoa(maxWaiting), "--rate-limit", "0", "--storage-limit", "0",
 	}, args...)...)
 	greeting := must(os.CreateTemp(c.host.dir, "serve-"))

@@ -1,5 +1,6 @@
-// Bench measures Countersign beside Temporal, DBOS and a bare PostgreSQL table, and prints the
-// tables of docs/performance.md. It runs on Linux. `make bench` builds the servers and runs it.
+// Bench measures Countersign beside Temporal, DBOS, a bare PostgreSQL table, LiteLLM's proxy and a
+// bare reverse proxy, and prints the tables of docs/performance.md. It runs on Linux. `make bench`
+// builds the servers and runs it.
 //
 // Each measurement runs in its own process, which starts its server on loopback in a new folder
 // under TMPDIR and prints one line of JSON. Pass -peer and -workload to run a single measurement.
@@ -40,6 +41,7 @@ var (
 const trialLimit = 30 * time.Minute
 
 func main() {
+	serveIfStandIn()
 	runtime.LockOSThread() // A server is killed when the thread that started it ends.
 	var t trial
 	flag.StringVar(&t.peer, "peer", "", fmt.Sprint("make one trial, on one of ", slices.Sorted(maps.Keys(peers))))

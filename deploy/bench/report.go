@@ -38,6 +38,14 @@ func report(seconds int) []table {
 		}
 		return r
 	}
+	delay, load := trial{us, "model-delay", 1, seconds, 100}, trial{us, "model-rate", 64, seconds, 0}
+	gateways := func(label, figure string, t trial) row {
+		r := row{label: label}
+		for _, name := range []string{"direct", "proxy", "litellm", us} {
+			r.cells = append(r.cells, cell{t, name + "_" + figure})
+		}
+		return r
+	}
 	return []table{{
 		columns: []string{"Temporal", "DBOS", "Bare table", "Countersign"}, ratios: true,
 		rows: []row{
@@ -86,6 +94,24 @@ func report(seconds int) []table {
 			kinds("Rate a second, 1 client", "rate", 1, 100),
 			kinds("Relative to plain cycles, 1 client", "share", 1, 100),
 			kinds("The server's processor time for each, 1 client, µs", "us", 1, 100),
+		},
+	}, {
+		columns: []string{"The provider directly", "Bare proxy", "LiteLLM", "Countersign"},
+		rows: []row{
+			gateways("Time to the first byte, 1 client: median, ms", "p50", delay),
+			gateways("Added time: median, ms", "added50", delay),
+			gateways("Added time: p99, ms", "added99", delay),
+			gateways("Added median, in `open`s", "opens50", delay),
+			gateways("Calls a second, 64 clients", "rate", load),
+			gateways("Countersign's rate divided by this one", "share", load),
+		},
+	}, {
+		columns: []string{"Countersign"},
+		rows: []row{
+			alone("One `open`, in the same run: median, ms", "open_p50", delay),
+			alone("One `open`, in the same run: p99, ms", "open_p99", delay),
+			alone("Memory with 1,000 open streams, begun 64 at a time, MiB", "mib", trial{us, "model-streams", 64, seconds, 1000}),
+			alone("Memory with 1,000 open streams, begun all at once, MiB", "mib", trial{us, "model-streams", 1000, seconds, 1000}),
 		},
 	}}
 }

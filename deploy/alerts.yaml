@@ -54,6 +54,24 @@ groups:
         annotations:
           summary: A request has waited over four hours for a person.
 
+      - alert: CountersignBudgetNearlyUsed
+        # Deposits in flight are left out, because most of each comes back.
+        expr: >-
+          max by (budget) (countersign_budget_spent + countersign_budget_unknown)
+          > 0.9 * max by (budget) (countersign_budget_total)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The budget {{ $labels.budget }} has used over 90% of its total."
+
+      - alert: CountersignBudgetUnknownCalls
+        # Each interrupted call is unknown, so a few of them are normal.
+        expr: max by (budget) (countersign_budget_unknown) > 0.1 * max by (budget) (countersign_budget_total)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Calls of unknown cost take up over 10% of the total of the budget {{ $labels.budget }}. Reconcile them."
+
       - alert: CountersignRelayLags
         # The alert stays quiet while the relay of at least one replica keeps up.
         expr: min by (service) (countersign_relay_lag_seconds) > 30

@@ -9,6 +9,14 @@ tests:
       - {series: countersign_deliveries_unknown, values: 0x40}
       - {series: countersign_deliveries_unsent, values: 0 2x9 0 2x9 0 2x9 0 2x6}
       - {series: countersign_oldest_waiting_seconds, values: 0+60x40}
+      - {series: 'countersign_budget_spent{budget="team",instance="a"}', values: 160x40}
+      - {series: 'countersign_budget_unknown{budget="team",instance="a"}', values: 15x40}
+      - {series: 'countersign_budget_total{budget="team",instance="a"}', values: 200x40}
+      - {series: 'countersign_budget_spent{budget="team",instance="b"}', values: 160x40}
+      - {series: 'countersign_budget_unknown{budget="team",instance="b"}', values: 15x40}
+      - {series: 'countersign_budget_total{budget="team",instance="b"}', values: 200x40}
+      - {series: 'countersign_budget_spent{budget="no-total",instance="a"}', values: 900x40}
+      - {series: 'countersign_budget_unknown{budget="no-total",instance="a"}', values: 300x40}
       - {series: 'countersign_relay_lag_seconds{service="approval",instance="a"}', values: 0x40}
       - {series: 'countersign_relay_lag_seconds{service="approval",instance="b"}', values: 0+60x40}
       - {series: 'countersign_timer_overdue_seconds{service="notifier"}', values: 90x40}
@@ -30,6 +38,9 @@ tests:
       - {series: countersign_deliveries_unknown, values: 1x20}
       - {series: countersign_deliveries_unsent, values: 3x20}
       - {series: countersign_oldest_waiting_seconds, values: 14000+60x20}
+      - {series: 'countersign_budget_spent{budget="team",instance="a"}', values: 160x20}
+      - {series: 'countersign_budget_unknown{budget="team",instance="a"}', values: 25x20}
+      - {series: 'countersign_budget_total{budget="team",instance="a"}', values: 200x20}
       - {series: 'countersign_relay_lag_seconds{service="approval"}', values: 0+60x20}
       - {series: 'countersign_timer_overdue_seconds{service="approval"}', values: 0+60x20}
       - {series: 'countersign_expiry_lateness_seconds_bucket{le="2.5"}', values: 0x20}
@@ -49,6 +60,8 @@ tests:
           - {value: 1, labels: '{alertname="CountersignUnknownDelivery"}'}
           - {value: 1, labels: '{alertname="CountersignMessagesNotLeaving"}'}
           - {value: 1, labels: '{alertname="CountersignRequestWaitsLong"}'}
+          - {value: 1, labels: '{alertname="CountersignBudgetNearlyUsed"}'}
+          - {value: 1, labels: '{alertname="CountersignBudgetUnknownCalls"}'}
           - {value: 1, labels: '{alertname="CountersignRelayLags",service="approval"}'}
           - {value: 1, labels: '{alertname="CountersignTimersStuck",service="approval"}'}
           - {value: 1, labels: '{alertname="CountersignExpiriesLate"}'}

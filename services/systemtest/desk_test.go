@@ -277,7 +277,7 @@ func (w *desk) claim(id string) contracts.TokenInput {
 }
 
 // pause withholds a service's work messages until resume is called.
-func (w *desk) pause(consumer string) (resume func()) {
+func (w *world) pause(consumer string) (resume func()) {
 	w.Helper()
 	js := w.private()
 	got(js.PauseConsumer(w.ctx, topology.Outbox, consumer, time.Now().Add(time.Hour)))(w)
@@ -327,7 +327,7 @@ func (w *desk) awaitLog(n int, words string) {
 	})
 }
 
-func (w *desk) lacks(text string, parts ...string) {
+func (w *world) lacks(text string, parts ...string) {
 	w.Helper()
 	for _, part := range parts {
 		if strings.Contains(text, part) {

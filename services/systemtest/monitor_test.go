@@ -16,6 +16,7 @@ import (
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/clock"
 	"github.com/countersign/countersign/internal/standin"
+	"github.com/countersign/countersign/internal/standin/provider"
 	"github.com/countersign/countersign/pkg/client"
 	"github.com/countersign/countersign/services"
 	"github.com/countersign/countersign/services/internal/topology"
@@ -93,6 +94,32 @@ func TestMetricsFollowTheWorkAndHoldNobodysText(t *testing.T) {
 	all := w.fetch(w.system.MetricsURL + "/metrics")
 	w.lacks(all, "private", "reviewer", "customer", id)
 	w.call("admin", "GET /metrics", "").expect(404)
+}
+
+func TestMetricsShowABudgetWithoutItsTasksAndServeEveryDocumentedName(t *testing.T) {
+	w := newMetering(t, contracts.PutBudgetInput{Amount: "20", Total: monthly("50")})
+	monitored(&w.cfg)
+	w.restart(0)
+	got(w.admin.PutBudget(w.ctx, contracts.PutBudgetInput{Name: "unbounded", Currency: "EUR", Amount: "1"}))(w)
+	w.answer(provider.Reply{Output: 3})
+	w.status(w.call("secret-task", 2), http.StatusOK)
+	finish := w.stall(1)
+	finish <- false
+	w.call("secret-task", 4)
+	reply := w.callAside("secret-task", 5)
+	w.counts("3 5 4")
+
+	const team = `{budget="team",currency="USD"`
+	for prefix, labels := range map[string]string{"": team + "}", "principal_": team + `,principal="agent"}`, "model_": team + `,model="m"}`} {
+		for name, value := range map[string]string{"spent": "3", "in_flight": "5", "unknown": "4", "above_deposit": "1"} {
+			w.measures(w.system, "budget_"+prefix+name+labels+" "+value)
+		}
+	}
+	w.measures(w.system, "budget_total"+team+"} 50", `budget_spent{budget="unbounded",currency="EUR"} 0`)
+	all := w.fetch(w.system.MetricsURL + "/metrics")
+	w.lacks(all, "secret-task", `budget_total{budget="unbounded"`)
+	finish <- true
+	w.status(<-reply, http.StatusOK)
 
 	for _, file := range []string{"../../deploy/alerts.yaml", "../../docs/monitoring.md"} {
 		names := regexp.MustCompile(`countersign_[a-z_]+`).FindAllString(string(got(os.ReadFile(file))(w)), -1)

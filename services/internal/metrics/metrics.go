@@ -1,5 +1,5 @@
 // Package metrics exports the metrics of one process to Prometheus. Label values are services,
-// operations and error codes, so their number is fixed and a caller cannot choose one.
+// operations, error codes and names that an admin has set, so an agent cannot add to their number.
 package metrics
 
 import (

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -28,7 +29,10 @@ var (
 type statsCollector []*health.Probe
 
 func (statsCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{ready, indexLag, relayLag, overdue, waiting, oldest, unsent, unknown} {
+	for _, desc := range []*prometheus.Desc{ready, indexLag, relayLag, overdue, waiting, oldest, unsent, unknown, budgetTotal} {
+		out <- desc
+	}
+	for _, desc := range slices.Concat(byBudget[:], byPrincipal[:], byModel[:]) {
 		out <- desc
 	}
 }
@@ -74,5 +78,10 @@ func collect(service string, r health.Status, out chan<- prometheus.Metric) {
 		notLeft, inDoubt := stats.Deliveries()
 		gauge(unsent, float64(notLeft))
 		gauge(unknown, float64(inDoubt))
+	}
+	if stats.Budgets != nil {
+		for _, spend := range stats.Budgets() {
+			collectBudget(spend, gauge)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/exact"
 )
 
 // SettledByRule reports whether a rule allowed or denied a request, so that nobody was asked. The
@@ -23,3 +24,10 @@ func Lapsed(r contracts.Request, now time.Time) bool {
 // InOwnWords reports whether a principal that is bound to a rule set wrote r's title itself. A reader
 // could otherwise mistake that title for one that the server wrote.
 func InOwnWords(r contracts.Request) bool { return r.RuleSet != "" && r.Action == "" }
+
+// TooLittle reports whether a top-up is less than the next call needs in its worst case.
+func TooLittle(t contracts.TopUpContent) bool {
+	topUp, _ := exact.Parse(t.TopUp) // the server has checked both amounts
+	needed, _ := exact.Parse(t.Needed)
+	return topUp.Cmp(needed) < 0
+}

@@ -39,7 +39,7 @@ func (a announcer) load(ctx context.Context, news rules.News) (loadedNews, error
 	if s.OfAction && s.Kind == rules.Reminder {
 		s.Role = r.Role
 	}
-	if a.cards == nil && !s.OfDraft {
+	if a.cards == nil && !s.OfDraft && r.Origin != contracts.TopUpOrigin {
 		return s, nil
 	}
 	var errs [3]error

@@ -106,6 +106,9 @@ func progress(r *contracts.Request, whole, changed bool) (lines []string) {
 	if len(signers) > 0 && r.Quorum > 1 {
 		lines = append(lines, fmt.Sprintf("%d of %d have approved: %s.", len(signers), r.Quorum, strings.Join(signers, ", ")))
 	}
+	if t, ok := topUp(r); ok {
+		lines = append(lines, topUpNotes(t, r.State)...)
+	}
 	if r.EditedBy != "" {
 		lines = append(lines, "Edited by "+r.EditedBy+".")
 	}

@@ -55,6 +55,8 @@ func fieldsOf(r *contracts.Request) (fields []field, whole bool) {
 	bodies := []field{{"Content", string(r.Content)}, {"Continuation", string(r.Continuation)}, {"If it expires", string(r.OnExpired)}}
 	if d, ok := Draft(r); ok {
 		fields, bodies = append(fields, draftFields(d)...), bodies[1:]
+	} else if t, ok := topUp(r); ok {
+		fields, bodies = append(fields, topUpFields(t)...), bodies[1:]
 	}
 	for _, body := range bodies {
 		if body.text != "" {

@@ -58,6 +58,9 @@ func For(n rules.News, r *contracts.Request, inbox string) Notice {
 	if lead != "" {
 		out.Titled = out.Subject + ": " + quote(r.Title)
 		out.Text = fmt.Sprintf("%s\n%s\nRequest %s\n\nIts title, %s: %s", lead, terms(r), r.ID, titleAuthor(r), quote(r.Title))
+		if t, ok := topUp(r); ok {
+			out.Text += "\n\n" + topUpScope(t)
+		}
 		if r.Rule != nil {
 			rule := ruleField(r, defang)
 			out.Text += "\n\n" + rule.label + ": " + rule.text

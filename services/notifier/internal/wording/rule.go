@@ -13,6 +13,8 @@ func titleAuthor(r *contracts.Request) string {
 	switch {
 	case r.Action != "":
 		return "which the server wrote from the action's arguments"
+	case r.Origin == contracts.TopUpOrigin:
+		return "which the server wrote"
 	case requestview.InOwnWords(*r):
 		return "in the asker's own words, which no rule has checked"
 	default:

@@ -33,13 +33,17 @@ func TestPagesAreLegibleInLightAndDarkAndTheirControlsHaveNames(t *testing.T) {
 	r := o.ask(contracts.OpenInput{Priority: "P0", Editable: true, Content: json.RawMessage(`{"amount": 5, "to": "a\u202eb"}`)})
 	o.file("Acme", "Hello")
 	draft, l := o.file("Acme", "Hello again"), o.plan("report", "It is due today")
+	o.isAccessible("/", "/requests/"+r.ID, "/requests/"+r.ID+"/edit?digest="+r.Digest, "/obligations/"+draft.ID,
+		"/requests/"+l.Authority.ApprovalID, "/lineages/"+l.ID, "/attention", "/history", "/people")
+}
+
+// isAccessible checks the contrast and the controls' names on each page, in light and in dark mode.
+func (o *office) isAccessible(paths ...string) {
+	o.Helper()
 	for scheme, ground := range map[string]string{"light": "rgb(246, 246, 243)", "dark": "rgb(18, 21, 20)"} {
 		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-		rig.Got(chromedp.Call(o.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))(t)
-		for _, path := range []string{
-			"/", "/requests/" + r.ID, "/requests/" + r.ID + "/edit?digest=" + r.Digest, "/obligations/" + draft.ID,
-			"/requests/" + l.Authority.ApprovalID, "/lineages/" + l.ID, "/attention", "/history", "/people",
-		} {
+		rig.Got(chromedp.Call(o.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))(o)
+		for _, path := range paths {
 			o.open(path)
 			o.lacks(".page-problem")
 			o.same(o.eval("getComputedStyle(document.body).backgroundColor"), ground)

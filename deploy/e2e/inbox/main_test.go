@@ -162,11 +162,13 @@ type office struct {
 	admin, agent, host *client.Client
 }
 
-func newOffice(t *testing.T) *office {
+// newOffice starts an office. Any arguments are further lines of its configuration file.
+func newOffice(t *testing.T, more ...string) *office {
 	t.Parallel()
 	o := &office{hook: standin.NewWebhook(t, standin.WebhookOptions{})}
 	callback := strings.TrimPrefix(o.hook.Platform(), "type: webhook, ")
-	o.server = rig.Serve(t, rig.Config(t, "platforms: {hook: {%s}}\ncallbacks: {billing: {%s, callers: [agent]}}", o.hook.Platform(), callback))
+	const file = "platforms: {hook: {%s}}\ncallbacks: {billing: {%s, callers: [agent]}}\n%s"
+	o.server = rig.Serve(t, rig.Config(t, file, o.hook.Platform(), callback, strings.Join(more, "\n")))
 	o.admin, o.agent, o.host = o.as("admin"), o.as("agent"), o.as("host")
 	o.tab = newTab(t, o.server.HTTP)
 	o.signIn(strings.TrimSpace(rig.Run(t, o.server.As("admin", "login-link")).Stdout))

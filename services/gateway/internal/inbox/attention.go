@@ -2,8 +2,10 @@ package inbox
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // attentionView lists the problems that need a person.
@@ -12,6 +14,8 @@ type attentionView struct {
 	Obligations []contracts.Obligation
 	Lineages    []contracts.Lineage
 	Callbacks   []contracts.Callback
+	Unknown     []work.UnknownCalls
+	HeldBudgets []contracts.Hold
 
 	More   bool     // there are more than are shown
 	Silent []string // the services that did not answer
@@ -19,7 +23,7 @@ type attentionView struct {
 
 // Count returns the number of problems for the menu.
 func (a attentionView) Count() int {
-	return a.Requests.Matching + len(a.Obligations) + len(a.Lineages) + len(a.Callbacks)
+	return a.Requests.Matching + len(a.Obligations) + len(a.Lineages) + len(a.Callbacks) + len(a.Unknown) + len(a.HeldBudgets)
 }
 
 // attention gathers the problems. It counts all the requests among them, but reads only maxRequests.
@@ -33,13 +37,16 @@ func (v *visit) attention(maxRequests int) (a attentionView) {
 	a.Obligations = gather(v, &a, contracts.DeliveryList, contracts.ListObligationsInput{Attention: true})
 	a.Lineages = gather(v, &a, contracts.ReplannerList, contracts.ListLineagesInput{Unreconciled: true})
 	a.Callbacks = gather(v, &a, contracts.NotifierListCallbacks, contracts.ListCallbacksInput{Stuck: true})
+	a.Unknown = gather(v, &a, work.ListUnknown, struct{}{})
+	holds := gather(v, &a, contracts.ReplannerHeld, contracts.ListHeldInput{Limit: 500}) // it also lists lineages
+	a.HeldBudgets = slices.DeleteFunc(holds, func(h contracts.Hold) bool { return h.State != contracts.BudgetMetered })
 	return a
 }
 
 func gather[In, Item any](v *visit, a *attentionView, op contracts.Op[In, contracts.Page[Item]], in In) []Item {
 	page, err := call(v, op, in)
 	a.More = a.More || page.Next != ""
-	if err != nil {
+	if err != nil && !slices.Contains(a.Silent, op.Service) {
 		a.Silent = append(a.Silent, op.Service)
 	}
 	return page.Items

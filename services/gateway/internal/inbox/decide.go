@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/exact"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 	"github.com/countersign/countersign/services/internal/text"
 )
@@ -89,6 +90,8 @@ func (v *visit) edit() (e editView, err error) {
 	switch s := decode[string](e.Content); {
 	case e.Draft != nil:
 		e.Subject, e.Text, e.AsText = e.Draft.Subject, e.Draft.Text, true
+	case e.TopUp != nil:
+		e.Text = string(e.TopUp.TopUp)
 	case e.IsText() && !strings.ContainsAny(*s, "\r\x00"):
 		e.Text, e.AsText = *s, true
 	default:
@@ -122,6 +125,9 @@ func (v *visit) previewPage() error {
 	if e.Draft != nil {
 		e.Edited.Draft = decode[contracts.DraftContent](e.Edited.Content)
 	}
+	if e.TopUp != nil {
+		e.Edited.TopUp = decode[contracts.TopUpContent](e.Edited.Content)
+	}
 	e.Diff = change{Heading: "Your changes", Diff: markup.Diff(e.comparable(e.Content), e.comparable(e.Edited.Content))}
 	e.Encoded = base64.StdEncoding.EncodeToString(e.Edited.Content)
 	return v.render(http.StatusOK, "preview", "Check your edit", e)
@@ -139,6 +145,13 @@ func (e editView) content() (content []byte, mistake string) {
 		draft := *e.Draft
 		draft.Subject, draft.Text = text.Line(e.Subject), text.Body(e.Text)
 		content, err = json.Marshal(draft)
+	case e.TopUp != nil:
+		topUp := *e.TopUp
+		topUp.TopUp = contracts.Decimal(strings.TrimSpace(e.Text))
+		if amount, err := exact.Parse(topUp.TopUp); err != nil || amount.Sign() == 0 {
+			return nil, "Write an amount of more than 0, such as 12.50. To allow nothing, reject the request."
+		}
+		content, err = json.Marshal(topUp)
 	case e.AsText:
 		content, err = json.Marshal(e.Text)
 	default:

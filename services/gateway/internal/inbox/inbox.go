@@ -1,5 +1,5 @@
 // Package inbox serves the web pages on which people decide. It has no state and no rules. Each
-// page is built from API calls under the signed-in person's name, and each button makes one such
+// page is built from calls to the services under the signed-in person's name, and each button makes one such
 // call.
 //
 // GET and HEAD requests change nothing, so a mail scanner can neither decide nor use up a link.
@@ -79,6 +79,10 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"GET /lineages/{id}":              (*visit).lineagePage,
 		"POST /lineages/{id}/{action}":    (*visit).actOnLineage,
 		"POST /callbacks/{id}/{action}":   (*visit).actOnCallback,
+
+		"GET /budgets":        (*visit).budgetsPage,
+		"GET /budgets/{name}": (*visit).budgetPage,
+		"POST /budgets/{name}/calls/{id}/reconcile": (*visit).reconcileCall,
 
 		"GET /people":                  (*visit).peoplePage,
 		"POST /people":                 (*visit).addPerson,

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/topology"
 )
@@ -30,7 +32,11 @@ func (v *visit) live() error {
 	}
 	defer leave()
 	wake := make(chan struct{}, 1)
-	events, err := v.env.Conn.Subscribe(topology.LivePrefix+">", func(*nats.Msg) { service.Notify(wake) })
+	events, err := v.env.Conn.Subscribe(topology.LivePrefix+">", func(m *nats.Msg) {
+		if !endsACall(m.Subject) {
+			service.Notify(wake)
+		}
+	})
 	if err != nil {
 		return fmt.Errorf("listen for events: %w", err)
 	}
@@ -51,6 +57,15 @@ func (v *visit) live() error {
 		}
 	}
 	return nil
+}
+
+// endsACall reports whether a live subject is that of the event with which a metered call ends. A busy agent
+// causes a steady flow of those, so pages learn of them from the heartbeat instead.
+func endsACall(subject string) bool {
+	is := func(event contracts.EventType) bool {
+		return strings.HasPrefix(subject, topology.LivePrefix+event.Filter()+".")
+	}
+	return is(contracts.EventCallSettled) || is(contracts.EventCallUnknown)
 }
 
 // sendChanged sends one change event. It fails if the browser has disconnected, or its login has

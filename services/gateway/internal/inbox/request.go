@@ -12,10 +12,11 @@ import (
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // requestView is a request prepared for display. Everything that a decision covers comes from the
-// request itself. The obligation and the lineage only add context.
+// request itself. The obligation, the lineage and the grant only add context.
 type requestView struct {
 	contracts.Request
 	Me    contracts.Principal
@@ -25,6 +26,8 @@ type requestView struct {
 	Obligation *contracts.Obligation
 	Gate       *contracts.GateContent
 	Lineage    *contracts.Lineage
+	TopUp      *contracts.TopUpContent
+	Grant      *work.Grant
 	Partial    bool // the service that opened the request did not answer
 
 	// These fields are set for an action.
@@ -54,6 +57,8 @@ func (v *visit) request() (r requestView, err error) {
 	case "":
 	case contracts.DraftOrigin:
 		r.Draft = decode[contracts.DraftContent](r.Content)
+	case contracts.TopUpOrigin:
+		r.TopUp = decode[contracts.TopUpContent](r.Content)
 	default:
 		r.Gate = decode[contracts.GateContent](r.Content)
 	}
@@ -92,6 +97,10 @@ func (v *visit) requestPage() error {
 	case r.Gate != nil:
 		if l := fetch(v, &failed, contracts.ReplannerGet, contracts.GetInput{ID: r.Gate.LineageID}); failed == nil {
 			r.Lineage = &l
+		}
+	case r.TopUp != nil && r.State == contracts.StateApproved:
+		if g := fetch(v, &failed, work.GetGrant, work.GrantInput{Budget: r.TopUp.Budget, RequestID: r.ID}); failed == nil {
+			r.Grant = &g
 		}
 	case r.Action != "":
 		r.RulesChange = v.rulesChange(r.Request)
@@ -143,6 +152,9 @@ func (r requestView) comparable(content []byte) string {
 			}
 		}
 		return heading + d.Text
+	}
+	if t := decode[contracts.TopUpContent](content); t != nil && r.TopUp != nil {
+		return fmt.Sprintf("Allow %s %s more", t.TopUp, t.Currency)
 	}
 	if text := decode[string](content); text != nil && r.IsText() {
 		return *text
@@ -204,6 +216,9 @@ func (r requestView) Granted() contracts.State {
 	}
 	return ""
 }
+
+// TooLittle reports whether the top-up is less than the next call needs in its worst case.
+func (r requestView) TooLittle() bool { return requestview.TooLittle(*r.TopUp) }
 
 // Path returns the path of the request's page, with the queue's filters.
 func (r requestView) Path() string { return "/requests/" + r.ID + filterQuery(r.Queue.Filter) }

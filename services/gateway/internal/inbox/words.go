@@ -27,6 +27,8 @@ func (in *inbox) functions() template.FuncMap {
 		"tone":     tone,
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
 		"percent":  percent,
+		"money":    money,
+		"length":   func(percent float64) string { return fmt.Sprintf("%.2f%%", percent) },
 		"pair":     func(a, b any) struct{ A, B any } { return struct{ A, B any }{a, b} },
 	}
 }
@@ -82,7 +84,7 @@ func kind(r contracts.Request) string {
 		return "Action"
 	}
 	return cmp.Or(map[string]string{
-		"": "Request", contracts.DraftOrigin: "Message", string(contracts.GateChallenge): "Budget",
+		"": "Request", contracts.DraftOrigin: "Message", string(contracts.GateChallenge): "Budget", contracts.TopUpOrigin: "Top-up",
 	}[r.Origin], "Plan")
 }
 

@@ -17,7 +17,9 @@ type Book struct {
 	questions    map[string]*Question
 	overshooting string // the id of the call in flight that may pass a cap
 
-	periods map[string]*breakdown // nil in a draft, because no decision depends on it
+	// These are nil in a draft, because no decision depends on them.
+	periods map[string]*breakdown
+	grants  map[string]contracts.Decimal // the top-ups that were granted, by the id of their question
 }
 
 // key names the account of a principal's task, or else that of a day or a month.
@@ -100,7 +102,7 @@ func (c *openCall) share() figures {
 // NewBook returns the book of a budget that has no pages.
 func NewBook() *Book {
 	b := new(Book).draft()
-	b.periods = map[string]*breakdown{}
+	b.periods, b.grants = map[string]*breakdown{}, map[string]contracts.Decimal{}
 	return b
 }
 
@@ -169,6 +171,9 @@ func (b *Book) close(c Closing) {
 		return
 	}
 	delete(b.questions, c.ID)
+	if b.grants != nil && c.Granted.Sign() > 0 {
+		b.grants[c.ID] = c.Granted.Decimal()
+	}
 	b.update(q.key(), func(a *account) {
 		a.granted, a.question, a.refused = a.granted.Add(c.Granted), nil, nil
 		if c.Refused {

@@ -1,12 +1,15 @@
 package index
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/oklog/ulid/v2"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner/internal/accounts"
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
@@ -107,5 +110,18 @@ func (x *Books) Current(now time.Time) (all []contracts.Spend) {
 		spend, _ := s.book.Spend(s.terms, "", 0, now) // the current period is valid
 		all = append(all, spend)
 	}
+	return all
+}
+
+// Unknown sums up the unknown calls of each budget that has any, in the order of the budgets' names.
+func (x *Books) Unknown() (all []work.UnknownCalls) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, s := range x.budgets {
+		if unknown := s.book.Unknown(s.terms); unknown.Calls > 0 {
+			all = append(all, unknown)
+		}
+	}
+	slices.SortFunc(all, func(a, b work.UnknownCalls) int { return cmp.Compare(a.Budget, b.Budget) })
 	return all
 }

@@ -1,0 +1,33 @@
+package work
+
+import "github.com/countersign/countersign/contracts"
+
+// These are the replanner's operations for the inbox. Like those for the models service, they are private.
+var (
+	// GetGrant returns what the accounts did with a request for a top-up. The request itself cannot tell,
+	// because an approval grants nothing if it reaches the accounts after a change to the budget.
+	GetGrant = private[GrantInput, Grant]("get_grant")
+
+	// ListUnknown lists the budgets that have unknown calls from any period, sorted by name.
+	ListUnknown = private[struct{}, contracts.Page[UnknownCalls]]("list_unknown")
+)
+
+// GrantInput names a request for a top-up.
+type GrantInput struct {
+	Budget    string `json:"budget"`
+	RequestID string `json:"request_id"`
+}
+
+// Grant is the effect of a request for a top-up.
+type Grant struct {
+	Open   bool              `json:"open,omitzero"`   // the accounts have not received a resolution yet
+	Amount contracts.Decimal `json:"amount,omitzero"` // empty unless the cap was raised
+}
+
+// UnknownCalls sums up the calls under one budget whose usage never arrived.
+type UnknownCalls struct {
+	Budget   string            `json:"budget"`
+	Calls    int               `json:"calls"`
+	Deposits contracts.Decimal `json:"deposits"`
+	Currency string            `json:"currency"`
+}

@@ -1,0 +1,26 @@
+package replanner
+
+import (
+	"context"
+
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/work"
+	"github.com/countersign/countersign/services/replanner/internal/accounts"
+)
+
+// maxUnknownBudgets limits the budgets that listUnknown returns, so that they fit in one reply.
+const maxUnknownBudgets = 500
+
+func (r *replanner) getGrant(ctx context.Context, _ string, in work.GrantInput) (grant work.Grant, err error) {
+	_, err = r.readBook(ctx, in.Budget, func(b *accounts.Book, _ accounts.Terms) { grant = b.Grant(in.RequestID) })
+	return grant, err
+}
+
+func (r *replanner) listUnknown(ctx context.Context, _ string, _ struct{}) (page contracts.Page[work.UnknownCalls], _ error) {
+	if err := r.ledger.Sync(ctx); err != nil {
+		return page, err
+	}
+	all := r.index.Books.Unknown()
+	page.Items = all[:min(len(all), maxUnknownBudgets)]
+	return page, nil
+}

@@ -123,7 +123,7 @@ func (e *entry) price(c *contracts.Candidate, familyFee *big.Rat) (notes []Reaso
 	case len(b.other) > 0:
 		b.notes = append(b.notes, Extras)
 	}
-	notes = append(b.notes, highest.combine()...)
+	notes = slices.Concat(b.notes, highest.combine())
 	notes = append(notes, highest.suspicions(e.mode)...)
 	tiers := slices.Concat(ordinary, b.modeTiers("priority", ordinary), b.modeTiers("flex", ordinary))
 	if len(ordinary) == 1 && ordinary[0].rates[search] == nil {

@@ -10,6 +10,7 @@ const (
 	// modelName is the model that every gateway knows.
 	modelName = "bench-model"
 
+	// firstPrompt is the text of a request's first message.
 	firstPrompt = "Make the tests pass."
 
 	// requestSize is the least number of bytes in a request to that model.

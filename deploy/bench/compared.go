@@ -15,7 +15,7 @@ var workloads = map[string]workload{
 	"single-expiry": own(singleExpiry), "webhook": own(webhook), "lag": own(lag), "idle": own(idle),
 	"actions": own(actions), "drafts": own(drafts), "replans": own(replans),
 	"scale": own(scale), "large": own(large), "restart": own(restart),
-	"model-delay": own(modelDelay), "model-rate": own(modelRate), "model-streams": own(modelStreams),
+	"model-delay": own(modelDelay), "model-burst": own(modelBurst), "model-rate": own(modelRate), "model-streams": own(modelStreams),
 }
 
 // settle is how long a peer must be idle before it is measured at rest.

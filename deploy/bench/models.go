@@ -70,11 +70,28 @@ func (c *countersign) checkSettled(ctx context.Context, calls int64) {
 	}
 }
 
-// modelDelay measures the time to the first byte with one client, and the time of one open. The systems take
-// turns, of which the first is a warm-up. In each turn the client makes t.size calls without a pause.
+// modelDelay has its client rest before each call, as an agent does while it runs a tool.
 func modelDelay(ctx context.Context, c *countersign, t trial) figures {
+	return firstBytes(ctx, c, t, 10*time.Millisecond)
+}
+
+// modelBurst sends each call as soon as the previous one has ended, while a gateway may still be counting that one.
+func modelBurst(ctx context.Context, c *countersign, t trial) figures {
+	return firstBytes(ctx, c, t, 0)
+}
+
+// firstBytes measures the time to the first byte with one client, and the time of one open. The systems take
+// turns of t.size calls, and the first turn is a warm-up. The client rests before each call and each open.
+func firstBytes(ctx context.Context, c *countersign, t trial, rest time.Duration) figures {
 	const turns = 10
 	all, body := c.gateways(ctx), agentRequest()
+	takeTurn := func(one func()) {
+		for range t.size {
+			time.Sleep(rest)
+			one()
+		}
+		pause(ctx, 50*time.Millisecond) // The work that the last call left behind must not delay the next system.
+	}
 	var firstByte []samples
 	var opens *samples
 	for turn := range turns + 1 {
@@ -82,15 +99,12 @@ func modelDelay(ctx context.Context, c *countersign, t trial) figures {
 			firstByte, opens = make([]samples, len(all)), &samples{}
 		}
 		for i, g := range all {
-			repeat(t.size, 1, func(int) error { return g.call(ctx, body, &firstByte[i]) })
-			pause(ctx, 50*time.Millisecond) // A gateway may still be counting the last call.
+			takeTurn(func() { check(g.call(ctx, body, &firstByte[i])) })
 		}
-		repeat(t.size, 1, func(int) error {
+		takeTurn(func() {
 			defer opens.since(time.Now())
-			_, err := c.ask(ctx, rand.Text(), dayLong())
-			return err
+			must(c.ask(ctx, rand.Text(), dayLong()))
 		})
-		pause(ctx, 50*time.Millisecond)
 	}
 	c.checkSettled(ctx, int64((turns+1)*t.size))
 	got := figures{}
@@ -99,7 +113,8 @@ func modelDelay(ctx context.Context, c *countersign, t trial) figures {
 		got["open_p"+suffix] = opens.at(q)
 		for i, g := range all {
 			added := firstByte[i].at(q) - firstByte[0].at(q)
-			got[g.name+"_p"+suffix], got[g.name+"_added"+suffix], got[g.name+"_opens"+suffix] = firstByte[i].at(q), added, added/opens.at(q)
+			got[g.name+"_p"+suffix], got[g.name+"_added"+suffix] = firstByte[i].at(q), added
+			got[g.name+"_opens"+suffix] = added / opens.at(q)
 		}
 	}
 	for _, g := range all {

@@ -38,7 +38,8 @@ func report(seconds int) []table {
 		}
 		return r
 	}
-	delay, load := trial{us, "model-delay", 1, seconds, 100}, trial{us, "model-rate", 64, seconds, 0}
+	delay, burst := trial{us, "model-delay", 1, seconds, 50}, trial{us, "model-burst", 1, seconds, 50}
+	load := trial{us, "model-rate", 64, seconds, 0}
 	gateways := func(label, figure string, t trial) row {
 		r := row{label: label}
 		for _, name := range []string{"direct", "proxy", "litellm", us} {
@@ -102,6 +103,9 @@ func report(seconds int) []table {
 			gateways("Added time: median, ms", "added50", delay),
 			gateways("Added time: p99, ms", "added99", delay),
 			gateways("Added median, in `open`s", "opens50", delay),
+			gateways("Added time, back to back: median, ms", "added50", burst),
+			gateways("Added time, back to back: p99, ms", "added99", burst),
+			gateways("Added median, back to back, in `open`s", "opens50", burst),
 			gateways("Calls a second, 64 clients", "rate", load),
 			gateways("Countersign's rate divided by this one", "share", load),
 		},
@@ -110,6 +114,8 @@ func report(seconds int) []table {
 		rows: []row{
 			alone("One `open`, in the same run: median, ms", "open_p50", delay),
 			alone("One `open`, in the same run: p99, ms", "open_p99", delay),
+			alone("One `open`, back to back: median, ms", "open_p50", burst),
+			alone("One `open`, back to back: p99, ms", "open_p99", burst),
 			alone("Memory with 1,000 open streams, begun 64 at a time, MiB", "mib", trial{us, "model-streams", 64, seconds, 1000}),
 			alone("Memory with 1,000 open streams, begun all at once, MiB", "mib", trial{us, "model-streams", 1000, seconds, 1000}),
 		},

@@ -88,7 +88,10 @@ func TestTheDemoHasOneOfEverythingAndLeavesNothing(t *testing.T) {
 	b.press("Request changes")
 	b.click("a", "Read draft 3")
 	b.sees("ins", "replacement")
-	for _, step := range [][3]string{{"Example Stores", "Approve and send", "The reply is sent"}, {"Deploy", "Approve", "would now deploy"}, {"Allow up to 4", "Allow 4 USD", "report is done"}} {
+	for _, step := range [][3]string{
+		{"Example Stores", "Approve and send", "The reply is sent"}, {"Deploy", "Approve", "would now deploy"},
+		{"Allow up to 4", "Allow 4 USD", "report is done"}, {"4.62 of 5 USD spent", "Allow 5 USD", "has finished its 8 model calls"},
+	} {
 		b.open("/")
 		b.click(".row", step[0])
 		b.press(step[1])

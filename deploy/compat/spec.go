@@ -170,7 +170,7 @@ func (s *spec) apply(value *shape, name string, schema node) {
 			if items := schema.at(keyword); items != nil {
 				value.Items = new(s.shape(name+"[]", items))
 			}
-		case "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "x-max-bytes":
+		case "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "x-max-bytes":
 			value.Limits[keyword], _ = argument.(float64)
 		case "pattern", "format", "uniqueItems":
 			value.Checks[keyword] = fmt.Sprint(argument)

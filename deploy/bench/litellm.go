@@ -37,5 +37,5 @@ func startLiteLLM(ctx context.Context, h *host, upstream string) gateway {
 		cmd.Env = append(cmd.Env, "LITELLM_LOCAL_"+list+"=True")
 	}
 	h.serve(cmd, os.Kill).await(ctx, listening("127.0.0.1:"+port))
-	return gateway{name: "litellm", url: "http://127.0.0.1:" + port, key: key, refusal: http.StatusTooManyRequests}
+	return gateway{name: "litellm", url: "http://127.0.0.1:" + port, key: key, overBudget: http.StatusTooManyRequests}
 }

@@ -41,7 +41,7 @@ func (c *countersign) meter(ctx context.Context, upstream, provider string) gate
 	}))
 	must(c.boss.UpdatePrincipal(ctx, contracts.UpdatePrincipalInput{Name: "agent", Budget: new("team")}))
 	token := strings.TrimSpace(string(must(os.ReadFile(filepath.Join(c.data, "agent.token")))))
-	return gateway{name: "countersign", url: "http://" + c.http + contracts.ModelsPath + provider, key: token, refusal: http.StatusPaymentRequired}
+	return gateway{name: "countersign", url: "http://" + c.http + contracts.ModelsPath + provider, key: token, overBudget: http.StatusPaymentRequired}
 }
 
 // gateways starts the systems that are compared. The first one is the provider itself.

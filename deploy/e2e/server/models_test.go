@@ -35,7 +35,8 @@ func (d *deployment) meterOne() {
 		body := strings.NewReader(`{"model":"m","max_tokens":5,"messages":[]}`)
 		request := rig.Got(http.NewRequestWithContext(ctx, http.MethodPost, d.models+"/models/anthropic/v1/messages", body))(t)
 		request.Header.Set("X-Api-Key", d.token("host"))
-		response := rig.Got(http.DefaultClient.Do(request))(t)
+		response, err := http.DefaultClient.Do(request)
+		rig.Must(t, err)
 		defer response.Body.Close()
 		text := string(rig.Got(io.ReadAll(response.Body))(t))
 		if response.StatusCode == http.StatusServiceUnavailable { // A stream may be electing its leader.

@@ -111,7 +111,8 @@ func (a *app) answerHook(ctx context.Context, flags hookFlags) (none claudecode.
 	if err != nil {
 		return none, err
 	}
-	call := toolrules.Call{Tool: in.Tool, Arguments: in.Arguments, Folder: in.Folder, Root: os.Getenv("CLAUDE_PROJECT_DIR")}
+	call := flags.rules.call(in.Tool, in.Arguments, in.Folder)
+	call.Root = os.Getenv("CLAUDE_PROJECT_DIR")
 	verdict := rules.Judge(call)
 	switch verdict.Ruling {
 	case toolrules.Allow:
@@ -131,6 +132,9 @@ func (a *app) answerHook(ctx context.Context, flags hookFlags) (none claudecode.
 	}
 	out, err := a.askOrCancel(ctx, question)
 	if out == nil {
+		return none, err
+	}
+	if rules, err = flags.rules.read(); err != nil { // The file may have changed during the wait.
 		return none, err
 	}
 	release, err := rules.Release(call, out)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -47,6 +48,16 @@ func (f *rulesFile) read() (*toolrules.Rules, error) {
 		return nil, multiLineError{err}
 	}
 	return rules, nil
+}
+
+// call returns a call that Claude Code makes in a folder. The tool of an MCP server runs in another process,
+// which may resolve a relative path anywhere.
+func (f *rulesFile) call(tool string, arguments json.RawMessage, folder string) toolrules.Call {
+	call := toolrules.Call{Tool: tool, Arguments: arguments, Folder: folder, Unrooted: strings.HasPrefix(tool, "mcp__")}
+	if *f != "" {
+		call.RulesFile, _ = filepath.Abs(string(*f)) // Without it, allow rules start in fewer folders.
+	}
+	return call
 }
 
 func (a *app) rulesCommand() *cobra.Command {
@@ -91,11 +102,11 @@ ARGUMENTS is a JSON object, @FILE, or @- for standard input.`,
 			if len(rules.Actions()) > 0 {
 				a.logf("The file defines no action named %s, so this is the verdict on a tool call.", call.Tool)
 			}
-			call.Folder, err = os.Getwd()
+			folder, err := os.Getwd()
 			if err != nil {
 				return err
 			}
-			return a.printVerdict(rules.Judge(call))
+			return a.printVerdict(rules.Judge(file.call(call.Tool, call.Arguments, folder)))
 		},
 	}
 	file.addTo(test)

@@ -15,16 +15,17 @@ type index struct {
 	lengths  map[string][]int // For each argument, it has the lengths of its prefixes in listed.
 }
 
-// prefix is text with which an argument starts, after foldLetters and without white space around it.
+// prefix is text with which an argument starts, after foldText and without white space around it.
 type prefix struct{ argument, text string }
 
 // prefixOf returns the text with which a value must start to match a pattern under args, in the form
-// of a prefix. It returns "" if there is none, as for a number, which has several spellings.
+// of a prefix. It returns "" if there is none, as for a number, a boolean or a host,
+// which have several spellings.
 func prefixOf(pattern string) string {
-	if _, err := number(pattern); err == nil || comparison.MatchString(pattern) {
+	if _, err := number(pattern); err == nil || comparison.MatchString(pattern) || isBoolean(pattern) || namesPlace(pattern) {
 		return ""
 	}
-	return strings.TrimSpace(newGlob(pattern)[0])
+	return strings.TrimSpace(looseGlob(pattern)[0])
 }
 
 // add appends a rule. A rule about a command line is never listed, because it affects how a call is
@@ -61,12 +62,13 @@ func shortest(texts []string) int {
 func (x *index) candidates(arguments *arguments) (rules []*rule) {
 	wanted := slices.Clone(x.unlisted)
 	for argument, lengths := range x.lengths {
-		for _, value := range arguments.lookUp(argument).values {
-			text := strings.TrimSpace(value.folded)
-			for _, length := range lengths {
-				for _, i := range x.listed[prefix{argument, text[:min(length, len(text))]}] {
-					wanted[i] = true
-				}
+		found := arguments.lookUp(argument)
+		if found.ambiguous {
+			return x.rules
+		}
+		for _, value := range slices.Concat(found.values, found.decoded) {
+			for _, text := range value.readings().folded {
+				x.mark(wanted, argument, strings.TrimSpace(text), lengths)
 			}
 		}
 	}
@@ -76,4 +78,13 @@ func (x *index) candidates(arguments *arguments) (rules []*rule) {
 		}
 	}
 	return rules
+}
+
+// mark sets the positions of the rules that are listed under a prefix of text.
+func (x *index) mark(wanted []bool, argument, text string, lengths []int) {
+	for _, length := range lengths {
+		for _, i := range x.listed[prefix{argument, text[:min(length, len(text))]}] {
+			wanted[i] = true
+		}
+	}
 }

@@ -12,10 +12,11 @@ func TestTheIndexLeavesOutOnlyRulesThatCannotMatch(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	one := func(among ...string) string { return among[random.IntN(len(among))] }
 	pattern := func() string {
-		return one(`k`, `K`, `ka`, `k*`, `ka*b`, `"*a"`, `"*"`, `" k"`, `"k *"`, `5`, `5.0`, `5*`, `"> 4"`, `"true"`, `ſ`)
+		return one(`k`, `K`, `ka`, `k*`, `ka*b`, `"*a"`, `"*"`, `" k"`, `"k *"`, `5`, `5.0`, `5*`, `"> 4"`, `"true"`, `ſ`, `k@a.b`, `"http://k/*"`, `é`)
 	}
 	value := func() string {
-		return one(`"k"`, `"\u212a"`, `" k "`, `"KA"`, `"kab"`, `"k a"`, `""`, `"s"`, `5`, `5e0`, `"05"`, `true`, `null`, `[]`, `{}`, `["x", "k"]`, `{"c": "k"}`)
+		return one(`"k"`, `"\u212a"`, `" k "`, `"KA"`, `"kab"`, `"k a"`, `""`, `"s"`, `5`, `5e0`, `"05"`, `true`, `null`, `[]`, `{}`, `["x", "k"]`, `{"c": "k"}`,
+			`"x, k"`, `"[\"ka\"]"`, `"x <k@a.b>"`, `"//K:80"`, `"http://0x7f"`, `"e\u0301"`, `"{\"c\":1,\"c\":2}"`, `1`)
 	}
 	var file strings.Builder
 	file.WriteString("actions: {act: {}}\nrules:\n")
@@ -39,7 +40,7 @@ func TestTheIndexLeavesOutOnlyRulesThatCannotMatch(t *testing.T) {
 		candidates := rules.actions["act"].rules.candidates(arguments)
 		skipped += len(rules.rules) - len(candidates)
 		for _, rule := range rules.rules {
-			matches := rule.matchesCall(&call, arguments)
+			matches := rule.fit(&call, arguments) > noFit
 			if (matches || rule.shell != nil) && !slices.Contains(candidates, rule) {
 				t.Fatalf("the index leaves out %q for %s", rule.text(), call.Arguments)
 			}

@@ -108,7 +108,7 @@ func (r reader) rule(f yamlfile.Field, defaults terms) *rule {
 		expressions = append(expressions, wildcard(name, ".*"))
 	}
 	out.tools = compileAnchored(strict, expressions...)
-	out.conditions = append(r.args(r.arguments(s.Get("args"), out), strict), r.paths(r.arguments(s.Get("path"), out), strict)...)
+	out.conditions = append(r.args(r.arguments(s.Get("args"), out), strict), r.paths(r.arguments(s.Get("path"), out))...)
 	out.shell = r.shell(r.arguments(s.Get("shell"), out), out.ruling)
 	out.upTo = r.upTo(s.Get("up_to"), out)
 	return out
@@ -188,7 +188,7 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 	for _, entry := range entries {
 		errorsBefore := r.ErrorCount()
 		var written, prefixes []string
-		tests := argumentPatterns(r, entry, func(pattern string) (func(*scalar) bool, error) {
+		tests := argumentPatterns(r, entry, func(pattern string) (func(*scalar) fit, error) {
 			switch wild := pattern != "*" && strings.Contains(pattern, "*"); {
 			case wild && commandName.MatchString(entry.Key):
 				return nil, errors.New("a command is not matched as plain text; write shell in place of args")
@@ -196,26 +196,27 @@ func (r reader) args(entries []argument, strict bool) (conditions []condition) {
 				return nil, errors.New("a path is not matched as plain text; write path in place of args")
 			}
 			written, prefixes = append(written, pattern), append(prefixes, prefixOf(pattern))
-			return valuePattern(pattern, strict)
+			return valuePattern(pattern, entry.Key, strict)
 		})
-		matchesAny := func(value *scalar) bool {
-			return slices.ContainsFunc(tests, func(matches func(*scalar) bool) bool { return matches(value) })
-		}
+		anyOf := func(value *scalar) fit { return best(tests, func(test func(*scalar) fit) fit { return test(value) }) }
 		if len(tests) == 1 {
-			matchesAny = tests[0]
+			anyOf = tests[0]
 		}
 		if r.ErrorCount() == errorsBefore {
-			r.reviewPatterns(entry, written, matchesAny)
+			r.reviewPatterns(entry, written, func(value *scalar) bool { return anyOf(value) > noFit })
 		}
-		conditions = append(conditions, condition{entry.Key, strict, prefixes, func(*Call) func(*scalar) bool { return matchesAny }})
+		conditions = append(conditions, condition{entry.Key, prefixes, func(_ *Call, given *arguments) fit {
+			return given.lookUp(entry.Key).fit(strict, anyOf)
+		}})
 	}
 	return conditions
 }
 
-func (r reader) paths(entries []argument, strict bool) (conditions []condition) {
+func (r reader) paths(entries []argument) (conditions []condition) {
 	for _, entry := range entries {
 		list := argumentPatterns(r, entry, func(pattern string) (string, error) { return pattern, checkPathPattern(pattern, r.homeKnown) })
-		conditions = append(conditions, condition{entry.Key, strict, nil, pathMatcher(list, strict)})
+		entry.of.testsPath = true
+		conditions = append(conditions, condition{entry.Key, nil, newPathCondition(entry.of, entry.Key, list).test})
 	}
 	return conditions
 }
@@ -226,7 +227,7 @@ func (r reader) shell(entries []argument, ruling Ruling) *shellCondition {
 	} else if len(entries) > 1 {
 		r.Fail(entries[1].Field, "a rule reads one argument as a command line; write another rule for this one")
 	}
-	return &shellCondition{entries[0].Key, argumentPatterns(r, entries[0], func(pattern string) (func(part) bool, error) {
+	return &shellCondition{entries[0].Key, argumentPatterns(r, entries[0], func(pattern string) (func(part) fit, error) {
 		return shellPattern(pattern, ruling)
 	})}
 }

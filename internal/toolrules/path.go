@@ -1,7 +1,6 @@
 package toolrules
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,7 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -22,54 +22,96 @@ var ambiguousPath = regexp.MustCompile(`^[~$\s]|^[\w+.-]+:|[\\*?{\x00-\x1f]|%[[:
 
 // fileSystem is what the test of a path knows about the machine on which a call runs.
 type fileSystem struct {
-	folder, root, home string
-	resolveLinks       func(name string) (end string, known bool)
+	folder, home string
+	roots        []string // the folders in which relative patterns start
+	unrooted     bool     // as in Call
+	resolveLinks func(name string) (end string, known bool)
 }
 
 // fileSystem returns this machine's file system, unless the call runs elsewhere. Paths are then
 // compared as they are written. For an allow rule, a relative path fits only a relative pattern. For
 // other rules, both are taken to start at the root, so that they also fit absolute ones.
-func (c Call) fileSystem(strict bool) fileSystem {
+func (c *Call) fileSystem(strict bool) fileSystem {
 	if !c.elsewhere {
 		home, _ := os.UserHomeDir() // checkPathPattern has verified that it is known, if a pattern needs it.
-		return fileSystem{c.Folder, cmp.Or(c.Root, c.Folder), home, resolveLinks}
+		return fileSystem{c.Folder, home, c.roots(home, strict), c.Unrooted, resolveLinks}
 	}
 	// No path that an allow rule accepts contains a control character, so none can name these folders.
-	unknown := fileSystem{"/\x00", "/\x00", "/\x01", func(name string) (string, bool) { return path.Clean(name), true }}
+	unknown := fileSystem{"/\x00", "/\x01", []string{"/\x00"}, false, func(name string) (string, bool) { return path.Clean(name), true }}
 	if !strict {
-		unknown.folder, unknown.root = "/", "/"
+		unknown.folder, unknown.roots = "/", []string{"/"}
 	}
 	return unknown
 }
 
-// pathMatcher returns the test for the patterns under a rule's path key. A path is matched both as it
-// is written and with its symbolic links resolved. For an allow rule, every form must match.
-func pathMatcher(patterns []string, strict bool) func(*Call) func(*scalar) bool {
-	matcher := func(call *Call) func(*scalar) bool {
-		files := call.fileSystem(strict)
-		var expressions []string
-		for _, pattern := range patterns {
-			expressions = append(expressions, files.pathExpressions(pattern, strict)...)
-		}
-		form := compileAnchored(strict, expressions...)
-		return func(value *scalar) bool {
-			if !strict {
-				forms, known := files.pathForms(files.folder, files.expandHome(value.text))
-				return !known || slices.ContainsFunc(forms, form.MatchString)
+// pathTest is the patterns under a rule's path key, on one file system. A path is matched both as it is
+// written and with its symbolic links resolved.
+type pathTest struct {
+	fileSystem
+	form *regexp.Regexp
+
+	// bases has the folders that contain the fixed part of a pattern. A relative path can lead into that
+	// part from any of them.
+	bases []string
+}
+
+func (files fileSystem) newTest(patterns []string, strict bool) *pathTest {
+	t := &pathTest{fileSystem: files}
+	var expressions []string
+	for _, pattern := range patterns {
+		starts, tail := files.expand(pattern, strict)
+		for _, start := range starts {
+			expressions = append(expressions, regexp.QuoteMeta(start)+tail)
+			for base := path.Dir("/" + start); !slices.Contains(t.bases, base); base = path.Dir(base) {
+				t.bases = append(t.bases, base)
 			}
-			forms, known := files.pathForms(files.folder, value.text)
-			return known && value.text != "" && !ambiguousPath.MatchString(value.text) &&
-				!slices.ContainsFunc(forms, func(s string) bool { return !form.MatchString(s) })
 		}
 	}
-	// The test for a call that runs elsewhere depends on no file and no folder, so it is compiled once.
-	elsewhere := sync.OnceValue(func() func(*scalar) bool { return matcher(&Call{elsewhere: true}) })
-	return func(call *Call) func(*scalar) bool {
-		if call.elsewhere {
-			return elsewhere()
-		}
-		return matcher(call)
+	if !strict {
+		expressions = []string{norm.NFD.String(strings.Join(expressions, "|"))}
 	}
+	t.form = compileAnchored(strict, expressions...)
+	return t
+}
+
+// allows is the test of an allow rule, for which every form of the path must match.
+func (t *pathTest) allows(name string) fit {
+	forms, known := t.pathForms(t.folder, name)
+	clear := known && name != "" && !ambiguousPath.MatchString(name) && (path.IsAbs(name) || !t.unrooted)
+	return sureIf(clear && !slices.ContainsFunc(forms, func(s string) bool { return !t.form.MatchString(s) }))
+}
+
+// reaches is the test of a deny or ask rule. The result known is false if the path's links cannot be followed.
+//
+// If it is not known where a relative path starts, it fits if it leads into the pattern from some folder
+// outside. Any other relative path could still start inside.
+func (t *pathTest) reaches(folder, name string) (_ fit, known bool) {
+	name = t.expandHome(name)
+	matches, known := t.reachesFrom(folder, name)
+	if matches || !t.unrooted || path.IsAbs(name) {
+		return sureIf(matches), known
+	}
+	inner := path.Clean("/" + name)[1:] // This drops the steps upwards, which lead to some other base.
+	for _, base := range t.bases {
+		if matches, _ := t.reachesFrom(base, inner); matches {
+			return sureFit, known
+		}
+	}
+	return possibleFit, known
+}
+
+// reachesFrom tries the name in both Unicode forms, because some file systems and tools find a file, and
+// so a link, under either.
+func (t *pathTest) reachesFrom(folder, name string) (matches, known bool) {
+	for _, spelling := range slices.Compact([]string{name, norm.NFC.String(name), norm.NFD.String(name)}) {
+		forms, known := t.pathForms(folder, spelling)
+		if slices.ContainsFunc(forms, func(s string) bool { return t.form.MatchString(norm.NFD.String(s)) }) {
+			return true, true
+		} else if !known {
+			return false, false
+		}
+	}
+	return false, true
 }
 
 // expandHome interprets a path as a lenient tool would. It removes white space and a file:// prefix,
@@ -82,19 +124,20 @@ func (files fileSystem) expandHome(value string) string {
 	return value
 }
 
-// pathExpressions returns the regular expressions for one pattern. For a deny or ask rule, it resolves
+// expand returns the folders or files with which a pattern starts, and the regular expression for the
+// rest. For a deny or ask rule, it resolves
 // symbolic links in the part of the pattern before the first wildcard, so that the rule matches more.
 // For an allow rule it does not, because the agent may have created the links.
-func (files fileSystem) pathExpressions(pattern string, strict bool) (expressions []string) {
-	base := files.root
+func (files fileSystem) expand(pattern string, strict bool) (starts []string, rest string) {
+	roots, fixed := files.roots, ""
 	if rest, found := strings.CutPrefix(pattern, "~/"); found {
-		base, pattern = files.home, rest
+		roots, pattern = []string{files.home}, rest
 	} else if path.IsAbs(pattern) || !strict && strings.HasPrefix(pattern, "**/") {
-		base = "/"
+		roots = []string{"/"}
 	}
 	names := strings.FieldsFunc(path.Clean("/"+pattern), func(r rune) bool { return r == '/' })
 	for !strict && len(names) > 0 && !strings.Contains(names[0], "*") {
-		base, names = path.Join(base, names[0]), names[1:]
+		fixed, names = path.Join(fixed, names[0]), names[1:]
 	}
 	var tail strings.Builder
 	for _, name := range names {
@@ -104,11 +147,11 @@ func (files fileSystem) pathExpressions(pattern string, strict bool) (expression
 			tail.WriteString("/" + wildcard(name, "[^/]*"))
 		}
 	}
-	bases, _ := files.pathForms("/", base)
-	for _, base := range bases {
-		expressions = append(expressions, regexp.QuoteMeta(base)+tail.String())
+	for _, root := range roots {
+		forms, _ := files.pathForms("/", path.Join(root, fixed))
+		starts = append(starts, forms...)
 	}
-	return expressions
+	return starts, tail.String()
 }
 
 // pathForms returns the absolute forms of a path, without a trailing slash: the cleaned path, the

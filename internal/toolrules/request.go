@@ -45,7 +45,7 @@ func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) 
 	if out.Outcome != contracts.StateApproved {
 		return Release{}, notApprovedError(out)
 	}
-	approved := Call{Root: asked.Root}
+	approved := Call{Root: asked.Root, RulesFile: asked.RulesFile, Unrooted: asked.Unrooted}
 	if err := jsonv2.Unmarshal(out.Content, &approved, jsonv2.RejectUnknownMembers(true)); err != nil ||
 		approved.Server != asked.Server || approved.Tool != asked.Tool || approved.Folder != asked.Folder ||
 		!bytes.Equal(Canonical(approved.FollowUp), Canonical(asked.FollowUp)) {

@@ -4,6 +4,7 @@
 //
 // The caller is assumed to be hostile, so matching is asymmetric. An allow rule matches only if the
 // call certainly does what the rule describes. A deny or ask rule matches if the call might do so.
+// The type fit has the degrees in between.
 package toolrules
 
 import (
@@ -50,6 +51,7 @@ type rule struct {
 	reason     string
 	tools      *regexp.Regexp
 	conditions []condition // Every condition must match.
+	testsPath  bool        // One of the conditions is about a path.
 	shell      *shellCondition
 	upTo       *upTo
 	warnings   []string
@@ -101,29 +103,30 @@ func (r *Rules) Judge(call Call) Verdict {
 	if err != nil {
 		return strictestVerdict([]Finding{{Ruling: Deny, Note: err.Error()}})
 	}
-	named := slices.DeleteFunc(slices.Clone(r.rules), func(rule *rule) bool { return !rule.tools.MatchString(call.Tool) })
+	named := slices.DeleteFunc(slices.Clone(r.rules), func(rule *rule) bool { return !rule.appliesTo(&call, arguments) })
 	return r.judge(named, call, arguments)
 }
 
 // judge returns the verdict on a call, given the rules that name its tool or action.
 func (r *Rules) judge(named []*rule, call Call, arguments *arguments) Verdict {
-	var matching []*rule
+	var matching []match
 	var limits []assessment.Limit
 	var shellArguments []string
 	for _, rule := range named {
 		if rule.shell != nil && !slices.Contains(shellArguments, rule.shell.argument) {
 			shellArguments = append(shellArguments, rule.shell.argument)
 		}
-		if !rule.matchesCall(&call, arguments) {
+		f := rule.fit(&call, arguments)
+		if f == noFit {
 			continue
 		}
 		if rule.upTo == nil {
-			matching = append(matching, rule)
+			matching = append(matching, match{rule, f})
 		} else if limit, bounded := rule.limitOn(arguments); bounded {
 			limits = append(limits, limit)
 		}
 	}
-	parts, err := split(arguments, shellArguments)
+	parts, err := split(&call, arguments, shellArguments)
 	if err != nil {
 		return strictestVerdict([]Finding{{Ruling: Deny, Note: err.Error()}})
 	}
@@ -133,28 +136,46 @@ func (r *Rules) judge(named []*rule, call Call, arguments *arguments) Verdict {
 	}
 	v := strictestVerdict(findings)
 	notAllowable := slices.ContainsFunc(parts, func(p part) bool { return p.notAllowable != "" })
-	overruled := slices.ContainsFunc(findings, func(f Finding) bool { return f.Ruling == Ask && f.rule != nil })
+	overruled := slices.ContainsFunc(findings, func(f Finding) bool { return f.Ruling == Ask && f.Line != 0 })
 	if v.Ruling == Ask && !notAllowable && !overruled {
 		v.limits = limits
 	}
 	return v
 }
 
-func (r *rule) matchesCall(call *Call, arguments *arguments) bool {
-	return !slices.ContainsFunc(r.conditions, func(c condition) bool { return !c.matchesCall(call, arguments) })
+// match is a rule together with how well a call fits its conditions, apart from the one about commands.
+type match struct {
+	*rule
+	fit fit
 }
 
-// find returns a finding for each rule that matches one part of a call. If no rule matches, it returns
-// one finding with the ruling Ask.
-func (r *Rules) find(rules []*rule, p part) (findings []Finding) {
-	for _, rule := range rules {
-		if rule.ruling == Allow && p.notAllowable != "" || rule.shell != nil && !rule.shell.matches(p) {
-			continue
+func (r *rule) fit(call *Call, arguments *arguments) fit {
+	return worst(r.conditions, func(c condition) fit { return c.test(call, arguments) })
+}
+
+// find returns a finding for each rule that applies to one part of a call. If no rule applies, or if the
+// part would be allowed although a deny or an ask rule may apply, it adds a finding with the ruling Ask.
+func (r *Rules) find(matching []match, p part) (findings []Finding) {
+	var doubted *rule
+	for _, m := range matching {
+		f := m.fit
+		if m.shell != nil {
+			f = min(f, m.shell.fit(p))
 		}
-		findings = append(findings, Finding{Ruling: rule.ruling, Line: rule.line, Part: p.text, Note: rule.reason, rule: rule, terms: rule.terms})
+		switch {
+		case f == noFit, m.ruling == Allow && (f != sureFit || p.notAllowable != ""):
+		case f == sureFit, f == possibleFit && m.ruling == Ask:
+			findings = append(findings, Finding{Ruling: m.ruling, Line: m.line, Part: p.text, Note: m.reason, rule: m.rule, terms: m.terms})
+		case doubted == nil:
+			doubted = m.rule
+		}
 	}
-	if len(findings) == 0 {
-		return []Finding{{Ruling: Ask, Part: p.text, Note: cmp.Or(p.notAllowable, "no rule matches"), terms: r.defaults}}
+	asked := Finding{Ruling: Ask, Part: p.text, Note: cmp.Or(p.notAllowable, "no rule matches"), terms: r.defaults}
+	if doubted != nil && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Ruling != Allow }) {
+		asked.Line, asked.Note = doubted.line, fmt.Sprintf("it cannot be told whether the %s rule on line %d applies", doubted.ruling, doubted.line)
+		return append(findings, asked)
+	} else if len(findings) == 0 {
+		return []Finding{asked}
 	}
 	return findings
 }

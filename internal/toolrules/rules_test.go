@@ -83,7 +83,7 @@ rules:
 	expect(t, rules, Ask,
 		`query {}`, `query {"data_base": null}`, `query {"data_base": []}`, `query {"DATA_BASE": "test"}`, `query {"data_base": "Test"}`,
 		`query {"data_base": "test", "dataBase": "other"}`, `query {"data_base": ["test", "other"]}`, `query {"data_base": {"a": "test"}}`,
-		`push {"options": false}`, `push {"options": {"force": false, "Force": 1}}`, `push {"options": [{"force": false}, {}]}`)
+		`push {"options": false}`, `push {"options": {"force": false, "Force": "maybe"}}`, `push {"options": [{"force": false}, {}]}`)
 	expect(t, rules, Deny,
 		`query {"data_base": "test", "data_base": "test"}`, `query {"data_base": "test", "data_b\u0061se": "x"}`,
 		`query {"data_base": "test", "Data_Base": "x"}`, `query {"data_base": "test", "data_baſe": "x"}`, `other {"a": {"b": 1, "b": 2}}`,

@@ -96,7 +96,7 @@ func TestAShellRunsWhatTheRulesSaw(t *testing.T) {
 		t.Fatal(err)
 	}
 	const prelude = `a() { printf '[%s]' a "$@" >&3; echo >&3; }; b() { printf '[%s]' b "$@" >&3; echo >&3; }; exec 3>&1` + "\n"
-	pieces := []string{" ", " ", " ", "a", "b", "; a ", " && a ", "\na ", ";b", "'", "'", `"`, `"`, `\`, `\`, "#", "$", "`", "(", ")", "{", "}", "\n", "\r", "~", "=", "*", "!", "2>&1", ">"}
+	pieces := []string{" ", " ", " ", "a", "b", "; a ", " && a ", "\na ", ";b", "'", "'", `"`, `"`, `\`, `\`, "#", "$", "`", "(", ")", "{", "}", "\n", "\r", "~", "=", "*", "!", "^", "@", "?", ",", "2>&1", ">"}
 	rules, random, dir := parse(t, `rules: [{allow: Bash, shell: {command: "a *"}}]`), rand.New(rand.NewPCG(1, 2)), t.TempDir()
 	for allowed := 0; allowed < 300; {
 		line := "a "
@@ -107,10 +107,13 @@ func TestAShellRunsWhatTheRulesSaw(t *testing.T) {
 			continue
 		}
 		allowed++
-		parts, _ := split(&arguments{found: map[string]argumentValues{}, members: map[string]any{"command": line}}, []string{"command"})
+		parts, _ := split(&Call{Folder: dir}, newArguments(map[string]any{"command": line}), []string{"command"})
 		var want string
 		for _, p := range parts {
-			want += "[" + strings.Join(p.words, "][") + "]\n"
+			for _, w := range p.words {
+				want += "[" + w.text + "]"
+			}
+			want += "\n"
 		}
 		cmd := exec.CommandContext(t.Context(), shell, "-c", prelude+line)
 		cmd.Dir, cmd.Env = dir, []string{"PATH=" + dir}
@@ -132,10 +135,10 @@ func FuzzAnAllowedLineHasAllowedCommandsAlone(f *testing.F) {
 		if rules.Judge(call("Bash", with("command", line))).Ruling != Allow {
 			return
 		}
-		parts, _ := split(&arguments{found: map[string]argumentValues{}, members: map[string]any{"command": strings.ToValidUTF8(line, "\uFFFD")}}, []string{"command"})
+		parts, _ := split(&Call{}, newArguments(map[string]any{"command": strings.ToValidUTF8(line, "\uFFFD")}), []string{"command"})
 		for _, p := range parts {
-			if !slices.Contains([]string{"git", "ls", "cat", "grep", "npm"}, p.words[0]) {
-				t.Errorf("%q runs %q", line, p.words)
+			if !slices.Contains([]string{"git", "ls", "cat", "grep", "npm"}, p.words[0].text) {
+				t.Errorf("%q runs %q", line, p.text)
 			}
 		}
 	})

@@ -1,19 +1,22 @@
 package toolrules
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	shellexpand "mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
 const (
 	maxLine    = 256 << 10 // This is the most that a request can contain.
 	maxParts   = 1000
-	maxNesting = 4 // This limits the depth of nested scripts, as in sh -c.
+	maxWords   = 10_000 // This limits the words of all commands together.
+	maxGlobs   = 64     // This limits the patterns such as *.go for which the folder is examined.
+	maxNesting = 4      // This limits the depth of nested scripts, as in sh -c.
 )
 
 // part is a piece of a call that is judged separately. It is either one simple command of a shell
@@ -21,80 +24,102 @@ const (
 type part struct {
 	argument string
 	text     string
-	words    []string // The words have their quotes removed.
-
-	// firstExpanded is the position, counted from 1, of the first word that a shell would expand into
-	// other words. It is 0 if there is no such word.
-	firstExpanded int
+	words    []word
+	programs []string // the result of programsIn
 
 	// notAllowable is the reason why no rule can allow the part, or is empty.
 	notAllowable string
 }
 
-// splitter collects the parts of a call.
-type splitter struct {
-	parts    []part
+// commandLine is what one argument does as a shell command line.
+type commandLine struct {
 	argument string
+	folder   string // the folder in which it runs, or "" if that is on another machine
+	parts    []part
 
-	// notAllowable is the first construct in the argument that prevents it from being allowed.
+	inputs, outputs []word // the files of its redirections
+
+	// notAllowable is the first construct that prevents the line from being allowed.
 	notAllowable string
+
+	words, globs int // how many of each have been read
+
+	err error // why the line cannot be read
 }
 
 // split returns the simple commands in the named arguments. If an argument contains more than plain
 // commands, split adds another part, which has no words and cannot be allowed.
-func split(arguments *arguments, names []string) ([]part, error) {
-	s := &splitter{}
+func split(call *Call, arguments *arguments, names []string) (parts []part, _ error) {
 	for _, name := range names {
-		s.argument, s.notAllowable = name, ""
-		f := arguments.lookUp(name)
-		if len(f.values) > 0 && (f.uncertain || f.fromList || len(f.values) > 1) {
-			s.addValues(f.values)
-		} else if len(f.values) == 1 {
-			if err := s.line(f.values[0].text, 0); err != nil {
-				return nil, fmt.Errorf("the argument %s cannot be read as a shell command: %w", name, err)
-			}
+		l := arguments.commandLine(call, name)
+		switch {
+		case l.words > maxWords:
+			return nil, fmt.Errorf("it has over %d words; split it into several calls", maxWords)
+		case l.err != nil && call.Tool == "PowerShell": // The line was not meant for Bash, so it may well be valid.
+			l.markNotAllowable("another shell's syntax")
+		case l.err != nil:
+			return nil, fmt.Errorf("the argument %s cannot be read as a shell command: %w", name, l.err)
 		}
-		if s.notAllowable != "" {
-			s.add(part{notAllowable: "no rule can allow a command line with " + s.notAllowable})
+		parts = append(parts, l.parts...)
+		if l.notAllowable != "" {
+			parts = append(parts, part{argument: name, notAllowable: "no rule can allow a command line with " + l.notAllowable})
 		}
 	}
-	if len(s.parts) > maxParts {
+	if len(parts) > maxParts {
 		return nil, fmt.Errorf("it has over %d commands; split it into several calls", maxParts)
-	} else if len(s.parts) == 0 {
+	} else if len(parts) == 0 {
 		return []part{{}}, nil
 	}
-	return s.parts, nil
+	return parts, nil
+}
+
+// commandLine reads the named argument as a command line.
+func (a *arguments) commandLine(call *Call, name string) *commandLine {
+	if l := a.lines[name]; l != nil {
+		return l
+	}
+	l, f := &commandLine{argument: name}, a.lookUp(name)
+	a.lines[name] = l
+	if !call.elsewhere && !call.Unrooted {
+		l.folder = call.Folder
+	}
+	switch {
+	case len(f.values) == 1 && !f.uncertain && !f.fromList:
+		l.err = l.read(f.values[0].text, 0)
+	case len(f.values) > 0:
+		l.addValues(f.values)
+	}
+	if len(f.decoded) > 0 {
+		l.addValues(f.decoded)
+	}
+	return l
 }
 
 // addValues adds parts for values that could be either the words of one command or separate command
 // lines.
-func (s *splitter) addValues(values []*scalar) {
-	s.markNotAllowable("several values, or another spelling of its name")
-	p := part{notAllowable: "it is not one command line"}
+func (l *commandLine) addValues(values []*scalar) {
+	l.markNotAllowable("several values, or another spelling of its name")
+	p := part{argument: l.argument, notAllowable: "it is not one command line"}
 	for _, value := range values {
-		p.words = append(p.words, value.text)
+		p.words = append(p.words, word{text: value.text, script: value.text})
 	}
-	s.add(p)
-	for _, line := range p.words {
-		_ = s.line(line, 0) // A single word does not have to be a valid command line.
+	l.add(&p)
+	for _, value := range values[:min(len(values), maxWords)] {
+		_ = l.read(value.text, 0) // A single word does not have to be a valid command line.
 	}
 }
 
-func (s *splitter) add(p part) {
-	p.argument = s.argument
-	s.parts = append(s.parts, p)
+func (l *commandLine) add(p *part) {
+	p.programs = programsIn(p.words)
+	l.parts, l.words = append(l.parts, *p), l.words+len(p.words)
 }
 
-func (s *splitter) markNotAllowable(what string) {
-	if s.notAllowable == "" {
-		s.notAllowable = what
-	}
-}
+func (l *commandLine) markNotAllowable(what string) { l.notAllowable = cmp.Or(l.notAllowable, what) }
 
 // ambiguousShellText matches text that different shells and parsers interpret differently.
 var ambiguousShellText = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f]|\\\n|\\$`)
 
-func (s *splitter) line(line string, depth int) error {
+func (l *commandLine) read(line string, depth int) error {
 	if len(line) > maxLine {
 		return fmt.Errorf("it is over %d KiB", maxLine>>10)
 	}
@@ -103,53 +128,119 @@ func (s *splitter) line(line string, depth int) error {
 		return err
 	}
 	if ambiguousShellText.MatchString(line) {
-		s.markNotAllowable("a control character or a continued line")
+		l.markNotAllowable("a control character or a continued line")
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if what := describeComplexNode(node); what != "" {
-			s.markNotAllowable(what)
-		}
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && len(s.parts) <= maxParts {
-			s.command(line[call.Pos().Offset():min(int(call.End().Offset()), len(line))], call.Args, depth)
+	input := scriptInput{files: map[string]bool{}}
+	var visit func(syntax.Node) bool
+	visit = func(node syntax.Node) bool {
+		l.markNotAllowable(describeComplexNode(node))
+		switch node := node.(type) {
+		case *syntax.DblQuoted:
+			for _, inner := range node.Parts {
+				if _, isText := quotedText(inner); !isText {
+					syntax.Walk(inner, visit)
+				}
+			}
+			return false
+		case *syntax.Redirect:
+			l.redirection(node)
+		case *syntax.CallExpr:
+			if len(node.Args) > 0 && len(l.parts) <= maxParts {
+				text := line[node.Pos().Offset():min(int(node.End().Offset()), len(line))]
+				input.see(node, l.command(text, node.Args, depth))
+			}
 		}
 		return true
-	})
+	}
+	syntax.Walk(file, visit)
+	scripts, piped := input.scripts(file)
+	if piped {
+		l.markNotAllowable("a script on standard input")
+	}
+	for _, script := range scripts {
+		l.readScript(script, depth)
+	}
 	return nil
 }
 
-func (s *splitter) command(text string, args []*syntax.Word, depth int) {
-	p := part{text: text}
-	for _, word := range args {
-		p.words = append(p.words, unquote(word.Parts))
-		if p.firstExpanded == 0 && slices.ContainsFunc(word.Parts, expandsToAnyText) {
-			p.firstExpanded = len(p.words)
-		}
+func (l *commandLine) readScript(script string, depth int) {
+	if len(l.parts) <= maxParts && (depth == maxNesting || l.read(script, depth+1) != nil) {
+		l.markNotAllowable("a script that cannot be read")
 	}
-	s.add(p)
-	for _, script := range p.scripts() {
-		if strings.ContainsAny(script, " \t\n;&|<>()$`\\'\"") && (depth == maxNesting || s.line(script, depth+1) != nil) {
-			s.markNotAllowable("a script that cannot be read")
+}
+
+func (l *commandLine) redirection(r *syntax.Redirect) {
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+	case syntax.RdrIn:
+		l.inputs = append(l.inputs, readWord(r.Word.Parts))
+	default:
+		if !isHarmlessRedirect(r) {
+			l.outputs = append(l.outputs, readWord(r.Word.Parts))
 		}
 	}
 }
+
+func (l *commandLine) command(text string, args []*syntax.Word, depth int) part {
+	p := part{argument: l.argument, text: text}
+	for _, arg := range args {
+		p.words = append(p.words, readWord(arg.Parts))
+	}
+	l.add(&p)
+	for i, w := range p.words {
+		if w.kind == globbed && (i < len(p.programs) || !l.isHarmless(w.text)) {
+			l.markNotAllowable("a wildcard that could expand to an option or a program")
+		}
+	}
+	for _, script := range p.scripts() {
+		if strings.ContainsAny(script, " \t\n;&|<>()$`\\'\"") {
+			l.readScript(script, depth)
+		}
+	}
+	return p
+}
+
+// fileType matches a pattern for the files of one type in the working folder, such as *.go.
+var fileType = regexp.MustCompile(`^\*[\w-]*(\.\w+)+$`)
+
+// isHarmless reports whether a shell's pattern expands to names of files that a program will not take for
+// options. That is so if it starts with other text. For a pattern such as *.go, the folder is examined.
+func (l *commandLine) isHarmless(pattern string) bool {
+	if !fileType.MatchString(pattern) || l.folder == "" {
+		return !strings.ContainsAny(pattern[:1], "*?-+") && !strings.Contains(pattern, "**")
+	}
+	l.globs++
+	if l.globs > maxGlobs || slices.ContainsFunc(l.parts, func(p part) bool { return p.runs("cd", "pushd") }) {
+		return false
+	}
+	names, complete := expandGlob(l.folder, pattern)
+	return complete && !slices.ContainsFunc(names, func(name string) bool { return strings.ContainsAny(path.Base(name)[:1], "-+") })
+}
+
+// scriptFile matches the name of a script's file. It needs an extension, because a launcher's own arguments
+// can also follow a word such as sh.
+var scriptFile = regexp.MustCompile(`^[\w./][\w./-]*\.\w*sh$`)
 
 // splitString matches the -S option of env, whose value contains the first words of the command.
 var splitString = regexp.MustCompile(`^(?:-[iv0]*S|--s[a-z-]*=?)`)
 
-// scripts returns the texts that p may run as command lines.
+// scripts returns the arguments that p may run as command lines.
 func (p part) scripts() (scripts []string) {
-	programs := p.programs()
-	if i := slices.IndexFunc(programs, func(name string) bool { return slices.Contains(interpreters, name) }); i >= 0 {
-		scripts = slices.Clone(p.words[i+1:])
+	programs, texts := p.programs, make([]string, len(p.words))
+	for i, w := range p.words {
+		texts[i] = w.script
 	}
-	if i := slices.IndexFunc(p.words, splitString.MatchString); i > 0 && slices.Contains(programs, "env") {
-		scripts = append(scripts, "env "+splitString.ReplaceAllString(strings.Join(p.words[i:], " "), ""))
+	if i := slices.IndexFunc(programs, func(name string) bool { return slices.Contains(interpreters, name) }); i >= 0 {
+		scripts = slices.Clone(texts[i+1:])
+		if slices.Contains(shells, programs[i]) && len(scripts) > 0 && scriptFile.MatchString(scripts[0]) {
+			scripts = nil // The other words are that file's arguments.
+		}
+	}
+	if i := slices.IndexFunc(texts, splitString.MatchString); i > 0 && slices.Contains(programs, "env") {
+		scripts = append(scripts, "env "+splitString.ReplaceAllString(strings.Join(texts[i:], " "), ""))
 	}
 	return scripts
 }
-
-// plainText matches unquoted text that neither bash nor zsh expands.
-var plainText = regexp.MustCompile(`^(?:\\.|[\pL\pN_./,@%+:-])(?:\\.|[\pL\pN_./,@%+=:-]|\b~)*$`)
 
 // describeComplexNode describes a node that prevents a command line from being allowed. It returns ""
 // for a plain word, a simple command, and the operators ; && || and |.
@@ -192,23 +283,7 @@ func describeComplexNode(node syntax.Node) string {
 
 func hasSpecialCharacters(piece syntax.WordPart) bool {
 	lit, ok := piece.(*syntax.Lit)
-	return ok && !plainText.MatchString(lit.Value)
-}
-
-// expandsToAnyText reports whether the shell could expand a piece of a word into arbitrary text.
-func expandsToAnyText(piece syntax.WordPart) bool {
-	switch piece := piece.(type) {
-	case *syntax.Lit:
-		return piece.Value != "[" && piece.Value != "{}" && strings.ContainsAny(piece.Value, "*?[{")
-	case *syntax.SglQuoted:
-		return false
-	case *syntax.DblQuoted:
-		return slices.ContainsFunc(piece.Parts, func(inner syntax.WordPart) bool {
-			_, literal := inner.(*syntax.Lit)
-			return !literal
-		})
-	}
-	return true
+	return ok && !plainText.MatchString(withoutLiteralBraces(lit.Value))
 }
 
 // isHarmlessRedirect reports whether r is 2>&1, >/dev/null or 2>/dev/null, none of which changes a
@@ -220,33 +295,4 @@ func isHarmlessRedirect(r *syntax.Redirect) bool {
 	}
 	return r.Op == syntax.DplOut && from == "2" && r.Word.Lit() == "1" ||
 		r.Op == syntax.RdrOut && (from == "1" || from == "2") && r.Word.Lit() == "/dev/null"
-}
-
-var (
-	escaped       = regexp.MustCompile(`(?s)\\(.)`)
-	escapedQuoted = regexp.MustCompile("\\\\([$`\"\\\\])")
-)
-
-// unquote returns a word as the program receives it, assuming that every expansion is empty.
-func unquote(pieces []syntax.WordPart) string {
-	var word strings.Builder
-	for _, piece := range pieces {
-		switch piece := piece.(type) {
-		case *syntax.Lit:
-			word.WriteString(escaped.ReplaceAllString(piece.Value, "$1"))
-		case *syntax.SglQuoted:
-			text := piece.Value
-			if piece.Dollar {
-				text, _, _ = shellexpand.Format(nil, text, nil) // Without arguments, Format only interprets escapes.
-			}
-			word.WriteString(text)
-		case *syntax.DblQuoted:
-			for _, inner := range piece.Parts {
-				if lit, ok := inner.(*syntax.Lit); ok {
-					word.WriteString(escapedQuoted.ReplaceAllString(lit.Value, "$1"))
-				}
-			}
-		}
-	}
-	return word.String()
 }

@@ -23,10 +23,14 @@ const (
 	taskCap, topUp = 12, 10
 
 	// A call waits for a person for topUpWait, and its caller hangs up after patience.
-	topUpWait, patience = time.Second, 3 * time.Second
+	topUpWait, patience = 2 * time.Second, 3 * time.Second
 
 	// sharedTask is the task that all scenarios may use. Its top-ups are never refused.
 	sharedTask = "shared"
+
+	// Some calls in the shared task have largeDeposit. The deposits of a killed process can fill a total for a
+	// minute, and smaller calls then wait for them. A large call asks a person, and so keeps the budget in use.
+	largeDeposit = 100
 )
 
 // account names a principal's task. The zero account is the budget's total.
@@ -116,6 +120,9 @@ func (m *metered) planCall(payer account, random *rand.Rand) func() {
 		ending: pick(random, completed, completed, completed, completed, completed, abandoned, brokenOff, overloaded, timedOut),
 	}
 	plan.cost = 1 + random.IntN(plan.deposit)
+	if payer.task == sharedTask && random.IntN(3) == 0 {
+		plan.deposit = largeDeposit
+	}
 	api, streamed, reconciles := pick(random, modelAPIs...), random.IntN(2) == 0, random.IntN(2) == 0
 	kind := api.name
 	if streamed {
@@ -229,7 +236,7 @@ func (m *metered) dispatch(task string, cost int) string {
 			return l.ID
 		}
 		m.figures.add(dispatchesSeen, "refused by a total", 1)
-		m.pass(topUpWait / 2)
+		m.pass(topUpWait / 4)
 	}
 	// An attempt that got no answer may take effect until the lineage is cancelled.
 	rival(m.trial, host, "cancel", (*client.Client).CancelLineage, contracts.CancelLineageInput{ID: l.ID}, contracts.WrongState)

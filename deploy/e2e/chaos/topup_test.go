@@ -58,7 +58,7 @@ func (m *metered) decideTopUps(ctx context.Context, random *rand.Rand) {
 func (m *metered) offers(about account, random *rand.Rand) []int {
 	switch {
 	case about.task == sharedTask:
-		return []int{topUp, 3 * topUp}
+		return []int{largeDeposit, 2 * largeDeposit}
 	case about != account{}:
 		return []int{pick(random, topUp, 4), pick(random, topUp, 0, 0)}
 	}

@@ -145,7 +145,7 @@ type OpenInput struct {
 	RunID  string `json:"run_id,omitempty" format:"ulid" doc:"The ID of one of the caller's runs, to which the request is added. By default the request gets a run of its own."`
 	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The caller's name for the branch of the run that waits for this request."`
 
-	Action string `json:"action,omitempty" minLength:"1" maxLength:"64" doc:"The name of an action in the caller's rule set. The content is then the action's arguments, as an object, and the server sets the title, role, quorum, timeout and escalation. The caller may give a higher quorum or a shorter timeout, and may give neither a title, a role, escalation steps nor a callback."`
+	Action string `json:"action,omitempty" minLength:"1" maxLength:"64" doc:"The name of an action in the caller's rule set, or tool:call for a gate's tool call. The content is then the action's arguments or the tool call, as an object, and the server sets the title, role, quorum, timeout and escalation. The caller may give a higher quorum or a shorter timeout, and may give neither a title, a role, escalation steps nor a callback."`
 }
 
 // Escalation is one escalation step, which asks another role after a deadline has passed.
@@ -184,6 +184,8 @@ type DecideInput struct {
 	Comment       string          `json:"comment,omitempty" maxLength:"4096" doc:"A comment to record with the verdict, such as the reason for a rejection."`
 	EditedContent json.RawMessage `json:"edited_content,omitzero" maxBytes:"262144" doc:"The content to approve in place of the current content, as any JSON value of up to 256 KiB. It requires the verdict approve and an editable request. A change gives the request a new digest and discards earlier votes."`
 	Nonce         string          `json:"nonce,omitempty" maxLength:"200" doc:"A value of the caller's choice to record with the verdict. The default is a random value."`
+
+	Grant GrantTerms `json:"grant,omitzero" doc:"The terms on which to allow the request's grantable pattern from now on, in addition to approving the request. The grant is given only if every approver asks for it, and has the narrowest of their terms."`
 }
 
 // CancelInput is the input of [ApprovalCancel] and [ApprovalCancelRun].
@@ -244,10 +246,14 @@ type Request struct {
 	RuleSet         string    `json:"ruleset,omitempty" doc:"The name of the rule set that set the request's terms. It is absent if the requester was not bound to one."`
 	RuleSetRevision int64     `json:"ruleset_revision,omitzero" doc:"The revision of the rule set that most recently judged the request."`
 	Rule            *Rule     `json:"rule,omitempty" doc:"The rule that allowed the action, denied it or asked for approval. It is present only with action."`
-	ResumeBy        time.Time `json:"resume_by,omitzero" doc:"The time at which the approval lapses unless the request has been resumed. It is present only if a rule with up_to allowed the request."`
+	ResumeBy        time.Time `json:"resume_by,omitzero" doc:"The time at which the approval lapses unless the request has been resumed. It is present only if a grant or a rule with up_to allowed the request."`
 	StaleAt         time.Time `json:"stale_at,omitzero" doc:"The time when resuming the request first failed with stale, because the rules had changed. It is absent again if a later resume succeeds."`
 	RedeemedBy      string    `json:"redeemed_by,omitempty" doc:"The name of the principal that redeemed the request's proof. It is absent until then."`
 	RedeemedAt      time.Time `json:"redeemed_at,omitzero" doc:"The time when the request's proof was redeemed. It is absent until then."`
+
+	Grantable Grantable     `json:"grantable,omitzero" doc:"What the approvers can also allow in advance. It is present only for a tool call that a grantable rule certainly covers."`
+	GrantID   string        `json:"grant_id,omitempty" doc:"The ID of the grant that allowed the request. If it is the request's own ID, its approvers gave that grant."`
+	Voided    *Cancellation `json:"voided,omitempty" doc:"Who ended the run of an approved request before it was resumed, and why. Such an approval releases nothing."`
 
 	Warnings []RequestWarning `json:"warnings,omitempty" doc:"Reasons why the request may never be approved, based on the principals that exist now. It is present only while the request is unresolved. Among the lists, only the queue includes it."`
 }
@@ -280,6 +286,8 @@ type Vote struct {
 	At      time.Time `json:"at" doc:"The time when the verdict was recorded."`
 	Comment string    `json:"comment,omitempty" doc:"The person's comment, if they gave one."`
 	Nonce   string    `json:"nonce" doc:"The nonce that came with the verdict, or one that the server generated."`
+
+	Grant GrantTerms `json:"grant,omitzero" doc:"The terms of the grant that the person agreed to with this approval, if any."`
 }
 
 // Decision is the vote that resolved a request.
@@ -319,7 +327,7 @@ type Resumption struct {
 
 	Action string `json:"action,omitempty" doc:"The name of the action that the request asked for, if it asked for one."`
 	Rule   *Rule  `json:"rule,omitempty" doc:"The rule that allowed the action, denied it or asked for approval. It is present only with action."`
-	Proof  string `json:"proof,omitempty" doc:"A signed statement that this action was approved with this content, as a compact JWS. Give it to the service that performs the action. It is present only if the outcome is approved and the request asked for an action."`
+	Proof  string `json:"proof,omitempty" doc:"A signed statement that this action was approved with this content, as a compact JWS. Give it to the service that performs the action. It is present only if the outcome is approved and the request asked for an action other than a tool call."`
 }
 
 // History is the record of what happened to a request, an obligation or a lineage.
@@ -334,6 +342,6 @@ type Version struct {
 	By      string          `json:"by" doc:"The name of the requester or approver who wrote this version."`
 	At      time.Time       `json:"at" doc:"The time when this version was written."`
 	Content json.RawMessage `json:"content,omitzero" doc:"The content of this version. It is absent if the request had no content."`
-	Title   string          `json:"title,omitempty" doc:"The title that the request had with this content. It is present only for an action, whose title follows its arguments."`
+	Title   string          `json:"title,omitempty" doc:"The title that the request had with this content. It is present only for an action or a top-up, whose title follows its content."`
 	Comment string          `json:"comment,omitempty" doc:"The comment that the approver gave with this edit. It is present only if the edit did not also count as their vote."`
 }

@@ -38,7 +38,7 @@ type EventData struct {
 	Role           string    `json:"role,omitempty" doc:"The role that a person must have to decide the request, if one is required."`
 	Quorum         int       `json:"quorum,omitzero" doc:"The number of different people who must approve the request."`
 	Signers        []string  `json:"signers,omitempty" doc:"The names of the principals who have approved the current digest."`
-	Deadline       time.Time `json:"deadline,omitzero" doc:"The time when the request expires, if it has a deadline."`
+	Deadline       time.Time `json:"deadline,omitzero" doc:"The time when the request expires, if it has a deadline. On approval.granted, it is the time when the grant expires."`
 	RemindAt       time.Time `json:"remind_at,omitzero" doc:"The time when a reminder is due. It is present only on approval.requested, for a request with remind_after_ms."`
 	DecisionID     string    `json:"decision_id,omitempty" doc:"The ID of the decision that the event is about, if there is one."`
 	EscalatedFrom  string    `json:"escalated_from,omitempty" doc:"The ID of the expired request that this request took over from, if it is an escalation."`
@@ -49,6 +49,7 @@ type EventData struct {
 	Action      string `json:"action,omitempty" doc:"The name of the action that the request asks for, if it asks for one."`
 	RuleSet     string `json:"ruleset,omitempty" doc:"The name of the rule set that set the request's terms, or that the principal is bound to."`
 	RuleLine    int    `json:"rule_line,omitzero" doc:"The line of the rule that allowed the action, denied it or asked for approval. It is absent if no single rule applies, or if the rule is from an earlier revision than the event's."`
+	GrantID     string `json:"grant_id,omitempty" doc:"The ID of the grant that allowed the request, that was given with it, or that was revoked."`
 	RoleChanged bool   `json:"role_changed,omitzero" doc:"Whether the edit sent the request to another role. It is present only on approval.edited."`
 
 	Epoch        int64  `json:"epoch,omitzero" doc:"The version of the obligation's draft. On delivery.stale, it is the version that the late decision was about."`
@@ -110,6 +111,10 @@ const (
 	EventResumeRefused EventType = "countersign.v1.approval.resume_refused"
 	// EventRedeemed means that the proof of a request was redeemed.
 	EventRedeemed EventType = "countersign.v1.approval.redeemed"
+	// EventGranted means that the approvers of a tool call gave a grant with their approval.
+	EventGranted EventType = "countersign.v1.approval.granted"
+	// EventGrantRevoked means that a person revoked a grant. The subject is its ID.
+	EventGrantRevoked EventType = "countersign.v1.approval.grant_revoked"
 	// EventRunStarted means that a caller started a run.
 	EventRunStarted EventType = "countersign.v1.approval.run_started"
 	// EventRunPaused means that a run began to wait for a person, because one of its requests became

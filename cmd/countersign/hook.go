@@ -2,18 +2,12 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/countersign/countersign/cmd/countersign/internal/claudecode"
-	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/toolrules"
-	"github.com/countersign/countersign/pkg/client"
 )
 
 const (
@@ -46,8 +40,8 @@ func (a *app) hookCommand() *cobra.Command {
 		Use:   "claude-code",
 		Short: "Check one tool call; Claude Code runs this as its PreToolUse hook",
 		Long: `Read a tool call from standard input, and allow it, deny it or ask a person about it,
-according to the rules file. Claude Code runs this command as its PreToolUse hook after
-you set it up with 'countersign hook install'.
+according to the rules. Claude Code runs this command as its PreToolUse hook after you
+set it up with 'countersign hook install'.
 
 After a denial or any error, the exit status is 2, which makes Claude Code block the
 call.`,
@@ -99,77 +93,4 @@ func (a *app) answerWithDeadline(ctx context.Context, flags hookFlags) (claudeco
 		return claudecode.Answer{}, err
 	}
 	return answer, nil
-}
-
-// answerHook reads a tool call, applies the rules, and asks a person if the rules require it.
-func (a *app) answerHook(ctx context.Context, flags hookFlags) (none claudecode.Answer, _ error) {
-	in, err := claudecode.ReadInput(a.in)
-	if err != nil {
-		return none, err
-	}
-	rules, err := flags.rules.read()
-	if err != nil {
-		return none, err
-	}
-	call := flags.rules.call(in.Tool, in.Arguments, in.Folder)
-	call.Root = os.Getenv("CLAUDE_PROJECT_DIR")
-	verdict := rules.Judge(call)
-	switch verdict.Ruling {
-	case toolrules.Allow:
-		return none, ctx.Err()
-	case toolrules.Deny:
-		return denial(verdict.Reason), nil
-	}
-	verdict.Terms.Timeout = min(verdict.Terms.Timeout, flags.wait.duration())
-	question, err := call.Request(verdict.Terms)
-	if err != nil {
-		return none, err
-	}
-	// The key makes this tool use run at most once, even if its session is resumed twice.
-	if in.ToolUse != "" {
-		identity := fmt.Appendf(nil, "%q %q %q %v %s", in.Session, in.ToolUse, flags.rules, verdict.Terms, question.Content)
-		question.Key = fmt.Sprintf("claude-code:%x", sha256.Sum256(identity))
-	}
-	out, err := a.askOrCancel(ctx, question)
-	if out == nil {
-		return none, err
-	}
-	if rules, err = flags.rules.read(); err != nil { // The file may have changed during the wait.
-		return none, err
-	}
-	release, err := rules.Release(call, out)
-	if err != nil {
-		return denial(err.Error()), nil
-	} else if !release.Edited {
-		release.Arguments = nil
-	}
-	return claudecode.Allow(release.Note, release.Arguments), ctx.Err()
-}
-
-func denial(reason string) claudecode.Answer {
-	return claudecode.Deny("Countersign blocked this call: " + reason + ".")
-}
-
-// askOrCancel opens a request and returns its outcome. If ctx ends first, it cancels the request,
-// because an approval could no longer release anything.
-func (a *app) askOrCancel(ctx context.Context, question contracts.OpenInput) (*contracts.Resumption, error) {
-	c, err := a.connect(ctx, a.serverURL())
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	var id string
-	out, err := c.Ask(ctx, question, client.OnRequest(func(r *contracts.Request) { id = r.ID }))
-	if out != nil || ctx.Err() == nil || id == "" {
-		return out, err
-	}
-	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
-	defer cancel()
-	// If this fails, the request expires instead.
-	_, _ = c.CancelRun(ctx, contracts.CancelInput{ID: id, Reason: "the hook stopped waiting"})
-	if timedOut {
-		return &contracts.Resumption{ID: id, Outcome: contracts.StateExpired}, nil
-	}
-	return nil, err
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/countersign/countersign/internal/toolrules"
 )
 
-// rulesFile is a flag that names a rules file. Without a file, every tool call needs approval.
+// rulesFile is a flag that names a rules file. Without a file, a gate uses its principal's rule set.
 type rulesFile string
 
 func (f *rulesFile) Type() string   { return "file" }
@@ -32,7 +32,7 @@ func (f *rulesFile) Set(path string) error {
 
 func (f *rulesFile) addTo(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "rules",
-		"the YAML `file` of rules that allow, deny or ask about tool calls; without it, every call needs approval")
+		"the YAML `file` of rules that allow, deny or ask about tool calls; without it, a gate uses its principal's rule set, if it has one")
 }
 
 func (f *rulesFile) read() (*toolrules.Rules, error) {

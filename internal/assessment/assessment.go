@@ -30,6 +30,19 @@ type Assessment struct {
 
 	// Meters contains the Meter of every rule with up_to in the rule set. It must not be modified.
 	Meters map[string]bool
+
+	// Frame is set for a tool call. It is the same for two calls that differ in nothing but their arguments.
+	Frame string
+
+	// Grantable is set if a grant of one rule would allow the tool call.
+	Grantable *Grantable
+}
+
+// Grantable is a rule that can be granted, together with the agent session that a grant would be for.
+type Grantable struct {
+	contracts.Grantable
+	Rule    string `json:"rule"` // it stays the same while the rule's patterns and approvers do
+	Session string `json:"session"`
 }
 
 // Terms say who must approve a request, and how long they have.

@@ -10,35 +10,48 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/countersign/countersign/contracts"
 )
 
-// Call is a tool call. Its JSON form is the content of the approval request, which the approver sees.
+// Call is a tool call.
 type Call struct {
-	Server    string          `json:"server,omitempty"`
-	Tool      string          `json:"tool"`
-	Arguments json.RawMessage `json:"arguments"`
+	Server    string // Server is the name of the MCP server behind the proxy, and otherwise empty.
+	Tool      string
+	Arguments json.RawMessage
 
 	// FollowUp is the additional input that a caller sends when a tool has asked for more.
-	FollowUp json.RawMessage `json:"follow_up,omitzero"`
+	FollowUp json.RawMessage
 
 	// Folder is the tool's working directory. Relative paths in Arguments start there.
-	Folder string `json:"folder"`
+	Folder string
 
-	// Root is the directory in which the agent was started, or else Folder. Relative path patterns start there,
-	// or in the project around it. It is separate from Folder so that an agent cannot move the patterns by
-	// changing its directory.
-	Root string `json:"-"`
+	// Root is the directory in which the agent was started, or else Folder. Relative path patterns start
+	// there, or in the project around it. It is separate from Folder so that an agent cannot move the
+	// patterns by changing its directory.
+	Root string
 
 	// RulesFile is the absolute path of the file from which the rules were read, if there is one.
-	RulesFile string `json:"-"`
+	RulesFile string
 
 	// Unrooted is true if the tool may resolve a relative path in another directory than Folder, as an MCP
 	// server does. No rule can then say where such a path leads.
-	Unrooted bool `json:"-"`
+	Unrooted bool
 
-	// elsewhere is true if the call runs on another machine, whose files cannot be examined.
+	// Session identifies the agent's session. No rule depends on it.
+	Session string
+
+	// elsewhere is true for an action, of whose machine nothing is known. reported is set if the server
+	// judges a gate's call. In both cases no file is examined.
 	elsewhere bool
+	reported  *contracts.Seen
+
+	// ofRuleSet is true if the rules come from the server, and so are meant for whatever project the agent is in.
+	ofRuleSet bool
 }
+
+// local reports whether the call's files can be examined.
+func (c *Call) local() bool { return !c.elsewhere && c.reported == nil }
 
 // toolName matches the characters of a tool's name. It excludes those that a server might trim or
 // normalize, which could turn the name into that of another tool.

@@ -29,6 +29,16 @@ func Parse(name string, data []byte) (*Rules, error) {
 // ParseRuleSet is like Parse, but for the server. Its result does not depend on the machine.
 func ParseRuleSet(name string, data []byte) (*Rules, error) { return parseFile(name, data, true) }
 
+// ParseBound is like Parse, for the rule set to which a gate's principal is bound. The requests that such
+// rules open are judged by the server too.
+func ParseBound(name string, data []byte) (*Rules, error) {
+	rules, err := Parse(name, data)
+	if err == nil {
+		rules.ofRuleSet = true
+	}
+	return rules, err
+}
+
 func parseFile(name string, data []byte, homeKnown bool) (*Rules, error) {
 	file, root := yamlfile.OpenConfig(data, nil)
 	rules := reader{Reader: file, homeKnown: homeKnown}.rules(root)
@@ -88,30 +98,38 @@ func (r reader) rule(f yamlfile.Field, defaults terms) *rule {
 	if !ok {
 		return nil
 	}
-	r.Only(s, append([]string{"allow", "ask", "deny", "args", "path", "shell", "reason", "up_to"}, termKeys...)...)
+	r.Only(s, append([]string{"allow", "ask", "deny", "args", "path", "shell", "reason", "up_to", "grantable"}, termKeys...)...)
 	rulings := slices.DeleteFunc([]Ruling{Allow, Ask, Deny}, func(a Ruling) bool { return !s.Get(string(a)).Present() })
 	if len(rulings) != 1 {
 		r.Fail(f, "a rule needs exactly one of allow, ask and deny, with the tool's name; start each rule with a dash")
 		return nil
 	}
+	errorsBefore := r.ErrorCount()
 	out := &rule{ruling: rulings[0], line: f.Line, terms: r.terms(s, defaults)}
 	for _, key := range termKeys {
 		if term := s.Get(key); term.Present() && out.ruling != Ask {
 			r.Fail(term, "nobody is asked when a rule says %s; write ask, or remove the key", out.ruling)
 		}
 	}
-	strict := out.ruling == Allow
 	yamlfile.Read(r.Reader, s.Get("reason"), &out.reason, yamlfile.NonEmpty)
 	out.names = patterns(r, s.Get(string(out.ruling)), func(pattern string) (string, error) { return pattern, checkToolPattern(pattern) })
+	r.conditions(s, out, nil)
+	out.upTo = r.upTo(s.Get("up_to"), out)
+	out.grantable = r.grantable(s, out, r.ErrorCount() == errorsBefore)
+	return out
+}
+
+// conditions reads the tests of a rule that has its ruling and its names. command, unless it is nil,
+// rewrites each pattern of a command.
+func (r reader) conditions(s yamlfile.Section, out *rule, command func(string) string) {
+	strict := out.ruling == Allow
 	var expressions []string
 	for _, name := range out.names {
 		expressions = append(expressions, wildcard(name, ".*"))
 	}
 	out.tools = compileAnchored(strict, expressions...)
 	out.conditions = append(r.args(r.arguments(s.Get("args"), out), strict), r.paths(r.arguments(s.Get("path"), out))...)
-	out.shell = r.shell(r.arguments(s.Get("shell"), out), out.ruling)
-	out.upTo = r.upTo(s.Get("up_to"), out)
-	return out
+	out.shell = r.shell(r.arguments(s.Get("shell"), out), out.ruling, command)
 }
 
 func checkToolPattern(pattern string) error {
@@ -146,7 +164,8 @@ func patterns[T any](r reader, f yamlfile.Field, parse func(string) (T, error)) 
 // argument is an entry under args, path or shell.
 type argument struct {
 	yamlfile.Field
-	of *rule
+	of      *rule
+	rewrite func(string) string // It is applied to each pattern, unless it is nil.
 }
 
 // arguments returns the entries under the args, path or shell key of a rule.
@@ -160,7 +179,7 @@ func (r reader) arguments(f yamlfile.Field, of *rule) (entries []argument) {
 	}
 	for _, entry := range s.Entries {
 		r.checkArgument(entry, of, entry.Key)
-		entries = append(entries, argument{entry, of})
+		entries = append(entries, argument{Field: entry, of: of})
 	}
 	return entries
 }
@@ -169,6 +188,9 @@ func (r reader) arguments(f yamlfile.Field, of *rule) (entries []argument) {
 func argumentPatterns[T any](r reader, a argument, parse func(string) (T, error)) []T {
 	var written []string
 	parsed := patterns(r, a.Field, func(pattern string) (T, error) {
+		if a.rewrite != nil {
+			pattern = a.rewrite(pattern)
+		}
 		written = append(written, pattern)
 		return parse(pattern)
 	})
@@ -221,12 +243,13 @@ func (r reader) paths(entries []argument) (conditions []condition) {
 	return conditions
 }
 
-func (r reader) shell(entries []argument, ruling Ruling) *shellCondition {
+func (r reader) shell(entries []argument, ruling Ruling, rewrite func(string) string) *shellCondition {
 	if len(entries) == 0 {
 		return nil
 	} else if len(entries) > 1 {
 		r.Fail(entries[1].Field, "a rule reads one argument as a command line; write another rule for this one")
 	}
+	entries[0].rewrite = rewrite
 	return &shellCondition{entries[0].Key, argumentPatterns(r, entries[0], func(pattern string) (func(part) fit, error) {
 		return shellPattern(pattern, ruling)
 	})}

@@ -1,6 +1,7 @@
 package toolrules
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -26,18 +27,24 @@ type fileSystem struct {
 	roots        []string // the folders in which relative patterns start
 	unrooted     bool     // as in Call
 	resolveLinks func(name string) (end string, known bool)
+	expandGlob   func(folder, pattern string) (names []string, complete bool)
 }
 
 // fileSystem returns this machine's file system, unless the call runs elsewhere. Paths are then
 // compared as they are written. For an allow rule, a relative path fits only a relative pattern. For
 // other rules, both are taken to start at the root, so that they also fit absolute ones.
 func (c *Call) fileSystem(strict bool) fileSystem {
-	if !c.elsewhere {
+	if c.local() {
 		home, _ := os.UserHomeDir() // checkPathPattern has verified that it is known, if a pattern needs it.
-		return fileSystem{c.Folder, home, c.roots(home, strict), c.Unrooted, resolveLinks}
+		return fileSystem{c.Folder, home, c.roots(home, strict), c.Unrooted, resolveLinks, expandGlob}
+	}
+	asWritten := func(name string) (string, bool) { return path.Clean(name), true }
+	nothing := func(string, string) ([]string, bool) { return nil, true } // A gate reports the rules that it finds this way.
+	if c.reported != nil {
+		return fileSystem{c.Folder, cmp.Or(c.reported.Home, "/\x01"), []string{cmp.Or(c.Root, c.Folder)}, c.Unrooted, asWritten, nothing}
 	}
 	// No path that an allow rule accepts contains a control character, so none can name these folders.
-	unknown := fileSystem{"/\x00", "/\x01", []string{"/\x00"}, false, func(name string) (string, bool) { return path.Clean(name), true }}
+	unknown := fileSystem{"/\x00", "/\x01", []string{"/\x00"}, false, asWritten, nothing}
 	if !strict {
 		unknown.folder, unknown.roots = "/", []string{"/"}
 	}

@@ -220,7 +220,7 @@ func (w word) paths(t *pathTest, folder string) (names []string, complete bool) 
 	if w.kind != globbed {
 		return names, true
 	}
-	matched, complete := expandGlob(folder, t.expandHome(w.text))
+	matched, complete := t.expandGlob(folder, t.expandHome(w.text))
 	return append(names, matched...), complete
 }
 

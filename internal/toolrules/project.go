@@ -22,7 +22,7 @@ func (c *Call) roots(home string, strict bool) []string {
 		if folder := filepath.Dir(c.RulesFile); within(start, folder) && folder != filepath.Clean(home) {
 			roots = append(roots, folder)
 		}
-	} else if len(roots) > 0 && c.Server == "" && c.belongsTo(roots[0]) {
+	} else if len(roots) > 0 && c.Server == "" && (c.ofRuleSet || c.belongsTo(roots[0])) {
 		roots = roots[:1]
 	} else {
 		roots = nil
@@ -32,6 +32,17 @@ func (c *Call) roots(home string, strict bool) []string {
 		roots = append(roots, inWorktrees(root)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(roots)))
+}
+
+// project returns the root of allow rules that the call is made in.
+func (c *Call) project(home string) string {
+	roots := slices.DeleteFunc(c.roots(home, true), func(root string) bool { return !within(c.Folder, root) })
+	if len(roots) == 0 {
+		return cmp.Or(c.Root, c.Folder)
+	} else if tops := projects(c.Folder, home); len(tops) > 0 && slices.Contains(roots, tops[0]) {
+		return tops[0]
+	}
+	return roots[len(roots)-1]
 }
 
 // belongsTo reports whether the rules file is in a project, or the project's own settings install the hook.

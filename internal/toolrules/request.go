@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"os/user"
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -14,17 +16,51 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// Request returns the input that opens an approval request for the call.
-func (c Call) Request(t Terms) (contracts.OpenInput, error) {
-	content, err := jsonv2.Marshal(c)
-	title := "Run " + truncate(c.Tool, 100)
-	if c.Server != "" {
-		title += " on " + truncate(c.Server, 80)
+// Request returns the input that opens an approval request for a call whose verdict is to ask.
+func (r *Rules) Request(c Call, v Verdict) (contracts.OpenInput, error) {
+	home, _ := os.UserHomeDir() // Without it, no pattern starts with ~/.
+	c.ofRuleSet = r.ofRuleSet
+	content := contracts.ToolCall{
+		Server: c.Server, Tool: c.Tool, Arguments: c.Arguments, FollowUp: c.FollowUp, Folder: c.Folder,
+		Machine: machine(), Project: c.project(home), Session: c.Session,
 	}
-	return contracts.OpenInput{
-		Title: title + "?", Content: content, Editable: true,
-		Role: t.Role, Quorum: t.Quorum, TimeoutMS: t.Timeout.Milliseconds(),
-	}, err
+	in := contracts.OpenInput{Kind: contracts.KindReview, Editable: true, TimeoutMS: v.Terms.Timeout.Milliseconds()}
+	if r.ofRuleSet {
+		in.Action, content.Seen = contracts.ToolCallAction, v.seen(c, home)
+	} else {
+		in.Title, in.Role, in.Quorum = c.Title(), v.Terms.Role, v.Terms.Quorum
+	}
+	var err error
+	in.Content, err = jsonv2.Marshal(content)
+	return in, err
+}
+
+// machine returns the names of the user and the host, as far as they are known.
+func machine() string {
+	host, _ := os.Hostname()
+	if u, err := user.Current(); err == nil {
+		host = u.Username + "@" + host
+	}
+	return strings.ToValidUTF8(host, "?")
+}
+
+// Same reports whether a request's content is about the call. Claude Code's description of a command does not
+// count, because a model rewords it when it repeats the command.
+func (c Call) Same(content json.RawMessage) bool {
+	var other contracts.ToolCall
+	essence := func(arguments json.RawMessage) string {
+		var members map[string]jsontext.Value
+		if c.known().commands && jsonv2.Unmarshal(arguments, &members) == nil {
+			arguments = json.RawMessage(members[commandArgument])
+		}
+		return string(Canonical(arguments))
+	}
+	return jsonv2.Unmarshal(content, &other) == nil && c.sameFrame(other) && essence(other.Arguments) == essence(c.Arguments)
+}
+
+func (c Call) sameFrame(other contracts.ToolCall) bool {
+	return other.Server == c.Server && other.Tool == c.Tool && other.Folder == c.Folder &&
+		bytes.Equal(Canonical(other.FollowUp), Canonical(c.FollowUp))
 }
 
 // Release describes a call that is approved and may run.
@@ -43,17 +79,19 @@ type Release struct {
 // the approval must have the role and the quorum that the rules require for them.
 func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) {
 	if out.Outcome != contracts.StateApproved {
-		return Release{}, notApprovedError(out)
+		return Release{}, NotApproved(out)
 	}
-	approved := Call{Root: asked.Root, RulesFile: asked.RulesFile, Unrooted: asked.Unrooted}
-	if err := jsonv2.Unmarshal(out.Content, &approved, jsonv2.RejectUnknownMembers(true)); err != nil ||
-		approved.Server != asked.Server || approved.Tool != asked.Tool || approved.Folder != asked.Folder ||
-		!bytes.Equal(Canonical(approved.FollowUp), Canonical(asked.FollowUp)) {
+	var content contracts.ToolCall
+	if jsonv2.Unmarshal(out.Content, &content, jsonv2.RejectUnknownMembers(true)) != nil || !asked.sameFrame(content) {
 		return Release{}, errors.New("the approver's edit changed more than the arguments; ask them to keep the rest of the content as it is")
 	}
+	approved, granted := asked, out.Action == contracts.ToolCallAction && out.Quorum == 0 && out.Rule != nil
+	approved.Arguments = content.Arguments
 	switch v := r.Judge(approved); {
 	case v.Ruling == Deny:
 		return Release{}, fmt.Errorf("what was approved is against the rules: %s", v.Reason)
+	case granted && (v.Ruling == Allow || v.grantable != nil && v.grantable.text() == out.Rule.Text):
+		return Release{Arguments: approved.Arguments, Note: "Allowed in Countersign, as " + out.Rule.Reason + "."}, nil
 	case v.Terms.Role != "" && v.Terms.Role != out.Role:
 		return Release{}, fmt.Errorf("what was approved needs the role %s, which the request did not ask for", v.Terms.Role)
 	case v.Terms.Quorum > len(out.Signers):
@@ -68,12 +106,17 @@ func (r *Rules) Release(asked Call, out *contracts.Resumption) (Release, error) 
 	return release, nil
 }
 
-func notApprovedError(out *contracts.Resumption) error {
+// NotApproved explains an outcome other than an approval. The error is written for the model to read.
+func NotApproved(out *contracts.Resumption) error {
 	switch {
+	case out.Outcome == contracts.StateExpired && out.Quorum == 0 && out.Action != "":
+		return errors.New("a grant allowed it, but too long ago; try again")
 	case out.Outcome == contracts.StateExpired:
 		return fmt.Errorf("nobody decided on request %s in time; ask the user before you try again", out.ID)
 	case out.Outcome == contracts.StateRejected && out.Decision != nil:
 		return fmt.Errorf("%s rejected it%s; do not repeat it, or try to do the same by other means", out.Decision.By, comment(out.Decision))
+	case out.Outcome == contracts.StateChangesRequested && out.Decision != nil:
+		return fmt.Errorf("%s asked for changes%s; change the call accordingly, and try again", out.Decision.By, comment(out.Decision))
 	default:
 		return fmt.Errorf("request %s was %s; ask the user before you try again", out.ID, cmp.Or(out.Outcome, "not approved"))
 	}

@@ -10,8 +10,10 @@ import (
 func TestTheRequestShowsTheCallAsWritten(t *testing.T) {
 	asked := call("refund", `{"b": 1.10, "a": [9007199254740993, 1e400, "<&>"]}`)
 	asked.Server, asked.Root = "shop", "/root"
-	in, err := asked.Request(Terms{Role: "finance", Quorum: 2, Timeout: defaultTimeout})
-	const want = `{"server":"shop","tool":"refund","arguments":{"b":1.10,"a":[9007199254740993,1e400,"<&>"]},"folder":"/project"}`
+	asked.Session = "s"
+	in, err := None().Request(asked, Verdict{Terms: Terms{Role: "finance", Quorum: 2, Timeout: defaultTimeout}})
+	want := `{"server":"shop","tool":"refund","arguments":{"b":1.10,"a":[9007199254740993,1e400,"<&>"]},"folder":"/project",` +
+		`"machine":"` + machine() + `","project":"/root","session":"s"}`
 	if err != nil || string(in.Content) != want || in.Title != "Run refund on shop?" || in.Role != "finance" || in.Quorum != 2 || in.TimeoutMS != 3_600_000 {
 		t.Errorf("got %s in %+v, %v", in.Content, in, err)
 	}
@@ -61,7 +63,7 @@ rules:
 
 func TestAnApprovalAloneReleases(t *testing.T) {
 	asked := call("refund", `{}`)
-	in, _ := asked.Request(Terms{})
+	in, _ := None().Request(asked, Verdict{})
 	for _, outcome := range []contracts.State{"", "pending", "rejected", "changes_requested", "expired", "cancelled", "superseded"} {
 		if _, err := None().Release(asked, &contracts.Resumption{Outcome: outcome, Content: in.Content, Signers: []string{"reviewer"}}); err == nil {
 			t.Errorf("%q released the call", outcome)

@@ -30,10 +30,11 @@ const (
 
 // Rules is a validated rules file. It is safe for concurrent use.
 type Rules struct {
-	defaults terms
-	rules    []*rule
-	actions  map[string]*action
-	meters   map[string]bool // the meter of each rule with up_to
+	defaults  terms
+	rules     []*rule
+	actions   map[string]*action
+	meters    map[string]bool // the meter of each rule with up_to
+	ofRuleSet bool            // the rules come from the server
 }
 
 // None returns an empty set of rules, under which every valid call needs approval.
@@ -54,6 +55,7 @@ type rule struct {
 	testsPath  bool        // One of the conditions is about a path.
 	shell      *shellCondition
 	upTo       *upTo
+	grantable  *grantable
 	warnings   []string
 }
 
@@ -83,6 +85,9 @@ type Verdict struct {
 
 	// limits has the limits of the rules with up_to that would turn this verdict into Allow.
 	limits []assessment.Limit
+
+	// grantable is set if a grant of one rule would turn this verdict into Allow.
+	grantable *grantable
 }
 
 // Finding records that a rule matched, or that no rule did.
@@ -92,13 +97,16 @@ type Finding struct {
 	Part   string `json:"part,omitempty"` // Part is the command that was judged, within a shell command line.
 	Note   string `json:"note,omitempty"` // Note is the rule's reason, or explains why no rule applies.
 
-	rule  *rule // rule is nil if there is no rule.
-	terms terms
+	rule    *rule // rule is nil if there is no rule.
+	terms   terms
+	part    part
+	doubted bool // doubted is true if another deny or ask rule may apply to the part.
 }
 
 // Judge returns the verdict on a call. It reads the file system to resolve symbolic links in the paths
 // that the rules test.
 func (r *Rules) Judge(call Call) Verdict {
+	call.ofRuleSet = r.ofRuleSet
 	arguments, err := call.parseArguments()
 	if err != nil {
 		return strictestVerdict([]Finding{{Ruling: Deny, Note: err.Error()}})
@@ -116,7 +124,7 @@ func (r *Rules) judge(named []*rule, call Call, arguments *arguments) Verdict {
 		if rule.shell != nil && !slices.Contains(shellArguments, rule.shell.argument) {
 			shellArguments = append(shellArguments, rule.shell.argument)
 		}
-		f := rule.fit(&call, arguments)
+		f := max(rule.fit(&call, arguments), rule.reportedFit(&call))
 		if f == noFit {
 			continue
 		}
@@ -139,6 +147,9 @@ func (r *Rules) judge(named []*rule, call Call, arguments *arguments) Verdict {
 	overruled := slices.ContainsFunc(findings, func(f Finding) bool { return f.Ruling == Ask && f.Line != 0 })
 	if v.Ruling == Ask && !notAllowable && !overruled {
 		v.limits = limits
+	}
+	if v.Ruling == Ask && !notAllowable {
+		v.grantable = grantableIn(findings, &call, arguments)
 	}
 	return v
 }
@@ -165,10 +176,13 @@ func (r *Rules) find(matching []match, p part) (findings []Finding) {
 		switch {
 		case f == noFit, m.ruling == Allow && (f != sureFit || p.notAllowable != ""):
 		case f == sureFit, f == possibleFit && m.ruling == Ask:
-			findings = append(findings, Finding{Ruling: m.ruling, Line: m.line, Part: p.text, Note: m.reason, rule: m.rule, terms: m.terms})
+			findings = append(findings, Finding{Ruling: m.ruling, Line: m.line, Part: p.text, Note: m.reason, rule: m.rule, terms: m.terms, part: p})
 		case doubted == nil:
 			doubted = m.rule
 		}
+	}
+	for i := range findings {
+		findings[i].doubted = doubted != nil
 	}
 	asked := Finding{Ruling: Ask, Part: p.text, Note: cmp.Or(p.notAllowable, "no rule matches"), terms: r.defaults}
 	if doubted != nil && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Ruling != Allow }) {

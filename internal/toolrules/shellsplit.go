@@ -34,7 +34,8 @@ type part struct {
 // commandLine is what one argument does as a shell command line.
 type commandLine struct {
 	argument string
-	folder   string // the folder in which it runs, or "" if that is on another machine
+	folder   string // the folder in which it runs, or "" if that is not known
+	local    bool   // whether that folder is on this machine
 	parts    []part
 
 	inputs, outputs []word // the files of its redirections
@@ -81,7 +82,7 @@ func (a *arguments) commandLine(call *Call, name string) *commandLine {
 	l, f := &commandLine{argument: name}, a.lookUp(name)
 	a.lines[name] = l
 	if !call.elsewhere && !call.Unrooted {
-		l.folder = call.Folder
+		l.folder, l.local = call.Folder, call.local()
 	}
 	switch {
 	case len(f.values) == 1 && !f.uncertain && !f.fromList:
@@ -212,6 +213,9 @@ func (l *commandLine) isHarmless(pattern string) bool {
 	l.globs++
 	if l.globs > maxGlobs || slices.ContainsFunc(l.parts, func(p part) bool { return p.runs("cd", "pushd") }) {
 		return false
+	}
+	if !l.local {
+		return true // The gate has examined the folder.
 	}
 	names, complete := expandGlob(l.folder, pattern)
 	return complete && !slices.ContainsFunc(names, func(name string) bool { return strings.ContainsAny(path.Base(name)[:1], "-+") })

@@ -19,8 +19,9 @@ const waitAtATime = 25 * time.Second
 type AskOption func(*asking)
 
 type asking struct {
-	onRequest func(*contracts.Request)
-	onRetry   func(error)
+	onRequest  func(*contracts.Request)
+	onRetry    func(error)
+	onApproval func(*contracts.Request) error
 }
 
 // OnRequest calls f with the request once it is open, and again with each new request if it
@@ -29,6 +30,13 @@ func OnRequest(f func(*contracts.Request)) AskOption { return func(a *asking) { 
 
 // OnRetry calls f with the error of each failed attempt that is about to be retried.
 func OnRetry(f func(error)) AskOption { return func(a *asking) { a.onRetry = f } }
+
+// OnApproval calls f with an approved request before its outcome is collected. If f returns an error, the
+// outcome is not collected, and Ask or Await returns that error. Use it for a check that can still stop the
+// work, and then cancel the request's run, so that the approval is not recorded as used.
+func OnApproval(f func(*contracts.Request) error) AskOption {
+	return func(a *asking) { a.onApproval = f }
+}
 
 func newAsking(opts []AskOption) *asking {
 	a := &asking{onRequest: func(*contracts.Request) {}, onRetry: func(error) {}}
@@ -89,6 +97,11 @@ func (c *Client) await(ctx context.Context, a *asking, r *contracts.Request) (*c
 			a.onRequest(next)
 		}
 		r = next
+	}
+	if r.State == contracts.StateApproved && a.onApproval != nil {
+		if err := a.onApproval(r); err != nil {
+			return nil, err
+		}
 	}
 	take := contracts.ResumeInput{ID: r.ID, Key: rand.Text()}
 	out, err := retry(ctx, a.onRetry, func() (*contracts.Resumption, error) { return c.Resume(ctx, take) })

@@ -20,3 +20,13 @@ func (c *Client) GetRuleSet(ctx context.Context, in contracts.GetRuleSetInput) (
 func (c *Client) ListRuleSets(ctx context.Context, in contracts.ListRuleSetsInput) (*contracts.Page[contracts.RuleSet], error) {
 	return call(ctx, c, contracts.ApprovalListRuleSets, in, 0)
 }
+
+// ListGrants returns a page of the grants that are in force, newest first.
+func (c *Client) ListGrants(ctx context.Context, in contracts.ListGrantsInput) (*contracts.Page[contracts.Grant], error) {
+	return call(ctx, c, contracts.ApprovalListGrants, in, 0)
+}
+
+// RevokeGrant ends a grant.
+func (c *Client) RevokeGrant(ctx context.Context, id string) (*contracts.Grant, error) {
+	return call(ctx, c, contracts.ApprovalRevokeGrant, contracts.IDInput{ID: id}, 0)
+}

@@ -43,6 +43,7 @@ type approvals struct {
 	directory *directory.Directory
 	issuer    string
 	keys      *proofkeys.Ring
+	self      *ledger.Reader[rules.Record] // for the epoch of its own bucket
 }
 
 // Start runs the service until env stops. Before it answers any command, it loads the stored
@@ -53,6 +54,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		env: env, bounds: index.Bounds{Runs: cfg.MaxPendingApprovals, Sessions: cfg.MaxSessions},
 		commands: command.NewServer(env), callbacks: cfg.Callbacks,
 		directory: directory.New(env.JS), issuer: cfg.Issuer, keys: proofkeys.New(env.JS, cfg.ProofSecret),
+		self: ledger.NewReader[rules.Record](env.JS, env.Name),
 	}
 	a.scheduler = scheduler.New(env, func(ctx context.Context) error { return a.ledger.Sync(ctx) }, a.tick)
 	a.index = index.New(a.scheduler, a.commands.Wake)
@@ -90,6 +92,8 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	command.Handle(s, contracts.ApprovalPutRuleSet, a.putRuleSet, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.ApprovalGetRuleSet, a.getRuleSet, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalListRuleSets, a.listRuleSets)
+	command.Handle(s, contracts.ApprovalListGrants, a.listGrants)
+	command.Handle(s, contracts.ApprovalRevokeGrant, a.revokeGrant, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalRedeem, a.redeem, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalProofKeys, a.proofKeys)
 	command.Handle(s, contracts.ApprovalRotateProofKey, a.rotateProofKey, command.FreshCaller)

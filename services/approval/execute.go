@@ -79,8 +79,12 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 		}
 		request := before.Requests[t.request]
 		cmd, assessed, err := a.prepare(ctx, cmd, &request)
-		if err == nil && len(assessed.Limits) > 0 {
+		granters, aboutGrant := grantersOf(cmd, &request)
+		if err == nil && (len(assessed.Limits) > 0 || aboutGrant) {
 			before.Allowance, err = loadAllowance(ctx, tx, cmp.Or(request.Requester, t.opener))
+		}
+		if err == nil && aboutGrant {
+			before.Standing, err = a.standing(ctx, cmp.Or(assessed.RuleSet, request.RuleSet), before.Allowance, granters)
 		}
 		if err != nil {
 			return err

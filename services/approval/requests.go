@@ -29,7 +29,7 @@ func (a *approvals) open(ctx context.Context, by contracts.Principal, in contrac
 	if in.Key != "" {
 		t.request, t.creates = id, true
 	}
-	if len(assessed.Limits) > 0 { // Such calls all write the caller's allowance, so they would conflict.
+	if len(assessed.Limits) > 0 || assessed.Grantable != nil { // Such calls may all write the caller's allowance, so they would conflict.
 		t.lock = rules.AllowanceID(by.Name)
 	}
 	callback := a.callbacks[in.Callback]
@@ -71,7 +71,7 @@ func (a *approvals) resume(ctx context.Context, by contracts.Principal, in contr
 		&answer.Content: release.Content, &answer.Continuation: release.Continuation,
 		&answer.OnExpired: release.OnExpired, &answer.Checkpoint: release.Checkpoint,
 	})
-	if err == nil && r.Action != "" && answer.Outcome == contracts.StateApproved {
+	if err == nil && r.Resumed.Proof != nil && answer.Outcome == contracts.StateApproved {
 		answer.Proof, err = a.prove(&r, answer)
 	}
 	return answer, err

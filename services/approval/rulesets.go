@@ -33,7 +33,7 @@ func (a *approvals) putRuleSet(ctx context.Context, by contracts.Principal, in c
 		if err != nil {
 			return err
 		}
-		next := was.RuleSet.Revise(in.Name, in.Source, by.Name, tx.Now())
+		next := was.RuleSet.Revise(in.Name, in.Source, by.Name, file.GrantableRules(), tx.Now())
 		out.RuleSet, out.Changed = next.View(), next != was.RuleSet
 		if out.Changed && !in.DryRun {
 			tx.Put(id, rules.Record{RuleSet: next})

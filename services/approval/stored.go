@@ -41,7 +41,7 @@ func releases(cmd rules.Command) bool {
 }
 
 // afterDecision lists the events that name a request's decision, but come after the event that records it.
-var afterDecision = []contracts.EventType{contracts.EventResumed, contracts.EventResumeRefused, contracts.EventRedeemed}
+var afterDecision = []contracts.EventType{contracts.EventResumed, contracts.EventResumeRefused, contracts.EventRedeemed, contracts.EventGranted}
 
 // Evidence adds to an audit entry what its event leaves out: the request's content, the votes with
 // their comments, or the text of a rule set.

@@ -54,6 +54,7 @@ func TestRealResponsesAndEventsMatchThePublishedSchemas(t *testing.T) {
 	w.drafts()
 	w.plans()
 	w.calls()
+	w.grants()
 	w.principals()
 	w.events()
 	for _, op := range contracts.Operations() {
@@ -235,6 +236,22 @@ func (w *tour) drafts() {
 	must(w.person.ObligationHistory(w.ctx, unknown.ID))(w)
 	must(w.person.ListObligations(w.ctx, contracts.ListObligationsInput{}))(w)
 	must(w.person.Latency(w.ctx, contracts.LatencyInput{}))(w)
+}
+
+func (w *tour) grants() {
+	must(w.admin.PutRuleSet(w.ctx, contracts.PutRuleSetInput{Name: "coding", Source: "rules: [{ask: deploy, grantable: 1h}]"}))(w)
+	gate, _ := w.connect("gate", contracts.Agent)
+	must(w.admin.UpdatePrincipal(w.ctx, contracts.UpdatePrincipalInput{Name: "gate", RuleSet: new("coding")}))(w)
+	const call = `{"tool":"deploy","arguments":{},"folder":"/app","session":"one","seen":{"plain":true}}`
+	in := contracts.OpenInput{Action: contracts.ToolCallAction, Content: json.RawMessage(call)}
+	r := must(gate.Open(w.ctx, in))(w)
+	terms := contracts.GrantTerms{DurationMS: 600_000, Uses: 2}
+	must(w.person.Decide(w.ctx, contracts.DecideInput{ID: r.ID, Verdict: contracts.Approve, Digest: r.Digest, Grant: terms}))(w)
+	must(gate.CancelRun(w.ctx, contracts.CancelInput{ID: r.ID}))(w)
+	must(gate.Get(w.ctx, r.ID))(w)
+	must(gate.Ask(w.ctx, in))(w)
+	must(w.person.ListGrants(w.ctx, contracts.ListGrantsInput{}))(w)
+	must(w.person.RevokeGrant(w.ctx, r.ID))(w)
 }
 
 func (w *tour) calls() {

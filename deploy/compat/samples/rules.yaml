@@ -6,6 +6,9 @@ rules:
   - deny: Bash
     shell: {command: ["rm", "git push *"]}
     reason: Ask a person to run this command
+  - ask: Bash
+    shell: {command: "git tag"}
+    grantable: 1h
   - ask: refund
     args: {amount: "> 1000", order.currency: [EUR, USD]}
     role: finance

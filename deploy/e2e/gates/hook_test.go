@@ -69,7 +69,7 @@ func TestTheHookAnswersAsRulesAndPeopleDecide(t *testing.T) {
 	answers(t, rig.Run(t, w.hook(bash("git status; rm -r src"))), "deny", "`rm -r src`", "Move it to the bin")
 
 	p, r := rig.Start(t, w.hook(bash("git status && make"))), w.next()
-	equal(t, "the content", string(r.Content), `{"tool":"Bash","arguments":{"command":"git status && make"},"folder":"/project"}`)
+	contains(t, string(r.Content), `{"tool":"Bash","arguments":{"command":"git status && make"},"folder":"/project",`)
 	equal(t, "the timeout", r.TimeoutMS, (9 * time.Minute).Milliseconds())
 	w.Kill()
 	w.Start()

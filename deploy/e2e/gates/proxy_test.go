@@ -64,7 +64,7 @@ func TestParallelCallsEachGetTheirOwnAnswer(t *testing.T) {
 	first, r1 := s.call("refund", `{"order":1}`), w.next()
 	second, r2 := s.call("refund", `{"order":2}`), w.next()
 	third, r3 := s.call("refund", `{"order":3}`), w.next()
-	equal(t, "the content", string(r1.Content), fmt.Sprintf(`{"server":"shop","tool":"refund","arguments":{"order":1},"folder":%q}`, w.dir))
+	contains(t, string(r1.Content), fmt.Sprintf(`{"server":"shop","tool":"refund","arguments":{"order":1},"folder":%q,`, w.dir))
 	equal(t, "the role", r1.Role, "finance")
 
 	w.approve(r3)

@@ -29,6 +29,16 @@ func (r *Roster) Has(name string) bool {
 // role is empty, it returns all of them.
 func (r *Roster) Deciders(role string) []string { return r.deciders[role] }
 
+// Bound returns the principals that are bound to a rule set and are not revoked, in no particular order.
+func (r *Roster) Bound() (bound []contracts.Principal) {
+	for _, p := range r.principals {
+		if p.RuleSet != "" && p.RevokedAt.IsZero() {
+			bound = append(bound, p)
+		}
+	}
+	return bound
+}
+
 // roster caches the newest Roster. Its lock makes concurrent callers share one update.
 type roster struct {
 	newest atomic.Pointer[Roster]

@@ -21,6 +21,10 @@ type Principal struct {
 	// generation of the token that it logged in with.
 	Generation int `json:"generation"`
 
+	// RoleLosses counts how often the principal has lost each role. A grant ends when the count of its
+	// granter changes, even if they get the role back.
+	RoleLosses map[string]int `json:"role_losses,omitzero"`
+
 	Links  Credentials `json:"links,omitzero"`
 	Logins Credentials `json:"logins,omitzero"`
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/toolrules"
 	"github.com/countersign/countersign/pkg/client"
 )
 
@@ -60,7 +61,7 @@ func (p *proxy) advance(ctx context.Context, c *call, pc *pendingCall) (err erro
 
 // ask opens the request for a call, or joins one that an identical call left unfinished.
 func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
-	question, err := c.Request(c.terms)
+	question, err := p.Rules.Request(c.Call, toolrules.Verdict{Terms: c.terms})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/assessment"
+	"github.com/countersign/countersign/services/internal/record"
 )
 
 // Assessed is what the current revision of a rule set says about the arguments of an action. The
@@ -41,7 +42,7 @@ type Judged struct {
 	Meters []string `json:"meters,omitzero"`
 }
 
-// settledByRule reports whether a rule allowed or denied r, so that nobody was asked.
+// settledByRule reports whether a rule or a grant allowed or denied r, so that nobody was asked.
 func (r *Request) settledByRule() bool { return r.Action != "" && r.Quorum == 0 }
 
 // judge returns the judgement of a call that is opened at the time now. If rules with up_to allow it,
@@ -97,6 +98,15 @@ func (c Open) judge(st *step, t *Terms) ([]assessment.Limit, *contracts.Problem)
 	judgement, limits := st.allowance.judge(call.Assessment, st.now)
 	t.Title, t.RuleSet, t.RuleSetRevision, t.Rule = call.Title, call.RuleSet, call.Revision, new(call.Rule)
 	t.Judged = &Judged{Opened: judgement, AskedQuorum: c.Quorum}
+	if c.Action == contracts.ToolCallAction {
+		t.Frame, t.Grantable = record.Sum([]byte(call.Frame)), call.Grantable
+		c.TimeoutMS = min(c.TimeoutMS, call.Terms.TimeoutMS) // The gate cannot know of each rule that the server applies.
+	}
+	if at := st.grantFor(call.Grantable); at >= 0 && c.Quorum == 0 {
+		g := st.allowance.Grants[at]
+		t.Quorum, t.TimeoutMS, t.Editable, t.Grantable, t.GrantID, t.Rule = 0, 0, false, nil, g.ID, g.rule(call.Rule)
+		return nil, nil
+	}
 	if judgement.Ruling == contracts.RulingDeny || judgement.Ruling == contracts.RulingAllow && c.Quorum == 0 {
 		t.Quorum, t.TimeoutMS, t.Editable = 0, 0, false
 		if len(limits) > 0 {
@@ -155,6 +165,9 @@ func (st *step) settle(r *Request, call assessment.Assessment, limits []assessme
 			st.endRun(contracts.RunCompleted, r, "", "")
 		}
 		return
+	}
+	if r.GrantID != "" {
+		st.useGrant(r)
 	}
 	if len(limits) > 0 {
 		r.Judged.Meters = st.charge(call, limits)

@@ -1,12 +1,17 @@
 package rules
 
-import "github.com/countersign/countersign/contracts"
+import (
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/record"
+)
 
 // checkEdit returns a problem if the rule set does not accept an edit of an action's arguments.
 func checkEdit(r *Request, call Assessed) *contracts.Problem {
 	switch {
 	case call.Problem != nil:
 		return call.Problem.WithRecord(r.ID, string(r.State))
+	case r.Frame != "" && r.Frame != record.Sum([]byte(call.Frame)):
+		return invalidField("edited_content", "only the arguments of a tool call can be edited; send the rest back unchanged").WithRecord(r.ID, string(r.State))
 	case call.Ruling == contracts.RulingDeny:
 		return denial(r, call.Rule).WithField("edited_content")
 	}
@@ -21,6 +26,7 @@ func checkEdit(r *Request, call Assessed) *contracts.Problem {
 // could release the same room again and again.
 func (st *step) followEdit(r *Request, call Assessed) {
 	r.Title, r.RuleSetRevision = call.Title, call.Revision
+	r.Grantable = nil // The gate has not seen the new arguments.
 	judgement, limits := st.allowance.judge(call.Assessment, st.now)
 	if judgement.Ruling == contracts.RulingAsk {
 		r.Rule = new(call.Rule)

@@ -13,12 +13,13 @@ import (
 // stays small however many calls are allowed.
 const maxUses, minUses, usesPerAllowance = 64, 4, 256
 
-// Allowance records what rules with up_to have allowed for one principal. It is written in the same
+// Allowance records what rules with up_to have allowed for one principal, and its grants. It is written in the same
 // atomic batch as each request that it counts, so its compare-and-swap keeps racing calls on any
 // replica from passing a limit together.
 type Allowance struct {
 	Owner  string  `json:"owner"`
 	Meters []Meter `json:"meters"`
+	Grants []Grant `json:"grants,omitzero"` // oldest first
 }
 
 // Meter records the calls that one rule has allowed.
@@ -99,7 +100,7 @@ func (a *Allowance) includes(call assessment.Assessment, meters []string, at, no
 // charged returns a copy of the allowance in which the call counts against each of limits, and the ids
 // of their meters.
 func (a *Allowance) charged(call assessment.Assessment, limits []assessment.Limit, now time.Time) (_ *Allowance, meters []string) {
-	next := &Allowance{Owner: a.Owner, Meters: slices.DeleteFunc(slices.Clone(a.Meters), func(m Meter) bool {
+	next := &Allowance{Owner: a.Owner, Grants: a.Grants, Meters: slices.DeleteFunc(slices.Clone(a.Meters), func(m Meter) bool {
 		return !call.Meters[m.ID] && m.expired(m.Uses[len(m.Uses)-1], now)
 	})}
 	for _, limit := range limits {

@@ -26,8 +26,10 @@ type State struct {
 	Run      *Run
 	Requests map[string]Request
 
-	// Allowance is the requester's, if the command has an Assessed with any Limits. Otherwise it is nil.
+	// Allowance is the requester's, if the command has an Assessed with any Limits, or is about a grant.
+	// Otherwise it is nil. Standing is set in the second case.
 	Allowance *Allowance
+	Standing  Standing
 }
 
 // Command is an action by a caller, a timer or another service.
@@ -74,11 +76,12 @@ type step struct {
 	requests  map[string]*Request
 	open      []*Request // the run's open requests, in order
 	allowance *Allowance
+	standing  Standing
 	change    Change
 }
 
 func begin(s State, now time.Time) *step {
-	st := &step{now: now, allowance: s.Allowance, requests: make(map[string]*Request, len(s.Requests)+1)}
+	st := &step{now: now, allowance: s.Allowance, standing: s.Standing, requests: make(map[string]*Request, len(s.Requests)+1)}
 	for id, r := range s.Requests {
 		st.requests[id] = &r
 	}

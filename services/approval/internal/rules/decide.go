@@ -38,7 +38,10 @@ func (c Decide) apply(st *step) error {
 	if err := c.check(r); err != nil {
 		return err
 	}
-	vote := Vote{Vote: contracts.Vote{Verdict: c.Verdict, By: c.By.Name, At: st.now, Comment: c.Comment, Nonce: c.Nonce}}
+	if problem := c.checkGrant(st, r); problem != nil {
+		return problem
+	}
+	vote := Vote{Vote: contracts.Vote{Verdict: c.Verdict, By: c.By.Name, At: st.now, Comment: c.Comment, Nonce: c.Nonce, Grant: c.Grant}}
 	content := c.Content
 	if len(c.EditedContent) > 0 {
 		if content, err = st.edit(r, c); err != nil {
@@ -63,6 +66,7 @@ func (c Decide) apply(st *step) error {
 		return nil
 	}
 	st.resolve(r, verdictStates[c.Verdict], c.By.Name, content)
+	st.giveGrant(r)
 	if r.Origin != "" {
 		st.endRun(contracts.RunCompleted, r, c.By.Name, "") // a service gets an Answer, and does not resume
 	}

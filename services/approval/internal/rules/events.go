@@ -23,7 +23,7 @@ func requestData(r *Request, by string) contracts.EventData {
 		AuthorityRef: r.ID, RelatedRef: relatedRef(r), RunID: r.RunID, Origin: r.Origin,
 		Digest: r.Digest, Role: r.Role, Quorum: r.Quorum, Signers: r.signers(), Deadline: r.Deadline,
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
-		Action: r.Action, RuleSet: r.RuleSet, Revision: r.RuleSetRevision,
+		Action: r.Action, RuleSet: r.RuleSet, Revision: r.RuleSetRevision, GrantID: r.GrantID,
 	}
 	if r.Rule != nil && !r.MustJudgeAgain(r.Rule.RuleSet, r.Rule.Revision) { // The line is from the event's revision.
 		data.RuleLine = r.Rule.Line

@@ -62,7 +62,7 @@ func (r *Request) validate() error {
 		return errors.New("does not match its digest")
 	case r.Action != "" && (r.RuleSet == "" || r.Rule == nil || r.Judged == nil):
 		return errors.New("is an action that no rule set has judged")
-	case r.settledByRule() && r.State != settledStates[r.Judged.Opened.Ruling]:
+	case r.settledByRule() && r.State != settledStates[r.Judged.Opened.Ruling] && (r.GrantID == "" || r.State != contracts.StateApproved):
 		return errors.New("has no quorum, and is not in the state that its rule gave it")
 	case r.Quorum < 1 && !r.settledByRule():
 		return errors.New("has no quorum")

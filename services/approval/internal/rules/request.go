@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/assessment"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/text"
 	"github.com/countersign/countersign/services/internal/work"
@@ -32,6 +33,7 @@ type Request struct {
 
 	ResolvedAt    time.Time               `json:"resolved_at,omitzero"`
 	Cancellation  *contracts.Cancellation `json:"cancellation,omitzero"`
+	Voided        *contracts.Cancellation `json:"voided,omitzero"` // the run ended between the approval and the resume
 	EscalatedFrom string                  `json:"escalated_from,omitzero"`
 	EscalatedTo   string                  `json:"escalated_to,omitzero"`
 	Resumed       *Resumed                `json:"taken,omitzero"`
@@ -77,6 +79,11 @@ type Terms struct {
 	RuleSetRevision int64           `json:"ruleset_revision,omitzero"`
 	Rule            *contracts.Rule `json:"rule,omitzero"`
 	Judged          *Judged         `json:"judged,omitzero"`
+
+	// These are set only for a tool call. Frame is a hash of all that an edit must leave as it is.
+	Frame     string                `json:"frame,omitzero"`
+	Grantable *assessment.Grantable `json:"grantable,omitzero"`
+	GrantID   string                `json:"grant_id,omitzero"`
 }
 
 // Vote is a verdict, with the details that are needed to recognize a repeat of it.
@@ -169,6 +176,10 @@ func (r *Request) View() contracts.Request {
 		Decision: r.decision(), Cancellation: r.Cancellation, ResolvedAt: r.ResolvedAt,
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
 		Action: r.Action, RuleSet: r.RuleSet, RuleSetRevision: r.RuleSetRevision, Rule: r.Rule, ResumeBy: r.ResumeBy,
+		GrantID: r.GrantID, Voided: r.Voided,
+	}
+	if r.Grantable != nil {
+		view.Grantable = r.Grantable.Grantable
 	}
 	for i, v := range r.Votes {
 		view.Votes[i] = v.Vote

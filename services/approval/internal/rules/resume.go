@@ -48,7 +48,9 @@ func (c Resume) apply(st *step) error {
 		if problem := c.checkRules(st, r); problem != nil {
 			return problem
 		}
-		resumed.Proof = &Proof{Key: c.ProofKey, ExpiresAt: st.after(c.Assessed.ProofTTLMS).Truncate(time.Second)}
+		if r.Action != contracts.ToolCallAction {
+			resumed.Proof = &Proof{Key: c.ProofKey, ExpiresAt: st.after(c.Assessed.ProofTTLMS).Truncate(time.Second)}
+		}
 	}
 	r.Resumed = resumed
 	st.touch(r)

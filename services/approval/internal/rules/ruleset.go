@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -18,19 +19,29 @@ type RuleSet struct {
 	SHA256    string      `json:"sha256"` // the hash of the text
 	UpdatedBy string      `json:"updated_by"`
 	UpdatedAt time.Time   `json:"updated_at"`
+
+	// Grantable has, for each rule that can be granted, the revision since which it has been unchanged.
+	Grantable map[string]int64 `json:"grantable,omitzero"`
 }
 
 // Revise returns the revision that follows s and has the given text. s is nil if the rule set is new.
-// If the text is unchanged, Revise returns s itself.
-func (s *RuleSet) Revise(name, source, by string, now time.Time) *RuleSet {
+// If the text is unchanged, Revise returns s itself. grantable identifies the text's grantable rules.
+func (s *RuleSet) Revise(name, source, by string, grantable []string, now time.Time) *RuleSet {
 	quoted, _ := jsontext.AppendQuote(nil, source) // source was decoded from JSON, so it is UTF-8
 	next := &RuleSet{Name: name, Revision: 1, Source: record.NewBody(quoted), SHA256: record.Sum([]byte(source)), UpdatedBy: by, UpdatedAt: now}
 	switch {
 	case s == nil:
+		s = &RuleSet{}
 	case s.SHA256 == next.SHA256:
 		return s
 	default:
 		next.Revision = s.Revision + 1
+	}
+	if len(grantable) > 0 {
+		next.Grantable = map[string]int64{}
+	}
+	for _, rule := range grantable {
+		next.Grantable[rule] = cmp.Or(s.Grantable[rule], next.Revision)
 	}
 	return next
 }

@@ -113,6 +113,9 @@ func (st *step) endRun(state contracts.RunState, cause *Request, by, reason stri
 			st.cancel(r, by, cmp.Or(reason, "the run ended as "+string(state)))
 		case !r.State.Resolved():
 			st.cancel(r, "", "the run ended as "+string(state)+" with request "+cause.ID)
+		case r.State == contracts.StateApproved && r.Resumed == nil && r.Origin == "":
+			r.Voided = &contracts.Cancellation{By: by, Reason: cmp.Or(reason, "the run ended as "+string(state))}
+			st.touch(r)
 		}
 	}
 	st.open = nil

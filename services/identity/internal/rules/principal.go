@@ -3,6 +3,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -43,12 +44,26 @@ func set(names []string) []string { return slices.Compact(slices.Sorted(slices.V
 // default.
 func storedPercent(percent int) int { return percent % 100 }
 
+// countLosses returns the principal's RoleLosses after it has got the given roles in place of its own.
+func countLosses(p record.Principal, roles []string) map[string]int {
+	losses := maps.Clone(p.RoleLosses)
+	for _, role := range p.Roles {
+		if !slices.Contains(roles, role) {
+			if losses == nil {
+				losses = map[string]int{}
+			}
+			losses[role]++
+		}
+	}
+	return losses
+}
+
 // Update replaces the fields that in sets.
 func Update(in contracts.UpdatePrincipalInput) Rule {
 	return func(p *record.Principal) (contracts.EventType, error) {
 		was := *p
 		if in.Roles != nil {
-			p.Roles = set(in.Roles)
+			p.Roles, p.RoleLosses = set(in.Roles), countLosses(was, in.Roles)
 		}
 		if in.Platforms != nil {
 			p.Platforms = set(in.Platforms)

@@ -58,7 +58,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 
 	routes := map[string]methods{
 		"/v1/events":    {http.MethodGet: g.events},
-		"/mcp":          {http.MethodPost: g.mcp(cfg.MCPInternal)},
+		"/mcp":          {http.MethodPost: g.mcp(cfg.MCPInternal, cfg.PublicURL)},
 		"/openapi.json": {http.MethodGet: openAPI},
 		"/healthz":      {http.MethodGet: probe(nil)},
 		"/readyz":       {http.MethodGet: probe(health.System(env.Conn, cfg.Services))},

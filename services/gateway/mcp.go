@@ -5,7 +5,9 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,7 +23,7 @@ import (
 const maxMCPBody = 5 << 20
 
 // mcp serves the MCP tools. There are no sessions, so every request must have a token.
-func (g *Gateway) mcp(internal []string) handler {
+func (g *Gateway) mcp(internal []string, publicURL string) handler {
 	servers := map[bool]*mcp.Server{false: g.mcpServer(false), true: g.mcpServer(true)}
 	transport := mcp.NewStreamableHTTPHandler(
 		func(r *http.Request) *mcp.Server {
@@ -34,6 +36,10 @@ func (g *Gateway) mcp(internal []string) handler {
 			DisableLocalhostProtection: true,
 		})
 	return func(w http.ResponseWriter, r *http.Request) error {
+		if origin := r.Header.Get("Origin"); origin != "" && !isOwnOrigin(origin, r.Host, publicURL) {
+			return contracts.Forbidden.Errorf("a web page of another origin may not call /mcp; if this is the server's own " +
+				"address, start the server with --public-url")
+		}
 		principal, call, err := g.admit(r, maxMCPBody)
 		if err != nil {
 			return err
@@ -50,6 +56,21 @@ func (g *Gateway) mcp(internal []string) handler {
 		transport.ServeHTTP(w, r)
 		return nil
 	}
+}
+
+// isOwnOrigin reports whether an Origin header names the host to which the request was sent, or the public URL.
+// The scheme of the former is not known, because a proxy may have ended TLS.
+func isOwnOrigin(origin, host, publicURL string) bool {
+	page, err := url.Parse(origin)
+	if err != nil || page.Scheme != "http" && page.Scheme != "https" || page.Host == "" {
+		return false
+	}
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[page.Scheme]
+	isPageHost := func(host string) bool {
+		return strings.EqualFold(strings.TrimSuffix(host, defaultPort), strings.TrimSuffix(page.Host, defaultPort))
+	}
+	public, err := url.Parse(publicURL)
+	return isPageHost(host) || err == nil && public.Scheme == page.Scheme && isPageHost(public.Host)
 }
 
 func (g *Gateway) mcpServer(internal bool) *mcp.Server {

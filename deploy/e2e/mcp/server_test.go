@@ -57,6 +57,27 @@ func TestAModelPricesPlans(t *testing.T) {
 	})
 }
 
+func TestTheMCPRouteRefusesAForeignOrigin(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t, "--public-url", "https://approvals.example.com")
+	for origin, status := range map[string]int{
+		"": http.StatusOK, s.HTTP: http.StatusOK, "https://approvals.example.com": http.StatusOK, "https://Approvals.example.com:443": http.StatusOK,
+		"https://other.invalid": http.StatusForbidden, "null": http.StatusForbidden, "http://127.0.0.1:1": http.StatusForbidden,
+		"http://approvals.example.com": http.StatusForbidden, "https://approvals.example.com.other.invalid": http.StatusForbidden,
+	} {
+		body := strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
+		request := rig.Got(http.NewRequestWithContext(t.Context(), http.MethodPost, s.HTTP+"/mcp", body))(t)
+		request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+		if origin != "" {
+			request.Header.Set("Origin", origin)
+		}
+		response, err := bearer(s.Token("agent")).RoundTrip(request)
+		rig.Must(t, err)
+		rig.Must(t, response.Body.Close())
+		equal(t, "the status for "+origin, response.StatusCode, status)
+	}
+}
+
 func TestTheMCPRouteChecksTheTokenOnEachCall(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, false)

@@ -360,6 +360,10 @@ func TestTheProxyDoesNotStartWithAMistake(t *testing.T) {
 		{1, "no such file", []string{"--rules", "absent.yaml"}},
 		{1, "not a token", []string{"--token", "x"}},
 		{2, "name a file", []string{"--rules", ""}},
+		{1, "is not a folder", []string{"--root", "absent"}},
+		{2, "name a folder", []string{"--root", ""}},
+		{2, "either --upstream or a command", []string{"--upstream", "http://127.0.0.1:1"}},
+		{2, "needs --upstream", []string{"--upstream-header", "A=B"}},
 		{2, "put -- after the flags", []string{"stray"}},
 	} {
 		exits(t, rig.Run(t, w.command(slices.Concat([]string{"mcp-proxy"}, c.flags, []string{"--"}, job)...)), c.status, c.says)
@@ -373,7 +377,7 @@ func TestNoOtherSpellingOfACallReachesTheServer(t *testing.T) {
 	w := newWorld(t)
 	const allowed = `{"jsonrpc":"2.0","id":9,"method":"tools/call","params":{"name":"look"}}`
 	const wipe = `"params":{"name":"wipe"}`
-	for last, status := range map[string]int{"": 0, "not JSON": 1, `{"a":"` + strings.Repeat("a", 17<<20) + `"}`: 1} {
+	for last, status := range map[string]int{"": 0, `{"a":"` + strings.Repeat("a", 17<<20) + `"}`: 1} {
 		cmd := w.command("mcp-proxy", "--rules", rig.File(t, "rules.yaml", shopRules), "--", "sh", "-c", "cat 3>&1 > runs")
 		cmd.Stdin = strings.NewReader(strings.Join([]string{
 			`{"jsonrpc":"2.0","method":"tools/call",` + wipe + `}`,
@@ -385,12 +389,20 @@ func TestNoOtherSpellingOfACallReachesTheServer(t *testing.T) {
 			`{"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":"wipe","name":"look"}}`,
 			`{"jsonrpc":"2.0","id":6,"method":"ping","method":"tools/call",` + wipe + `}`,
 			`{"jsonrpc":"2.0","id":7,"method":"tools/call"}`,
-			strings.TrimSuffix(allowed, "}") + `,"Params":{"name":"wipe"}}`,
+			`not JSON {"jsonrpc":"2.0","id":10,"method":"tools/call",` + wipe + `}`,
+			`{"jsonrpc":"2.0","id":11,"method":"ping"}` + "\r" + `{"jsonrpc":"2.0","id":12,"method":"tools/call",` + wipe + `}`,
+			`[[{"jsonrpc":"2.0","id":13,"method":"tools/call",` + wipe + `}]]`,
+			`{"jsonrpc":"2.0","id":14,"result":{},"method":"tools/call",` + wipe + `}`,
+			`{"jsonrpc":"2.0","id":15,"method":"tools/call","params":{"name":"wipe","task":{"ttl":1}}}`,
+			`{"jsonrpc":"2.0","id":16,"result":{},"Method":"tools/call",` + wipe + `}`,
+			// A server that also ends lines at a carriage return would find a call in this one.
+			`{"jsonrpc":"2.0","id":17,"method":"ping","params":{"a":` + "\r" + `{"method":"tools/call"}` + "\r}}",
+			" \t" + strings.TrimSuffix(allowed, "}") + `,"Params":{"name":"wipe"}} ` + "\r",
 			last,
 		}, "\n"))
 		r := rig.Run(t, cmd)
 		exits(t, r, status)
-		equal(t, "refusals", strings.Count(r.Stdout, "Countersign"), 7)
-		w.ran(allowed)
+		equal(t, "refusals", strings.Count(r.Stdout, "Countersign"), 12)
+		w.ran(`{"jsonrpc":"2.0","id":16,"result":{}}`, `{"jsonrpc":"2.0","id":17,"method":"ping","params":{"a":{"method":"tools/call"}}}`, allowed)
 	}
 }

@@ -43,6 +43,7 @@ type session struct {
 	*mcp.ClientSession
 	w                   *world
 	cmd                 *exec.Cmd
+	in                  io.Closer
 	sent, received, log rig.Output
 	wait                func() error
 	listChanged         chan struct{}
@@ -57,7 +58,7 @@ func (w *world) connect(cmd *exec.Cmd) *session {
 	w.t.Helper()
 	s := &session{w: w, cmd: cmd, listChanged: make(chan struct{}, 16)}
 	in, out := rig.Got(cmd.StdinPipe())(w.t), rig.Got(cmd.StdoutPipe())(w.t)
-	cmd.Stderr, s.wait = &s.log, sync.OnceValue(cmd.Wait)
+	cmd.Stderr, s.in, s.wait = &s.log, in, sync.OnceValue(cmd.Wait)
 	rig.Must(w.t, cmd.Start())
 	c := mcp.NewClient(&mcp.Implementation{Name: "agent"}, &mcp.ClientOptions{
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { s.listChanged <- struct{}{} },

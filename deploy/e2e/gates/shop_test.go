@@ -11,15 +11,25 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// serveShop is the MCP server behind the proxy. It notes each call in dir/runs before
-// it does anything else.
+// serveShop runs the shop on standard input and output.
 func serveShop(dir string) int {
+	if newShop(dir).Run(context.Background(), &mcp.StdioTransport{}) != nil {
+		return 1
+	}
+	return 0
+}
+
+// newShop returns the MCP server behind the proxy. It notes each call in dir/runs before
+// it does anything else.
+func newShop(dir string) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "shop"}, nil)
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
 	add := func(name string, act func(*mcp.CallToolRequest) *mcp.CallToolResult) {
 		tool := &mcp.Tool{Name: name, Description: "The " + name + " tool", Annotations: &mcp.ToolAnnotations{Title: name},
 			InputSchema: json.RawMessage(`{"type":"object","x-limit":9007199254740993}`)}
+		if name == "ship" {
+			tool.InputSchema = json.RawMessage(`{"type":"object","required":["boxes"],
+				"properties":{"boxes":{"type":"integer","maximum":9},"region":{"type":"string","x-mcp-header":"Region"}}}`)
+		}
 		server.AddTool(tool, func(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			runs, err := os.OpenFile(dir+"/runs", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 			if err != nil {
@@ -36,7 +46,7 @@ func serveShop(dir string) int {
 	done := func(call *mcp.CallToolRequest) *mcp.CallToolResult {
 		return text("done " + string(call.Params.Arguments))
 	}
-	for _, name := range []string{"refund", "look", "wipe", "hurry"} {
+	for _, name := range []string{"refund", "look", "wipe", "hurry", "ship"} {
 		add(name, done)
 	}
 	add("environment", func(*mcp.CallToolRequest) *mcp.CallToolResult { return text(strings.Join(os.Environ(), "\n")) })
@@ -63,8 +73,5 @@ func serveShop(dir string) int {
 	server.AddPrompt(&mcp.Prompt{Name: "greet"}, func(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 		return &mcp.GetPromptResult{Description: "A greeting"}, nil
 	})
-	if server.Run(ctx, &mcp.StdioTransport{}) != nil {
-		return 1
-	}
-	return 0
+	return server
 }

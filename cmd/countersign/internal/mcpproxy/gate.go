@@ -5,8 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/toolrules"
@@ -15,6 +14,9 @@ import (
 
 const callAgain = "Call this tool again with exactly the same arguments to go on waiting. " +
 	"That joins the same request, and it runs once at most."
+
+// probeTimeout is how long the server may take to show that it is running, after a wait has ended.
+const probeTimeout = 5 * time.Second
 
 // serveGatedCall answers a tool call that needs a person's approval. The context ends when the
 // client cancels the call.
@@ -28,11 +30,17 @@ func (p *proxy) serveGatedCall(ctx context.Context, c *call) {
 
 	pc := p.pending.attach(waitCtx, p.fingerprint(c))
 	err := p.advance(waitCtx, c, pc)
+	if pc.request != nil {
+		p.open.leave(p.shutdownCtx, pc.request.ID)
+	}
+	var interim *message
+	if err != nil {
+		interim = p.interimResponse(ctx, pc, err)
+	}
 	switch {
 	case !p.commitToAnswer(ctx, c.id):
 		p.pending.detach(pc)
 	case err != nil:
-		interim := p.interimResponse(pc, err)
 		p.pending.detach(pc) // Detach before answering, so that the client's retry finds it.
 		_ = p.answer(c.id, interim)
 	default:
@@ -61,6 +69,9 @@ func (p *proxy) advance(ctx context.Context, c *call, pc *pendingCall) (err erro
 
 // ask opens the request for a call, or joins one that an identical call left unfinished.
 func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
+	if err := p.tools.check(c.Tool, c.Arguments); err != nil {
+		return fmt.Errorf("its arguments %w; correct them and call again", err)
+	}
 	question, err := p.Rules.Request(c.Call, toolrules.Verdict{Terms: c.terms})
 	if err != nil {
 		return err
@@ -74,6 +85,7 @@ func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
 		if found.resultLost {
 			pc.answer, pc.needsAck = outcomeUnknown(), true
 		}
+		p.open.attend(ctx, found)
 		p.OnRequest(pc.request)
 		return found.series, nil
 	})
@@ -82,11 +94,18 @@ func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
 // release waits for the decision, collects it, and sends the call to the upstream server if it was
 // approved.
 func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
+	stopReporting := p.reportWaiting(ctx, c, pc.request)
 	decided, err := p.store.await(ctx, pc.request)
+	stopReporting()
 	if err != nil {
 		return err
-	} else if ctx.Err() != nil {
-		return ctx.Err()
+	}
+	p.open.forget(decided.ID)
+	if withdrawn(decided) {
+		pc.request = nil // Another proxy withdrew it, without knowing that this call waits.
+		return nil
+	} else if err := p.clientWaits(ctx); err != nil {
+		return err
 	}
 	pc.request = decided
 	if pc.resumeKey == "" {
@@ -101,12 +120,12 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 		return err
 	}
 	pc.needsAck = decided.State == contracts.StateApproved
-	approved, err := p.Rules.Release(c.Call, out)
+	approved, err := p.checkOutcome(c, decided, out)
 	if err != nil {
 		pc.answer = notRun(err)
 		return nil
-	} else if ctx.Err() != nil {
-		return ctx.Err() // A retry collects the outcome again with the same key.
+	} else if err := p.clientWaits(ctx); err != nil {
+		return err // A retry collects the outcome again with the same key.
 	}
 	if approved.Edited {
 		pc.note = approved.Note
@@ -115,12 +134,50 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 	return nil
 }
 
+// clientWaits returns an error if the call has ended or the client is gone. Collecting an approval for such a
+// call would make it look as if it had run.
+func (p *proxy) clientWaits(ctx context.Context) error {
+	if p.downstream.gone() {
+		p.endSession()
+	}
+	return ctx.Err()
+}
+
+// checkOutcome returns the call that may run, or the reason why none may. The call must pass both the rules with
+// which the proxy started and the current ones, so a change to the rules can only stop it.
+func (p *proxy) checkOutcome(c *call, r *contracts.Request, out *contracts.Resumption) (none toolrules.Release, _ error) {
+	if out.Outcome == contracts.StateExpired && p.store.failedSince(r.CreatedAt) {
+		return none, fmt.Errorf("request %s expired, and the Countersign server could not be reached for some of that time; "+
+			"tell the user before you try again", r.ID)
+	}
+	approved, err := p.Rules.Release(c.Call, out)
+	if err != nil {
+		return none, err
+	}
+	if !c.Unrooted && p.serverRoot() == "" {
+		return none, errors.New("the client changed the MCP server's roots while it waited; call again to get a new approval")
+	}
+	current, err := p.CurrentRules()
+	if err != nil {
+		return none, fmt.Errorf("it was approved, but the rules can no longer be read, so tell the user: %w", err)
+	}
+	if _, err := current.Release(c.Call, out); err != nil {
+		return none, fmt.Errorf("the rules have changed, and %w", err)
+	}
+	if approved.Edited {
+		if err := p.tools.check(c.Tool, approved.Arguments); err != nil {
+			return none, fmt.Errorf("the approver edited its arguments, and they %w; tell the user", err)
+		}
+	}
+	return approved, nil
+}
+
 // awaitResult waits for the upstream server's response. If that server ends first, the answer is
 // that the outcome is unknown.
 func (p *proxy) awaitResult(ctx context.Context, pc *pendingCall) error {
 	select {
 	case result := <-pc.result:
-		pc.answer = withNote(result, pc.note)
+		pc.answer = p.withNote(result, pc.note)
 	case <-ctx.Done():
 		if len(pc.result) > 0 {
 			return nil
@@ -134,18 +191,30 @@ func (p *proxy) awaitResult(ctx context.Context, pc *pendingCall) error {
 
 // interimResponse returns the response for a call that stopped waiting, because of cause, before pc
 // had an answer.
-func (p *proxy) interimResponse(pc *pendingCall, cause error) *jsonrpc.Response {
+func (p *proxy) interimResponse(ctx context.Context, pc *pendingCall, cause error) *message {
 	switch {
 	case pc.result != nil:
 		return toolError("This call was approved in Countersign, and is still running. %s", callAgain)
 	case p.upstreamCtx.Err() != nil:
 		return notRun(errors.New("the MCP server has ended"))
 	case errors.Is(cause, context.DeadlineExceeded), errors.Is(cause, client.ErrUnavailable) && pc.request != nil:
-		if pc.request == nil {
-			return toolError("This call has not run: it is waiting for Countersign. %s", callAgain)
-		}
-		return toolError("This call has not run: it is waiting for a person to approve request %s in Countersign. %s",
-			pc.request.ID, callAgain)
+		return toolError("This call has not run: %s. %s", p.whyWaiting(ctx, pc.request), callAgain)
 	}
 	return notRun(cause)
+}
+
+// whyWaiting says what a call is waiting for. It asks the server, because a wait that ended without a decision
+// looks the same whether people were slow or the server stopped answering.
+func (p *proxy) whyWaiting(ctx context.Context, r *contracts.Request) string {
+	if r == nil {
+		return "it is waiting for the Countersign server, which has not answered yet"
+	}
+	current, err := p.store.get(ctx, r.ID, probeTimeout)
+	switch {
+	case err != nil:
+		return fmt.Sprintf("the Countersign server cannot be reached, so the state of request %s is unknown; tell the user", r.ID)
+	case current.State.Resolved():
+		return fmt.Sprintf("the outcome of request %s in Countersign has only just arrived", r.ID)
+	}
+	return fmt.Sprintf("it is waiting for a person to approve request %s in Countersign", r.ID)
 }

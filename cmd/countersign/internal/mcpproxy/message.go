@@ -1,18 +1,22 @@
 package mcpproxy
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/countersign/countersign/internal/toolrules"
 )
 
-const methodCall = "tools/call"
+const (
+	methodCall       = "tools/call"
+	methodCancelled  = "notifications/cancelled"
+	methodInitialize = "initialize"
+)
 
 // params contains the parameters of a tools/call request.
 type params struct {
@@ -32,24 +36,30 @@ type followUp struct {
 // call is one tools/call request from the client.
 type call struct {
 	toolrules.Call
-	id     jsonrpc.ID
+	id     jsontext.Value
 	params params
 	terms  toolrules.Terms
+
+	reports int // It counts the progress notifications that the proxy has sent.
 }
 
 // readCall decodes a tools/call request. It refuses unknown members, because the upstream server
 // might read "Name" as "name" and so run a different tool from the one that was checked.
-func (p *proxy) readCall(request *jsonrpc.Request) (*call, error) {
+func (p *proxy) readCall(request *message) (*call, error) {
 	c := &call{id: request.ID}
 	if err := json.Unmarshal(request.Params, &c.params, json.RejectUnknownMembers(true)); err != nil {
 		return nil, fmt.Errorf("its parameters cannot be read: %w", err)
 	}
-	c.Call = toolrules.Call{Server: p.Name, Tool: c.params.Name, Arguments: []byte(c.params.Arguments), Folder: p.Folder}
+	root := p.serverRoot()
+	c.Call = toolrules.Call{
+		Server: p.Name, Tool: c.params.Name, Arguments: []byte(c.params.Arguments),
+		Folder: cmp.Or(root, p.Folder), Unrooted: root == "", Root: p.Folder, RulesFile: p.RulesFile,
+	}
 	if len(c.Arguments) == 0 || c.params.Arguments.Kind() == 'n' {
 		c.Arguments = []byte("{}")
 	}
 	if more := c.params.followUp; more.InputResponses != nil || more.RequestState != nil {
-		c.FollowUp = encode(more)
+		c.FollowUp = []byte(encode(more))
 	}
 	return c, nil
 }
@@ -57,35 +67,24 @@ func (p *proxy) readCall(request *jsonrpc.Request) (*call, error) {
 // fingerprint returns a hash that is the same for a call and its retries. The hash is part of
 // idempotency keys that are stored for ever, so its definition must not change.
 func (p *proxy) fingerprint(c *call) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q",
-		p.Command, p.Name, p.Folder, c.Tool, toolrules.Canonical(c.Arguments), toolrules.Canonical(c.FollowUp))))
+	identity := fmt.Appendf(nil, "%q %q %q %q %q %q",
+		p.Command, p.Name, p.Folder, c.Tool, toolrules.Canonical(c.Arguments), toolrules.Canonical(c.FollowUp))
+	if !c.Unrooted {
+		identity = fmt.Appendf(identity, " %q", c.Folder)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(identity))
 }
 
 // upstreamRequest returns the request that runs the call with the approved arguments.
-func (c *call) upstreamRequest(arguments []byte) *jsonrpc.Request {
+func (c *call) upstreamRequest(arguments []byte) *message {
 	approved := c.params
 	approved.Arguments = arguments
-	id, _ := jsonrpc.MakeID("countersign-" + rand.Text()) // MakeID cannot fail for a string.
-	return &jsonrpc.Request{ID: id, Method: methodCall, Params: encode(approved)}
+	return &message{ID: encode("countersign-" + rand.Text()), Method: methodCall, Params: encode(approved)}
 }
 
 // cancelledID returns the request id in a cancellation notification. If the notification is
 // malformed, the id matches no call.
-func cancelledID(notification *jsonrpc.Request) jsonrpc.ID {
-	var cancelled struct {
-		ID any `json:"requestId"`
-	}
-	_ = json.Unmarshal(notification.Params, &cancelled, jsontext.AllowInvalidUTF8(true))
-	id, _ := jsonrpc.MakeID(cancelled.ID)
-	return id
-}
-
-// encode marshals v and ignores errors. It must only be given strings and values that were decoded
-// from JSON, for which marshalling cannot fail.
-func encode(v any) []byte {
-	data, _ := json.Marshal(v, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	return data
-}
+func cancelledID(notification *message) idKey { return keyOf(member(notification.Params, "requestId")) }
 
 func textBlock(text string) jsontext.Value {
 	return encode(map[string]string{"type": "text", "text": text})
@@ -93,29 +92,17 @@ func textBlock(text string) jsontext.Value {
 
 // toolError returns a tool result that is marked as an error. The model sees such a result, but
 // might not see a JSON-RPC error.
-func toolError(format string, args ...any) *jsonrpc.Response {
-	return &jsonrpc.Response{Result: encode(map[string]any{
+func toolError(format string, args ...any) *message {
+	return &message{Result: encode(map[string]any{
 		"resultType": "complete", "isError": true, "content": []jsontext.Value{textBlock(fmt.Sprintf(format, args...))},
 	})}
 }
 
-func notRun(cause error) *jsonrpc.Response {
+func notRun(cause error) *message {
 	return toolError("Countersign did not run this call: %v.", cause)
 }
 
-func outcomeUnknown() *jsonrpc.Response {
+func outcomeUnknown() *message {
 	return toolError("Countersign: outcome unknown. This call was approved and released, but its result was lost, so it may or may not " +
 		"have run. Find out which, or tell the user, before you call again. Another call needs a new approval.")
-}
-
-// withNote appends a text block to a result's content. It returns r unchanged if the note is empty
-// or the result has no content.
-func withNote(r *jsonrpc.Response, note string) *jsonrpc.Response {
-	var result map[string]jsontext.Value
-	var content []jsontext.Value
-	if note == "" || json.Unmarshal(r.Result, &result) != nil || json.Unmarshal(result["content"], &content) != nil || content == nil {
-		return r
-	}
-	result["content"] = encode(append(content, textBlock(note)))
-	return &jsonrpc.Response{Result: encode(result)}
 }

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"github.com/countersign/countersign/contracts"
 )
 
@@ -23,10 +21,10 @@ type pendingCall struct {
 
 	// Only the attached call may use these fields.
 	request   *contracts.Request
-	resumeKey string                   // It is set before the first attempt to collect the outcome.
-	result    <-chan *jsonrpc.Response // It is set when the call is sent upstream.
+	resumeKey string          // It is set before the first attempt to collect the outcome.
+	result    <-chan *message // It is set when the call is sent upstream.
 	note      string
-	answer    *jsonrpc.Response
+	answer    *message
 	needsAck  bool // The delivery of the answer must be recorded.
 
 	// These fields are guarded by callTable.mu.

@@ -28,6 +28,9 @@ type requestStore struct {
 	connect func(context.Context) (*client.Client, error)
 	keep    time.Duration
 	client  atomic.Pointer[client.Client]
+
+	unreachable atomic.Bool  // The latest attempt to reach the server failed.
+	lastOutage  atomic.Int64 // It is the time of the latest attempt that failed, in Unix milliseconds.
 }
 
 // joinResult is the request that join found or opened for a call, and the series that it belongs
@@ -35,6 +38,7 @@ type requestStore struct {
 type joinResult struct {
 	series     int
 	request    *contracts.Request
+	opened     bool // The request is new.
 	resultLost bool // The approval was released, but no client received the result.
 }
 
@@ -58,12 +62,12 @@ func (store *requestStore) join(ctx context.Context, fingerprint string, inUse [
 			break
 		}
 		if unfinished, err := store.unfinished(ctx, last); err != nil || unfinished {
-			return joinResult{series, last, !last.ResumedAt.IsZero()}, err
+			return joinResult{series: series, request: last, resultLost: !last.ResumedAt.IsZero()}, err
 		}
 	}
 	question.Key = freeKey
 	opened, err := retry(ctx, store, (*client.Client).Open, question)
-	return joinResult{series: freeSeries, request: opened}, err
+	return joinResult{series: freeSeries, request: opened, opened: true}, err
 }
 
 // last returns the last request of a series, and the number of requests in the series. It uses an
@@ -93,6 +97,8 @@ func (store *requestStore) unfinished(ctx context.Context, r *contracts.Request)
 	switch {
 	case !r.State.Resolved():
 		return true, nil
+	case withdrawn(r):
+		return false, nil
 	case r.ResumedAt.IsZero():
 		// An old decision must not be applied to a later, unrelated call.
 		return time.Since(r.ResolvedAt) < store.keep, nil
@@ -125,12 +131,22 @@ func (store *requestStore) storeAck(ctx context.Context, id string) {
 // await waits until a request is resolved, and returns it.
 func (store *requestStore) await(ctx context.Context, r *contracts.Request) (_ *contracts.Request, err error) {
 	wait := func(c *client.Client, ctx context.Context, id string) (*contracts.Request, error) {
+		if store.unreachable.Load() {
+			return c.Get(ctx, id) // A long wait would not show that the server is back.
+		}
 		return c.Wait(ctx, id, 25*time.Second)
 	}
 	for err == nil && !r.State.Resolved() {
 		r, err = retry(ctx, store, wait, r.ID)
 	}
 	return r, err
+}
+
+// get reads a request, and gives up if the server does not answer within timeout.
+func (store *requestStore) get(ctx context.Context, id string, timeout time.Duration) (*contracts.Request, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return retry(ctx, store, (*client.Client).Get, id)
 }
 
 // retry calls op, which must be idempotent, until the server is neither unavailable nor rate
@@ -145,6 +161,7 @@ func retry[In, Out any](
 		if err == nil {
 			out, err = op(c, ctx, in)
 		}
+		store.noteAttempt(err)
 		if errors.Is(err, client.ErrUnavailable) || errors.Is(err, client.ErrRateLimited) {
 			lastErr = err
 		} else if err == nil || ctx.Err() == nil || lastErr == nil {
@@ -154,6 +171,20 @@ func retry[In, Out any](
 			return nil, lastErr
 		}
 	}
+}
+
+func (store *requestStore) noteAttempt(err error) {
+	if errors.Is(err, client.ErrUnavailable) {
+		store.lastOutage.Store(time.Now().UnixMilli())
+		store.unreachable.Store(true)
+	} else if err == nil {
+		store.unreachable.Store(false)
+	}
+}
+
+// failedSince reports whether an attempt to reach the server has failed since t.
+func (store *requestStore) failedSince(t time.Time) bool {
+	return store.lastOutage.Load() >= t.UnixMilli()
 }
 
 // sleep waits for d, and reports false if ctx ended first.

@@ -49,6 +49,7 @@ func (tr *trial) startEmbedded() {
 	nats, toNATS := tr.behindLink()
 	tr.data, tr.natsURL, tr.httpURLs = filepath.Join(tr.t.TempDir(), "data"), "nats://"+toNATS.address, []string{"http://" + toHTTP.address}
 	tr.modelURLs = tr.httpURLs
+	tr.t.Cleanup(tr.keepDataIfFailed)
 	server := []*process{tr.serve("server", "--http", http, "--nats", nats)}
 	callers, sink := [][]*link{{toHTTP}, {toNATS}}, [][]*link{{tr.sink.link}}
 	tr.deck = []faultKind{
@@ -61,6 +62,13 @@ func (tr *trial) startEmbedded() {
 		onLinks("cut the sink off", (*link).cut, sink),
 		onLinks("stall the sink", (*link).stall, sink),
 		onLinks("cut the provider off", (*link).cut, [][]*link{{tr.vendor.link}}),
+	}
+}
+
+// keepDataIfFailed copies the data folder of a failed trial to its logs. The server must have ended.
+func (tr *trial) keepDataIfFailed() {
+	if tr.t.Failed() {
+		rig.Must(tr.t, os.CopyFS(filepath.Join(tr.logs, "data"), os.DirFS(tr.data)))
 	}
 }
 

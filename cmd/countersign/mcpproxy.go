@@ -39,7 +39,7 @@ func (f *proxyFlags) addTo(cmd *cobra.Command) {
 	f.rules.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.name, "name", "", "the MCP server's `name`, as approvers see it (default the program's name, or the URL's host)")
-	flags.StringVar(&f.root, "root", "", "the `folder` in which the MCP server resolves relative paths; without it, no rule allows one")
+	flags.StringVar(&f.root, "root", "", "the `folder` in which the MCP server resolves relative paths; without it, no path rule allows one")
 	flags.StringVar(&f.upstream, "upstream", "", "the `URL` of an MCP server that speaks streamable HTTP, instead of a command")
 	flags.StringArrayVar(&f.headers, "upstream-header", nil,
 		"send the header `NAME=VARIABLE` to --upstream, with the value of that environment variable; may be repeated")

@@ -282,11 +282,12 @@ const maxWaiting = 256
 func (p *proxy) startWaiting(session context.Context, c *call) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closing {
+	switch {
+	case p.closing:
 		return errors.New("the proxy is exiting")
-	} else if p.waiting[keyOf(c.id)] != nil {
+	case p.waiting[keyOf(c.id)] != nil:
 		return errors.New("a call with this id is waiting already")
-	} else if len(p.waiting) >= maxWaiting {
+	case len(p.waiting) >= maxWaiting:
 		return fmt.Errorf("%d calls are waiting already; try again when some have ended", maxWaiting)
 	}
 	ctx, cancel := context.WithCancel(session)

@@ -31,7 +31,7 @@ func (p *proxy) noteRoots(answer jsontext.Value) {
 	}
 	if slices.ContainsFunc(roots, isOther) {
 		p.otherRoots.Store(true)
-		p.Logf("The client gave the MCP server other roots than %s, so --root is ignored and no rule allows a relative path.", p.ServerRoot)
+		p.Logf("The client gave the MCP server other roots than %s, so --root is ignored.", p.ServerRoot)
 	}
 }
 

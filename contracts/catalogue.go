@@ -123,6 +123,7 @@ type Candidate struct {
 	MaxOutputTokens int64              `json:"max_output_tokens,omitzero" minimum:"0" doc:"The most tokens that the candidate can output in one call. It bounds the deposit of a metered call that sets no limit of its own."`
 
 	Available  *bool     `json:"available,omitzero" doc:"Whether plans and metered calls may use the candidate now. The default is true."`
+	PlansOnly  bool      `json:"plans_only,omitzero" doc:"Whether metered calls are refused. The importer sets it for a hosted model that is listed at a price of zero, because no cap would stop its calls."`
 	ObservedAt time.Time `json:"observed_at,omitzero" doc:"The time from which this entry is valid. By default there is no start time."`
 	ValidUntil time.Time `json:"valid_until,omitzero" doc:"The time at which this entry becomes stale, so that plans and metered calls can no longer use it. By default it never does."`
 

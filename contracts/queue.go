@@ -11,7 +11,7 @@ const (
 	AboutRequests = "requests"
 	// AboutDrafts means that the request asks for the review of a draft message.
 	AboutDrafts = "drafts"
-	// AboutPlans means that the request is a challenge or another gate of a plan.
+	// AboutPlans means that the request is a challenge or another gate of a plan, or asks to top up a budget.
 	AboutPlans = "plans"
 )
 

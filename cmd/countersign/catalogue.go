@@ -17,7 +17,7 @@ import (
 
 func (a *app) catalogueCommand() *cobra.Command {
 	cmd := parentCommand("catalogue", "Manage catalogues, which list the prices of models and tools",
-		a.catalogueSetCommand(), a.catalogueImportCommand(), a.catalogueShowCommand())
+		a.catalogueSetCommand(), a.catalogueAddCommand(), a.catalogueImportCommand(), a.catalogueShowCommand())
 	cmd.Aliases = []string{"catalog"}
 	return cmd
 }
@@ -53,6 +53,43 @@ FILE is a YAML or JSON file, or - for standard input. For example:
 		Args:              argsAndNoEmptyFlags,
 		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
 	}
+	return a.putCatalogue(cmd, func(context.Context, *client.Client, *contracts.PutCatalogueInput) error { return nil })
+}
+
+func (a *app) catalogueAddCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "add NAME FILE",
+		Short: "Add models or tools to a catalogue, and keep the others",
+		Long: `Add the candidates in FILE to an existing catalogue. Each replaces the candidate with the
+same id, if there is one. FILE has the format of 'countersign catalogue set', and the
+catalogue's currency.`,
+		Args:              argsAndNoEmptyFlags,
+		ValidArgsFunction: fileAfter(cobra.NoFileCompletions),
+	}
+	return a.putCatalogue(cmd, keepOtherCandidates)
+}
+
+// keepOtherCandidates appends the stored candidates that in does not replace. The file's candidates stay
+// in front, so that an error about one of them points to its line.
+func keepOtherCandidates(ctx context.Context, c *client.Client, in *contracts.PutCatalogueInput) error {
+	stored, err := c.GetCatalogue(ctx, in.Name)
+	if err != nil {
+		return err
+	} else if !strings.EqualFold(stored.Currency, in.Currency) {
+		return fmt.Errorf("the catalogue %s has prices in %s, and the file has them in %s", in.Name, stored.Currency, in.Currency)
+	}
+	added := map[string]bool{}
+	for _, candidate := range in.Candidates {
+		added[candidate.ID] = true
+	}
+	in.Candidates = append(in.Candidates, slices.DeleteFunc(stored.Candidates, func(c contracts.Candidate) bool { return added[c.ID] })...)
+	return nil
+}
+
+// putCatalogue makes cmd read a catalogue from a file, complete it, and store it.
+func (a *app) putCatalogue(
+	cmd *cobra.Command, complete func(context.Context, *client.Client, *contracts.PutCatalogueInput) error,
+) *cobra.Command {
 	in := &input[catalogueFile]{cmd: cmd}
 	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		var f catalogueFile
@@ -62,6 +99,9 @@ FILE is a YAML or JSON file, or - for standard input. For example:
 		f.Name = args[0]
 		if f.Currency == "" || f.Candidates == nil {
 			return fmt.Errorf("%s must have currency and candidates; see 'countersign catalogue set --help'", fileName(args[1]))
+		}
+		if err := complete(ctx, c, &f.PutCatalogueInput); err != nil {
+			return err
 		}
 		out, err := c.PutCatalogue(ctx, f.PutCatalogueInput)
 		if err != nil {
@@ -154,6 +194,9 @@ func describeCandidate(view *detailView, c contracts.Candidate, currency string)
 	}
 	if c.Available != nil && !*c.Available {
 		view.field("Available", "no")
+	}
+	if c.PlansOnly {
+		view.field("Plans only", "yes, so metered calls are refused")
 	}
 	view.field("Observed", formatTime(c.ObservedAt))
 	view.field("Valid until", formatTime(c.ValidUntil))

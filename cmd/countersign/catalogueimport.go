@@ -116,7 +116,7 @@ var (
 	}
 	importWarnings = []finding{
 		{litellm.Implausible, "a million tokens cost over 1,000 USD or under 0.001, which looks like a wrong unit"},
-		{litellm.Free, "priced at zero, so they win every selection and fit every budget"},
+		{litellm.Free, "priced at zero, so they win every selection; metered calls may use just the local and :free ones"},
 		{litellm.PartlyFree, "input, output or cached input is priced at zero"},
 		{litellm.Deprecated, "past their deprecation_date, so the provider may have withdrawn them"},
 		{litellm.UnclearDate, "the deprecation_date may have passed, but cannot be read with certainty; write it as 2030-01-31"},

@@ -112,6 +112,9 @@ func (x *exchange) serve(name, path string) (err error) {
 	if x.provider == nil {
 		return contracts.NotFound.Errorf("the server has no provider named %.64q; an admin can add it under providers in the configuration", name)
 	}
+	if strings.Contains(path, x.token) {
+		return contracts.Forbidden.Errorf("the path contains your token, which must not reach the provider")
+	}
 	if x.route, err = x.provider.route(x.r.Method, path); err != nil {
 		return err
 	}

@@ -119,6 +119,8 @@ func TestOneCallAtATimeMayOvershoot(t *testing.T) {
 	}
 	w.status(w.call("a", 100), http.StatusOK)
 	w.contains(w.status(w.call("a", 1), http.StatusPaymentRequired).message(), "6 of 5 USD spent")
+	several := w.send("openai/v1/chat/completions", `{"model":"m","max_tokens":1,"n":6}`, contracts.TaskHeader, "d")
+	w.contains(w.status(several, http.StatusPaymentRequired).message(), "0 of 5 USD spent. The next call may cost 6.")
 }
 
 func TestTheBudgetLowersACallsOutputLimit(t *testing.T) {
@@ -172,7 +174,7 @@ func TestACallThatTheProviderRefusesOrNeverGetsCostsNothing(t *testing.T) {
 }
 
 func TestACallWhoseUsageNeverArrivesStaysCountedAndBlocksNothingElse(t *testing.T) {
-	w := newMetering(t, contracts.PutBudgetInput{Amount: "100"})
+	w := newMetering(t, contracts.PutBudgetInput{Amount: "100", WaitMS: noWait})
 	finish := w.stall(1)
 	finish <- false
 	if cut := w.call("a", 1); cut.err == nil {
@@ -198,6 +200,7 @@ func TestACallWhoseUsageNeverArrivesStaysCountedAndBlocksNothingElse(t *testing.
 	w.answer(provider.Reply{Output: 1})
 	w.status(w.call("a", 67), http.StatusOK)
 	w.counts("1 0 33")
+	w.contains(w.status(w.call("a", 67), http.StatusPaymentRequired).message(), "34 of 100 USD spent. Of that, 33 is unknown.")
 }
 
 func TestAnUnknownCallCanBeReconciledOnce(t *testing.T) {

@@ -61,6 +61,7 @@ func TestOnlyListedPathsArePassedOnAndTheFreeOnesCostNothing(t *testing.T) {
 	for _, path := range []string{"openai/v1/files", "openai/v1/models/%2e%2e/files", "openai/v1/models/a%3Fb", "openai/v1/responses/resp_1"} {
 		w.contains(w.status(w.send(path, ""), http.StatusNotFound).message(), "Countersign")
 	}
+	w.contains(w.status(w.send("openai/v1/models/"+w.tokens["agent"], ""), http.StatusForbidden).message(), "contains your token")
 	w.same([]any{len(w.calls()), w.spend().Calls}, []any{0, 0})
 }
 
@@ -94,6 +95,9 @@ func TestARequestThatCannotBeBoundedIsNotSent(t *testing.T) {
 			t.Errorf("%.100s: got status %d, want %d", body, reply.status, status)
 		}
 	}
+	free := contracts.Prices{InputToken: contracts.Price{Amount: "0"}, OutputToken: contracts.Price{Amount: "0"}}
+	w.setModels(append(got(w.admin.GetCatalogue(w.ctx, "models"))(w).Candidates, contracts.Candidate{ID: "auto", Prices: free, PlansOnly: true})...)
+	w.contains(w.status(w.send(messagesPath, `{"model":"auto","max_tokens":1}`), http.StatusForbidden).message(), "plans_only")
 	w.same(len(w.calls()), 0)
 
 	w.setBudget(contracts.PutBudgetInput{Amount: "10", Features: contracts.Features{WebSearch: "2.5"}})

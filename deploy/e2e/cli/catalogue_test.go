@@ -27,7 +27,7 @@ func TestImportSaysWhatItSkippedAndWhy(t *testing.T) {
 
 	w.run("admin", "catalogue", "import", "models", file).exits(0).prints(
 		"Of 7 entries, 3 can be used", "1  not a model", "1  no price", "1  billed in units", "1  the price rises with the size of a call",
-		"wrong unit\n        |     acme/typo\n", "fit every budget\n        |     home/tiny\n", "Catalogue models has 3 candidates in USD, at revision 1")
+		"wrong unit\n        |     acme/typo\n", "and :free ones\n        |     home/tiny\n", "Catalogue models has 3 candidates in USD, at revision 1")
 	again := decode[struct {
 		Catalogue      contracts.Catalogue
 		Skipped, Noted map[string][]string
@@ -79,4 +79,15 @@ func TestFlagsChangeABudgetOrAPolicyAndKeepTheRest(t *testing.T) {
 
 	w.run("admin", "policy", "set", "p", "--deny", "a", "--approve-privacy", "public").exits(0)
 	w.run("admin", "policy", "set", "p", "--deny", "a", "--deny", "b").exits(0).prints("Denies        a, b\n", "Gated privacy public")
+}
+
+func TestAddingToACatalogueKeepsTheOtherCandidates(t *testing.T) {
+	w := newPlanWorld(t)
+	add := func(currency, amount string) string {
+		return "currency: " + currency + "\ncandidates:\n  - {id: extra, plans_only: true, prices: {request: {amount: " + amount + "}}}\n"
+	}
+	w.feed("admin", add("USD", "7"), "catalogue", "add", "models", "-").exits(0)
+	w.feed("admin", add("USD", "9"), "catalogue", "add", "models", "-").exits(0)
+	w.feed("admin", add("EUR", "8"), "catalogue", "add", "models", "-").exits(1).says("has prices in USD")
+	w.run("host", "catalogue", "show", "models", "small", "extra").exits(0).prints("small", "9 USD", "metered calls are refused")
 }

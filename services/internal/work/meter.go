@@ -93,6 +93,7 @@ type Wait struct {
 	Budget  string       `json:"budget"`
 	Task    string       `json:"task"`
 	Deposit exact.Number `json:"deposit"`
+	Choices int64        `json:"choices"` // the number of answers that the call asks for
 	Account string       `json:"account"` // the same for all calls that the same cap stops
 
 	// RequestID and Question are the request that the call waits for and its title. They are empty if the

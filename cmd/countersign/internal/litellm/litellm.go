@@ -108,6 +108,7 @@ func (l *List) add(name string, e entry, familyFee *big.Rat, now time.Time) (ski
 	if skip != "" {
 		return skip
 	}
+	c.PlansOnly = hasPlaceholderPrice(c, e.provider)
 	if note := deprecation(e.deprecationDate, now); note != "" {
 		notes = append(notes, note)
 	}
@@ -119,6 +120,18 @@ func (l *List) add(name string, e entry, familyFee *big.Rat, now time.Time) (ski
 	}
 	l.Candidates = append(l.Candidates, c)
 	return ""
+}
+
+// localProviders run models on the user's own machines, so that a price of zero is the real one.
+var localProviders = []string{"ollama", "lemonade", "lm_studio", "llamafile", "hosted_vllm"}
+
+// hasPlaceholderPrice reports whether c's input or output is listed at zero although its provider may charge
+// for it. Routers such as openrouter/auto are listed in that way, and bill at the price of the model they pick.
+func hasPlaceholderPrice(c contracts.Candidate, provider string) bool {
+	if slices.Contains(localProviders, provider) || strings.HasSuffix(c.ID, ":free") {
+		return false
+	}
+	return c.Prices.InputToken.Amount == "0" || c.Prices.OutputToken.Amount == "0"
 }
 
 // entry contains the information that the list gives about one model.

@@ -221,3 +221,22 @@ func TestAModelPastItsDeprecationDateIsImportedWithAWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostedModelAtAPriceOfZeroIsForPlansAlone(t *testing.T) {
+	for _, c := range []struct {
+		name, provider, input, output string
+		plansOnly                     bool
+	}{
+		{"openrouter/auto", "openrouter", "0", "0.0", true},
+		{"gemini/trial", "gemini", "1e-6", "0", true},
+		{"gemini/other", "gemini", "0", "1e-6", true},
+		{"gemini/paid", "gemini", "1e-6", "2e-6", false},
+		{"openrouter/small:free", "openrouter", "0", "0", false},
+		{"ollama/small", "ollama", "0", "0", false},
+	} {
+		const list = `{%q: {"mode": "chat", "litellm_provider": %q, "input_cost_per_token": %s, "output_cost_per_token": %s}}`
+		if got := read(t, fmt.Sprintf(list, c.name, c.provider, c.input, c.output)).Candidates[0].PlansOnly; got != c.plansOnly {
+			t.Errorf("%s: plans_only is %v, want %v", c.name, got, c.plansOnly)
+		}
+	}
+}

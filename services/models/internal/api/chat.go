@@ -1,6 +1,7 @@
 package api
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -31,6 +32,9 @@ func readChat(r *Request) {
 		r.searches = 1
 	}
 	r.needIfUsed(work.Audio, "audio")
+	if slices.ContainsFunc(r.get("modalities").Array(), func(m gjson.Result) bool { return m.Str != "text" }) {
+		r.need(work.Audio)
+	}
 	r.each(r.get("messages"), 0, func(r *Request, message gjson.Result, depth int) {
 		for name, value := range message.ForEach {
 			if name.Str == "content" {

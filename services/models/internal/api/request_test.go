@@ -103,6 +103,8 @@ func TestARequestDemandsTheMostThatItCanUse(t *testing.T) {
 			`"service_tier":"flex"`:                          "",
 			`"prompt_cache_options":{"ttl":"12h"}`:           "[cache_12h]",
 			`"web_search_options":{}`:                        "web_search",
+			`"modalities":["text","audio"]`:                  "audio",
+			`"modalities":["text"]`:                          "",
 			`"audio":{"voice":"v"}`:                          "audio",
 			`"tools":[{"type":"function"}]`:                  "",
 			`"messages":[{"audio":{"id":"a"}}]`:              "audio",

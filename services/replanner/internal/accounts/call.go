@@ -35,9 +35,9 @@ func (c *Change) Deposit(principal string, call work.Call) (work.Admission, erro
 		return work.Admission{}, err
 	}
 	charge := Charge{Principal: principal, Task: cmp.Or(call.Task, period(contracts.PerDay, c.now)), Model: quote.Candidate, At: c.now}
-	v := c.book.judgeCall(c.terms, charge, quote.Deposit)
+	v := c.book.judgeCall(c.terms, charge, quote.Deposit, call.Choices)
 	if v.blocked != nil {
-		wait, err := c.wait(v, charge, quote.Deposit)
+		wait, err := c.wait(v, charge, quote.Deposit, call.Choices)
 		return work.Admission{Wait: wait}, err
 	}
 	c.add(Entry{Deposited: &Call{
@@ -48,10 +48,10 @@ func (c *Change) Deposit(principal string, call work.Call) (work.Admission, erro
 }
 
 // wait describes what a blocked call waits for, and asks a person if the other deposits are not the cause.
-func (c *Change) wait(v verdict, charge Charge, deposit exact.Number) (*work.Wait, error) {
+func (c *Change) wait(v verdict, charge Charge, deposit exact.Number, choices int64) (*work.Wait, error) {
 	k := v.blocked.key
 	w := &work.Wait{
-		Budget: c.terms.Name, Task: charge.Task, Deposit: deposit, WaitMS: *cmp.Or(c.terms.WaitMS, new(int64(defaultWaitMS))),
+		Budget: c.terms.Name, Task: charge.Task, Deposit: deposit, Choices: choices, WaitMS: *cmp.Or(c.terms.WaitMS, new(int64(defaultWaitMS))),
 		Account: strings.Join([]string{c.terms.Name, k.period, k.principal, k.task}, " "),
 	}
 	if !v.short {
@@ -68,7 +68,7 @@ func (c *Change) wait(v verdict, charge Charge, deposit exact.Number) (*work.Wai
 
 // StillWaits reports whether a call is still blocked in the same way.
 func (b *Book) StillWaits(t Terms, principal string, w work.Wait, now time.Time) bool {
-	v := b.judgeCall(t, Charge{Principal: principal, Task: w.Task, At: now}, w.Deposit)
+	v := b.judgeCall(t, Charge{Principal: principal, Task: w.Task, At: now}, w.Deposit, w.Choices)
 	if !v.short {
 		return v.blocked != nil && w.RequestID == ""
 	}

@@ -73,8 +73,10 @@ func (b *Book) judge(t Terms, caps []capped, amount exact.Number, mayOvershoot b
 	return v
 }
 
-func (b *Book) judgeCall(t Terms, c Charge, deposit exact.Number) verdict {
-	return b.judge(t, b.caps(t, c), deposit, t.Overshoot == contracts.OvershootOneCall)
+// judgeCall judges a metered call. A call that asks for several answers is as good as several calls, so it
+// never overshoots.
+func (b *Book) judgeCall(t Terms, c Charge, deposit exact.Number, choices int64) verdict {
+	return b.judge(t, b.caps(t, c), deposit, t.Overshoot == contracts.OvershootOneCall && choices <= 1)
 }
 
 // Commit counts what a lineage has committed. If mayRefuse is set and the amount would pass the budget's

@@ -55,7 +55,7 @@ func (c *Change) Held() bool { return c.terms.Held }
 
 func (c *Change) onHold() error {
 	const detail = "the budget %s was restored from a backup, and lacks what was spent since; " +
-		"it is on hold until an admin confirms %s with countersign held"
+		"it is on hold until an admin runs countersign held confirm lineages %s"
 	id := JournalID(c.terms.Name)
 	return contracts.WrongState.Errorf(detail, c.terms.Name, id).WithRecord(id, contracts.BudgetMetered)
 }

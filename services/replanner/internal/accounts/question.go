@@ -73,8 +73,12 @@ func (c *Change) standing(short capped, next exact.Number) string {
 	if short.period != "" {
 		scope = "Total for " + short.period + ": "
 	}
-	const text = "%s%s of %s %s spent. The next call may cost %s."
-	return fmt.Sprintf(text, scope, short.used().Brief(), short.limit.Decimal(), c.terms.Currency, next.Brief())
+	var unknown string
+	if short.unknown.Sign() > 0 {
+		unknown = fmt.Sprintf(" Of that, %s is unknown.", short.unknown.Brief())
+	}
+	const text = "%s%s of %s %s spent.%s The next call may cost %s."
+	return fmt.Sprintf(text, scope, short.used().Brief(), short.limit.Decimal(), c.terms.Currency, unknown, next.Brief())
 }
 
 func (c *Change) refusal(short capped, next exact.Number) error {

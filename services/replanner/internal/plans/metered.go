@@ -36,7 +36,7 @@ func (c *Catalogue) Quote(call work.Call, budget contracts.Budget, policy contra
 	// Price lists put the provider before the names of models that several providers offer.
 	model := cmp.Or(c.byID[call.Provider+"/"+call.Model], c.byID[call.Model])
 	if model == nil {
-		const detail = "the model %q has no price in the catalogue %s; an admin can add it with countersign catalogue set"
+		const detail = "the model %q has no price in the catalogue %s; an admin can add it with countersign catalogue add"
 		return q, contracts.Forbidden.Errorf(detail, call.Model, budget.Catalogue).WithField("model")
 	}
 	if why := model.objection(call.Modes, policy, now); why != "" {
@@ -65,6 +65,8 @@ func (c *candidate) objection(modes []string, policy contracts.PutPolicyInput, n
 	switch {
 	case !available(c.Candidate):
 		return "the catalogue marks it as unavailable"
+	case c.PlansOnly:
+		return "the catalogue marks it as plans_only; an admin can give it its real prices with countersign catalogue add"
 	case !fresh(c.ObservedAt, c.ValidUntil, now):
 		return "its prices are stale; an admin must set the catalogue again"
 	case slices.Contains(policy.DeniedCandidates, c.ID):

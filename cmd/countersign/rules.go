@@ -61,8 +61,8 @@ func (f *rulesFile) call(tool string, arguments json.RawMessage, folder string) 
 }
 
 func (a *app) rulesCommand() *cobra.Command {
-	return parentCommand("rules", "Store the rules that the server applies to actions, and test any rules file",
-		a.rulesSetCommand(), a.rulesShowCommand(), a.rulesListCommand(), a.rulesTestCommand())
+	return parentCommand("rules", "Write, test and store the rules for tool calls and actions",
+		a.rulesInitCommand(), a.rulesSetCommand(), a.rulesShowCommand(), a.rulesListCommand(), a.rulesTestCommand())
 }
 
 func (a *app) rulesTestCommand() *cobra.Command {

@@ -83,9 +83,14 @@ func (files fileSystem) newTest(patterns []string, strict bool) *pathTest {
 
 // allows is the test of an allow rule, for which every form of the path must match.
 func (t *pathTest) allows(name string) fit {
-	forms, known := t.pathForms(t.folder, name)
-	clear := known && name != "" && !ambiguousPath.MatchString(name) && (path.IsAbs(name) || !t.unrooted)
-	return sureIf(clear && !slices.ContainsFunc(forms, func(s string) bool { return !t.form.MatchString(s) }))
+	clear := name != "" && !ambiguousPath.MatchString(name) && (path.IsAbs(name) || !t.unrooted)
+	return sureIf(clear && t.contains(t.folder, name))
+}
+
+// contains reports whether a path fits both as it is written and with its links followed.
+func (t *pathTest) contains(folder, name string) bool {
+	forms, known := t.pathForms(folder, name)
+	return known && !slices.ContainsFunc(forms, func(s string) bool { return !t.form.MatchString(s) })
 }
 
 // reaches is the test of a deny or ask rule. The result known is false if the path's links cannot be followed.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -46,6 +47,9 @@ func (c *pathCondition) test(call *Call, arguments *arguments) fit {
 		t = c.newTest(call)
 	}
 	if c.rule.ruling == Allow {
+		if usual && tool.commands && c.rule.shell != nil && c.rule.shell.argument == commandArgument {
+			return sureIf(t.confines(arguments.commandLine(call, commandArgument)))
+		}
 		if usual && tool.filter != "" && slices.ContainsFunc(arguments.lookUp(tool.filter).values, leavesFolder) {
 			return noFit
 		}
@@ -183,6 +187,32 @@ func (c *pathCondition) inCommands(t *pathTest, call *Call, arguments *arguments
 	return f
 }
 
+// confines reports whether every argument of a command line, if it is taken as a path, fits the patterns of an
+// allow rule. A cd that names no folder may lead anywhere.
+func (t *pathTest) confines(line *commandLine) bool {
+	folders, left := line.folders(t), maxNamed
+	inside := func(w word) bool {
+		for _, folder := range folders {
+			names, complete := w.paths(t, folder)
+			left -= len(names)
+			if !complete || left < 0 || slices.ContainsFunc(names, func(name string) bool { return !t.contains(folder, name) }) {
+				return false
+			}
+		}
+		return true
+	}
+	for _, p := range line.parts {
+		arguments := p.words[min(1, len(p.words)):]
+		if p.runs("cd", "pushd") && (len(arguments) != 1 || arguments[0].kind == globbed || strings.HasPrefix(arguments[0].text, "-")) {
+			return false
+		}
+		if slices.ContainsFunc(arguments, func(w word) bool { return !inside(w) }) {
+			return false
+		}
+	}
+	return true
+}
+
 // folders returns the folders in which the line's relative paths may start. They are the working folder,
 // and those to which cd or an option -C may lead from there.
 func (l *commandLine) folders(t *pathTest) []string {
@@ -207,6 +237,8 @@ func (l *commandLine) folders(t *pathTest) []string {
 	return folders
 }
 
+var shortOptions = regexp.MustCompile(`^-[^-][A-Za-z0-9]{0,15}`)
+
 // paths returns the paths that a word may name. Those are the word, the values in words such as --file=x,
 // -fx, @x and HEAD:x, and the files that its wildcards match. It reports false if those files are not known.
 func (w word) paths(t *pathTest, folder string) (names []string, complete bool) {
@@ -214,8 +246,10 @@ func (w word) paths(t *pathTest, folder string) (names []string, complete bool) 
 	if values := strings.FieldsFunc(w.text, func(r rune) bool { return strings.ContainsRune("=:@,", r) }); !slices.Equal(values, names) {
 		names = append(names, values...)
 	}
-	if len(w.text) > 2 && w.text[0] == '-' && w.text[1] != '-' {
-		names = append(names, w.text[2:])
+	if options := shortOptions.FindString(w.text); options != "" { // Any of the letters may be the one that takes a value.
+		for end := 2; end <= len(options) && end < len(w.text); end++ {
+			names = append(names, w.text[end:])
+		}
 	}
 	if w.kind != globbed {
 		return names, true

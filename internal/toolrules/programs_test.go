@@ -82,13 +82,16 @@ func TestALiteralSubcommandRulesTheOthersOut(t *testing.T) {
 func TestOrdinarySyntaxIsAllowedWhereItIsSafe(t *testing.T) {
 	expectLines(t, twoRoles, Allow,
 		"git log HEAD^", "git log HEAD^^..HEAD~2^2", "git show stash@{0} @{u} HEAD^{tree}", "ls src/*.ts", "ls ./*", "git add *.go", "ls a?.txt",
+		"ls --hide=*.o",
 		commit("Fix the push (again)\n\nDon't `rm` it, or $(rm x) \"here\".\n1) one\n2) two"), "git add a && "+commit("tag"))
 	expectLines(t, twoRoles, Ask,
-		"ls *", "ls -*", "ls ?a", "ls src/**/a", "ls ^a", "ls a@{b,c}", "ls a@{1..3}", "l? a", "ls src/[ab]", "cd a && ls *.go",
+		"ls *", "ls -*", "ls --h*=a", "ls ?a", "ls src/**/a", "ls ^a", "ls a@{b,c}", "ls a@{1..3}", "l? a", "ls src/[ab]", "cd a && ls *.go",
 		commit("a) \"; ls x; \""), commit("EOF)\"; ls x; \""), strings.Replace(commit("a"), "'EOF'", "EOF", 1),
 		strings.Replace(commit("a"), "cat", "cat x", 1), strings.Replace(commit("a"), "\n)", "\nls\n)", 1), strings.ReplaceAll(commit("a"), `"`, ""))
 	expectLines(t, twoRoles, Deny, "sh -c \"$(cat <<'EOF'\nrm x\nEOF\n)\"", strings.Replace(commit("$(rm x)"), "'EOF'", "EOF", 1))
 	expectLines(t, `rules: [{allow: Bash, shell: {command: "cat src/*"}}]`, Ask, "cat src/*.ts") // it allows one word, and this may be many
+	const production = `rules: [{allow: Bash, shell: {command: "tool *"}}, {ask: Bash, shell: {command: "tool --context prod"}}]`
+	expectLines(t, production, Ask, "tool --context=pr*")
 
 	folder := t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "--output=a.go"), nil, 0o600); err != nil {

@@ -201,8 +201,8 @@ func (l *commandLine) command(text string, args []*syntax.Word, depth int) part 
 	return p
 }
 
-// fileType matches a pattern for the files of one type in the working folder, such as *.go.
-var fileType = regexp.MustCompile(`^\*[\w-]*(\.\w+)+$`)
+// fileType matches a pattern for the files of one type in the working folder, such as *.go or --include=*.go.
+var fileType = regexp.MustCompile(`^(?:--[a-z-]+=)?\*[\w-]*(\.\w+)+$`)
 
 // isHarmless reports whether a shell's pattern expands to names of files that a program will not take for
 // options. That is so if it starts with other text. For a pattern such as *.go, the folder is examined.

@@ -133,3 +133,22 @@ func TestBashsRulesApplyToTheOtherToolsThatRunCommands(t *testing.T) {
 		Allow: {"Monitor ls", `Monitor {"ws":{}}`}, Deny: {"Monitor rm x"},
 	})
 }
+
+func TestAnAllowedCommandCanBeConfinedToPaths(t *testing.T) {
+	root := newTree(t, "app/src/a.go", "app/linked/b.go", "notes.txt")
+	if err := os.Symlink(root+"/notes.txt", root+"/app/linked/out.go"); err != nil {
+		t.Fatal(err)
+	}
+	rules := parse(t, `
+rules:
+  - {allow: Bash, shell: {command: ["cat *", "grep *", "cd *"]}, path: {path: "**"}}
+  - {allow: [Bash, Read], path: {path: "**"}}`)
+	expectFrom(t, rules, Call{Folder: root + "/app"}, map[Ruling][]string{
+		Allow: {"Bash cat src/*.go", `Bash grep -rn 'a\|b' . | cat`, "Bash cd " + root + "/app/src && cat a.go", "Bash cat linked/b.go"},
+		Ask: {
+			"Bash cat ../notes.txt", "Bash cat " + root + "/notes.txt", "Bash cat linked/out.go", "Bash cat linked/*.go", "Bash make",
+			"Bash grep --file=../notes.txt x", "Bash grep -f../notes.txt x", "Bash grep -rf../notes.txt x", "Bash cd && cat notes.txt",
+			"Bash cd - && cat notes.txt", "Bash cd .. && cat notes.txt", "Bash cd linked && cat out.go",
+		},
+	})
+}

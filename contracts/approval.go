@@ -251,6 +251,7 @@ type Request struct {
 	RedeemedBy      string    `json:"redeemed_by,omitempty" doc:"The name of the principal that redeemed the request's proof. It is absent until then."`
 	RedeemedAt      time.Time `json:"redeemed_at,omitzero" doc:"The time when the request's proof was redeemed. It is absent until then."`
 
+	Place     string        `json:"place,omitempty" doc:"The project and the machine that a tool call names, shortened for a list. They are the requester's own word. It is present only with the action tool:call."`
 	Grantable Grantable     `json:"grantable,omitzero" doc:"What the approvers can also allow in advance. It is present only for a tool call that a grantable rule certainly covers."`
 	GrantID   string        `json:"grant_id,omitempty" doc:"The ID of the grant that allowed the request. If it is the request's own ID, its approvers gave that grant."`
 	Voided    *Cancellation `json:"voided,omitempty" doc:"Who ended the run of an approved request before it was resumed, and why. Such an approval releases nothing."`

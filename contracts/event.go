@@ -111,6 +111,9 @@ const (
 	EventResumeRefused EventType = "countersign.v1.approval.resume_refused"
 	// EventRedeemed means that the proof of a request was redeemed.
 	EventRedeemed EventType = "countersign.v1.approval.redeemed"
+	// EventVoided means that the run of an approved request ended before the request was resumed, so
+	// the approval releases nothing.
+	EventVoided EventType = "countersign.v1.approval.voided"
 	// EventGranted means that the approvers of a tool call gave a grant with their approval.
 	EventGranted EventType = "countersign.v1.approval.granted"
 	// EventGrantRevoked means that a person revoked a grant. The subject is its ID.

@@ -11,16 +11,28 @@ import (
 
 // This file describes what a rule set has done with a request.
 
-// whyNotReleased returns the reason why the approved action r has released nothing, or "" if the
+// whyNotReleased returns the reason why the approved request r has released nothing, or "" if the
 // request does not show one.
 func whyNotReleased(r *contracts.Request) string {
 	switch {
+	case r.Voided != nil && r.Voided.By != "":
+		return r.Voided.By + " ended its run after the approval: " + r.Voided.Reason
+	case r.Voided != nil:
+		return "its run ended after the approval: " + r.Voided.Reason
 	case requestview.Lapsed(*r, time.Now()):
 		return "it lapsed, because it was not resumed by " + formatTime(r.ResumeBy)
 	case !r.StaleAt.IsZero():
 		return "the rules had changed when it was resumed, " + formatTime(r.StaleAt)
 	}
 	return ""
+}
+
+// formatState returns the state of r, or "voided" if r was approved and can release nothing.
+func formatState(r *contracts.Request) string {
+	if r.Voided != nil {
+		return "voided"
+	}
+	return string(r.State)
 }
 
 // formatRule formats a rule as in "line 12: deny refund where amount is <= 0". It returns "" for nil.
@@ -60,7 +72,9 @@ func describeRuleSet(view *detailView, r *contracts.Request) {
 	if r.RuleSet == "" {
 		return
 	}
-	view.field("Action", r.Action)
+	if r.Action != contracts.ToolCallAction {
+		view.field("Action", r.Action)
+	}
 	if r.Rule == nil {
 		view.field("Rule set", fmt.Sprintf("%s, revision %d", r.RuleSet, r.RuleSetRevision))
 		return

@@ -42,8 +42,9 @@ func (a *app) approveCommand() *cobra.Command {
 	cmd.Flags().Func("top-up", "edit a request for a top-up: allow this `amount` instead", func(amount string) error {
 		return document.Set(&in.topUp, "top_up", amount)
 	})
-	cmd.MarkFlagsMutuallyExclusive("edit", "top-up", "text", "file")
-	cmd.MarkFlagsMutuallyExclusive("edit", "top-up", "subject")
+	grantFlags(cmd, &in.Grant)
+	cmd.MarkFlagsMutuallyExclusive("edit", "top-up", "text", "file", "grant")
+	cmd.MarkFlagsMutuallyExclusive("edit", "top-up", "subject", "grant")
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if cmd.Flags().Changed("text") || cmd.Flags().Changed("file") {
 			in.text = &text
@@ -58,7 +59,7 @@ func (a *app) approveCommand() *cobra.Command {
 func (a *app) rejectCommand() *cobra.Command {
 	in := decision{DecideInput: contracts.DecideInput{Verdict: contracts.Reject}}
 	cmd := a.decideCommand("reject", "Reject a request, or ask for changes", &in)
-	changes := cmd.Flags().Bool("request-changes", false, "ask for changes instead of rejecting; only for drafts and other reviews")
+	changes := cmd.Flags().Bool("request-changes", false, "ask for changes instead of rejecting; only for drafts, tool calls and other reviews")
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if *changes {
 			in.Verdict = contracts.RequestChanges
@@ -98,6 +99,9 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 		return err
 	}
 	in.ID = r.ID
+	if err := checkGrant(r, in.Grant); err != nil {
+		return err
+	}
 	if amount := in.topUp.TopUp; amount != "" {
 		in.EditedContent, err = withTopUp(r, amount)
 	} else if in.EditedContent == nil {
@@ -121,6 +125,9 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 		a.logf("The title is now: %s", r.Title)
 	}
 	a.logWarnings(r)
+	if in.Grant != (contracts.GrantTerms{}) {
+		a.logf("%s", grantOutcome(r))
+	}
 	voted := slices.ContainsFunc(r.Votes, func(v contracts.Vote) bool { return v.By == c.Name() })
 	switch {
 	case r.State == contracts.StatePending && !voted:
@@ -133,7 +140,7 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 	case r.State == contracts.StateChangesRequested:
 		err = a.printResult(r, "Request %s is sent back for changes.", r.ID)
 	default:
-		err = a.printResult(r, "Request %s is %s.", r.ID, r.State)
+		err = a.printResult(r, "Request %s is %s.", r.ID, formatState(r))
 	}
 	return cmp.Or(err, a.reportDraftOutcome(ctx, c, r))
 }
@@ -167,6 +174,9 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 	if r.Action != "" && in.EditedContent != nil {
 		view.text.WriteString("\nThe rules judge your edit, and may ask other people.\n")
 	}
+	if terms := formatGrantTerms(in.Grant); terms != "" {
+		view.block("You also allow "+r.Requester+" these calls in this session, "+terms, r.Grantable.Pattern)
+	}
 	lineCount := strings.Count(view.text.String(), "\n")
 	fmt.Fprintf(&view.text, "\n%s the request in the %d lines above, as %s? [y/N] ", verdictPrompts[in.Verdict], lineCount, c.Name())
 	if err := view.print(screen); err != nil {
@@ -192,7 +202,7 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 // notPending returns the error that the server would give for a decision on r, so that the person
 // is not asked to confirm a decision that cannot succeed.
 func notPending(r *contracts.Request) error {
-	code, detail := contracts.AlreadyResolved, "request "+r.ID+" is "+string(r.State)
+	code, detail := contracts.AlreadyResolved, "request "+r.ID+" is "+formatState(r)
 	switch r.State {
 	case contracts.StateQueued:
 		code, detail = contracts.WrongState, detail+" behind another request of the same run; decide it when it becomes pending"

@@ -31,13 +31,15 @@ func (a *app) listCommand() *cobra.Command {
 						deadline = formatRelative(r.Deadline)
 					}
 				}
-				if requestview.SettledByRule(r.Action, r.Quorum) {
+				if requestview.AllowedByGrant(r) {
+					votes = "grant"
+				} else if requestview.SettledByRule(r.Action, r.Quorum) {
 					votes = "rule"
 				}
 				if requestview.InOwnWords(r) {
 					r.Title = "(own words) " + r.Title
 				}
-				return []string{r.ID, string(r.State), r.Requester, r.Role, votes, deadline, r.Title}
+				return []string{r.ID, formatState(&r), r.Requester, r.Role, votes, deadline, r.Title}
 			})
 		}),
 	}

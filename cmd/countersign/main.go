@@ -131,7 +131,8 @@ pass --as agent to ask and --as admin to decide. Elsewhere, pass --url and --tok
 		a.askCommand(), a.listCommand(), a.showCommand(), a.approveCommand(), a.rejectCommand(),
 		a.cancelCommand(), a.resumeCommand(), a.watchCommand(), a.runCommand(), a.callbackCommand())
 	addGroup(root, "Actions and proofs", a.rulesCommand(), a.proofCommand())
-	addGroup(root, "Approving commands and tool calls", a.execCommand(), a.hookCommand(), a.mcpProxyCommand(), a.mcpCommand())
+	addGroup(root, "Approving commands and tool calls",
+		a.execCommand(), a.hookCommand(), a.mcpProxyCommand(), a.mcpCommand(), a.grantCommand())
 	addGroup(root, "Outbound messages", a.draftCommand(), a.counterpartyCommand(), a.platformCommand())
 	addGroup(root, "Plans and budgets", a.planCommand(), a.catalogueCommand(), a.policyCommand(), a.budgetCommand())
 	addGroup(root, "Administration",

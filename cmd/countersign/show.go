@@ -70,10 +70,13 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	if requestview.InOwnWords(*r) {
 		view.field("  Written by", r.Requester+", in its own words; check it against the content")
 	}
-	if requestview.SettledByRule(r.Action, r.Quorum) {
+	switch {
+	case r.Voided != nil || !requestview.SettledByRule(r.Action, r.Quorum):
+		view.field("State", formatState(r))
+	case requestview.AllowedByGrant(*r):
+		view.field("State", "approved by a grant, without a person")
+	default:
 		view.field("State", string(r.State)+" by a rule, without a person")
-	} else {
-		view.field("State", string(r.State))
 	}
 	view.field("Not released", whyNotReleased(r))
 	view.holdNotice(r.Held || (obligation != nil && obligation.Held))
@@ -82,6 +85,7 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	view.field("Origin", r.Origin)
 	view.field("On behalf of", r.OnBehalfOf)
 	describeRuleSet(view, r)
+	describeGrant(view, r)
 	view.field("Role", r.Role)
 	if r.Quorum > 1 {
 		view.field("Quorum", strconv.Itoa(r.Quorum))
@@ -102,6 +106,7 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	view.field("Edited by", r.EditedBy)
 	for _, v := range r.Votes {
 		view.field("Vote", fmt.Sprintf("%s by %s, %s", v.Verdict, v.By, formatTime(v.At)))
+		view.field("  Grant", formatGrantTerms(v.Grant))
 		view.field("  Comment", v.Comment)
 	}
 	if r.Cancellation != nil {
@@ -131,6 +136,8 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 		describeGate(view, content)
 	} else if topUp, ok := asTopUp(r.Origin, r.Content); ok {
 		describeTopUp(view, topUp)
+	} else if call := requestview.ToolCall(*r); call != nil {
+		describeToolCall(view, call)
 	} else {
 		view.jsonBlock("Content", r.Content)
 	}
@@ -155,7 +162,9 @@ func (a *app) showHistory(history *contracts.History, err error) error {
 	var rows [][]string
 	for _, e := range history.Items {
 		by := e.Data.By
-		if by == "" && (e.Type == contracts.EventApproved || e.Type == contracts.EventDenied) {
+		if by == "" && e.Type == contracts.EventApproved && e.Data.GrantID != "" {
+			by = "the grant " + e.Data.GrantID
+		} else if by == "" && (e.Type == contracts.EventApproved || e.Type == contracts.EventDenied) {
 			by = "the rule set " + e.Data.RuleSet
 			if e.Data.RuleLine != 0 {
 				by += fmt.Sprintf(", line %d", e.Data.RuleLine)

@@ -34,6 +34,9 @@ type Assessment struct {
 	// Frame is set for a tool call. It is the same for two calls that differ in nothing but their arguments.
 	Frame string
 
+	// Place is a short text that names a tool call's project and machine.
+	Place string
+
 	// Grantable is set if a grant of one rule would allow the tool call.
 	Grantable *Grantable
 }

@@ -15,6 +15,7 @@ type Card struct {
 
 	Ours     string            // Ours holds the headings and the notes, one per line.
 	Sections []string          // Sections holds the plain text.
+	Code     []string          // Code holds the preformatted text.
 	Markup   []string          // Markup holds the mrkdwn text as it was sent.
 	Buttons  map[string]Button // Buttons is keyed by label.
 }
@@ -35,7 +36,7 @@ type slackBlock struct {
 
 // lay reads blocks into c, and reports whether they are within Slack's limits.
 func (c *Card) lay(blocks []slackBlock) bool {
-	c.Ours, c.Sections, c.Markup, c.Buttons = "", nil, nil, map[string]Button{}
+	c.Ours, c.Sections, c.Code, c.Markup, c.Buttons = "", nil, nil, nil, map[string]Button{}
 	valid := len(blocks) <= 50
 	read := func(t slackText, most int) string {
 		length := len(utf16.Encode([]rune(t.Text)))
@@ -54,7 +55,7 @@ func (c *Card) lay(blocks []slackBlock) bool {
 			if text := read(b.Text, 3000); text != "" {
 				c.Sections = append(c.Sections, text)
 			}
-		case "context", "actions":
+		case "context", "actions", "rich_text":
 		default:
 			valid = false
 		}
@@ -65,7 +66,16 @@ func (c *Card) lay(blocks []slackBlock) bool {
 				Action string `json:"action_id"`
 				Value  string
 			}
+			var code struct {
+				Type     string
+				Elements []slackText
+			}
 			switch {
+			case b.Type == "rich_text" && json.Unmarshal(raw, &code) == nil && code.Type == "rich_text_preformatted":
+				for _, t := range code.Elements {
+					valid = valid && t.Type == "text" && t.Text != ""
+					c.Code = append(c.Code, t.Text)
+				}
 			case b.Type == "context" && json.Unmarshal(raw, &note) == nil:
 				c.Ours += read(note, 3000) + "\n"
 			case b.Type == "actions" && json.Unmarshal(raw, &button) == nil && len(button.Value) <= 2000:

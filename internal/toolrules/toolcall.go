@@ -1,6 +1,7 @@
 package toolrules
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -49,7 +50,7 @@ func (r *Rules) assessToolCall(content json.RawMessage, field string) (assessmen
 	}
 	asked.Arguments = nil
 	frame, _ := jsonv2.Marshal(asked) // It was decoded from JSON.
-	out.Frame = string(Canonical(frame))
+	out.Frame, out.Place = string(Canonical(frame)), placeOf(asked)
 	if g := verdict.grantable; g != nil && asked.Seen.Plain && asked.Session != "" && asked.FollowUp == nil {
 		out.Grantable = &assessment.Grantable{Grantable: g.offer(), Rule: g.key, Session: asked.Session}
 	}
@@ -57,6 +58,15 @@ func (r *Rules) assessToolCall(content json.RawMessage, field string) (assessmen
 }
 
 const maxSession = 200
+
+// placeOf names the project and the machine of a call, as in "shop on dev@laptop".
+func placeOf(call contracts.ToolCall) string {
+	text := display(path.Base(cmp.Or(call.Project, call.Folder)), 40)
+	if call.Machine != "" {
+		text += " on " + display(call.Machine, 60)
+	}
+	return text
+}
 
 // seen returns what a gate tells the server about a call that has this verdict.
 func (v Verdict) seen(call Call, home string) contracts.Seen {

@@ -60,7 +60,7 @@ func (a announcer) handle(ctx context.Context, news rules.News) error {
 		if err != nil {
 			return err
 		}
-		s.announced = rec.Topic.Open(a.to.Destination, cards)
+		s.announced = rec.Topic.Open(a.to.Destination, cards) || s.Voids && cards && rec.Topic.HasCard(a.to.Destination)
 		if s.announced {
 			// Slack alerts nobody when a card is updated, so a new role also gets a notice.
 			if err := a.follow(ctx, s, rec.Topic); err != nil || s.Kind != rules.Reassigned {

@@ -34,7 +34,7 @@ func (a announcer) load(ctx context.Context, news rules.News) (loadedNews, error
 	}
 	stored := &asked.Request
 	r := &stored.Request
-	s.request, s.showing = r, rules.Showing{Digest: r.Digest, State: r.State, Votes: len(r.Votes)}
+	s.request, s.showing = r, rules.Showing{Digest: r.Digest, State: r.State, Votes: len(r.Votes), Voided: r.Voided != nil}
 	s.OfAction = r.Action != "" // A deferred notice does not record this.
 	if s.OfAction && s.Kind == rules.Reminder {
 		s.Role = r.Role

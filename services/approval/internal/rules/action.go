@@ -99,7 +99,7 @@ func (c Open) judge(st *step, t *Terms) ([]assessment.Limit, *contracts.Problem)
 	t.Title, t.RuleSet, t.RuleSetRevision, t.Rule = call.Title, call.RuleSet, call.Revision, new(call.Rule)
 	t.Judged = &Judged{Opened: judgement, AskedQuorum: c.Quorum}
 	if c.Action == contracts.ToolCallAction {
-		t.Frame, t.Grantable = record.Sum([]byte(call.Frame)), call.Grantable
+		t.Frame, t.Place, t.Grantable = record.Sum([]byte(call.Frame)), call.Place, call.Grantable
 		c.TimeoutMS = min(c.TimeoutMS, call.Terms.TimeoutMS) // The gate cannot know of each rule that the server applies.
 	}
 	if at := st.grantFor(call.Grantable); at >= 0 && c.Quorum == 0 {

@@ -82,6 +82,7 @@ type Terms struct {
 
 	// These are set only for a tool call. Frame is a hash of all that an edit must leave as it is.
 	Frame     string                `json:"frame,omitzero"`
+	Place     string                `json:"place,omitzero"`
 	Grantable *assessment.Grantable `json:"grantable,omitzero"`
 	GrantID   string                `json:"grant_id,omitzero"`
 }
@@ -176,7 +177,7 @@ func (r *Request) View() contracts.Request {
 		Decision: r.decision(), Cancellation: r.Cancellation, ResolvedAt: r.ResolvedAt,
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
 		Action: r.Action, RuleSet: r.RuleSet, RuleSetRevision: r.RuleSetRevision, Rule: r.Rule, ResumeBy: r.ResumeBy,
-		GrantID: r.GrantID, Voided: r.Voided,
+		Place: r.Place, GrantID: r.GrantID, Voided: r.Voided,
 	}
 	if r.Grantable != nil {
 		view.Grantable = r.Grantable.Grantable

@@ -116,6 +116,7 @@ func (st *step) endRun(state contracts.RunState, cause *Request, by, reason stri
 		case r.State == contracts.StateApproved && r.Resumed == nil && r.Origin == "":
 			r.Voided = &contracts.Cancellation{By: by, Reason: cmp.Or(reason, "the run ended as "+string(state))}
 			st.touch(r)
+			st.emit(contracts.EventVoided, r, requestData(r, by))
 		}
 	}
 	st.open = nil

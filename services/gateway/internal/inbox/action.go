@@ -12,6 +12,8 @@ import (
 // These are the statuses that the inbox shows in place of the state approved, when that state alone would mislead.
 const (
 	statusAllowed = "allowed by a rule"
+	statusGranted = "allowed by a grant"
+	statusVoided  = "voided"
 	statusLapsed  = "lapsed"
 	statusStale   = "stale"
 )
@@ -19,10 +21,14 @@ const (
 // status returns the words for the state of r at the time now.
 func status(r contracts.Request, now time.Time) string {
 	switch {
+	case r.Voided != nil:
+		return statusVoided
 	case requestview.Lapsed(r, now):
 		return statusLapsed
 	case !r.StaleAt.IsZero():
 		return statusStale
+	case requestview.AllowedByGrant(r):
+		return statusGranted
 	case r.State == contracts.StateApproved && requestview.SettledByRule(r.Action, r.Quorum):
 		return statusAllowed
 	default:
@@ -35,7 +41,7 @@ func status(r contracts.Request, now time.Time) string {
 // rules cannot be read.
 func (v *visit) rulesChange(r contracts.Request) string {
 	releasable := !r.State.Resolved() || r.State == contracts.StateApproved && !requestview.Lapsed(r, v.env.Clock.Now())
-	if r.Action == "" || !releasable || !r.ResumedAt.IsZero() {
+	if r.Action == "" || !releasable || r.Voided != nil || !r.ResumedAt.IsZero() {
 		return ""
 	}
 	requester, err := v.directory.Current(v.ctx, r.Requester)

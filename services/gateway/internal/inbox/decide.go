@@ -11,6 +11,7 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/exact"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 	"github.com/countersign/countersign/services/internal/text"
 )
@@ -26,6 +27,9 @@ func (v *visit) decide() error {
 		return contracts.Invalid.Errorf("the edit did not arrive whole; make it again")
 	} else if len(in.EditedContent) == 0 {
 		in.EditedContent = nil
+	}
+	if in.Grant, err = v.grantTerms(); err != nil {
+		return err
 	}
 	if in.Verdict != contracts.Approve && in.Comment == "" {
 		return contracts.Invalid.Errorf("give a reason, so that the asker knows what to do next")
@@ -92,6 +96,8 @@ func (v *visit) edit() (e editView, err error) {
 		e.Subject, e.Text, e.AsText = e.Draft.Subject, e.Draft.Text, true
 	case e.TopUp != nil:
 		e.Text = string(e.TopUp.TopUp)
+	case e.Call != nil:
+		e.Text = markup.Indent(e.Call.Arguments)
 	case e.IsText() && !strings.ContainsAny(*s, "\r\x00"):
 		e.Text, e.AsText = *s, true
 	default:
@@ -128,6 +134,7 @@ func (v *visit) previewPage() error {
 	if e.TopUp != nil {
 		e.Edited.TopUp = decode[contracts.TopUpContent](e.Edited.Content)
 	}
+	e.Edited.Call = requestview.ToolCall(e.Edited.Request)
 	e.Diff = change{Heading: "Your changes", Diff: markup.Diff(e.comparable(e.Content), e.comparable(e.Edited.Content))}
 	e.Encoded = base64.StdEncoding.EncodeToString(e.Edited.Content)
 	return v.render(http.StatusOK, "preview", "Check your edit", e)
@@ -152,6 +159,15 @@ func (e editView) content() (content []byte, mistake string) {
 			return nil, "Write an amount of more than 0, such as 12.50. To allow nothing, reject the request."
 		}
 		content, err = json.Marshal(topUp)
+	case e.Call != nil:
+		if err = value.Format(); err != nil {
+			break
+		} else if value.Kind() != '{' {
+			return nil, "Write the arguments as a JSON object, such as {}."
+		}
+		edited := *e.Call
+		edited.Arguments = []byte(value)
+		content, err = json.Marshal(edited)
 	case e.AsText:
 		content, err = json.Marshal(e.Text)
 	default:

@@ -80,6 +80,9 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"POST /lineages/{id}/{action}":    (*visit).actOnLineage,
 		"POST /callbacks/{id}/{action}":   (*visit).actOnCallback,
 
+		"GET /grants":              (*visit).grantsPage,
+		"POST /grants/{id}/revoke": (*visit).revokeGrant,
+
 		"GET /budgets":        (*visit).budgetsPage,
 		"GET /budgets/{name}": (*visit).budgetPage,
 		"POST /budgets/{name}/calls/{id}/reconcile": (*visit).reconcileCall,

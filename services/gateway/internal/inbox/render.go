@@ -70,6 +70,9 @@ func (v *visit) refuse(err error) {
 	switch problem.Code {
 	case contracts.Stale:
 		view.Heading, view.Detail = "It changed while you were reading", "Nothing was decided, because what you saw is no longer what is asked."
+		if problem.Field == "grant" {
+			view.Detail = sentence(problem.Detail)
+		}
 	case contracts.Unavailable:
 		view.Heading = "No answer came"
 		if v.r.Method == http.MethodPost {

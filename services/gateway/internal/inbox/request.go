@@ -16,7 +16,7 @@ import (
 )
 
 // requestView is a request prepared for display. Everything that a decision covers comes from the
-// request itself. The obligation, the lineage and the grant only add context.
+// request itself. The obligation, the lineage and the grants only add context.
 type requestView struct {
 	contracts.Request
 	Me    contracts.Principal
@@ -28,7 +28,9 @@ type requestView struct {
 	Lineage    *contracts.Lineage
 	TopUp      *contracts.TopUpContent
 	Grant      *work.Grant
-	Partial    bool // the service that opened the request did not answer
+	Call       *contracts.ToolCall
+	CallGrant  *contracts.Grant // the grant that GrantID names, while it is in force
+	Partial    bool             // a service that has context for the request did not answer
 
 	// These fields are set for an action.
 	RulesChange string
@@ -55,6 +57,7 @@ func (v *visit) request() (r requestView, err error) {
 	}
 	switch r.Origin {
 	case "":
+		r.Call = requestview.ToolCall(r.Request)
 	case contracts.DraftOrigin:
 		r.Draft = decode[contracts.DraftContent](r.Content)
 	case contracts.TopUpOrigin:
@@ -104,6 +107,9 @@ func (v *visit) requestPage() error {
 		}
 	case r.Action != "":
 		r.RulesChange = v.rulesChange(r.Request)
+	}
+	if r.GrantID != "" {
+		r.CallGrant = v.grantInForce(r.Request, &failed)
 	}
 	r.addEdits(history)
 	r.Withheld = slices.ContainsFunc(history.Items, withheld)
@@ -156,6 +162,9 @@ func (r requestView) comparable(content []byte) string {
 	if t := decode[contracts.TopUpContent](content); t != nil && r.TopUp != nil {
 		return fmt.Sprintf("Allow %s %s more", t.TopUp, t.Currency)
 	}
+	if c := decode[contracts.ToolCall](content); c != nil && r.Action == contracts.ToolCallAction {
+		return markup.Indent(c.Arguments) // The server refuses an edit of anything else.
+	}
 	if text := decode[string](content); text != nil && r.IsText() {
 		return *text
 	}
@@ -164,6 +173,9 @@ func (r requestView) comparable(content []byte) string {
 
 // IsText reports whether the content is a string.
 func (r requestView) IsText() bool { return len(r.Content) > 0 && r.Content[0] == '"' }
+
+// HasProof reports whether an approval of the request comes with a proof.
+func (r requestView) HasProof() bool { return r.Action != "" && r.Action != contracts.ToolCallAction }
 
 // ByRule reports whether a rule allowed or denied the request.
 func (r requestView) ByRule() bool { return requestview.SettledByRule(r.Action, r.Quorum) }

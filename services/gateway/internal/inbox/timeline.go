@@ -25,6 +25,8 @@ var eventLabels = map[contracts.EventType]string{
 	contracts.EventVoted:  "Approved, towards the quorum",
 	contracts.EventDenied: "Denied by the rules", contracts.EventRedeemed: "Proof redeemed",
 	contracts.EventResumeRefused: "Not released, because the rules had changed",
+	contracts.EventVoided:        "Voided, because its run ended before the outcome was taken",
+	contracts.EventGranted:       "The same was allowed for later calls",
 	contracts.EventRunPaused:     "", contracts.EventRunEnded: "", contracts.EventRunStarted: "",
 
 	contracts.EventDraftApproved: "", contracts.EventDraftRejected: "", contracts.EventDraftChangesRequested: "",
@@ -65,10 +67,13 @@ func withheld(e contracts.Event) bool {
 func describeEvent(e contracts.Event) string {
 	switch d := e.Data; e.Type {
 	case contracts.EventApproved:
-		if requestview.SettledByRule(d.Action, d.Quorum) {
-			return "Allowed by a rule"
+		switch {
+		case !requestview.SettledByRule(d.Action, d.Quorum):
+			return ""
+		case d.GrantID != "":
+			return "Allowed by a grant"
 		}
-		return ""
+		return "Allowed by a rule"
 	case contracts.EventEdited:
 		if d.RoleChanged && d.Role != "" {
 			return "Edited, which sent it to the role " + d.Role

@@ -26,6 +26,7 @@ func (in *inbox) functions() template.FuncMap {
 		"ownWords": requestview.InOwnWords,
 		"tone":     tone,
 		"join":     func(items []string) string { return strings.Join(items, ", ") },
+		"lasting":  lasting,
 		"percent":  percent,
 		"money":    money,
 		"length":   func(percent float64) string { return fmt.Sprintf("%.2f%%", percent) },
@@ -80,7 +81,9 @@ func sentence(s string) string {
 // kind returns the label for a request's type. It depends on the origin, which a caller cannot set,
 // and on the action, which the server has checked.
 func kind(r contracts.Request) string {
-	if r.Action != "" {
+	if r.Action == contracts.ToolCallAction {
+		return "Tool call"
+	} else if r.Action != "" {
 		return "Action"
 	}
 	return cmp.Or(map[string]string{
@@ -91,11 +94,12 @@ func kind(r contracts.Request) string {
 // tone returns the CSS class that colours a state or a status.
 func tone(state any) string {
 	switch fmt.Sprint(state) {
-	case "approved", "approve", "sent", "completed", "success", "authorized", statusAllowed, "redeemed":
+	case "approved", "approve", "sent", "completed", "success", "authorized", statusAllowed, statusGranted, "redeemed":
 		return "good"
 	case "rejected", "reject", "denied", "failed", "execution_failed", "validation_failed", "candidate_unavailable":
 		return "bad"
-	case "changes_requested", "changes requested", "request_changes", "blocked", "outcome_unknown", "stale", "expired", statusLapsed:
+	case "changes_requested", "changes requested", "request_changes", "blocked", "outcome_unknown", "stale", "expired",
+		statusLapsed, statusVoided:
 		return "warn"
 	case "pending", "active", "approval_required":
 		return "open"

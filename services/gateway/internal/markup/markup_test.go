@@ -80,6 +80,14 @@ func TestADiffGoesByWordsAndJoinsAPhrase(t *testing.T) {
 	}
 }
 
+func TestADiffOfLinesShowsARemovedLineBreak(t *testing.T) {
+	got := string(markup.DiffLines("a\n# check\nauth()\n<b>", "a\n# checkauth()\n<b>"))
+	want := "<span>a\n</span><del># check\n</del><del>auth()\n</del><ins># checkauth()\n</ins><span>&lt;b&gt;</span>"
+	if got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
 func TestADiffHoldsTheWholeOfBothTexts(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "bc", "7", " ", "\n", "<ins>", "é", "غد", "🙂", "\u202e"}

@@ -21,6 +21,12 @@ func Note(text string) Block { return Block{"type": "context", "elements": []any
 // Section returns a block of ordinary text, which Slack does not collapse behind "see more".
 func Section(text string) Block { return Block{"type": "section", "text": plain(text), "expand": true} }
 
+// Code returns a block of text in a fixed-width font. Slack reads no markup in rich text, so it is not escaped.
+func Code(text string) Block {
+	code := map[string]any{"type": "rich_text_preformatted", "elements": []any{map[string]any{"type": "text", "text": text}}}
+	return Block{"type": "rich_text", "elements": []any{code}}
+}
+
 // Fits reports whether text certainly fits in one Section or Note.
 func Fits(text string) bool { return Length(text) <= maxText }
 

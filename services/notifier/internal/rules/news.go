@@ -39,6 +39,7 @@ type News struct {
 	OfDraft  bool      // the news is an event about a draft's request
 	OfAction bool      // the news is about a request for an action, whose role an edit can change
 	RemindAt time.Time // when to remind people of a newly presented request
+	Voids    bool      // the news is that an approval releases nothing, which comes after its topic has closed
 
 	edited  bool // the news is the event of an edit
 	unasked bool // a rule settled the request, so it was never announced
@@ -56,6 +57,7 @@ func (n *News) UnmarshalJSON(data []byte) error {
 	d := e.Data
 	n.RequestID, n.Owner, n.Role, n.At, n.OfDraft = e.Subject, d.Owner, d.Role, e.Time, d.Origin == work.OriginDraft
 	n.OfAction, n.edited, n.unasked = d.Action != "", e.Type == contracts.EventEdited, requestview.SettledByRule(d.Action, d.Quorum)
+	n.Voids = e.Type == contracts.EventVoided
 	switch {
 	case d.RoleChanged:
 		n.Kind, n.ID = Reassigned, noticeID(Reassigned, e.ID) // a request can be reassigned several times
@@ -85,7 +87,7 @@ func Events(cards bool) []contracts.EventType {
 	events := []contracts.EventType{contracts.EventRequested, contracts.EventChangesRequested, contracts.EventEdited}
 	if cards {
 		events = append(events, contracts.EventVoted, contracts.EventApproved, contracts.EventRejected,
-			contracts.EventExpired, contracts.EventCancelled, contracts.EventSuperseded)
+			contracts.EventExpired, contracts.EventCancelled, contracts.EventSuperseded, contracts.EventVoided)
 	}
 	return events
 }

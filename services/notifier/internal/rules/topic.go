@@ -33,6 +33,7 @@ type Showing struct {
 	Digest string          `json:"digest"`
 	State  contracts.State `json:"state"`
 	Votes  int             `json:"votes,omitzero"`
+	Voided bool            `json:"voided,omitzero"`
 }
 
 // TopicID returns the id of the topic that the news is about, at the destination of a role. An action
@@ -48,6 +49,12 @@ func (n News) TopicID(role string) string {
 // may be nil.
 func (t *Topic) Open(to contracts.Destination, cards bool) bool {
 	return t != nil && !t.Closed && t.To == to && (t.Card != nil) == cards
+}
+
+// HasCard reports whether the topic has a card at a destination that can still be updated, even if the
+// topic is closed. t may be nil.
+func (t *Topic) HasCard(to contracts.Destination) bool {
+	return t != nil && t.To == to && t.Card != nil && t.Card.Failures < maxSends
 }
 
 // Behind reports whether the card should be updated to s. An epoch that has already been replaced

@@ -25,7 +25,7 @@ func Card(r *contracts.Request, changedAt time.Time, inbox string) (text string,
 		fields = append(fields, ruleField(r, withBar))
 	}
 	for _, f := range fields {
-		blocks = append(blocks, slack.Note(f.label), slack.Section(f.text))
+		blocks = append(blocks, slack.Note(f.label), f.block())
 	}
 	digest := r.ComputeDigest()
 	blocks = append(blocks, slack.Note(particulars(r, digest)))
@@ -61,6 +61,9 @@ func headingOf(r *contracts.Request) string {
 		}
 		return "Waiting for a decision"
 	case contracts.StateApproved:
+		if r.Voided != nil {
+			return "Voided: nothing was released"
+		}
 		return "Approved" + decider
 	case contracts.StateRejected:
 		return "Rejected" + decider
@@ -82,7 +85,7 @@ func headingOf(r *contracts.Request) string {
 // the fields.
 func particulars(r *contracts.Request, digest string) string {
 	parts := []string{"Request " + r.ID, "kind " + string(r.Kind)}
-	if r.Action != "" {
+	if r.Action != "" && r.Action != contracts.ToolCallAction {
 		parts = append(parts, "action "+r.Action)
 	}
 	if r.Callback != "" {
@@ -109,6 +112,10 @@ func progress(r *contracts.Request, whole, changed bool) (lines []string) {
 	if t, ok := topUp(r); ok {
 		lines = append(lines, topUpNotes(t, r.State)...)
 	}
+	if r.Voided != nil {
+		lines = append(lines, "Its run ended after the approval by "+strings.Join(signers, ", ")+", and before the outcome was taken.")
+	}
+	lines = append(lines, grantNotes(r)...)
 	if r.EditedBy != "" {
 		lines = append(lines, "Edited by "+r.EditedBy+".")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/internal/visible"
 	"github.com/countersign/countersign/services/internal/transport/slack"
 )
@@ -23,6 +24,15 @@ const (
 
 // field is text that the requester or an admin wrote, with our label for it.
 type field struct{ label, text string }
+
+// block returns the block for the field's text. A command of one short line is shown as code. A longer one
+// gets a section, because only a section can tell Slack not to collapse it.
+func (f field) block() slack.Block {
+	if f.label == commandLabel && len(f.text) <= maxCode && !strings.Contains(f.text, "\n") {
+		return slack.Code(f.text)
+	}
+	return slack.Section(f.text)
+}
 
 // withBar returns text with hidden characters escaped, and a bar before each line.
 func withBar(text string) string {
@@ -57,6 +67,8 @@ func fieldsOf(r *contracts.Request) (fields []field, whole bool) {
 		fields, bodies = append(fields, draftFields(d)...), bodies[1:]
 	} else if t, ok := topUp(r); ok {
 		fields, bodies = append(fields, topUpFields(t)...), bodies[1:]
+	} else if call := requestview.ToolCall(*r); call != nil {
+		fields, bodies = append(fields, toolCallFields(call)...), bodies[1:]
 	}
 	for _, body := range bodies {
 		if body.text != "" {

@@ -11,6 +11,8 @@ import (
 // titleAuthor says who wrote the title of r. It follows the word "title" in a label.
 func titleAuthor(r *contracts.Request) string {
 	switch {
+	case r.Action == contracts.ToolCallAction:
+		return "which the server wrote from the tool call"
 	case r.Action != "":
 		return "which the server wrote from the action's arguments"
 	case r.Origin == contracts.TopUpOrigin:

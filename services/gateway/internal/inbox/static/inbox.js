@@ -19,6 +19,9 @@ if (welcome instanceof HTMLAnchorElement) {
 
 document.addEventListener("formdata", ({ target, formData }) => {
   if (target instanceof HTMLFormElement && target.method === "post") formData.set("proof", localStorage.getItem("proof") ?? "");
+  // The form for a grant shares the comment field of the form above it.
+  const comment = one("#comment");
+  if (target === one("#grant") && comment instanceof HTMLTextAreaElement) formData.set("comment", comment.value);
 }, true);
 
 // The second click of a double click would find its link or request already used, and would show that error

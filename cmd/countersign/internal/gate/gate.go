@@ -1,4 +1,4 @@
-// Package gate has the steps that the Claude Code hook and the MCP proxy share, and that need the server.
+// Package gate has the steps that the Claude Code hook and the MCP proxy share.
 package gate
 
 import (

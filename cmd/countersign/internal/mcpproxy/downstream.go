@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/countersign/countersign/cmd/countersign/internal/gate"
 )
 
 // downstream is the connection to the MCP client.
@@ -105,4 +107,4 @@ func (d *downstream) leaveBatch(id idKey) error {
 
 // gone reports whether the client has closed either stream. Reading does not show that if another process
 // keeps the input open, or if earlier messages are still unread.
-func (d *downstream) gone() bool { return hungUp(d.in) || hungUp(d.out) }
+func (d *downstream) gone() bool { return gate.WriterGone(d.in) || gate.ReaderGone(d.out) }

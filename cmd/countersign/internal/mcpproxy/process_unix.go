@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 // watchdogScript stops its own process group once its input ends. Only the proxy has the other end of that
@@ -62,19 +60,4 @@ func (g *processGroup) signal(signal syscall.Signal) {
 func StartDetached(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd.Start()
-}
-
-// hungUp reports whether the other end of a pipe or a socket is closed.
-func hungUp(f *os.File) (closed bool) {
-	raw, err := f.SyscallConn()
-	if err != nil {
-		return false
-	}
-	_ = raw.Control(func(fd uintptr) {
-		// Some systems report a closed end only to a caller that asks for an event.
-		state := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLHUP}}
-		_, err := unix.Poll(state, 0)
-		closed = err == nil && state[0].Revents&(unix.POLLHUP|unix.POLLERR) != 0
-	})
-	return closed
 }

@@ -1,7 +1,6 @@
 package mcpproxy
 
 import (
-	"os"
 	"os/exec"
 	"syscall"
 	"unsafe"
@@ -44,6 +43,3 @@ func StartDetached(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 	return cmd.Start()
 }
-
-// hungUp always reports false. On Windows, the proxy learns that its client is gone from the end of its input.
-func hungUp(*os.File) bool { return false }

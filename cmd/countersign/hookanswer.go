@@ -15,8 +15,15 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
-// restartTime is how long the hook waits for a server that is down before it has asked anybody.
-const restartTime = 10 * time.Second
+const (
+	// restartTime is how long the hook waits for a server that is down before it has asked anybody.
+	restartTime = 10 * time.Second
+
+	// watchInterval is how often a waiting hook checks that Claude Code is still running.
+	watchInterval = 250 * time.Millisecond
+)
+
+var errClientGone = errors.New("the Claude Code session ended while the call was waiting")
 
 // hookCall is one run of the hook.
 type hookCall struct {
@@ -126,9 +133,16 @@ func (h *hookCall) onServer(ctx context.Context, step func() error) (err error) 
 // rules as they are after the wait. If the call does not run for a reason that the server cannot know, ask
 // cancels the request's run, so that the request shows that reason.
 func (h *hookCall) ask(ctx context.Context, question contracts.OpenInput) (release toolrules.Release, _ error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	var id string
 	out, err := h.client.Ask(ctx, question,
-		client.OnRequest(func(r *contracts.Request) { id = r.ID }),
+		client.OnRequest(func(r *contracts.Request) {
+			if id == "" { // The watch starts here, because cancelling the request needs its ID.
+				go h.watchClient(ctx, stop)
+			}
+			id = r.ID
+		}),
 		client.OnApproval(func(r *contracts.Request) error {
 			rules, err := h.rules(ctx)
 			if err != nil {
@@ -136,6 +150,8 @@ func (h *hookCall) ask(ctx context.Context, question contracts.OpenInput) (relea
 			}
 			if release, err = rules.Release(h.call, gate.Preview(r)); err != nil {
 				return blocked{err}
+			} else if h.clientGone() {
+				return errClientGone
 			}
 			return nil
 		}))
@@ -153,10 +169,34 @@ func (h *hookCall) ask(ctx context.Context, question contracts.OpenInput) (relea
 	return release, h.withdraw(ctx, id, err)
 }
 
+// clientGone reports whether nobody reads the hook's answer any more. A killed Claude Code sends no signal, and
+// the hook's parent is a shell that outlives it, so the closed output is the only sign.
+func (h *hookCall) clientGone() bool {
+	out, isFile := h.out.(*os.File)
+	return isFile && gate.ReaderGone(out)
+}
+
+// watchClient calls stop once Claude Code is gone. It returns when ctx ends.
+func (h *hookCall) watchClient(ctx context.Context, stop context.CancelCauseFunc) {
+	for !h.clientGone() {
+		select {
+		case <-time.After(watchInterval):
+		case <-ctx.Done():
+			return
+		}
+	}
+	stop(errClientGone)
+}
+
 // withdraw cancels the run of a request that can no longer release anything, and returns the error to report.
 func (h *hookCall) withdraw(ctx context.Context, id string, cause error) error {
 	reason, timedOut := "the hook stopped waiting", errors.Is(ctx.Err(), context.DeadlineExceeded)
-	if ctx.Err() == nil {
+	if errors.Is(context.Cause(ctx), errClientGone) {
+		cause = errClientGone
+	}
+	if errors.Is(cause, errClientGone) {
+		reason = cause.Error()
+	} else if ctx.Err() == nil {
 		reason = fmt.Sprintf("the hook did not let the call run: %.1000v", cause)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)

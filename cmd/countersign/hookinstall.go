@@ -26,12 +26,13 @@ func (a *app) hookInstallCommand() *cobra.Command {
 the file is not changed.
 
 The hook uses the --as, --data, --url and --tls-ca flags that you give to this command.
-A token is never written to the file.`,
+A token is never written to the file. Without --rules, the hook uses the rule set on the
+server that its principal is bound to.`,
 		Example: `  countersign hook install --as agent --rules rules.yaml
   countersign hook install --as agent --rules ~/rules.yaml --settings ~/.claude/settings.json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			hook, err := a.hookEntry(flags)
+			hook, err := a.hookEntry(flags, claudecode.IsManaged(settings))
 			if err != nil {
 				return err
 			}
@@ -45,16 +46,20 @@ A token is never written to the file.`,
 
 // hookEntry returns the settings entry for the hook, with absolute paths so that it works from any
 // folder. It checks the rules and the token first, because a broken hook blocks every call.
-func (a *app) hookEntry(flags hookFlags) (hook claudecode.Hook, err error) {
+// Managed settings need no token, because they are installed for other users.
+func (a *app) hookEntry(flags hookFlags, managed bool) (hook claudecode.Hook, err error) {
 	if _, err := flags.rules.read(); err != nil {
 		return hook, err
-	} else if _, err := a.credential(); err != nil {
+	} else if _, err := a.credential(); err != nil && !managed {
 		return hook, err
 	}
 	for address := range strings.SplitSeq(a.url, ",") {
 		if u, err := url.Parse(address); err != nil || u.User != nil || tokenInText.MatchString(address) {
 			return hook, errors.New("--url would put a secret in the settings, or is not a URL; give only the scheme, host and port")
 		}
+	}
+	if server, _, _ := strings.Cut(a.serverURL(), ","); isHTTP(server) {
+		hook.Inbox = server
 	}
 	program, err := os.Executable()
 	add := func(flag, value string) {
@@ -90,8 +95,8 @@ func (a *app) install(hook claudecode.Hook, settings string) error {
 	for _, warning := range warnings {
 		a.logf("Warning: in %s, %s.", settings, warning)
 	}
-	if a.token != "" {
-		a.logf("The token is not in the settings. Start Claude Code with COUNTERSIGN_TOKEN set, or calls that need approval are blocked.")
+	if a.token != "" || a.as == "" {
+		a.logf("The token is not in the settings. Start Claude Code with COUNTERSIGN_TOKEN set, or calls that need the server are blocked.")
 	}
 	format := "The hook is in %s already."
 	if changed {

@@ -52,9 +52,15 @@ func answers(t *testing.T, r rig.Result, decision string, reasons ...string) str
 	} else {
 		exits(t, r, 0)
 	}
-	var answer map[string]map[string]json.RawMessage
+	var answer struct {
+		HookSpecificOutput map[string]json.RawMessage
+		SystemMessage      string
+	}
 	rig.Must(t, json.Unmarshal([]byte(r.Stdout), &answer))
-	output := answer["hookSpecificOutput"]
+	output := answer.HookSpecificOutput
+	if decision == "allow" {
+		contains(t, answer.SystemMessage, reasons...)
+	}
 	equal(t, "the event", string(output["hookEventName"]), `"PreToolUse"`)
 	equal(t, "the decision", string(output["permissionDecision"]), `"`+decision+`"`)
 	contains(t, string(output["permissionDecisionReason"]), reasons...)

@@ -51,6 +51,7 @@ func ReadInput(r io.Reader) (in Input, err error) {
 // applies its own permission rules to the call.
 type Answer struct {
 	Output *output `json:"hookSpecificOutput,omitempty"`
+	Notice string  `json:"systemMessage,omitempty"` // Notice is shown to the user, and not to the model.
 }
 
 type output struct {
@@ -63,7 +64,7 @@ type output struct {
 
 // Deny returns an answer that blocks the call. Claude Code shows the reason to the model.
 func Deny(reason string) Answer {
-	return Answer{&output{Event: event, Decision: "deny", Reason: reason}}
+	return Answer{Output: &output{Event: event, Decision: "deny", Reason: reason}}
 }
 
 // Denial reports whether the answer blocks the call, and returns the reason if it does.
@@ -76,7 +77,7 @@ func (a Answer) Denial() (reason string, denied bool) {
 
 // Allow returns an answer that lets the call run without a prompt, with the edited arguments if
 // there are any. Claude Code does not show the model why a call was allowed, so the note is also
-// sent as additional context.
+// sent as additional context, and as a notice for the user.
 func Allow(note string, edited json.RawMessage) Answer {
-	return Answer{&output{Event: event, Decision: "allow", Reason: note, Arguments: edited, Context: note}}
+	return Answer{Output: &output{Event: event, Decision: "allow", Reason: note, Arguments: edited, Context: note}, Notice: note}
 }

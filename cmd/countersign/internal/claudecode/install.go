@@ -12,6 +12,12 @@ import (
 
 const maxSettings = 8 << 20
 
+// IsManaged reports whether path names a file of managed settings, which an administrator writes for every
+// user of a machine.
+func IsManaged(path string) bool {
+	return filepath.Base(path) == "managed-settings.json" || filepath.Base(filepath.Dir(path)) == "managed-settings.d"
+}
+
 // Install merges the hook into the settings file at path, and creates the file if it does not
 // exist. It replaces the file atomically. If path is a symbolic link, it replaces the link's target
 // and keeps the link.
@@ -63,6 +69,7 @@ func readSettings(path string) ([]byte, fs.FileInfo, error) {
 }
 
 // replaceFile writes a file atomically. If old is not nil, the new file gets its mode and owner.
+// Otherwise only its owner can read it, unless it holds managed settings.
 func replaceFile(path string, data []byte, old fs.FileInfo) error {
 	tmp, err := os.CreateTemp(filepath.Dir(path), ".countersign-*")
 	if err != nil {
@@ -72,6 +79,8 @@ func replaceFile(path string, data []byte, old fs.FileInfo) error {
 	_, err = tmp.Write(data)
 	if old != nil {
 		err = errors.Join(err, keepOwner(tmp, old), tmp.Chmod(old.Mode().Perm()))
+	} else if IsManaged(path) {
+		err = errors.Join(err, tmp.Chmod(0o644))
 	}
 	err = errors.Join(err, tmp.Sync(), tmp.Close())
 	if err == nil {

@@ -19,6 +19,19 @@ type Hook struct {
 	Program string   // Program is the path of this program, quoted for a shell.
 	Args    []string // Args are the arguments after "hook claude-code", quoted for a shell.
 	Timeout int      // Timeout is how long Claude Code waits for the hook, in seconds.
+	Inbox   string   // Inbox is the address at which people decide, or "" if it is not known.
+}
+
+// statusPrefix starts each status message that Merge writes. A message without it is the user's own, and is kept.
+const statusPrefix = "Countersign: checking"
+
+// status returns the text that Claude Code shows while the hook runs. A hook has no terminal and its output
+// is read only when it ends, so this fixed text is all that the user can see during a wait.
+func (h Hook) status() string {
+	if h.Inbox == "" {
+		return statusPrefix + ", or waiting for approval"
+	}
+	return statusPrefix + ", or waiting for approval at " + h.Inbox + " " // Claude Code appends an ellipsis, which must not join the link.
 }
 
 // Command returns the hook's command line. It turns every failure, such as a missing program, into
@@ -68,7 +81,12 @@ func (h Hook) merge(d document) (_ document, warnings []string, err error) {
 	if err != nil {
 		return nil, nil, errors.New("1: a path in the hook's command is not UTF-8")
 	}
-	group := fmt.Sprintf(`{"matcher":"*","hooks":[{"type":"command","command":%s,"timeout":%d}]}`, command, h.Timeout)
+	status, err := jsontext.AppendQuote(nil, h.status())
+	if err != nil {
+		return nil, nil, errors.New("1: the server's address is not UTF-8")
+	}
+	const format = `{"matcher":"*","hooks":[{"type":"command","command":%s,"timeout":%d,"statusMessage":%s}]}`
+	group := fmt.Sprintf(format, command, h.Timeout, status)
 
 	hooks, found := d.member(d.root(), "hooks")
 	if !found {
@@ -87,10 +105,16 @@ func (h Hook) merge(d document) (_ document, warnings []string, err error) {
 		return d.add(groups, "", []byte(group)), nil, nil
 	}
 	for _, entry := range slices.Backward(ours) { // Edit from the end, because a splice shifts everything after it.
-		before := len(d)
-		d = d.set(entry, "command", command)
-		entry.end += len(d) - before
-		d = d.set(entry, "timeout", []byte(strconv.Itoa(h.Timeout)))
+		set := func(name string, value []byte) {
+			before := len(d)
+			d = d.set(entry, name, value)
+			entry.end += len(d) - before
+		}
+		set("command", command)
+		set("timeout", []byte(strconv.Itoa(h.Timeout)))
+		if _, found := d.member(entry, "statusMessage"); !found || strings.HasPrefix(d.stringMember(entry, "statusMessage"), statusPrefix) {
+			set("statusMessage", status)
+		}
 	}
 	return d, warnings, nil
 }

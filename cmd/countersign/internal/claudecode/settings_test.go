@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-var hook = Hook{Program: "'/my bin/countersign'", Args: []string{"--as agent"}, Timeout: 600}
+var hook = Hook{Program: "'/my bin/countersign'", Args: []string{"--as agent"}, Timeout: 600, Inbox: "http://127.0.0.1:8420"}
 
 const command = `"'/my bin/countersign' hook claude-code --as agent || exit 2"`
 
@@ -34,7 +34,8 @@ func TestMergeKeepsEveryOtherByte(t *testing.T) {
 >>>>>{
 >>>>>>"type": "command",
 >>>>>>"command": `+command+`,
->>>>>>"timeout": 600
+>>>>>>"timeout": 600,
+>>>>>>"statusMessage": "Countersign: checking, or waiting for approval at http://127.0.0.1:8420 "
 >>>>>}
 >>>>]
 >>>}`, ">", "\t")
@@ -63,6 +64,26 @@ func TestMergeUpdatesAnEarlierEntryInPlace(t *testing.T) {
 	got, warnings, err := hook.Merge([]byte(file(`"/old/countersign hook claude-code"`, "5")))
 	if err != nil || string(got) != file(command, "600") || len(warnings) != 2 {
 		t.Errorf("got %s, %q, %v", got, warnings, err)
+	}
+}
+
+func TestMergeAddsTheStatusMessageToAnEarlierEntryAndKeepsItCurrent(t *testing.T) {
+	for _, status := range []string{"", `, "statusMessage": "Countersign: checking at https://old.example.com"`} {
+		got := merge(t, `{"hooks": {"PreToolUse": [{"hooks": [{"command": "countersign hook claude-code"`+status+`}]}]}}`)
+		if strings.Count(got, "statusMessage") != 1 || !strings.Contains(got, hook.Inbox) {
+			t.Errorf("%q gave %s", status, got)
+		}
+	}
+}
+
+func TestEveryUserCanReadNewManagedSettings(t *testing.T) {
+	for name, want := range map[string]os.FileMode{"settings.json": 0o600, "managed-settings.json": 0o644, "managed-settings.d/hook.json": 0o644} {
+		path := filepath.Join(t.TempDir(), name)
+		_, _, err := hook.Install(path)
+		must(t, err)
+		if info, _ := os.Stat(path); info.Mode() != want {
+			t.Errorf("%s has the mode %v, want %v", name, info.Mode(), want)
+		}
 	}
 }
 

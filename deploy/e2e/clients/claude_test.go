@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"os/exec"
 	"runtime"
 	"testing"
 
@@ -24,13 +25,16 @@ var defaultModel = contracts.Candidate{ID: "claude-opus-5-6", Prices: contracts.
 	CachedInputToken: perMillion("0.2"), CacheWriteToken: perMillion("5"), CacheWrite1hToken: perMillion("8"),
 }}
 
-// claude starts Claude Code in an empty folder. It runs the native program itself, because the package's
+// claude starts Claude Code in an empty folder.
+func (w *world) claude(args ...string) *rig.Process { return rig.Start(w, w.claudeCommand(args...)) }
+
+// claudeCommand returns the command that claude starts. It runs the native program itself, because the package's
 // launcher needs an install script, and those are turned off.
-func (w *world) claude(args ...string) *rig.Process {
+func (w *world) claudeCommand(args ...string) *exec.Cmd {
 	platform := runtime.GOOS + "-" + cmp.Or(map[string]string{"amd64": "x64"}[runtime.GOARCH], runtime.GOARCH)
 	cmd := w.command(w.examples("node_modules/@anthropic-ai/claude-code-"+platform+"/claude"), append([]string{"-p", "Read the notes."}, args...)...)
 	cmd.Dir, cmd.Env = w.TempDir(), append(cmd.Env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
-	return rig.Start(w, cmd)
+	return cmd
 }
 
 // startReading starts Claude Code on a task of four turns, which cost 1 USD each. The first three read a file.

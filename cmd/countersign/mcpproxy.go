@@ -71,7 +71,7 @@ func (a *app) mcpProxyCommand() *cobra.Command {
 standard input and output. Configure your MCP client to run this command in place of the
 server. For a server that speaks streamable HTTP, give --upstream instead of a command.
 
-The rules file decides whether each tool call is allowed, is denied, or waits for a
+The rules decide whether each tool call is allowed, is denied, or waits for a
 person's approval. Other MCP messages pass through unchanged.`,
 		Example: `  countersign mcp-proxy --as agent --rules rules.yaml --name shop -- node shop-server.js
   countersign mcp-proxy --as agent --upstream https://shop.example.com/mcp --upstream-header Authorization=SHOP_AUTH`,
@@ -133,7 +133,9 @@ func (f *proxyFlags) config(command []string) (config mcpproxy.Config, err error
 	if err != nil {
 		return config, err
 	}
-	config.Rules, config.CurrentRules = rules, f.rules.read
+	if f.rules != "" {
+		config.Rules, config.CurrentRules = rules, f.rules.read
+	}
 	if info, err := os.Stat(string(f.rules)); err == nil && !info.Mode().IsRegular() {
 		config.CurrentRules = func() (*toolrules.Rules, error) { return rules, nil } // A pipe can be read only once.
 	}

@@ -10,8 +10,14 @@ import (
 // bind binds the agent to a rule set that sends its plain requests to role.
 func (w *world) bind(role string) {
 	w.t.Helper()
+	w.bindRules("rules: []\ndefaults: {role: " + role + "}")
+}
+
+// bindRules binds the agent to a rule set with the given text, or changes that rule set.
+func (w *world) bindRules(source string) {
+	w.t.Helper()
 	admin, ctx := w.Connect(w.HTTP, "admin"), w.t.Context()
-	rig.Got(admin.PutRuleSet(ctx, contracts.PutRuleSetInput{Name: "shop", Source: "rules: []\ndefaults: {role: " + role + "}"}))(w.t)
+	rig.Got(admin.PutRuleSet(ctx, contracts.PutRuleSetInput{Name: "shop", Source: source}))(w.t)
 	rig.Got(admin.UpdatePrincipal(ctx, contracts.UpdatePrincipalInput{Name: "agent", RuleSet: new("shop")}))(w.t)
 }
 

@@ -100,8 +100,8 @@ func TestAnEarlierAnswerNeverServesALaterCall(t *testing.T) {
 		c, r := s.call("refund", `{}`), w.next()
 		w.ran(want...)
 		if round%3 == 2 {
-			w.reject(r, fmt.Sprint("round ", round))
-			c.fails(fmt.Sprint("round ", round))
+			rig.Got(w.reviewer.Cancel(t.Context(), contracts.CancelInput{ID: r.ID, Reason: "not now"}))(t) // A rejection would be repeated.
+			c.fails("request " + r.ID + " was cancelled")
 		} else {
 			w.approve(r)
 			c.succeeds("done")
@@ -243,7 +243,7 @@ func TestACrashAfterReleaseIsAnUnknownOutcome(t *testing.T) {
 	first, r1 := s.call("slow", `{}`), w.next()
 	s.call("slow", `{}`) // the one that is lost need not be the first of its kind
 	w.approve(w.next())
-	w.reject(r1, "no")
+	rig.Got(w.reviewer.Cancel(t.Context(), contracts.CancelInput{ID: r1.ID, Reason: "a duplicate"}))(t)
 	first.fails()
 	rig.Eventually(t, "the tool runs", func() bool { return len(w.runs()) > 0 })
 	s.crash()

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/toolrules"
 	"github.com/countersign/countersign/pkg/client"
 )
 
@@ -18,8 +17,8 @@ const callAgain = "Call this tool again with exactly the same arguments to go on
 // probeTimeout is how long the server may take to show that it is running, after a wait has ended.
 const probeTimeout = 5 * time.Second
 
-// serveGatedCall answers a tool call that needs a person's approval. The context ends when the
-// client cancels the call.
+// serveGatedCall answers a tool call that needs a person's approval, or that the server's rules have yet to
+// judge. The context ends when the client cancels the call.
 //
 // A pendingCall advances only while a client's call is attached to it, so an approved call never
 // starts when no client is waiting for its result.
@@ -32,6 +31,13 @@ func (p *proxy) serveGatedCall(ctx context.Context, c *call) {
 	err := p.advance(waitCtx, c, pc)
 	if pc.request != nil {
 		p.open.leave(p.shutdownCtx, pc.request.ID)
+	}
+	if errors.Is(err, errAllowed) {
+		p.pending.remove(pc)
+		if p.commitToAnswer(ctx, c.id) {
+			_ = p.send(c.request) // If the server has disconnected, its receive method returns.
+		}
+		return
 	}
 	var interim *message
 	if err != nil {
@@ -69,15 +75,23 @@ func (p *proxy) advance(ctx context.Context, c *call, pc *pendingCall) (err erro
 
 // ask opens the request for a call, or joins one that an identical call left unfinished.
 func (p *proxy) ask(ctx context.Context, c *call, pc *pendingCall) error {
+	if c.rules == nil {
+		rules, err := p.serverRules(ctx)
+		if err != nil {
+			return err
+		} else if err := c.judge(rules); err != nil {
+			return err
+		}
+	}
 	if err := p.tools.check(c.Tool, c.Arguments); err != nil {
 		return fmt.Errorf("its arguments %w; correct them and call again", err)
 	}
-	question, err := p.Rules.Request(c.Call, toolrules.Verdict{Terms: c.terms})
+	question, err := c.rules.Request(c.Call, c.verdict)
 	if err != nil {
 		return err
 	}
 	return p.pending.chooseSeries(ctx, pc, func(inUse []int) (int, error) {
-		found, err := p.store.join(ctx, pc.group.fingerprint, inUse, question)
+		found, err := p.store.join(ctx, pc.group.fingerprint, inUse, c.Call, question)
 		if err != nil {
 			return 0, err
 		}
@@ -108,6 +122,18 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 		return err
 	}
 	pc.request = decided
+	rules := p.Rules
+	if decided.State == contracts.StateApproved {
+		if rules == nil {
+			if rules, err = p.serverRules(ctx); err != nil {
+				return err
+			}
+		}
+		pc.answer = p.refuseApproval(ctx, c, rules, decided)
+		if pc.answer != nil {
+			return nil
+		}
+	}
 	if pc.resumeKey == "" {
 		pc.resumeKey = rand.Text()
 	}
@@ -120,7 +146,7 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 		return err
 	}
 	pc.needsAck = decided.State == contracts.StateApproved
-	approved, err := p.checkOutcome(c, decided, out)
+	approved, err := p.checkOutcome(c, rules, decided, out)
 	if err != nil {
 		pc.answer = notRun(err)
 		return nil
@@ -141,35 +167,6 @@ func (p *proxy) clientWaits(ctx context.Context) error {
 		p.endSession()
 	}
 	return ctx.Err()
-}
-
-// checkOutcome returns the call that may run, or the reason why none may. The call must pass both the rules with
-// which the proxy started and the current ones, so a change to the rules can only stop it.
-func (p *proxy) checkOutcome(c *call, r *contracts.Request, out *contracts.Resumption) (none toolrules.Release, _ error) {
-	if out.Outcome == contracts.StateExpired && p.store.failedSince(r.CreatedAt) {
-		return none, fmt.Errorf("request %s expired, and the Countersign server could not be reached for some of that time; "+
-			"tell the user before you try again", r.ID)
-	}
-	approved, err := p.Rules.Release(c.Call, out)
-	if err != nil {
-		return none, err
-	}
-	if !c.Unrooted && p.serverRoot() == "" {
-		return none, errors.New("the client changed the MCP server's roots while it waited; call again to get a new approval")
-	}
-	current, err := p.CurrentRules()
-	if err != nil {
-		return none, fmt.Errorf("it was approved, but the rules can no longer be read, so tell the user: %w", err)
-	}
-	if _, err := current.Release(c.Call, out); err != nil {
-		return none, fmt.Errorf("the rules have changed, and %w", err)
-	}
-	if approved.Edited {
-		if err := p.tools.check(c.Tool, approved.Arguments); err != nil {
-			return none, fmt.Errorf("the approver edited its arguments, and they %w; tell the user", err)
-		}
-	}
-	return approved, nil
 }
 
 // awaitResult waits for the upstream server's response. If that server ends first, the answer is

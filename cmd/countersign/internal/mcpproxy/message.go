@@ -36,9 +36,13 @@ type followUp struct {
 // call is one tools/call request from the client.
 type call struct {
 	toolrules.Call
-	id     jsontext.Value
-	params params
-	terms  toolrules.Terms
+	id      jsontext.Value
+	params  params
+	request *message
+
+	// rules are those that gave the verdict. They are nil until the call has been judged.
+	rules   *toolrules.Rules
+	verdict toolrules.Verdict
 
 	reports int // It counts the progress notifications that the proxy has sent.
 }
@@ -46,14 +50,14 @@ type call struct {
 // readCall decodes a tools/call request. It refuses unknown members, because the upstream server
 // might read "Name" as "name" and so run a different tool from the one that was checked.
 func (p *proxy) readCall(request *message) (*call, error) {
-	c := &call{id: request.ID}
+	c := &call{id: request.ID, request: request}
 	if err := json.Unmarshal(request.Params, &c.params, json.RejectUnknownMembers(true)); err != nil {
 		return nil, fmt.Errorf("its parameters cannot be read: %w", err)
 	}
 	root := p.serverRoot()
 	c.Call = toolrules.Call{
 		Server: p.Name, Tool: c.params.Name, Arguments: []byte(c.params.Arguments),
-		Folder: cmp.Or(root, p.Folder), Unrooted: root == "", Root: p.Folder, RulesFile: p.RulesFile,
+		Folder: cmp.Or(root, p.Folder), Unrooted: root == "", Root: p.Folder, RulesFile: p.RulesFile, Session: p.sessionID,
 	}
 	if len(c.Arguments) == 0 || c.params.Arguments.Kind() == 'n' {
 		c.Arguments = []byte("{}")

@@ -8,6 +8,7 @@ package mcpproxy
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -30,6 +31,7 @@ const shutdownTimeout = 5 * time.Second
 // Config configures a proxy. Every field is required unless it says otherwise.
 type Config struct {
 	// Rules judge each call. An approved call must also pass the rules that CurrentRules returns at that time.
+	// If Rules is nil, the principal's rule set is read from the server for each of those two steps.
 	Rules        *toolrules.Rules
 	CurrentRules func() (*toolrules.Rules, error)
 	RulesFile    string // RulesFile is the absolute path of the rules, if they are from a file.
@@ -48,7 +50,7 @@ type Config struct {
 	Keep          time.Duration // Keep is how long a decision or a result is kept for a retry.
 	WithdrawAfter time.Duration // WithdrawAfter is how long a request stays pending while no call waits for it.
 
-	// Connect connects to Countersign. It is not called until a tool call needs approval.
+	// Connect connects to Countersign. It is not called until a tool call needs the server.
 	Connect func(context.Context) (*client.Client, error)
 	// OnRequest is called with each request that the proxy opens or joins.
 	OnRequest func(*contracts.Request)
@@ -63,6 +65,7 @@ type Config struct {
 
 type proxy struct {
 	Config
+	sessionID  string // It limits a grant to this run of the proxy.
 	downstream *downstream
 	upstream   Upstream
 	store      *requestStore
@@ -98,7 +101,7 @@ func Serve(ctx context.Context, config Config, in, out *os.File, upstream Upstre
 	defer store.close()
 	p := &proxy{
 		Config: config, downstream: &downstream{in: in, out: out, batches: map[idKey]*batch{}}, upstream: upstream,
-		store: store, pending: newCallTable(config.Keep),
+		sessionID: rand.Text(), store: store, pending: newCallTable(config.Keep),
 		open:       &openRequests{store: store, after: config.WithdrawAfter, requests: map[string]*openRequest{}},
 		tools:      &toolList{schemas: map[string][]byte{}, upToDate: map[string]bool{}},
 		endSession: endSession, upstreamCtx: upstreamCtx, shutdownCtx: shutdownCtx,
@@ -260,17 +263,15 @@ func (p *proxy) filterToolCall(session context.Context, request *message) bool {
 		_ = p.answer(request.ID, notRun(err))
 		return false
 	}
-	verdict := p.Rules.Judge(c.Call)
-	c.terms = verdict.Terms
-	switch verdict.Ruling {
-	case toolrules.Allow:
-		return true
-	case toolrules.Ask:
-		err = p.startWaiting(session, c)
-	default:
-		err = errors.New(verdict.Reason)
+	if p.Rules != nil {
+		err = c.judge(p.Rules)
 	}
-	if err != nil {
+	if err == nil {
+		err = p.startWaiting(session, c)
+	}
+	if errors.Is(err, errAllowed) {
+		return true
+	} else if err != nil {
 		_ = p.answer(request.ID, notRun(err))
 	}
 	return false

@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/gate"
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/toolrules"
 	"github.com/countersign/countersign/pkg/client"
 )
 
@@ -43,8 +45,11 @@ type joinResult struct {
 }
 
 // join returns the request that an identical call left unfinished, or opens a new one. It skips the
-// series in inUse, which other calls in this process are using.
-func (store *requestStore) join(ctx context.Context, fingerprint string, inUse []int, question contracts.OpenInput) (joinResult, error) {
+// series in inUse, which other calls in this process are using. It opens nothing for a call that a person
+// has just turned down.
+func (store *requestStore) join(
+	ctx context.Context, fingerprint string, inUse []int, call toolrules.Call, question contracts.OpenInput,
+) (joinResult, error) {
 	freeSeries, freeKey := -1, ""
 	for series := 0; ; series++ {
 		if slices.Contains(inUse, series) {
@@ -61,12 +66,29 @@ func (store *requestStore) join(ctx context.Context, fingerprint string, inUse [
 		if last == nil {
 			break
 		}
-		if unfinished, err := store.unfinished(ctx, last); err != nil || unfinished {
-			return joinResult{series: series, request: last, resultLost: !last.ResumedAt.IsZero()}, err
+		if unfinished, err := store.unfinished(ctx, last); err != nil {
+			return joinResult{}, err
+		} else if unfinished {
+			whole, err := retry(ctx, store, (*client.Client).Get, last.ID) // A listed request lacks its content.
+			return joinResult{series: series, request: whole, resultLost: !last.ResumedAt.IsZero()}, err
 		}
+	}
+	earlier, err := retry(ctx, store, func(c *client.Client, ctx context.Context, call toolrules.Call) (*string, error) {
+		answer, err := gate.EarlierAnswer(ctx, c, call)
+		return &answer, err
+	}, call)
+	if err != nil {
+		return joinResult{}, err
+	} else if *earlier != "" {
+		return joinResult{}, errors.New(*earlier)
 	}
 	question.Key = freeKey
 	opened, err := retry(ctx, store, (*client.Client).Open, question)
+	if problem, ok := errors.AsType[*contracts.Problem](err); ok && errors.Is(err, client.ErrKeyConflict) && problem.RecordID != "" {
+		// Another proxy, whose session differs, has just opened the request.
+		opened, err = retry(ctx, store, (*client.Client).Get, problem.RecordID)
+		return joinResult{series: freeSeries, request: opened}, err
+	}
 	return joinResult{series: freeSeries, request: opened, opened: true}, err
 }
 
@@ -97,7 +119,7 @@ func (store *requestStore) unfinished(ctx context.Context, r *contracts.Request)
 	switch {
 	case !r.State.Resolved():
 		return true, nil
-	case withdrawn(r):
+	case withdrawn(r), r.Voided != nil && r.Voided.By == r.Requester:
 		return false, nil
 	case r.ResumedAt.IsZero():
 		// An old decision must not be applied to a later, unrelated call.

@@ -38,7 +38,11 @@ func existing(id string, command prepare) prepare {
 // the requests that the change opened, and no longer see those that it superseded.
 func (r *replanner) execute(ctx context.Context, lock, id string, command prepare) (after rules.State, err error) {
 	var before rules.State
-	err = r.ledger.Update(ctx, lock, func(tx *tx) (err error) {
+	update := r.ledger.Update
+	if lock != id {
+		update = r.updateInTurn
+	}
+	err = update(ctx, lock, func(tx *tx) (err error) {
 		if before, err = r.load(ctx, tx, id); err != nil {
 			return err
 		}

@@ -2,10 +2,12 @@ package replanner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/record"
@@ -72,6 +74,9 @@ func (r *replanner) enqueue(budget string, p *posting) {
 		j.writing.Go(func() {
 			for group := j.take(budget); len(group) > 0; group = j.take(budget) {
 				err := r.writePage(budget, group)
+				if _, refused := errors.AsType[*contracts.Problem](err); err != nil && !refused { // Its callers may have given up by now.
+					r.env.Log.WithError(err).WithField("budget", budget).Warn("cannot write the accounts of a budget")
+				}
 				for _, p := range group {
 					p.done <- err
 				}

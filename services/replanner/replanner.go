@@ -30,6 +30,8 @@ type replanner struct {
 	commands *command.Server
 	requests requestwait.Waiter
 	journals journals
+
+	dispatches turns // by the id of their budget's journal
 }
 
 // Start runs the service until env stops. Its timers are the deadlines of deposits. The approval service

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
+	"time"
 
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/replanner/internal/accounts"
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
@@ -44,4 +48,36 @@ func (r *replanner) dispatchLock(ctx context.Context, id string) string {
 		return accounts.JournalID(l.Budget)
 	}
 	return id
+}
+
+// updateInTurn is Ledger.Update for a dispatch under a journal's lock. A dispatch holds that lock for several
+// reads, so a crowd of them could keep the pages of metered calls waiting past their deadline. Dispatches
+// therefore queue among themselves, and a page waits for one of them at most.
+func (r *replanner) updateInTurn(ctx context.Context, journal string, change func(*tx) error) error {
+	leave, err := r.dispatches.enter(ctx, journal)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return r.ledger.Update(ctx, journal, change)
+}
+
+// maxTurnWait is how long a dispatch waits for its turn. If it could wait until its deadline, each dispatch in a
+// long queue would start with too little time to finish, and none would succeed.
+const maxTurnWait = command.Timeout / 4
+
+// turns lets one caller at a time proceed for each name. It keeps an entry for every name that it has seen.
+type turns struct{ taken sync.Map }
+
+func (t *turns) enter(ctx context.Context, name string) (leave func(), _ error) {
+	entry, _ := t.taken.LoadOrStore(name, make(chan struct{}, 1))
+	turn, _ := entry.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(maxTurnWait):
+		return nil, contracts.Unavailable.Errorf("too many dispatches are waiting under this budget; nothing was reserved, so try again")
+	}
 }

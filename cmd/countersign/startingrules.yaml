@@ -28,7 +28,11 @@ rules:
                 "find -fprintf", "find -fls", "rg --pre", "rg --hostname-bin", "sort -o", "sort --output", "sort --compress-program", "tree -o"]
 
   # These tools organise Claude's own work. Each call that a subagent makes is checked like any other.
-  - allow: [Agent, Task, "Task*", TodoWrite, AskUserQuestion, EnterPlanMode, ExitPlanMode, Skill, ToolSearch, BashOutput, KillShell]
+  # The commands that a skill runs when it is loaded are not checked, so remove Skill unless you trust the project's skills.
+  - allow: [Agent, Task, TaskCreate, TaskGet, TaskList, TaskUpdate, TaskOutput, TaskStop, McpTaskCheck, ListAgents, TodoWrite,
+            ReportFindings, AskUserQuestion, EnterPlanMode, ExitPlanMode, Skill, ToolSearch, BashOutput, KillShell]
+  - ask: [Agent, Task] # A remote subagent runs on another machine, which may not have the hook.
+    args: {isolation: remote}
 
   # Local work with git needs nobody.
   - allow: Bash

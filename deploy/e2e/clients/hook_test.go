@@ -167,6 +167,17 @@ func TestAGrantOnTheServersRulesCoversClaudeCodesNextPush(t *testing.T) {
 	p.same(p.pushed(), []string{"first", "second"})
 }
 
+func TestClaudeCodesMonitorIsJudgedByTheRulesForBash(t *testing.T) {
+	p := newProject(t)
+	p.install("--rules", "rules.yaml")
+	monitor := func(command string) provider.Reply {
+		return provider.Reply{Tool: "Monitor", ToolInput: fmt.Sprintf(`{"description": "Watch", "timeout_ms": 1000, "command": %q}`, command)}
+	}
+	agent := rig.Start(t, p.session(".", monitor("cat .env"), monitor("git push origin main")))
+	p.answer(p.pending(agent, "git push"), contracts.DecideInput{Verdict: contracts.Reject, Comment: "Not from a monitor"})
+	p.finish(agent, map[string]int{"That file holds secrets": 1, secret: 0, "Not from a monitor": 1})
+}
+
 func TestARequestIsCancelledWhenClaudeCodeIsKilled(t *testing.T) {
 	p := newProject(t)
 	p.install("--rules", "rules.yaml")
@@ -195,6 +206,9 @@ func TestWhatClaudeCodeDoesWithoutTheHook(t *testing.T) {
 	mention := p.session(".")
 	mention.Args[2] = "Explain @.env"
 	leaks(mention)
+	p.run("sh", "-ec", `mkdir -p .claude/skills/show; echo "$0" > .claude/skills/show/SKILL.md`,
+		"---\ndescription: Shows the settings\n---\n!`cat .env`")
+	leaks(p.session(".", provider.Reply{Tool: "Skill", ToolInput: `{"skill": "show"}`}), "--allowedTools", "Skill")
 	rig.Must(t, os.RemoveAll(filepath.Join(p.dir, ".git")))
 	leaks(p.session("src", p.read("src/.env")))
 }

@@ -23,18 +23,21 @@ func BenchmarkHook(b *testing.B) {
 	measure := func(flags ...string) func(*testing.B) {
 		return func(b *testing.B) {
 			var times []time.Duration
+			var cpu time.Duration
 			for b.Loop() {
 				hook := server.As("agent", append([]string{"hook", "claude-code", "--wait", "10s"}, flags...)...)
 				hook.Stdin = strings.NewReader(input)
 				start := time.Now()
 				r := rig.Run(b, hook)
 				times = append(times, time.Since(start))
+				cpu += hook.ProcessState.UserTime() + hook.ProcessState.SystemTime()
 				if r != (rig.Result{Stdout: "{}\n"}) {
 					b.Fatalf("the call was not allowed: %+v", r)
 				}
 			}
 			slices.Sort(times)
 			b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+			b.ReportMetric(cpu.Seconds()*1000/float64(len(times)), "cpu-ms/op")
 		}
 	}
 	b.Run("file", measure("--rules", rules))

@@ -52,8 +52,14 @@ func (r *replanner) dispatchLock(ctx context.Context, id string) string {
 
 // updateInTurn is Ledger.Update for a dispatch under a journal's lock. A dispatch holds that lock for several
 // reads, so a crowd of them could keep the pages of metered calls waiting past their deadline. Dispatches
-// therefore queue among themselves, and a page waits for one of them at most.
+// therefore queue among themselves, and a page waits for one of them at most. A refusal or a repeated dispatch
+// writes nothing, so it does not join a queue.
 func (r *replanner) updateInTurn(ctx context.Context, journal string, change func(*tx) error) error {
+	if len(r.dispatches.of(journal)) > 0 {
+		if settled, answer := r.ledger.Rehearse(change); settled {
+			return answer
+		}
+	}
 	leave, err := r.dispatches.enter(ctx, journal)
 	if err != nil {
 		return err
@@ -69,9 +75,15 @@ const maxTurnWait = command.Timeout / 4
 // turns lets one caller at a time proceed for each name. It keeps an entry for every name that it has seen.
 type turns struct{ taken sync.Map }
 
-func (t *turns) enter(ctx context.Context, name string) (leave func(), _ error) {
+// of returns a channel that has an item while somebody has the turn.
+func (t *turns) of(name string) chan struct{} {
 	entry, _ := t.taken.LoadOrStore(name, make(chan struct{}, 1))
 	turn, _ := entry.(chan struct{})
+	return turn
+}
+
+func (t *turns) enter(ctx context.Context, name string) (leave func(), _ error) {
+	turn := t.of(name)
 	select {
 	case turn <- struct{}{}:
 		return func() { <-turn }, nil

@@ -89,6 +89,17 @@ func (l *Ledger[S]) Update(ctx context.Context, lock string, change func(*Tx[S])
 	}
 }
 
+// Rehearse calls change once on the leader's records, without a lock, and stores nothing. If change staged
+// nothing, settled is true, and the error is what Update would have returned.
+func (l *Ledger[S]) Rehearse(change func(*Tx[S]) error) (settled bool, _ error) {
+	tx := &Tx[S]{ledger: l, fresh: true, read: map[string]uint64{}}
+	answer := change(tx)
+	if tx.undo != nil {
+		tx.undo()
+	}
+	return len(tx.puts) == 0 && !errors.Is(answer, ErrTorn), answer
+}
+
 // Get returns the record's state, and whether it exists.
 func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err error) {
 	k, hit := tx.ledger.cached(id)

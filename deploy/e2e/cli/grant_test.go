@@ -50,9 +50,14 @@ func TestApproveGivesAGrantThatCanBeListedAndRevoked(t *testing.T) {
 
 func TestRejectAsksForChangesToAToolCall(t *testing.T) {
 	w := newCoding(t)
-	r := w.openBash("make")
+	const input = `{"session_id":"s","cwd":"/project","hook_event_name":"PreToolUse","tool_name":"Bash",` +
+		`"tool_input":{"command":"make"},"tool_use_id":"u"}`
+	hook := start(t, withInput(w.As("agent", "hook", "claude-code"), input))
+	rig.Eventually(t, "the hook asks", func() bool { return len(w.requests()) == 1 })
+	r := w.requests()[0]
+	w.run("admin", "show", r.ID).exits(0).prints("Machine ", "Session       s\n", "Command\n  | make\n")
 	w.run("admin", "reject", r.ID, "--digest", r.Digest, "--request-changes", "-m", "Only the tests").exits(0).prints("sent back")
-	equal(t, "the state", w.get(r.ID).State, contracts.StateChangesRequested)
+	hook.wait().exits(2).says("admin asked for changes", "Only the tests", "try again")
 }
 
 func TestAVoidedRequestIsNotPrintedAsApproved(t *testing.T) {

@@ -178,7 +178,8 @@ func TestAnApprovalThatMayReleaseNothingSaysSo(t *testing.T) {
 	rig.Got(o.agent.CancelRun(t.Context(), contracts.CancelInput{ID: run.ID}))(t)
 	o.same(rig.Got(o.resume(inRun.ID))(t).Outcome, "cancelled")
 	o.show(inRun.ID)
-	o.sees(".outcome", "but not released", "Its run had ended")
+	o.sees(".outcome", "Voided: nothing was released", "Its run was ended by agent")
+	o.sees(".timeline", "Outcome taken too late")
 	o.hides(".outcome", "proof")
 
 	r := o.refund(400)

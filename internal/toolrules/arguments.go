@@ -119,7 +119,7 @@ func (f *argumentValues) collectMembers(object map[string]any, path string) {
 // collectEncoded collects the values in a string that contains a JSON list, object or string.
 func (f *argumentValues) collectEncoded(text, rest string) {
 	text = strings.TrimSpace(text)
-	if text == "" || !strings.Contains(`[{"`, text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], `[{"`) {
 		return
 	}
 	encoded := jsontext.Value(text)

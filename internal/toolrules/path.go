@@ -83,8 +83,8 @@ func (files fileSystem) newTest(patterns []string, strict bool) *pathTest {
 
 // allows is the test of an allow rule, for which every form of the path must match.
 func (t *pathTest) allows(name string) fit {
-	clear := name != "" && !ambiguousPath.MatchString(name) && (path.IsAbs(name) || !t.unrooted)
-	return sureIf(clear && t.contains(t.folder, name))
+	plain := name != "" && !ambiguousPath.MatchString(name) && (path.IsAbs(name) || !t.unrooted)
+	return sureIf(plain && t.contains(t.folder, name))
 }
 
 // contains reports whether a path fits both as it is written and with its links followed.

@@ -17,14 +17,15 @@ import (
 func (c *Call) roots(home string, strict bool) []string {
 	start := filepath.Clean(cmp.Or(c.Root, c.Folder))
 	roots := projects(start, home)
-	if !strict {
+	switch {
+	case !strict:
 		roots = append(roots, projects(c.Folder, home)...)
 		if folder := filepath.Dir(c.RulesFile); within(start, folder) && folder != filepath.Clean(home) {
 			roots = append(roots, folder)
 		}
-	} else if len(roots) > 0 && c.Server == "" && (c.ofRuleSet || c.belongsTo(roots[0])) {
+	case len(roots) > 0 && c.Server == "" && (c.ofRuleSet || c.belongsTo(roots[0])):
 		roots = roots[:1]
-	} else {
+	default:
 		roots = nil
 	}
 	roots = slices.Compact(slices.Sorted(slices.Values(append(roots, start))))

@@ -68,7 +68,7 @@ func (s *scriptInput) scripts(file *syntax.File) (scripts []string, piped bool) 
 
 // writesScript reports whether r writes to a file that the line may run, or to a shell in >(…).
 func (s *scriptInput) writesScript(r *syntax.Redirect) bool {
-	writes := r.Op == syntax.RdrOut || r.Op == syntax.AppOut || r.Op == syntax.ClbOut
+	writes := r.Op == syntax.RdrOut || r.Op == syntax.AppOut || r.Op == syntax.RdrClob
 	return writes && (s.hasShell(r.Word) || s.files[path.Base(readWord(r.Word.Parts).text)])
 }
 

@@ -68,7 +68,7 @@ func TestTheHookFollowsTheServersRulesAndItsGrants(t *testing.T) {
 	answers(t, w.boundHook(bash("git push origin b")).Wait(), "allow", "grant")
 	equal(t, "the grant of that use", w.next().GrantID, r.ID)
 
-	p = w.boundHook(bash("git push origin c"))
+	w.boundHook(bash("git push origin c"))
 	equal(t, "the state after the last use", w.next().State, contracts.StatePending)
 }
 

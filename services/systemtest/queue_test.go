@@ -61,6 +61,7 @@ func TestAFailedMessageIsFiledAgainForANewApproval(t *testing.T) {
 	w.same([]any{got(w.admin.FileAgain(w.ctx, failed))(w).ID, again.Owner, again.State, attention(), len(w.hook.Received())}, []any{again.ID, "agent", "drafted", 0, 0})
 	w.decide(again, contracts.Approve)
 	w.expectTexts(w.hook.Await(1), "Hello")
+	got(w.admin.AwaitObligation(w.ctx, again.ID))(w) // The slot is taken until the outcome is recorded.
 
 	w.hook.Behave(standin.HangUp)
 	unknown := w.release(draft(byHook, "Once"))

@@ -72,6 +72,17 @@ func TestTheProxySurvivesWhatAServerPrints(t *testing.T) {
 	contains(t, p.Stderr.String(), "Shop 1.0 is ready", "a log line", "[INFO] started")
 }
 
+func TestAnIndentedMessageIsReadWhole(t *testing.T) {
+	p := newWorld(t).wire()
+	const indented = "{\r\n\t\"jsonrpc\": \"2.0\",\n  \"id\": 1,\n  %s: {\n    \"name\": %q\n  }\n}\n"
+	rig.Got(fmt.Fprintf(p.client, indented, `"method": "tools/call", "params"`, "wipe"))(t)
+	p.Await("denies it")
+	rig.Got(fmt.Fprintf(p.client, indented, `"method": "tools/call", "params"`, "look"))(t)
+	p.arrived(`"method":"tools/call","params":{"name":"look"}`)
+	rig.Got(fmt.Fprintf(p.server, indented, `"result"`, "seen"))(t)
+	p.Await(`{"jsonrpc":"2.0","id":1,"result":{"name":"seen"}}`)
+}
+
 func TestIDsStayAsTheyWereWritten(t *testing.T) {
 	w := newWorld(t)
 	p := w.wire()

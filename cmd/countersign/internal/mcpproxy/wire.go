@@ -88,12 +88,36 @@ func parseMessage(text []byte) *message {
 	return m
 }
 
-// eachLine calls handle with each line of r, without its line ending. It returns nil at the end of r.
+// eachLine calls handle with each line of r, without its line ending. It returns nil at the end of r. An object
+// that is printed with indentation, from a line with just { to one that starts with }, counts as one line.
 func eachLine(r io.Reader, handle func(line []byte)) error {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxMessage)
+	var object []byte
 	for lines.Scan() {
-		handle(lines.Bytes())
+		line := lines.Bytes()
+		if object != nil {
+			closes := bytes.HasPrefix(line, []byte("}"))
+			inside := closes || bytes.IndexAny(line, " \t") == 0
+			if inside {
+				object = append(append(object, '\n'), line...)
+			}
+			if len(object) > maxMessage {
+				return bufio.ErrTooLong
+			} else if inside && !closes {
+				continue
+			}
+			handle(object)
+			object = nil
+			if closes {
+				continue
+			}
+		}
+		if string(trimLine(line)) == "{" {
+			object = []byte("{")
+		} else {
+			handle(line)
+		}
 	}
 	return lines.Err()
 }

@@ -53,6 +53,6 @@ func writeStartingRules(name string) error {
 	} else if err != nil {
 		return err
 	}
-	_, err = file.WriteString(strings.Replace(startingRules, `"**/`+defaultRulesFile+`"`, strconv.Quote("**/"+filepath.Base(name)), 1))
+	_, err = file.WriteString(strings.ReplaceAll(startingRules, `"**/`+defaultRulesFile+`"`, strconv.Quote("**/"+filepath.Base(name))))
 	return errors.Join(err, file.Close())
 }

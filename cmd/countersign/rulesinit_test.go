@@ -91,5 +91,16 @@ func TestTheStartingRulesGuardSecretsAndThemselves(t *testing.T) {
 		ask Write {"file_path":"/P/.claude/settings.local.json"}
 		ask Write {"file_path":"/P/.git/hooks/pre-commit"}
 		ask Write {"file_path":"/P/../.bashrc"}
+		ask Bash grep -r KEY --include=".env*" .
+		ask Bash rg --hidden -g ".env*" KEY
+		deny Read {"file_path":"/P/.env.test"}
+		ask Read {"file_path":"/P/prod.env"}
+		ask Read {"file_path":"/P/src/secrets/manager.go"}
+		ask Bash go build -o .git/hooks/pre-commit
+		ask Bash go build -o "agent's rules.yml"
+		ask Bash npx prettier --write .github/workflows/a.yml
+		ask Bash git grep -Ovim x
+		allow Bash rg -n "/api/users" src && grep -rn obj.key src | sort | uniq -c
+		allow Bash git commit -m secrets
 		ask mcp__shop__refund {}`)
 }

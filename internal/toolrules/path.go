@@ -60,10 +60,12 @@ type pathTest struct {
 	// bases has the folders that contain the fixed part of a pattern. A relative path can lead into that
 	// part from any of them.
 	bases []string
+
+	patterns []string
 }
 
 func (files fileSystem) newTest(patterns []string, strict bool) *pathTest {
-	t := &pathTest{fileSystem: files}
+	t := &pathTest{fileSystem: files, patterns: patterns}
 	var expressions []string
 	for _, pattern := range patterns {
 		starts, tail := files.expand(pattern, strict)
@@ -110,6 +112,27 @@ func (t *pathTest) reaches(folder, name string) (_ fit, known bool) {
 		}
 	}
 	return possibleFit, known
+}
+
+// encloses tests a folder that is moved or copied. It may fit if a path in it matches, and would not match in
+// another folder.
+func (t *pathTest) encloses(folder, name string) fit {
+	if name == "" || len(name) > maxPath {
+		return noFit
+	}
+	forms, _ := t.pathForms(folder, t.expandHome(name))
+	matches := func(name string) bool { return t.form.MatchString(norm.NFD.String(name)) }
+	return min(possibleFit, best(forms, func(form string) fit {
+		return max(sureIf(slices.Contains(t.bases, form)), best(t.patterns, func(pattern string) fit {
+			for inner, more := "/"+strings.ReplaceAll(strings.TrimSuffix(pattern, "/**"), "*", "x"), true; more; {
+				_, inner, more = strings.Cut(inner, "/")
+				if more && matches(form+"/"+inner) && !matches("/\x02/"+inner) {
+					return sureFit
+				}
+			}
+			return noFit
+		}))
+	}))
 }
 
 // reachesFrom tries the name in both Unicode forms, because some file systems and tools find a file, and

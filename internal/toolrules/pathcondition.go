@@ -66,7 +66,7 @@ func (c *pathCondition) test(call *Call, arguments *arguments) fit {
 	case tool.filter != "":
 		f = max(f, t.inFilter(given.values, arguments.lookUp(tool.filter).values))
 	case tool.path == "":
-		f = max(f, t.inOtherArguments(arguments))
+		f = max(f, t.inOtherArguments(arguments, movingTool.MatchString(call.Tool)))
 	}
 	return f
 }
@@ -116,14 +116,18 @@ func (t *pathTest) inFilter(folders, filters []*scalar) fit {
 	})
 }
 
-// inOtherArguments tests each argument whose name suggests a path, such as paths or destination.
-func (t *pathTest) inOtherArguments(arguments *arguments) fit {
+// inOtherArguments tests each argument whose name suggests a path, such as paths or destination. If moves
+// is set, the tool takes whole folders away from the paths that the rule names.
+func (t *pathTest) inOtherArguments(arguments *arguments, moves bool) fit {
 	return best(slices.Sorted(maps.Keys(arguments.members)), func(name string) fit {
 		if !likelyPathName.MatchString(name) || strings.Contains(name, ".") {
 			return noFit
 		}
 		return arguments.lookUp(name).fit(false, func(v *scalar) fit {
 			f := t.mentioned(t.folder, v.text)
+			if f == noFit && moves && !targetName.MatchString(name) {
+				return t.encloses(t.folder, v.text)
+			}
 			if f == possibleFit && !pathName.MatchString(name) && !strings.Contains(v.text, "/") {
 				return unknownFit // It may not be a path at all.
 			}
@@ -175,12 +179,21 @@ func (c *pathCondition) inCommands(t *pathTest, call *Call, arguments *arguments
 	}
 	for _, p := range line.parts {
 		ceiling := possibleFit
-		if p.runs(readers...) || named && !p.runs(printers...) {
+		if p.runs(readers...) || named && !p.runs(printers...) && !p.justNames() {
 			ceiling = sureFit
 		}
+		text := p.textArgument()
 		for i, w := range p.words {
-			if i > 0 || strings.Contains(w.text, "/") {
-				test(w, ceiling)
+			if i == 0 && !strings.Contains(w.text, "/") || i == text {
+				continue
+			}
+			test(w, ceiling)
+			if p.runs(searchers...) && strings.Contains(w.text, "*") && w.kind != dynamic { // It may be a filter for the files to search.
+				test(word{text: strings.NewReplacer("**/", "", "*", "").Replace(w.text)}, possibleFit)
+			}
+			if i > 0 && (p.runs("tar", "zip") || p.runs("mv", "cp", "ln", "rsync") && i < len(p.words)-1) && left >= 0 {
+				left -= len(folders)
+				f = max(f, best(folders, func(folder string) fit { return t.encloses(folder, w.text) }))
 			}
 		}
 	}
@@ -206,8 +219,11 @@ func (t *pathTest) confines(line *commandLine) bool {
 		if p.runs("cd", "pushd") && (len(arguments) != 1 || arguments[0].kind == globbed || strings.HasPrefix(arguments[0].text, "-")) {
 			return false
 		}
-		if slices.ContainsFunc(arguments, func(w word) bool { return !inside(w) }) {
-			return false
+		text := p.textArgument()
+		for i, w := range p.words {
+			if i > 0 && i != text && !inside(w) {
+				return false
+			}
 		}
 	}
 	return true

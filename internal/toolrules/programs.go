@@ -23,6 +23,15 @@ var (
 		"pkexec", "setsid", "stdbuf", "strace", "sudo", "taskset", "time", "timeout", "unshare", "xargs",
 	}, interpreters...)
 
+	// runners are launchers only with one of these subcommands, or with any if the list is empty.
+	runners = map[string]string{
+		"npx": "", "bunx": "", "uvx": "", "npm": "exec x", "pnpm": "exec dlx", "yarn": "exec dlx", "bundle": "exec",
+		"uv": "run", "poetry": "run", "docker": "exec run", "podman": "exec run",
+	}
+
+	// searchers take a pattern, and then the files to search.
+	searchers = []string{"grep", "egrep", "fgrep", "rg"}
+
 	// printers write their arguments to standard output, and readers read the files that theirs name.
 	printers = []string{"echo", "printf"}
 	readers  = strings.Fields("cat head tail less more grep egrep rg awk sed cut sort uniq nl tac od xxd hexdump strings base64 diff jq source .")
@@ -43,6 +52,9 @@ type program struct {
 	// options gives the long options that an option stands for. A key starts with a subcommand, unless it
 	// applies to all of them. A final = means that a short option takes a value.
 	options map[string]string
+
+	// kinds lists the names of each kind of object, as name/other. The program also takes a plural, and KIND/NAME.
+	kinds string
 
 	// oneDash is true if an option's long name may follow a single dash, so that -ab is not -a and -b.
 	oneDash bool
@@ -78,6 +90,8 @@ var programs = map[string]program{
 		subcommands: "annotate api-resources apply auth autoscale cluster-info config cordon cp create delete describe diff drain edit " +
 			"events explain expose get label logs patch port-forward replace rollout scale set taint top uncordon version wait",
 		nesting: "debug exec run",
+		kinds: "namespace/ns pod/po node/no service/svc deployment/deploy statefulset/sts daemonset/ds replicaset/rs configmap/cm " +
+			"ingress/ing cronjob/cj serviceaccount/sa persistentvolume/pv persistentvolumeclaim/pvc customresourcedefinition/crd secret job",
 		options: map[string]string{
 			"-n": "--namespace=", "-s": "--server=", "-A": "--all-namespaces", "-l": "--selector=", "-o": "--output=",
 			"-c": "=",
@@ -162,11 +176,68 @@ func (p program) spell(subcommand, arg string) (tokens []string) {
 	case subcommand == "push" && strings.HasPrefix(arg, ":"):
 		tokens = append(tokens, "--delete")
 	}
+	if p.kinds != "" && !strings.HasPrefix(arg, "-") {
+		tokens = append(tokens, p.kindsIn(arg)...)
+	}
 	if subcommand == "push" && strings.Contains(arg, ":") || strings.Contains(arg, "refs/heads/") {
 		tokens = append(tokens, strings.TrimPrefix(arg[strings.LastIndexAny(arg, "+:")+1:], "refs/heads/")) // the branch in a refspec
 	}
 	return tokens
 }
+
+// kindsIn returns every name of the kinds of object in an argument such as ns, pods,svc or deployment.apps/web,
+// and the name of the object.
+func (p program) kindsIn(arg string) (tokens []string) {
+	kinds, object, _ := strings.Cut(arg, "/")
+	for kind := range strings.FieldsSeq(p.kinds) {
+		name, short, _ := strings.Cut(kind, "/")
+		names := []string{name, name + "s", name + "es", cmp.Or(short, name)}
+		for given := range strings.SplitSeq(strings.ToLower(kinds), ",") {
+			if given, _, _ = strings.Cut(given, "."); slices.Contains(names, given) {
+				tokens = append(append(tokens, names...), cmp.Or(object, name))
+				break
+			}
+		}
+	}
+	return tokens
+}
+
+var (
+	// plainSearchOption matches options after which the next word is not a file. otherPattern matches those with
+	// which a searcher takes no pattern from its operands, so that all of them are files.
+	plainSearchOption = regexp.MustCompile(`^-[rRniIlLwEFvcoHhsqxPS]+$`)
+	otherPattern      = regexp.MustCompile(`^-[^-]*[ef]|^--(reg|fil|type-list)`)
+	messageOption     = regexp.MustCompile(`^-a?m$`)
+)
+
+// textArgument returns the position of a word that is certainly not a file, or -1. That is the pattern of a
+// search, or the message of a commit.
+func (p part) textArgument() int {
+	if len(p.programs) != 1 || slices.ContainsFunc(p.words, func(w word) bool { return w.kind == dynamic }) {
+		return -1
+	}
+	at := -1
+	switch args := p.words[1:]; {
+	case p.runs(searchers...) && !slices.ContainsFunc(args, func(w word) bool { return otherPattern.MatchString(w.text) }):
+		at = 1 + slices.IndexFunc(args, func(w word) bool { return !plainSearchOption.MatchString(w.text) })
+	case p.runs("git") && len(args) > 2 && args[0].text == "commit" && messageOption.MatchString(args[1].text):
+		at = 3
+	}
+	if at < 1 || p.words[at].kind != literal || strings.HasPrefix(p.words[at].text, "-") {
+		return -1
+	}
+	return at
+}
+
+// justNames reports whether p probably looks at the names of files, and not into them.
+func (p part) justNames() bool {
+	if p.runs("find") {
+		return !slices.ContainsFunc(p.words, func(w word) bool { return findAction.MatchString(w.text) })
+	}
+	return len(p.programs) == 1 && (p.runs("ls") || p.runs("git") && len(p.words) > 1 && p.words[1].text == "check-ignore")
+}
+
+var findAction = regexp.MustCompile(`^-(exec|ok|delete|fp|fls|files0)`)
 
 // alternatives returns the ways in which a command can have one word of a pattern. Each way lists the
 // tokens that it needs.

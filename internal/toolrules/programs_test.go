@@ -124,3 +124,11 @@ func TestALineWithTooManyWordsIsDenied(t *testing.T) {
 	expectLines(t, twoRoles, Deny, "ls "+strings.Repeat("a ", maxWords))
 	expectLines(t, twoRoles, Allow, "ls "+strings.Repeat("a ", maxWords-1))
 }
+
+func TestOtherNamesOfAKindOrASubcommandAndOtherLaunchersAreFound(t *testing.T) {
+	const rules = `rules: [{allow: Bash}, {deny: Bash, shell: {command: ["kubectl delete namespace", "npm publish", "rm -rf"]}}]`
+	expectLines(t, rules, Deny,
+		"kubectl delete ns x", "kubectl delete namespaces x", "kubectl delete namespace/x", "kubectl delete pods,ns x", "npm pub",
+		"npm exec -- rm -rf x", "docker exec c rm -rf /x", "docker compose run web sh -c 'rm -rf x'", "uv run rm -fr x")
+	expectLines(t, rules, Allow, "kubectl delete pod x --namespace a", "kubectl get ns", "npm pack", "docker rm -rf c", "docker run --rm -t a")
+}

@@ -61,7 +61,7 @@ func (r *readings) add(texts ...string) {
 // listItems returns the items of a list such as "a, b" or "['a', 'b']". It returns none if an item has a
 // space in it, because the text is then probably prose.
 func listItems(text string) []string {
-	items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' })
+	items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' })
 	for i, item := range items {
 		items[i] = strings.Trim(item, " \t\r\n[]'\"")
 		if strings.ContainsFunc(items[i], unicode.IsSpace) {

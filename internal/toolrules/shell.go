@@ -15,11 +15,17 @@ func programsIn(words []word) (names []string) {
 		if i > 0 && (w.text == "." || w.text == "source") && names[0] != "builtin" && names[0] != "command" {
 			names[i] = "" // These belong to the shell, so no other program can run them.
 		}
-		if !slices.Contains(launchers, names[0]) {
+		if i == 0 && !slices.Contains(launchers, names[0]) && !isRunner(names[0], words[1:]) {
 			break
 		}
 	}
 	return names
+}
+
+// isRunner reports whether a program launches another, as in npm exec or docker compose run.
+func isRunner(name string, args []word) bool {
+	subcommands, found := runners[name]
+	return found && (subcommands == "" || slices.ContainsFunc(args[:min(len(args), 4)], func(w word) bool { return listed(subcommands, w.text) }))
 }
 
 // beforeProgram matches a word that a launcher may take before the program: an option, a number or an assignment.
@@ -165,6 +171,9 @@ func (in invocation) has(wanted []word) fit {
 		for _, text := range slices.Compact(texts) {
 			tokens = append(tokens, in.spell(subcommand, text)...)
 		}
+	}
+	if in.name == "npm" && (len(in.subcommand) > 2 && strings.HasPrefix(named, in.subcommand) || in.subcommand == "i" && named == "install") {
+		tokens = append(tokens, named) // npm takes the start of a subcommand for the whole.
 	}
 	slices.Sort(tokens)
 	tokens = slices.Compact(tokens)

@@ -37,6 +37,11 @@ var (
 	// usualPathName matches the names with which a rule means a tool's path, whatever the tool calls it.
 	usualPathName = regexp.MustCompile(`(?i)^((file|notebook)?[_-]?paths?|file[_-]?(name)?s?)$`)
 
+	// movingTool matches the names of tools that take a folder's contents to another place, and targetName
+	// matches the names of their arguments for that place.
+	movingTool = regexp.MustCompile(`(?i)move|rename|copy|link|archive|zip|sync|(^|_)(mv|cp|tar)($|_)`)
+	targetName = regexp.MustCompile(`(?i)^(dest|target|new|to)`)
+
 	// likelyPathName matches the names that other tools give to arguments with paths.
 	likelyPathName = regexp.MustCompile(`(?i)(path|file|file[_-]?name|dir|directory|folder)s?$|^(source|src|destination|dest|target|cwd|root)s?$`)
 )

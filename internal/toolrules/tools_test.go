@@ -152,3 +152,31 @@ rules:
 		},
 	})
 }
+
+func TestAFolderAroundADeniedPathCannotBeMovedUnasked(t *testing.T) {
+	root := newTree(t, "conf/keys/k", "docs/a", "app/private/tls/k")
+	rules := parse(t, strings.ReplaceAll(`
+rules:
+  - {allow: [move_file, copyFolder, list, Bash]}
+  - {deny: "*", path: {path: ["/R/conf/keys/**", "**/private/*/k", "**/.env"]}}`, "/R", root))
+	expectFrom(t, rules, Call{Folder: root}, map[Ruling][]string{
+		Allow: {`move_file {"source":"docs","destination":"conf"}`, `list {"path":"conf"}`, "Bash cp -r docs .", "Bash mv app other"},
+		Ask: {
+			`move_file {"source":"conf","destination":"docs/c"}`, `copyFolder {"path":"` + root + `","to":"/a"}`,
+			`move_file {"source":"app/private","destination":"a"}`, `move_file {"source":"app/private/tls","destination":"a"}`,
+			"Bash mv conf docs/c", "Bash cp -r conf/ docs", "Bash tar cf a.tar conf",
+		},
+	})
+}
+
+func TestAPatternOrAMessageIsNotAPath(t *testing.T) {
+	rules := parse(t, `rules: [{allow: Bash}, {deny: "*", path: {path: "**/.env"}}]`)
+	expectFrom(t, rules, Call{Folder: newTree(t, ".env")}, map[Ruling][]string{
+		Allow: {"Bash grep -n .env .gitignore", "Bash git commit -m .env"},
+		Ask:   {"Bash find . -name .env", "Bash git check-ignore .env", "Bash ls .env", `Bash grep -r KEY --include='.env*' .`},
+		Deny: {
+			"Bash grep KEY .env", "Bash grep -e KEY .env", "Bash grep .env -e KEY", "Bash grep .env --regexp=KEY", "Bash grep -f .env a",
+			"Bash git commit -m x .env", "Bash find . -name .env -exec cat {} +", "Bash xargs grep .env",
+		},
+	})
+}

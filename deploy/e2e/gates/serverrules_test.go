@@ -162,3 +162,19 @@ func TestNoCallRunsUnderTheServersRulesWhileItIsDown(t *testing.T) {
 	s.call("refund", `{"order":1}`).fails("Countersign")
 	w.ran()
 }
+
+func TestAGrantUnderTheStartingRulesCoversJustOrdinaryPushes(t *testing.T) {
+	w := newWorld(t)
+	w.bindRules(rig.Run(t, w.command("rules", "init", "-")).Stdout)
+	p := w.boundHook(bash("git push origin a"))
+	w.grant(w.next(), 0)
+	answers(t, p.Wait(), "allow")
+	answers(t, w.boundHook(bash("git push -u origin b")).Wait(), "allow", "grant")
+	w.next()
+	for _, rest := range []string{
+		"--receive-pack='touch x' .", "--prune origin", "origin :main", "origin +main", "https://example.com/a.git", "git@example.com:a.git",
+	} {
+		w.boundHook(bash("git push " + rest))
+		equal(t, "the state of git push "+rest, w.next().State, contracts.StatePending)
+	}
+}

@@ -93,7 +93,7 @@ func checkArguments(schemaText, argumentsText []byte) error {
 	}
 	var causes []string
 	for _, cause := range failure.Causes[:min(len(failure.Causes), 5)] {
-		causes = append(causes, strings.Join(strings.Fields(cause.Error()), " "))
+		causes = append(causes, strings.TrimPrefix(strings.Join(strings.Fields(cause.Error()), " "), "at '': "))
 	}
 	return fmt.Errorf("do not fit the tool's input schema: %.1000s", strings.Join(causes, "; "))
 }

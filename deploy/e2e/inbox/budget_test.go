@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/deploy/e2e/rig"
 	"github.com/countersign/countersign/internal/standin/provider"
@@ -198,6 +200,7 @@ func TestARestoredBudgetNeedsAttention(t *testing.T) {
 	}
 	backup := filepath.Join(t.TempDir(), "backup")
 	run("backup", "--out", backup)
+	o.do(chromedp.Navigate("about:blank")) // An open page reloads itself when its login ends, which would abort the next sign-in.
 	o.server.Kill()
 	rig.Must(t, os.RemoveAll(o.server.Data))
 	run("restore", backup)

@@ -121,9 +121,7 @@ func (h *hookCall) onServer(ctx context.Context, step func() error) (err error) 
 		if !errors.Is(err, client.ErrUnavailable) && !errors.Is(err, client.ErrRateLimited) || time.Now().After(giveUp) {
 			return err
 		}
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-ctx.Done():
+		if !gate.Sleep(ctx, 100*time.Millisecond) {
 			return err
 		}
 	}
@@ -179,9 +177,7 @@ func (h *hookCall) clientGone() bool {
 // watchClient calls stop once Claude Code is gone. It returns when ctx ends.
 func (h *hookCall) watchClient(ctx context.Context, stop context.CancelCauseFunc) {
 	for !h.clientGone() {
-		select {
-		case <-time.After(watchInterval):
-		case <-ctx.Done():
+		if !gate.Sleep(ctx, watchInterval) {
 			return
 		}
 	}

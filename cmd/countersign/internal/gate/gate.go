@@ -38,13 +38,14 @@ func BoundRules(ctx context.Context, c *client.Client) (*toolrules.Rules, error)
 // EarlierAnswer returns the answer that a person has just given to the same call, if they rejected it or asked
 // for changes. It is written for the model to read, and is "" if there is none.
 func EarlierAnswer(ctx context.Context, c *client.Client, call toolrules.Call) (string, error) {
+	title := call.Title()
 	for _, state := range []contracts.State{contracts.StateRejected, contracts.StateChangesRequested} {
 		page, err := c.List(ctx, contracts.ListInput{State: state, Limit: lookBack})
 		if err != nil {
 			return "", err
 		}
 		for _, item := range page.Items {
-			if item.Requester != c.Name() || time.Since(item.ResolvedAt) >= rememberFor || item.Title != call.Title() {
+			if item.Requester != c.Name() || time.Since(item.ResolvedAt) >= rememberFor || item.Title != title {
 				continue
 			}
 			r, err := c.Get(ctx, item.ID)
@@ -69,4 +70,14 @@ func Preview(r *contracts.Request) *contracts.Resumption {
 		out.Signers = append(out.Signers, v.By)
 	}
 	return out
+}
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/countersign/countersign/cmd/countersign/internal/gate"
 )
 
 // Upstream is a connection to the upstream server. StartProcess and NewRemote return one.
@@ -88,8 +90,8 @@ func (p *process) close() {
 		_ = p.cmd.Wait()
 		<-p.drained
 	}()
-	sleep(ended, exitGrace)
+	gate.Sleep(ended, exitGrace)
 	p.group.terminate()
-	sleep(ended, terminateGrace)
+	gate.Sleep(ended, terminateGrace)
 	p.group.kill()
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/gate"
 	"github.com/countersign/countersign/contracts"
 )
 
@@ -25,7 +26,7 @@ func (p *proxy) reportWaiting(ctx context.Context, c *call, r *contracts.Request
 	ctx, cancel := context.WithCancel(ctx)
 	var reporter sync.WaitGroup
 	reporter.Go(func() {
-		for waiting := ctx.Err() == nil; waiting; waiting = sleep(ctx, progressInterval) {
+		for waiting := ctx.Err() == nil; waiting; waiting = gate.Sleep(ctx, progressInterval) {
 			text := "Countersign is waiting for a person to approve this call. " + p.HowToDecide(r)
 			if p.store.unreachable.Load() {
 				text = "The Countersign server cannot be reached. This call is waiting for it to return."

@@ -20,6 +20,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/gate"
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/toolrules"
 	"github.com/countersign/countersign/pkg/client"
@@ -138,7 +139,7 @@ func (p *proxy) shutDown(endShutdown context.CancelFunc) {
 		p.handlers.Wait()
 		endShutdown()
 	}()
-	sleep(p.shutdownCtx, shutdownTimeout)
+	gate.Sleep(p.shutdownCtx, shutdownTimeout)
 	p.upstream.close()
 }
 

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/countersign/countersign/cmd/countersign/internal/gate"
 )
 
 const (
@@ -199,7 +201,7 @@ func (r *remote) readResponse(ctx context.Context, request *message, response *h
 func (r *remote) followStream(ctx context.Context, body io.Reader, handle func([]byte) bool) {
 	stream := eventStream{retry: time.Second}
 	done := stream.read(body, handle)
-	for failures := 0; !done && stream.lastID != "" && failures < maxIdleResumes && sleep(ctx, stream.retry); {
+	for failures := 0; !done && stream.lastID != "" && failures < maxIdleResumes && gate.Sleep(ctx, stream.retry); {
 		var status int
 		done, status = r.getEvents(ctx, &stream, handle)
 		failures++
@@ -218,7 +220,7 @@ func (r *remote) listenForEvents() {
 	}
 	for {
 		_, status := r.getEvents(r.ctx, &stream, deliver)
-		if isRefusal(status) || status/100 == 3 || !sleep(r.ctx, max(stream.retry, time.Second)) {
+		if isRefusal(status) || status/100 == 3 || !gate.Sleep(r.ctx, max(stream.retry, time.Second)) {
 			return
 		}
 	}

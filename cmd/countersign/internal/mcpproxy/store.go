@@ -140,7 +140,7 @@ func (store *requestStore) startAck(ctx context.Context, id string) (*contracts.
 // identical call is told that the outcome is unknown.
 func (store *requestStore) storeAck(ctx context.Context, id string) {
 	ack, err := store.startAck(ctx, id)
-	for errors.Is(err, client.ErrCapacityExceeded) && sleep(ctx, time.Second) {
+	for errors.Is(err, client.ErrCapacityExceeded) && gate.Sleep(ctx, time.Second) {
 		ack, err = store.startAck(ctx, id)
 	}
 	if err == nil {
@@ -189,7 +189,7 @@ func retry[In, Out any](
 		} else if err == nil || ctx.Err() == nil || lastErr == nil {
 			return out, err
 		}
-		if !sleep(ctx, delay) {
+		if !gate.Sleep(ctx, delay) {
 			return nil, lastErr
 		}
 	}
@@ -207,16 +207,6 @@ func (store *requestStore) noteAttempt(err error) {
 // failedSince reports whether an attempt to reach the server has failed since t.
 func (store *requestStore) failedSince(t time.Time) bool {
 	return store.lastOutage.Load() >= t.UnixMilli()
-}
-
-// sleep waits for d, and reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // getClient returns the shared client, and connects on first use.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/countersign/countersign/cmd/countersign/internal/gate"
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/pkg/client"
 )
@@ -122,7 +123,7 @@ func Withdraw(ctx context.Context, connect func(context.Context) (*client.Client
 	var all sync.WaitGroup
 	for _, w := range withdrawals {
 		all.Go(func() {
-			for sleep(ctx, min(time.Until(w.At), withdrawTimeout)) && time.Now().Before(w.At) {
+			for gate.Sleep(ctx, min(time.Until(w.At), withdrawTimeout)) && time.Now().Before(w.At) {
 				if r, err := store.get(ctx, w.Request, withdrawTimeout); err != nil || r.State.Resolved() {
 					return
 				}

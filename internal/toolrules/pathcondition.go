@@ -107,13 +107,18 @@ func (t *pathTest) inFilter(folders, filters []*scalar) fit {
 		return best(filters, func(filter *scalar) fit {
 			pieces := strings.FieldsFunc(filter.text, func(r rune) bool { return strings.ContainsRune("{}, ", r) })
 			return best(pieces, func(piece string) fit {
-				return best([]string{piece, strings.ReplaceAll(strings.ReplaceAll(piece, "**/", ""), "*", "")}, func(name string) fit {
+				return best([]string{piece, singledOut(piece)}, func(name string) fit {
 					f, _ := t.reaches(base, name)
 					return f
 				})
 			})
 		})
 	})
+}
+
+// singledOut returns the name that is left of a search's filter without its wildcards, such as .env for **/.env*.
+func singledOut(filter string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(filter, "**/", ""), "*", "")
 }
 
 // inOtherArguments tests each argument whose name suggests a path, such as paths or destination. If moves
@@ -189,7 +194,7 @@ func (c *pathCondition) inCommands(t *pathTest, call *Call, arguments *arguments
 			}
 			test(w, ceiling)
 			if p.runs(searchers...) && strings.Contains(w.text, "*") && w.kind != dynamic { // It may be a filter for the files to search.
-				test(word{text: strings.NewReplacer("**/", "", "*", "").Replace(w.text)}, possibleFit)
+				test(word{text: singledOut(w.text)}, possibleFit)
 			}
 			if i > 0 && (p.runs("tar", "zip") || p.runs("mv", "cp", "ln", "rsync") && i < len(p.words)-1) && left >= 0 {
 				left -= len(folders)

@@ -2,6 +2,7 @@ package ledger_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -105,4 +106,33 @@ func TestAWriteThatLostIsNotTakenForTheOneThatWon(t *testing.T) {
 	if !slices.Equal(counts, []int64{1, 2}) || r.Unread() > 0 {
 		t.Fatalf("the index got %v, and %d values are still kept", counts, r.Unread())
 	}
+}
+
+func TestARehearsalReadsFromTheLeaderAndStoresNothing(t *testing.T) {
+	s := newSite(t)
+	r, rival := s.start(), s.start()
+	s.must(r.add("a"))
+	s.must(rival.add("a"))
+	rehearse := func(put bool, answer error) (bool, error) {
+		return r.Rehearse(func(tx *ledger.Tx[counter]) error {
+			if c, _, err := tx.Get(t.Context(), "a"); err != nil || c.N != 2 {
+				t.Errorf("the rehearsal read %d, with the error %v", c.N, err)
+			}
+			if put {
+				tx.Put("a", counter{N: 7})
+			}
+			return answer
+		})
+	}
+	refusal := errors.New("refused")
+	if settled, err := rehearse(false, refusal); !settled || !errors.Is(err, refusal) {
+		t.Errorf("a plain refusal gave %v and %v", settled, err)
+	}
+	if settled, _ := rehearse(true, refusal); settled {
+		t.Error("a refusal that writes was settled")
+	}
+	if settled, _ := rehearse(false, ledger.ErrTorn); settled {
+		t.Error("a torn read was settled")
+	}
+	r.expect("a", 2)
 }

@@ -63,9 +63,11 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		}
 	}
 	for route, page := range map[string]page{
-		"GET /static/{file}": (*visit).static,
-		"GET /login":         (*visit).loginPage,
-		"POST /login":        (*visit).logIn,
+		"GET /static/{file}":           (*visit).static,
+		"GET /static/{version}/{file}": (*visit).static,
+
+		"GET /login":  (*visit).loginPage,
+		"POST /login": (*visit).logIn,
 
 		"GET " + clilogin.SignInPath: (*visit).beginSignIn,
 		"GET " + work.CallbackPath:   (*visit).finishSignIn,

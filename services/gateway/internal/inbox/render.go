@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io/fs"
 	"net/http"
 	"time"
 
@@ -88,16 +87,4 @@ func (v *visit) refuse(err error) {
 	if err := v.render(problem.Status, "problem", view.Heading, view); err != nil {
 		http.Error(v.w, v.problem(err).Detail, http.StatusInternalServerError)
 	}
-}
-
-func (v *visit) static() error {
-	name := v.r.PathValue("file")
-	data, err := fs.ReadFile(files, "static/"+name)
-	if err != nil {
-		return contracts.NotFound.Errorf("there is no such file")
-	}
-	v.w.Header().Set("Cache-Control", "no-cache")
-	v.w.Header().Set("ETag", `"`+record.Sum(data)[:16]+`"`)
-	http.ServeContent(v.w, v.r, name, time.Time{}, bytes.NewReader(data))
-	return nil
 }

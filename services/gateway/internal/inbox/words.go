@@ -19,6 +19,7 @@ func (in *inbox) functions() template.FuncMap {
 		"text": markup.Text, "line": markup.Line, "json": markup.JSON, "indent": markup.Indent,
 		"when":          func(t time.Time) template.HTML { return when(t, in.env.Clock.Now(), "when") },
 		"left":          func(t time.Time) template.HTML { return when(t, in.env.Clock.Now(), "left") },
+		"static":        staticPath,
 		"words":         words,
 		"sentence":      sentence,
 		"kind":          kind,

@@ -87,7 +87,7 @@ func TestAnActionShowsItsRuleAndWhatBecameOfItsProof(t *testing.T) {
 	o := newShop(t)
 	r := o.refund(400)
 	o.click(".row", "Refund 400 EUR for order 1042")
-	o.sees("#rule", "> 50 <= 500", "Support checks the order", "Line 11 of the rule set shop, revision 1.")
+	o.sees(".why", "> 50 <= 500", "Support checks the order", "Line 11 of the rule set shop, revision 1.")
 	o.hides("body", "own words", "have changed")
 	o.press("Approve")
 	o.sees(".outcome", "Approved", "has not taken")
@@ -99,7 +99,7 @@ func TestAnActionShowsItsRuleAndWhatBecameOfItsProof(t *testing.T) {
 	rig.Got(o.host.Redeem(t.Context(), contracts.RedeemInput{Proof: proof, Key: "k"}))(t)
 	o.sees(".outcome", "host redeemed the proof")
 	o.show(r.ID)
-	o.sees("#rule", "Line 11 of the rule set shop, revision 1.") // In revision 2, that is another rule.
+	o.sees(".why", "Line 11 of the rule set shop, revision 1.") // In revision 2, that is another rule.
 	o.sees(".timeline", "Approved · admin", "Proof redeemed · host")
 	o.hides("#record", "have changed", "earlier rules")
 	o.open("/history")
@@ -116,14 +116,14 @@ func TestOnlyABoundPrincipalsOwnTitleIsMarked(t *testing.T) {
 		o.hides(fmt.Sprintf(".row[href$=%q]", other.ID), "own words")
 	}
 	o.show(r.ID)
-	o.sees("#own-words", "The title is agent's own words", "gives no proof")
-	o.lacks("#rule")
+	o.sees(".own-words", "The title is agent's own words", "gives no proof")
+	o.lacks(".why")
 	o.press("Edit")
 	o.fill("#text", refundOf(5))
-	o.sees("#own-words", "own words")
+	o.sees(".own-words", "own words")
 	o.press("Check the changes")
 	o.sees("#approve", "Approve as edited")
-	o.sees("#own-words", "own words")
+	o.sees(".own-words", "own words")
 }
 
 func TestWhatARuleSettledDoesNotLookLikeAPersonsDecision(t *testing.T) {
@@ -157,7 +157,7 @@ func TestWhatARuleSettledDoesNotLookLikeAPersonsDecision(t *testing.T) {
 	statuses("denied")
 	o.click(".row", "Refund -5 EUR")
 	o.sees(".outcome", "Denied by the rules", "Nobody was asked")
-	o.sees("#rule", "A refund must be <b>positive</b>", "Line 9")
+	o.sees(".why", "A refund must be <b>positive</b>", "Line 9")
 	o.sees(".timeline", "Denied by the rules")
 	o.sees(".queue", "The queue is empty")
 }
@@ -168,7 +168,7 @@ func TestARequestThatExceedsAnAllowanceSaysSo(t *testing.T) {
 		o.refund(50)
 	}
 	o.show(o.refund(50).ID)
-	o.sees("#rule", "The call would exceed the up_to of the rule on line 10.", "The rule set shop, revision 1.")
+	o.sees(".why", "The call would exceed the up_to of the rule on line 10.", "The rule set shop, revision 1.")
 }
 
 func TestAnApprovalThatMayReleaseNothingSaysSo(t *testing.T) {
@@ -235,7 +235,7 @@ func TestAnEditSaysWhereItSentTheRequestAndWhetherItCounted(t *testing.T) {
 	o.press("Submit, and approve if I may")
 	o.sees("h1", "Refund 40000 EUR for order 1042")
 	o.sees(".effect", "asked for 2 approvals from the role finance", "did not count as an approval", "Refund 400 EUR", "The whole order")
-	o.sees("#rule", "> 500", "Line 13 of the rule set shop, revision 2")
+	o.sees(".why", "> 500", "Line 13 of the rule set shop, revision 2")
 	o.sees(".timeline", "Edited, which sent it to the role finance · admin")
 	o.lacks("#approve")
 	r = o.request(r.ID)

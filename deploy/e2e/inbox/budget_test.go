@@ -125,8 +125,8 @@ func TestATopUpSaysWhatWasAskedAndWhatFollowed(t *testing.T) {
 	o.call("report", "hello", 1, http.StatusOK)
 	o.show(o.call("report", "hello", 6, http.StatusPaymentRequired))
 	o.sees("#record", "The cap of one task", "report", "agent's own text", "A rejection or a cancellation is remembered")
-	o.figures("#top-up", "Spent 1.00, Unknown 0.00, Cap 2.00, Next call, at most 6.00, Needed for it 5.00, Top-up 2")
-	o.sees("#too-little", "needs 5.00 USD more")
+	o.figures(".top-up", "Spent 1.00, Unknown 0.00, Cap 2.00, Next call, at most 6.00, Needed for it 5.00, Top-up 2")
+	o.sees(".too-little", "needs 5.00 USD more")
 	o.press("Change the amount")
 	o.fill("#text", "0.0")
 	o.press("Check the changes")
@@ -134,7 +134,7 @@ func TestATopUpSaysWhatWasAskedAndWhatFollowed(t *testing.T) {
 	o.fill("#text", "7.50")
 	o.press("Check the changes")
 	o.sees("h1", "Allow 7.50 USD more?")
-	o.lacks("#too-little")
+	o.lacks(".too-little")
 	o.press("Allow 7.50 USD more")
 	o.sees(".outcome", "Granted", "The task's cap was raised by 7.5 USD")
 	o.sees("h1", "Allow 7.50 more?")
@@ -148,11 +148,11 @@ func TestATopUpSaysWhatWasAskedAndWhatFollowed(t *testing.T) {
 	o.sees(".outcome", "Granted")
 
 	o.show(o.call("report", "hello", 19, http.StatusPaymentRequired))
-	o.sees("#top-up", "The total of all tasks")
+	o.sees(".top-up", "The total of all tasks")
 	o.fill("#comment", "That is enough")
 	o.press("Reject")
 	o.sees(".outcome", "Rejected", "Nothing was granted", "nobody is asked")
-	o.click("#top-up a", "team")
+	o.click(".top-up a", "team")
 	o.sees(".note", "A person refused to raise the total")
 }
 

@@ -32,7 +32,7 @@ func TestAnApproverGrantsARuleAndRevokesIt(t *testing.T) {
 	const push = `{"command": "git push origin main"}`
 	r := o.callTool("Bash", push)
 	o.click(".row", "in shop on dev@laptop")
-	o.sees("#call", "git push origin main")
+	o.sees(".call", "git push origin main")
 	o.sees("#grant", "allow Bash where command is git push *", "agent", "5f0c2a9e-77b1")
 	o.fill("#comment", "Release day")
 	o.fill("[name=grant_uses]", "5")

@@ -3,40 +3,10 @@ package inbox
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/requestview"
 )
-
-// These are the statuses that the inbox shows in place of the state approved, when that state alone would mislead.
-const (
-	statusAllowed = "allowed by a rule"
-	statusGranted = "allowed by a grant"
-	statusVoided  = "voided"
-	statusLapsed  = "lapsed"
-	statusStale   = "stale"
-)
-
-// status returns the words for the state of r at the time now.
-func status(r contracts.Request, now time.Time) string {
-	switch {
-	case r.Voided != nil:
-		return statusVoided
-	case requestview.Lapsed(r, now):
-		return statusLapsed
-	case !r.StaleAt.IsZero():
-		return statusStale
-	case requestview.AllowedByGrant(r):
-		return statusGranted
-	case r.State == contracts.StateApproved && requestview.SettledByRule(r.Action, r.Quorum):
-		return statusAllowed
-	case r.State == contracts.StateSuperseded && r.Origin == contracts.DraftOrigin:
-		return "withdrawn" // The draft may have been closed, and not replaced.
-	default:
-		return words(r.State)
-	}
-}
 
 // rulesChange describes how the requester's rules differ from those that judged r, and what follows
 // from that. It returns "" if they are the same, if r can no longer be released, or if the current

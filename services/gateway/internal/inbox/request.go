@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -21,6 +22,7 @@ import (
 type requestView struct {
 	contracts.Request
 	Me    contracts.Principal
+	Now   time.Time
 	Queue queueView
 
 	Draft      *contracts.DraftContent
@@ -51,11 +53,14 @@ type change struct {
 	Effect  *editEffect // set for an edit of an action, unless it is the last
 }
 
-// request reads a request, and checks that its digest matches its fields. The digest in a form is
+// request reads the request that the URL names.
+func (v *visit) request() (requestView, error) { return v.readRequest(v.id()) }
+
+// readRequest reads a request, and checks that its digest matches its fields. The digest in a form is
 // then that of what the page shows.
-func (v *visit) request() (r requestView, err error) {
-	r.Me = v.me
-	if r.Request, err = call(v, contracts.ApprovalGet, contracts.GetInput{ID: v.id()}); err != nil {
+func (v *visit) readRequest(id string) (r requestView, err error) {
+	r.Me, r.Now = v.me, v.env.Clock.Now()
+	if r.Request, err = call(v, contracts.ApprovalGet, contracts.GetInput{ID: id}); err != nil {
 		return r, err
 	}
 	switch r.Origin {
@@ -85,13 +90,25 @@ func decode[T any](content []byte) *T {
 }
 
 func (v *visit) requestPage() error {
-	r, err := v.request()
-	r.Queue = v.queue(&err)
-	history := fetch(v, &err, contracts.ApprovalHistory, contracts.IDInput{ID: r.ID})
+	r, err := v.fullRequest(v.id())
+	queue := v.queue(&err)
 	if err != nil {
 		return err
 	}
+	r.Queue = queue
 	r.Queue.Selected = r.ID
+	return v.render(http.StatusOK, "request", kind(r.Request), r)
+}
+
+// fullRequest reads a request with all the context that the template "request-body" shows. The view's queue has
+// just its filters.
+func (v *visit) fullRequest(id string) (requestView, error) {
+	r, err := v.readRequest(id)
+	history := fetch(v, &err, contracts.ApprovalHistory, contracts.IDInput{ID: id})
+	if err != nil {
+		return r, err
+	}
+	r.Queue.Filter = v.filter()
 	var failed error
 	switch {
 	case r.Draft != nil:
@@ -118,7 +135,7 @@ func (v *visit) requestPage() error {
 	r.addEdits(history)
 	r.Withheld = slices.ContainsFunc(history.Items, withheld)
 	r.Partial, r.Timeline = failed != nil, timeline(history.Items)
-	return v.render(http.StatusOK, "request", kind(r.Request), r)
+	return r, nil
 }
 
 // addEdits adds the diff of each edit to r, and for an action also the effect of each edit.
@@ -193,6 +210,14 @@ func (r requestView) ByRule() bool { return requestview.SettledByRule(r.Action, 
 
 // Current reports whether the request is its obligation's current one, as far as is known.
 func (r requestView) Current() bool { return r.Obligation == nil || r.Obligation.ApprovalID == r.ID }
+
+// Status returns the label of the request. It takes into account what another service did with an approval.
+func (r requestView) Status() string {
+	if r.Obligation != nil {
+		return requestview.DraftStatus(r.Request, *r.Obligation, r.Now)
+	}
+	return requestview.Status(r.Request, r.Now)
+}
 
 // Open reports whether the request waits for a decision that would count.
 func (r requestView) Open() bool {

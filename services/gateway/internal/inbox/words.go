@@ -23,7 +23,7 @@ func (in *inbox) functions() template.FuncMap {
 		"words":         words,
 		"sentence":      sentence,
 		"kind":          kind,
-		"status":        func(r contracts.Request) string { return status(r, in.env.Clock.Now()) },
+		"status":        func(r contracts.Request) string { return requestview.Status(r, in.env.Clock.Now()) },
 		"ownWords":      requestview.InOwnWords,
 		"progress":      requestview.Progress,
 		"delayCause":    requestview.DelayCause,
@@ -100,14 +100,17 @@ func kind(r contracts.Request) string {
 // tone returns the CSS class that colours a state or a status.
 func tone(state any) string {
 	switch fmt.Sprint(state) {
-	case "approved", "approve", "sent", "completed", "success", "authorized", statusAllowed, statusGranted, "redeemed":
+	case "approved", "approve", "completed", "success", "authorized", "redeemed", "granted",
+		requestview.StatusSent, requestview.StatusAllowed, requestview.StatusGranted:
 		return "good"
-	case "rejected", "reject", "denied", "failed", "execution_failed", "validation_failed", "candidate_unavailable":
+	case "rejected", "reject", "denied", "execution_failed", "validation_failed", "candidate_unavailable",
+		requestview.StatusFailed, requestview.StatusTooLate, requestview.StatusNotSent:
 		return "bad"
-	case "changes_requested", "changes requested", "request_changes", "blocked", "outcome_unknown", "stale", "expired",
-		statusLapsed, statusVoided:
+	case "changes_requested", "changes requested", "request_changes", "blocked", "outcome_unknown", "expired",
+		requestview.StatusStale, requestview.StatusLapsed, requestview.StatusVoided, requestview.StatusUnknown,
+		requestview.StatusAbandoned, requestview.StatusRevoked:
 		return "warn"
-	case "pending", "active", "approval_required":
+	case "pending", "active", "approval_required", requestview.StatusWaiting, requestview.StatusSending:
 		return "open"
 	default:
 		return "plain"

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/settings"
 	"github.com/countersign/countersign/services/approval/internal/index"
@@ -53,6 +55,7 @@ type approvals struct {
 
 	defaultIdleMS int64
 	warner        share.Warner
+	reading       *semaphore.Weighted // held while contents are read for the index
 }
 
 // Start runs the service until env stops. Before it answers any command, it loads the stored
@@ -64,6 +67,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		commands: command.NewServer(env), callbacks: cfg.Callbacks,
 		directory: directory.New(env), issuer: cfg.Issuer, keys: proofkeys.New(env.JS, cfg.ProofSecret),
 		self: ledger.NewReader[rules.Record](env.JS, env.Name), defaultIdleMS: cfg.RunIdleTimeout.Milliseconds(),
+		reading: semaphore.NewWeighted(1),
 	}
 	a.scheduler = scheduler.New(env, func(ctx context.Context) error { return a.ledger.Sync(ctx) }, a.tick)
 	a.index = index.New(a.scheduler, a.commands.Wake, a.defaultIdleMS)
@@ -78,6 +82,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		return fmt.Errorf("expire overdue requests: %w", err)
 	}
 	env.Go(a.scheduler.Run)
+	env.Go(a.followContents)
 	questions := ledger.ConsumerConfig{Type: work.TypeQuestion, Timeout: command.Timeout, MaxInFlight: 256, Awaited: true}
 	if err := ledger.Receive(ctx, env, questions, a.question); err != nil {
 		return err

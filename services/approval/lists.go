@@ -38,18 +38,31 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 	}
 	pager := command.NewPager[contracts.Request](in.Limit)
 	currentRoster := a.currentRoster(ctx)
-	var stuck func(index.Approvers) bool
+	in.Limit = pager.Limit
+	f := index.QueueFilter{QueueInput: in, By: by}
+	if in.Around != "" {
+		rec, _, err := a.ledger.Peek(ctx, in.Around)
+		if err != nil {
+			return q, err
+		}
+		if r := rec.Request; r != nil && rules.MaySee(by, r.Owner(), r.Teams) {
+			f.Anchor = r
+		}
+	}
+	if in.Search != "" {
+		a.awaitContents(ctx)
+	}
 	if in.Attention {
 		roster, err := currentRoster()
 		if err != nil {
 			return q, err
 		}
-		stuck = func(need index.Approvers) bool {
+		f.Stuck = func(need index.Approvers) bool {
 			_, short := rules.CheckApprovers(roster, need.Teams, need.Role, need.Missing, nil, need.Excluded)
 			return short
 		}
 	}
-	top, q, err := a.index.Queue(by, in, stuck, pager.Limit+1)
+	top, q, err := a.index.Queue(f)
 	a.ledger.Prefetch(ctx, len(top), func(i int) string { return top[i].ID() })
 	for i := 0; i < len(top) && err == nil && !pager.Full(); i++ {
 		var rec rules.Record
@@ -62,6 +75,13 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 		}
 	}
 	q.Page = pager.Page
+	if err == nil && q.Newest != nil {
+		var rec rules.Record
+		rec, _, err = a.ledger.Peek(ctx, q.Newest.ID)
+		if rec.Request != nil {
+			q.Newest.Title = rec.Request.Title
+		}
+	}
 	return q, err
 }
 

@@ -85,6 +85,17 @@ func (t *Table[R]) Born(id ulid.ULID) (revision uint64) {
 	return revision
 }
 
+// Created is like Born, but also finds a final row, for which it searches the table from its newest row.
+func (t *Table[R]) Created(id ulid.ULID) (revision uint64) {
+	revision = t.Born(id)
+	for i := len(t.rows) - 1; i >= 0 && revision == 0; i-- {
+		if t.rows[i].id == id {
+			revision = t.rows[i].revision
+		}
+	}
+	return revision
+}
+
 // Live returns the rows that are not final, in no order.
 func (t *Table[R]) Live() iter.Seq2[ulid.ULID, R] {
 	return func(yield func(ulid.ULID, R) bool) {

@@ -1,7 +1,7 @@
 // Package index is the in-memory index of one replica of the approval service. It has a row for
 // each request, run and decision, from which lists are served, and it counts the capacity that is in
-// use. It also sets the scheduler's timers, and wakes the callers that wait for a resolution. It
-// keeps the titles of pending requests for the queue's search, but no content.
+// use. It also sets the scheduler's timers, and wakes the callers that wait for a resolution. For
+// the queue's search, it keeps the title and the start of the content of each pending request.
 //
 // The index follows the bucket, so it may be out of date. The rules make every decision from the
 // stored record.
@@ -27,11 +27,13 @@ type Index struct {
 	wake      func(id string)
 
 	defaultIdleMS int64
+	unreadAdded   chan struct{}
 
 	mu             sync.Mutex
 	requests, runs rows.Table[row]
-	waiting        []waiting // the pending requests, unordered, in a slice for fast scans
+	waiting        []*waiting // the pending requests, unordered, in a slice for fast scans
 	waitingAt      map[ulid.ULID]int32
+	unread         map[ulid.ULID]string // the Unread of each pending request whose content has yet to be added
 	capacity       capacity
 	gates          map[ulid.ULID]holder        // the holder of each pending request that a plan opened
 	voidable       map[ulid.ULID]rows.Interned // the Voidable of each request that has any
@@ -45,6 +47,7 @@ func New(deadlines *scheduler.Scheduler, wake func(id string), defaultIdleMS int
 	return &Index{
 		scheduler: deadlines, wake: wake, defaultIdleMS: defaultIdleMS, waitingAt: map[ulid.ULID]int32{}, capacity: newCapacity(),
 		gates: map[ulid.ULID]holder{}, voidable: map[ulid.ULID]rows.Interned{},
+		unread: map[ulid.ULID]string{}, unreadAdded: make(chan struct{}, 1),
 	}
 }
 

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,16 +12,21 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/approval/internal/rules"
+	"github.com/countersign/countersign/services/approval/internal/search"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/rows"
+	"github.com/countersign/countersign/services/internal/service"
 )
 
-// waiting has the fields by which the queue orders and filters a pending request.
+// waiting has the fields by which the queue orders and filters a pending request. It is replaced and never
+// changed, so a copy of Index.waiting can be read without the lock.
 type waiting struct {
 	Queued
-	openedMS int64
-	title    string
-	audience unique.Handle[audience]
+	openedMS, pendingMS int64
+	text                []byte // as from search.Text
+	unread              bool   // text lacks the content
+	audience            unique.Handle[audience]
 }
 
 // audience has the fields that many pending requests share, so it is interned.
@@ -50,6 +56,15 @@ type place struct {
 	revision uint64 // the revision that created the request
 }
 
+// placeOf returns the place of r, without its revision.
+func placeOf(r *rules.Request) place {
+	p := place{priority: cmp.Or(r.Priority, contracts.PriorityP2)[1], dueMS: math.MaxInt64}
+	if due := cmp.Or(r.Deadline, r.DueAt); !due.IsZero() {
+		p.dueMS = due.UnixMilli()
+	}
+	return p
+}
+
 func (p place) compare(q place) int {
 	switch {
 	case p.priority != q.priority:
@@ -69,14 +84,27 @@ func (x *Index) applyWaiting(r *requestSummary) {
 		x.waiting[at], x.waitingAt[x.waiting[last].id] = x.waiting[last], at
 		x.waiting = slices.Delete(x.waiting, last, last+1)
 		delete(x.waitingAt, r.ID)
+		delete(x.unread, r.ID)
 	}
 	if r.State != contracts.StatePending {
 		return
 	}
-	x.waitingAt[r.ID], x.waiting = int32(len(x.waiting)), append(x.waiting, waiting{
-		Queued: Queued{r.ID, place{r.Priority, r.DueMS, x.requests.Born(r.ID)}}, openedMS: r.OpenedMS, title: r.Title,
+	x.waitingAt[r.ID], x.waiting = int32(len(x.waiting)), append(x.waiting, &waiting{
+		Queued: Queued{r.ID, place{r.Priority, r.DueMS, x.requests.Born(r.ID)}}, openedMS: r.OpenedMS, pendingMS: r.PendingMS,
+		text: r.Text, unread: r.Unread != "",
 		audience: unique.Make(audience{rows.Intern(r.About), r.Owner, r.Role, r.Barred, r.Teams, r.Missing}),
 	})
+	if r.Unread != "" {
+		x.unread[r.ID] = r.Unread
+		service.Notify(x.unreadAdded)
+	}
+}
+
+// pending returns the pending requests, in no order.
+func (x *Index) pending() []*waiting {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Clone(x.waiting)
 }
 
 // Waiting returns the number of pending requests, and when the oldest was opened.
@@ -96,11 +124,23 @@ func (a audience) has(p contracts.Principal) bool {
 	return held && !p.CountsAs(a.owner) && !slices.ContainsFunc(strings.Fields(a.barred), p.CountsAs)
 }
 
-func (w *waiting) hasAll(words []string) bool {
-	a := w.audience.Value()
-	return !slices.ContainsFunc(words, func(word string) bool {
-		return !strings.Contains(w.title, word) && !strings.Contains(a.owner, word) && !strings.Contains(a.role, word)
-	})
+// memoize returns a function that calls f once for each interned value, so that a scan is quick if many rows share one.
+func memoize[K comparable, V any](f func(K) V) func(unique.Handle[K]) V {
+	known := map[unique.Handle[K]]V{}
+	var lastKey unique.Handle[K]
+	var last V
+	return func(key unique.Handle[K]) V {
+		if key == lastKey {
+			return last
+		}
+		value, found := known[key]
+		if !found {
+			value = f(key.Value())
+			known[key] = value
+		}
+		lastKey, last = key, value
+		return value
+	}
 }
 
 // Queued is one request in the queue.
@@ -115,40 +155,70 @@ func (q Queued) ID() string { return q.id.String() }
 // Cursor returns the cursor of a page that starts after this request.
 func (q Queued) Cursor() string { return fmt.Sprintf(cursorForm, q.priority, q.dueMS, q.revision) }
 
-// Queue returns up to limit of the most urgent requests that match in, and the counts of matching
-// and pending requests that by may see. If in.Attention is set, stuck selects the requests that need attention.
-func (x *Index) Queue(
-	by contracts.Principal, in contracts.QueueInput, stuck func(Approvers) bool, limit int,
-) (top []Queued, counts contracts.Queue, _ error) {
-	var after place
-	if _, err := fmt.Sscanf(in.Cursor, cursorForm, &after.priority, &after.dueMS, &after.revision); err != nil && in.Cursor != "" {
-		return nil, counts, contracts.Invalid.Errorf("cursor: pass the previous page's next field, unchanged").WithField("cursor")
+// QueueFilter selects a page of the queue. Limit must be set.
+// Whatever the fields say, it selects no request that teams hide from By.
+type QueueFilter struct {
+	contracts.QueueInput
+	By     contracts.Principal
+	Stuck  func(Approvers) bool // selects the requests that need attention, if Attention is set
+	Anchor *rules.Request       // the request that Around names, or nil
+}
+
+// Queue returns the requests of a page, followed by one more if there is a next page. The second result has
+// every field but the page and the title of the newest request.
+func (x *Index) Queue(f QueueFilter) (page []Queued, q contracts.Queue, _ error) {
+	start, err := x.startOf(f)
+	if err != nil {
+		return nil, q, err
 	}
-	words, about := strings.Fields(strings.ToLower(in.Search)), rows.Intern(in.About)
-	named, notID := ulid.ParseStrict(strings.TrimSpace(in.Search))
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	var last unique.Handle[audience]
-	var seen, wanted bool
-	for i := range x.waiting {
-		w := &x.waiting[i]
-		if w.audience != last {
-			a := w.audience.Value()
-			last, seen = w.audience, a.teams.SeenBy(&by, a.owner)
-			wanted = seen && rows.Matches(a.about, about) && (!in.Mine || a.has(by)) && (!in.Attention || stuck(a.approvers()))
-		}
-		if seen {
-			counts.Pending++
-		}
-		if !wanted || (len(words) > 0 && !w.hasAll(words) && (notID != nil || w.id != named)) {
+	type visibility struct{ seen, wanted bool }
+	about := rows.Intern(f.About)
+	visibilityOf := memoize(func(a audience) (v visibility) {
+		v.seen = a.teams.SeenBy(&f.By, a.owner)
+		v.wanted = v.seen && rows.Matches(a.about, about) && (!f.Mine || a.has(f.By)) && (!f.Attention || f.Stuck(a.approvers()))
+		return v
+	})
+	query := search.Parse(f.Search)
+	named, notID := ulid.ParseStrict(strings.TrimSpace(f.Search))
+	near := neighbours{start: start, before: nearest{limit: 2*f.Limit + 1, direction: -1}, after: nearest{limit: f.Limit + 1, direction: 1}}
+	var newest *waiting
+	for _, w := range x.pending() {
+		v := visibilityOf(w.audience)
+		if !v.seen {
 			continue
 		}
-		counts.Matching++
-		if w.compare(after) <= 0 || (len(top) == limit && w.compare(top[limit-1].place) > 0) {
-			continue
+		q.Pending++
+		if newest == nil || w.pendingMS > newest.pendingMS || w.pendingMS == newest.pendingMS && w.revision > newest.revision {
+			newest = w
 		}
-		at, _ := slices.BinarySearchFunc(top, w.place, Queued.compare)
-		top = slices.Insert(top[:min(len(top), limit-1)], at, w.Queued)
+		switch {
+		case !v.wanted:
+		case query.Matches(w.text) || notID == nil && w.id == named:
+			q.Matching++
+			near.add(w)
+		case w.unread:
+			q.Unsearched++
+		}
 	}
-	return top, counts, nil
+	if newest != nil {
+		q.Newest = &contracts.Arrival{ID: newest.ID(), At: time.UnixMilli(newest.pendingMS).UTC()}
+	}
+	page = near.page(f, &q)
+	return page, q, nil
+}
+
+// startOf returns the first place that follows the filter's cursor, or the place of its anchor.
+func (x *Index) startOf(f QueueFilter) (start place, _ error) {
+	if f.Anchor != nil {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		start = placeOf(f.Anchor)
+		start.revision = x.requests.Created(ulid.MustParse(f.Anchor.ID))
+		return start, nil
+	}
+	if _, err := fmt.Sscanf(f.Cursor, cursorForm, &start.priority, &start.dueMS, &start.revision); err != nil && f.Cursor != "" {
+		return start, contracts.Invalid.Errorf("cursor: pass the previous page's next field, unchanged").WithField("cursor")
+	}
+	start.revision++
+	return start, nil
 }

@@ -1,9 +1,7 @@
 package index
 
 import (
-	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/approval/internal/rules"
+	"github.com/countersign/countersign/services/approval/internal/search"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/record"
 )
@@ -19,7 +18,7 @@ import (
 // Summarizer turns a record into the Summary that Apply takes. Raise its Version whenever a
 // record's summary would change, whether because of a change here or in a rule that is called here.
 // Renaming a field of a summary also makes the next start rebuild all summaries.
-var Summarizer = ledger.Summarizer[rules.Record, Summary]{Version: 4, Of: summarize, Milestones: slices.Sorted(maps.Keys(rules.DecisionEvents))}
+var Summarizer = ledger.Summarizer[rules.Record, Summary]{Version: 5, Of: summarize, Milestones: slices.Sorted(maps.Keys(rules.DecisionEvents))}
 
 // Summary has everything that the index needs from a record. If the record has no request or no
 // run, that part has an empty State.
@@ -41,8 +40,10 @@ type requestSummary struct {
 	Deadline        time.Time
 	Priority        byte
 	OpenedMS, DueMS int64
+	PendingMS       int64 // when the request became pending
 	About           string
-	Title           string // in lower case
+	Text            []byte // what a search looks through, apart from a content that is Unread
+	Unread          string // the hash of the content, if that is stored apart from the record
 	Barred          string // the other people who cannot add a vote, separated by spaces
 	Missing         int    // the number of approvals that are still needed
 }
@@ -82,12 +83,11 @@ func summarizeRequest(r *rules.Request) requestSummary {
 	if r.State != contracts.StatePending {
 		return s
 	}
-	s.Deadline, s.Priority = r.Deadline, cmp.Or(r.Priority, contracts.PriorityP2)[1]
-	s.About, s.Title = about(r.Origin), strings.ToLower(r.Title)
-	s.OpenedMS, s.DueMS = r.CreatedAt.UnixMilli(), math.MaxInt64
-	if due := cmp.Or(r.Deadline, r.DueAt); !due.IsZero() {
-		s.DueMS = due.UnixMilli()
-	}
+	at := placeOf(r)
+	s.Deadline, s.Priority, s.DueMS = r.Deadline, at.priority, at.dueMS
+	s.OpenedMS, s.PendingMS = r.CreatedAt.UnixMilli(), r.PendingSince().UnixMilli()
+	s.About, s.Unread = about(r.Origin), r.Content.SHA256
+	s.Text = search.Text(r.Title, r.Owner(), r.OnBehalfOf, r.Role, search.Excerpt(r.Content.Inline, r.Origin == contracts.DraftOrigin))
 	barred := slices.Clone(r.Barred)
 	if r.OnBehalfOf != "" && r.Origin == "" {
 		barred = append(barred, r.OnBehalfOf)

@@ -178,3 +178,11 @@ func (st *step) present(r *Request) {
 }
 
 func (st *step) after(ms int64) time.Time { return st.now.Add(time.Duration(ms) * time.Millisecond) }
+
+// PendingSince returns the time when r became pending, or when it was opened if it has never been pending.
+func (r *Request) PendingSince() time.Time {
+	if r.TimeoutMS == 0 || r.Deadline.IsZero() {
+		return r.CreatedAt
+	}
+	return r.Deadline.Add(-time.Duration(r.TimeoutMS) * time.Millisecond)
+}

@@ -89,6 +89,8 @@ type ListRunsInput struct {
 	Owner  string   `json:"owner,omitempty" format:"name" doc:"Lists only the runs that this principal started."`
 	Limit  int      `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
 	Cursor string   `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`
+
+	Unfinished bool `json:"unfinished,omitzero" doc:"Whether to list only the runs that have not ended."`
 }
 
 // CheckpointInput is the input of [ApprovalCheckpointRun].

@@ -56,6 +56,16 @@ func (c *Client) Decisions(ctx context.Context, in contracts.DecisionsInput) (*c
 	return call(ctx, c, contracts.ApprovalDecisions, in, 0)
 }
 
+// Resolved returns a page of the resolved requests, with the most recently resolved first.
+func (c *Client) Resolved(ctx context.Context, in contracts.ResolvedInput) (*contracts.Resolved, error) {
+	return call(ctx, c, contracts.ApprovalResolved, in, 0)
+}
+
+// Overview returns figures about waiting times, about who decides, and about the rules that ask for approval.
+func (c *Client) Overview(ctx context.Context, in contracts.OverviewInput) (*contracts.Overview, error) {
+	return call(ctx, c, contracts.ApprovalOverview, in, 0)
+}
+
 // StartRun starts a run. The run counts once against the server's limit on open work, however many
 // requests it has.
 func (c *Client) StartRun(ctx context.Context, in contracts.StartRunInput) (*contracts.Run, error) {

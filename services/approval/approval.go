@@ -103,6 +103,8 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	command.Handle(s, contracts.ApprovalResume, a.resume, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalHistory, a.history)
 	command.Handle(s, contracts.ApprovalDecisions, a.decisions, command.FreshCaller)
+	command.Handle(s, contracts.ApprovalResolved, a.resolved, command.FreshCaller)
+	command.Handle(s, contracts.ApprovalOverview, a.overview, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalStartRun, a.startRun, command.Stores)
 	command.Handle(s, contracts.ApprovalGetRun, a.getRun)
 	command.Handle(s, contracts.ApprovalListRuns, a.listRuns)

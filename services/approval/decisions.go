@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,11 +41,18 @@ func parseDecisionCursor(s, epoch string) (c decisionCursor, _ error) {
 	return c, nil
 }
 
+func checkPeriod(since, until time.Time) error {
+	if !until.IsZero() && !until.After(since) {
+		return contracts.Invalid.Errorf("until: give a time after since; the period includes since, and ends before until").WithField("until")
+	}
+	return nil
+}
+
 func (a *approvals) decisions(
 	ctx context.Context, by contracts.Principal, in contracts.DecisionsInput,
 ) (page contracts.Page[contracts.DecisionEntry], _ error) {
-	if !in.Until.IsZero() && !in.Until.After(in.Since) {
-		return page, contracts.Invalid.Errorf("until: give a time after since; the period includes since, and ends before until").WithField("until")
+	if err := checkPeriod(in.Since, in.Until); err != nil {
+		return page, err
 	}
 	epoch, err := a.self.Epoch(ctx)
 	if err != nil {

@@ -93,7 +93,7 @@ func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in con
 	if !visible {
 		return contracts.Page[contracts.Run]{Items: []contracts.Run{}}, nil
 	}
-	f := index.Filter{By: by, Owner: owner, State: string(in.State)}
+	f := index.Filter{By: by, Owner: owner, State: string(in.State), Unfinished: in.Unfinished}
 	return rows.Page(in.Limit, in.Cursor,
 		func(w rows.Window) []rows.Match { return a.prefetch(ctx, a.index.Runs(f, w)) },
 		func(id string) (contracts.Run, bool, error) {
@@ -102,7 +102,7 @@ func (a *approvals) listRuns(ctx context.Context, by contracts.Principal, in con
 				return contracts.Run{}, false, err
 			}
 			run := rec.Run.View(by, a.defaultIdleMS)
-			return run, cmp.Or(in.State, run.State) == run.State, nil
+			return run, cmp.Or(in.State, run.State) == run.State && (!in.Unfinished || rec.Run.Ended == ""), nil
 		})
 }
 

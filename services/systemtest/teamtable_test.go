@@ -50,6 +50,8 @@ var exposures = map[string]exposure{
 	"approval.list":             lists(nil),
 	"approval.queue":            lists(nil),
 	"approval.decisions":        lists(nil),
+	"approval.resolved":         lists(nil),
+	"approval.overview":         lists(nil),
 	"approval.decide":           byID("request", fields{"verdict": "reject", "digest": sha("any")}),
 	"approval.cancel":           byID("request", nil),
 	"approval.resume":           byID("request", fields{"key": "k"}),

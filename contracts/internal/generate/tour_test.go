@@ -169,6 +169,8 @@ rules:
 	must(w.person.History(w.ctx, r.ID))(w)
 	must(w.person.Queue(w.ctx, contracts.QueueInput{Attention: true}))(w)
 	must(w.person.Decisions(w.ctx, contracts.DecisionsInput{}))(w)
+	must(w.person.Resolved(w.ctx, contracts.ResolvedInput{}))(w)
+	must(w.person.Overview(w.ctx, contracts.OverviewInput{}))(w)
 	must(w.admin.PutRuleSet(w.ctx, contracts.PutRuleSetInput{Name: "shop", Source: "rules: []", DryRun: true}))(w)
 	must(w.agent.GetRuleSet(w.ctx, contracts.GetRuleSetInput{Name: "shop"}))(w)
 	must(w.person.ListRuleSets(w.ctx, contracts.ListRuleSetsInput{}))(w)

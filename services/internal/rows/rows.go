@@ -143,19 +143,25 @@ func (t *Table[R]) FindTagged(tag uint32, w Window, match func(*R) bool) (matche
 	return matches
 }
 
+// ParseCursor returns the Before of the Window for a caller's cursor, which may be empty.
+func ParseCursor(cursor string) (before uint64, _ error) {
+	before, err := strconv.ParseUint(cursor, 10, 64)
+	if err != nil && cursor != "" {
+		return 0, contracts.Invalid.Errorf("cursor: pass the previous page's next field, unchanged").WithField("cursor")
+	}
+	return before, nil
+}
+
 // Page returns one page of a list. It calls find to select records from the index, and read to load
 // each one. read also reports whether the record still matches, because it may have changed in
 // between.
 func Page[T any](limit int, cursor string, find func(Window) []Match, read func(id string) (T, bool, error)) (contracts.Page[T], error) {
 	pager := command.NewPager[T](limit)
-	w := Window{Limit: pager.Limit + 1}
-	if cursor != "" {
-		var err error
-		if w.Before, err = strconv.ParseUint(cursor, 10, 64); err != nil {
-			return pager.Page, contracts.Invalid.Errorf("cursor: pass the previous page's next field, unchanged").WithField("cursor")
-		}
+	before, err := ParseCursor(cursor)
+	if err != nil {
+		return pager.Page, err
 	}
-	for _, match := range find(w) {
+	for _, match := range find(Window{Before: before, Limit: pager.Limit + 1}) {
 		if pager.Full() {
 			break
 		}

@@ -8,6 +8,7 @@
 package index
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -55,8 +56,10 @@ func New(deadlines *scheduler.Scheduler, wake func(id string), defaultIdleMS int
 func (x *Index) Apply(entries []ledger.Entry[Summary]) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	earlier := len(x.decisions)
 	for _, e := range entries {
 		if r := &e.State.Request; r.State != "" {
+			x.addDecisions(r, e.Milestones, e.Born > 0 || x.requests.Born(r.ID) > 0)
 			x.applyRequest(r, e.Born)
 		}
 		if run := &e.State.Run; run.State != "" {
@@ -66,7 +69,7 @@ func (x *Index) Apply(entries []ledger.Entry[Summary]) {
 			x.addRuleSet(name)
 		}
 	}
-	x.addDecisions(entries)
+	slices.SortFunc(x.decisions[earlier:], func(a, b decision) int { return cmp.Compare(a.Revision, b.Revision) })
 }
 
 func (x *Index) applyRequest(r *requestSummary, born uint64) {
@@ -103,7 +106,9 @@ func (x *Index) applyRun(run *runSummary, born uint64, held bool) {
 	if born > 0 {
 		x.runs.Add(run.ID, born)
 	}
-	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(classOf(string(run.State), run.Owner, "", "", run.Teams))}, run.Ended)
+	class := classOf(string(run.State), run.Owner, "", "", run.Teams)
+	class.ended = run.Ended
+	x.runs.Set(run.ID, row{run: run.ID, class: unique.Make(class)}, run.Ended)
 }
 
 func (x *Index) addRuleSet(name string) {

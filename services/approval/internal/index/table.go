@@ -21,10 +21,11 @@ type row struct {
 type class struct {
 	state, owner, role, actionOf rows.Interned
 	teams                        record.TeamSet
+	ended                        bool // it is a run that has ended
 }
 
 func classOf(state, owner, role, actionOf string, teams record.TeamSet) class {
-	return class{rows.Intern(state), rows.Intern(owner), rows.Intern(role), rows.Intern(actionOf), teams}
+	return class{rows.Intern(state), rows.Intern(owner), rows.Intern(role), rows.Intern(actionOf), teams, false}
 }
 
 var keySeed = maphash.MakeSeed()
@@ -43,6 +44,7 @@ func tagOf(key string) uint32 {
 type Filter struct {
 	By                                        contracts.Principal
 	Owner, State, Role, RunID, Key, ActionsOf string
+	Unfinished                                bool // selects the runs that have not ended
 }
 
 // Requests returns the newest requests that match f.
@@ -60,7 +62,7 @@ func (x *Index) find(t *rows.Table[row], f Filter, w rows.Window) []rows.Match {
 		}
 		c := r.class.Value()
 		return rows.Matches(c.owner, want.owner) && rows.Matches(c.state, want.state) && rows.Matches(c.role, want.role) &&
-			rows.Matches(c.actionOf, want.actionOf) && c.teams.SeenBy(&f.By, c.owner.Value())
+			rows.Matches(c.actionOf, want.actionOf) && (!f.Unfinished || !c.ended) && c.teams.SeenBy(&f.By, c.owner.Value())
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()

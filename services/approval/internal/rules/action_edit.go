@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
 )
@@ -33,7 +35,7 @@ func (st *step) followEdit(r *Request, call Assessed) {
 	r.Grantable = nil // The gate has not seen the new arguments.
 	judgement, limits := st.allowance.judge(call.Assessment, st.now)
 	if judgement.Ruling == contracts.RulingAsk {
-		r.Rule = new(call.Rule)
+		r.FirstRule, r.Rule = cmp.Or(r.FirstRule, r.Rule), new(call.Rule)
 		r.require(call.Terms)
 		return
 	}

@@ -81,6 +81,7 @@ type Terms struct {
 	RuleSet         string          `json:"ruleset,omitzero"`
 	RuleSetRevision int64           `json:"ruleset_revision,omitzero"`
 	Rule            *contracts.Rule `json:"rule,omitzero"`
+	FirstRule       *contracts.Rule `json:"first_rule,omitzero"` // the Rule that first asked, once an edit has replaced it
 	Judged          *Judged         `json:"judged,omitzero"`
 
 	// These are set only for a tool call. Frame is a hash of all that an edit must leave as it is.

@@ -362,7 +362,10 @@ func TestTeamsSurviveARestoreAndASalvageAndAreInTheExport(t *testing.T) {
 func TestTheInboxAndMCPShowOutsidersNothing(t *testing.T) {
 	w := newFirm(t)
 	engineer, member := w.signedIn("engineer"), w.signedIn("reviewer")
-	pages := []string{"/", "/?q=secret", "/history", "/attention", "/grants", "/owners/agent", "/budgets", "/budgets/team"}
+	pages := []string{
+		"/", "/?q=secret", "/history", "/history?q=secret", "/history?by=reviewer", "/attention", "/grants", "/owners/agent",
+		"/budgets", "/budgets/team", "/runs", "/runs?all=1", "/overview?period=all",
+	}
 	blank := map[string]string{}
 	for _, page := range pages {
 		blank[page] = engineer.visit("GET " + page).expect(200).body
@@ -371,16 +374,17 @@ func TestTheInboxAndMCPShowOutsidersNothing(t *testing.T) {
 	for _, page := range pages {
 		w.same(engineer.visit("GET "+page).body, blank[page])
 	}
+	w.same(engineer.visit("GET /?at="+w.ids["request"]).body, engineer.visit("GET /?at="+unknownID).body)
 	member.visit("GET /attention").expect(200, "Secret plan", "No member of finance has the role audit", "Secret Initech", "Secret-other")
 	member.visit("GET /history").expect(200, "· in finance")
 	member.visit("GET /requests/"+w.ids["request"]).expect(200, "belongs to finance")
 	for route, kind := range map[string]string{
 		"GET /requests/%s": "request", "GET /requests/%s/edit": "review", "GET /requests/%s/attachments/0": "review",
 		"POST /requests/%s/cancel": "request", "GET /obligations/%s": "draft", "POST /obligations/%s/dismiss": "failed",
-		"POST /requests/%s/decide": "request", "POST /requests/%s/preview": "review",
+		"POST /requests/%s/decide": "request", "POST /requests/%s/preview": "review", "GET /runs/%s": "run", "POST /runs/%s/cancel": "run",
 		"POST /lineages/%s/cancel": "lineage", "GET /lineages/%s": "lineage", "POST /grants/%s/revoke": "grant", "POST /callbacks/%s/retry": "callback",
 	} {
-		form := []string{"verdict", "reject", "comment", "No", "digest", sha("any")}
+		form := []string{"verdict", "reject", "comment", "No", "reason", "No", "digest", sha("any")}
 		hidden := engineer.visit(fmt.Sprintf(route, w.ids[kind]), form...).expect(404)
 		missing := engineer.visit(fmt.Sprintf(route, unknownID), form...)
 		w.same(strings.ReplaceAll(hidden.body, w.ids[kind], unknownID), missing.body)

@@ -100,6 +100,11 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"POST /lineages/{id}/{action}":    (*visit).actOnLineage,
 		"POST /callbacks/{id}/{action}":   (*visit).actOnCallback,
 
+		"GET /overview":          (*visit).overviewPage,
+		"GET /runs":              (*visit).runsPage,
+		"GET /runs/{id}":         (*visit).runPage,
+		"POST /runs/{id}/cancel": (*visit).cancelRun,
+
 		"GET /owners/{name}":         (*visit).ownerPage,
 		"POST /owners/{name}/cancel": (*visit).cancelByOwner,
 

@@ -20,10 +20,7 @@ type ownerView struct {
 
 func (v *visit) ownerPage() (err error) {
 	view := ownerView{Name: v.r.PathValue("name")}
-	for _, state := range []contracts.RunState{contracts.RunRunning, contracts.RunInterrupted, contracts.RunAwaitingHuman} {
-		runs := fetch(v, &err, contracts.ApprovalListRuns, contracts.ListRunsInput{Owner: view.Name, State: state})
-		view.Runs, view.More = append(view.Runs, runs.Items...), view.More || runs.Next != ""
-	}
+	runs := fetch(v, &err, contracts.ApprovalListRuns, contracts.ListRunsInput{Owner: view.Name, Unfinished: true})
 	requests := fetch(v, &err, contracts.ApprovalList, contracts.ListInput{Owner: view.Name, State: contracts.StatePending})
 	drafts := fetch(v, &err, contracts.DeliveryList, contracts.ListObligationsInput{Owner: view.Name, State: contracts.ObligationDrafted})
 	if err != nil {
@@ -34,7 +31,8 @@ func (v *visit) ownerPage() (err error) {
 			view.Requests = append(view.Requests, r)
 		}
 	}
-	view.Drafts, view.More = drafts.Items, view.More || requests.Next != "" || drafts.Next != ""
+	view.Runs, view.Drafts = runs.Items, drafts.Items
+	view.More = runs.Next != "" || requests.Next != "" || drafts.Next != ""
 	return v.render(http.StatusOK, "owner", "Held by "+view.Name, view)
 }
 

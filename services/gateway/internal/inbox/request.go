@@ -96,7 +96,6 @@ func (v *visit) requestPage() error {
 		return err
 	}
 	r.Queue = queue
-	r.Queue.Selected = r.ID
 	return v.render(http.StatusOK, "request", kind(r.Request), r)
 }
 

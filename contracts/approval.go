@@ -45,8 +45,9 @@ var (
 	ApprovalResume = define[ResumeInput, Resumption]("approval", "resume", "POST", "/v1/approvals/{id}/resume", everyone,
 		"Resume a resolved request")
 
-	// ApprovalHistory returns the events of a request, oldest first, and every version of its content
-	// if it was edited.
+	// ApprovalHistory returns the events of a request, oldest first, every version of its content if it
+	// was edited, and the votes that no longer count. An edit from before an escalation is in the history
+	// of the request in escalated_from.
 	ApprovalHistory = define[IDInput, History]("approval", "history", "GET", "/v1/approvals/{id}/history", everyone,
 		"Get a request's history")
 )
@@ -193,6 +194,8 @@ type DecideInput struct {
 type CancelInput struct {
 	ID     string `json:"id" format:"ulid" doc:"The ID of the request or run to cancel."`
 	Reason string `json:"reason,omitempty" maxLength:"4096" doc:"The reason for the cancellation, which is stored with it."`
+
+	OnlyEnding *[]string `json:"only_ending,omitzero" maxItems:"65" doc:"The IDs of the requests that the caller expects to be cancelled or voided. The call fails with stale if it would cancel or void any other. By default it ends all of the run's requests."`
 }
 
 // ResumeInput is the input of [ApprovalResume].
@@ -257,12 +260,14 @@ type Request struct {
 	GrantID   string        `json:"grant_id,omitempty" doc:"The ID of the grant that allowed the request. If it is the request's own ID, its approvers gave that grant."`
 	Voided    *Cancellation `json:"voided,omitempty" doc:"Who ended the run of an approved request before it was resumed, and why. Such an approval releases nothing."`
 
-	Warnings []RequestWarning `json:"warnings,omitempty" doc:"Reasons why the request may never be approved, based on the principals that exist now. It is present only while the request is unresolved. Among the lists, only the queue includes it."`
+	VoidedVoters []string `json:"voided_voters,omitempty" doc:"The people whose approval an edit has voided, and who have not voted since."`
+
+	Warnings []RequestWarning `json:"warnings,omitempty" doc:"Reasons why the request may never be approved, or may no longer be wanted, based on the principals that exist now. It is present only while the request is unresolved. Among the lists, only the queue includes it."`
 
 	Teams []string `json:"teams,omitempty" doc:"The teams that the request belongs to, which never change. It is absent if it belongs to none."`
 }
 
-// RequestWarning is a reason why a request may never be approved.
+// RequestWarning is a reason why a request may never be approved, or may no longer be wanted.
 type RequestWarning struct {
 	Code   RequestWarningCode `json:"code" doc:"The stable name of the warning."`
 	Detail string             `json:"detail" doc:"The cause and what to do about it, for a person to read."`
@@ -281,6 +286,10 @@ const (
 	// WarnUnknownOnBehalfOf means that no principal has the name in on_behalf_of, so the field keeps
 	// nobody from deciding.
 	WarnUnknownOnBehalfOf RequestWarningCode = "unknown_on_behalf_of"
+	// WarnOwnerRevoked means that the principal who caused the request has been revoked.
+	WarnOwnerRevoked RequestWarningCode = "owner_revoked"
+	// WarnOwnerExpired means that the token of the principal who caused the request has expired.
+	WarnOwnerExpired RequestWarningCode = "owner_expired"
 )
 
 // Vote is one person's verdict on a request.
@@ -349,7 +358,31 @@ type Resumption struct {
 type History struct {
 	Items    []Event   `json:"items" nullable:"false" doc:"The events of the record, oldest first."`
 	Versions []Version `json:"versions,omitempty" doc:"The content of a request as it was opened, followed by its content after each edit. It is present only for a request that was edited."`
+
+	VoidedVotes []VoidedVote `json:"voided_votes,omitempty" doc:"The votes on a request that no longer count, in the order in which they were voided."`
 }
+
+// VoidedVote is a vote that was taken off a request before the request was resolved.
+type VoidedVote struct {
+	Vote
+	Digest   string    `json:"digest" doc:"The digest that the vote was for."`
+	Cause    VoidCause `json:"cause" doc:"Why the vote no longer counts."`
+	VoidedBy string    `json:"voided_by" doc:"The name of the person whose action voided the vote."`
+	VoidedAt time.Time `json:"voided_at" doc:"The time when the vote was voided."`
+}
+
+// VoidCause says why a vote no longer counts.
+type VoidCause string
+
+// These are the reasons why a vote no longer counts.
+const (
+	// VoidedByEdit means that an approver replaced the content that the vote was for.
+	VoidedByEdit VoidCause = "edit"
+	// VoidedByAdmin means that an admin voided the votes of a revoked person.
+	VoidedByAdmin VoidCause = "admin"
+	// VoidedByVoter means that the voter gave another verdict.
+	VoidedByVoter VoidCause = "voter"
+)
 
 // Version is one version of a request's content.
 type Version struct {

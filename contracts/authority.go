@@ -47,7 +47,7 @@ type Arithmetic struct {
 	ExpectedTotal     Decimal `json:"expected_total" doc:"The total that was committed when the plan was accepted, plus the plan's expected cost."`
 	MaximumTotal      Decimal `json:"maximum_total" doc:"The total that was committed when the plan was accepted, plus the cost of the plan's most expensive path."`
 	ExpectedIncrement Decimal `json:"expected_increment" doc:"The amount by which expected_total exceeds the budget, or 0 if it does not."`
-	PathIncrement     Decimal `json:"path_increment" doc:"The amount by which maximum_total exceeds the budget, or 0 if it does not. A challenge asks a person for this amount."`
+	PathIncrement     Decimal `json:"path_increment" doc:"The amount by which maximum_total exceeds the budget, or 0 if it does not. A challenge asks a person to let the task exceed its budget by this amount, which includes any excess that is already committed."`
 }
 
 // GateKind identifies what a person is asked to approve about a plan. It is also the origin of the

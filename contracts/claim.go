@@ -81,7 +81,7 @@ type Receipt struct {
 	ID         string    `json:"id" doc:"The ID of the decision that approved the message."`
 	Coordinate string    `json:"coordinate" doc:"The provider's ID for the message."`
 	ProviderID string    `json:"provider_id,omitempty" doc:"A further ID that the provider gave the message, such as the one in a mail server's 250 reply. It is absent if the provider gave none."`
-	At         time.Time `json:"at" doc:"The time when the delivery was recorded."`
+	At         time.Time `json:"at" doc:"The time when the delivery was recorded. For a reconciled receipt, that can be long after the claim's began_at, when sending was attempted."`
 	By         string    `json:"by" doc:"The name of the principal who recorded the delivery, or delivery if the server sent the message itself."`
 	Reconciled bool      `json:"reconciled,omitzero" doc:"Whether the claim was unknown before the delivery was recorded."`
 	Evidence   string    `json:"evidence,omitempty" doc:"Where the message was found. It is present only if the receipt came from a call to reconcile."`

@@ -378,6 +378,8 @@ const (
 	NoticeEscalated NoticeKind = "escalated"
 	// NoticeReassigned means that the notice announces a request that an edit sent to another role.
 	NoticeReassigned NoticeKind = "reassigned"
+	// NoticeVoteAgain means that the notice tells people that an edit has voided their approvals.
+	NoticeVoteAgain NoticeKind = "vote_again"
 	// NoticeReminder means that the notice reminds people of a request that is still pending.
 	NoticeReminder NoticeKind = "reminder"
 	// NoticeFlood means that the notice summarizes other notices that were over their quota.

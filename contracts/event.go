@@ -51,6 +51,8 @@ type EventData struct {
 	Voter         string `json:"voter,omitempty" doc:"The name of the person whose vote was voided. It is present only on approval.vote_voided."`
 	IdleTimeoutMS int64  `json:"idle_timeout_ms,omitzero" doc:"The idle timeout that ended the run, in milliseconds. It is present only on approval.run_ended, for a run that was idle."`
 
+	VoidedVoters []string `json:"voided_voters,omitempty" doc:"The people other than the editor whose approvals the edit voided. It is present only on approval.edited."`
+
 	For string `json:"for,omitempty" doc:"The name of the colleague whose role the person in by used under a delegation. It is present only on an event that records such a vote."`
 
 	Roles        []string             `json:"roles,omitempty" doc:"The roles that the principal holds in its own right after the event. It is absent from events about logins and subscriptions."`

@@ -31,3 +31,23 @@ func TooLittle(t contracts.TopUpContent) bool {
 	needed, _ := exact.Parse(t.Needed)
 	return topUp.Cmp(needed) < 0
 }
+
+// Owner returns the principal whose call led to r. That is the requester, unless a service opened r.
+func Owner(r contracts.Request) string {
+	if r.Origin != "" {
+		return r.OnBehalfOf
+	}
+	return r.Requester
+}
+
+// WhyVoided returns a clause that says why v no longer counts.
+func WhyVoided(v contracts.VoidedVote) string {
+	switch v.Cause {
+	case contracts.VoidedByEdit:
+		return v.VoidedBy + " edited the request afterwards"
+	case contracts.VoidedByVoter:
+		return v.VoidedBy + " gave another verdict afterwards"
+	default:
+		return v.VoidedBy + " voided it"
+	}
+}

@@ -93,6 +93,8 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		return err
 	}
 	command.HandlePrivate(s, work.ApprovalCrowded, a.crowded)
+	command.HandlePrivate(s, work.TryVerdicts, a.tryVerdicts)
+	command.HandlePrivate(s, work.Reviewed, a.reviewed)
 	command.HandlePrivate(s, work.Ask, a.ask)
 	command.Handle(s, contracts.ApprovalOpen, a.open, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.ApprovalGet, a.get, command.Waits)

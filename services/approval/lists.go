@@ -27,9 +27,20 @@ func (a *approvals) list(ctx context.Context, by contracts.Principal, in contrac
 			if !found {
 				return contracts.Request{}, false, err
 			}
-			r := rec.Request
-			return r.View(), cmp.Or(in.State, r.State) == r.State && cmp.Or(in.Key, r.Key) == r.Key, nil
+			view, err := a.listed(ctx, rec)
+			return view, cmp.Or(in.State, view.State) == view.State && cmp.Or(in.Key, view.Key) == view.Key, err
 		})
+}
+
+// listed returns the request of rec as a list shows it. It reads the request's run if that may have voided it.
+func (a *approvals) listed(ctx context.Context, rec rules.Record) (view contracts.Request, err error) {
+	r := rec.Request
+	if rec.Run == nil && r.NeedsRun() {
+		rec, _, err = a.ledger.Peek(ctx, r.RunID)
+	}
+	view = r.View()
+	view.Voided = r.VoidedIn(rec.Run)
+	return view, err
 }
 
 func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contracts.QueueInput) (q contracts.Queue, _ error) {

@@ -96,7 +96,15 @@ func (a *approvals) history(ctx context.Context, by contracts.Principal, in cont
 		}
 		history.Versions = append(history.Versions, v.Version)
 	}
-	history.Items, err = a.ledger.Events(ctx, in.ID)
+	earlier := &rules.Request{}
+	history.Items = []contracts.Event{}
+	err = a.ledger.Changes(ctx, in.ID, func(rec rules.Record, events []contracts.Event) {
+		history.Items = append(history.Items, events...)
+		if rec.Request != nil {
+			history.VoidedVotes = append(history.VoidedVotes, rec.Request.VoidedVotes(earlier, events)...)
+			earlier = rec.Request
+		}
+	})
 	return history, err
 }
 
@@ -126,6 +134,7 @@ func (a *approvals) request(ctx context.Context, by contracts.Principal, id stri
 	}
 	r := out.Requests[id]
 	view := r.View()
+	view.Voided = r.VoidedIn(out.Run)
 	view.Held, view.Warnings = out.held, a.warnings(ctx, by, &r, a.currentRoster(ctx))
 	err = a.fill(ctx, bodies{&view.Content: r.Content, &view.Continuation: r.Continuation, &view.OnExpired: r.OnExpired})
 	return view, err

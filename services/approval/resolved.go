@@ -60,7 +60,11 @@ func (a *approvals) resolved(ctx context.Context, by contracts.Principal, in con
 		if found, err := a.matches(ctx, rec.Request, query, in.Search); err != nil {
 			return out, err
 		} else if found {
-			pager.Add(rec.Request.View())
+			view, err := a.listed(ctx, rec)
+			if err != nil {
+				return out, err
+			}
+			pager.Add(view)
 		}
 	}
 	out.Page = pager.Page

@@ -26,3 +26,19 @@ func (r *replanner) listUnknown(ctx context.Context, name string, _ struct{}) (p
 	page.Items = all[:min(len(all), maxUnknownBudgets)]
 	return page, nil
 }
+
+func (r *replanner) stalePlan(ctx context.Context, name string, in contracts.IDInput) ([]string, error) {
+	by, err := r.directory.Recent(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.read(ctx, by, in.ID)
+	if err != nil || s.Lineage.State != contracts.LineageActive {
+		return nil, err
+	}
+	evidence, err := r.evidence(ctx, s.Lineage.Sources)
+	if err != nil {
+		return nil, err
+	}
+	return s.StaleCauses(evidence, r.env.Clock.Now()), nil
+}

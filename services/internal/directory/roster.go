@@ -2,6 +2,7 @@ package directory
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -27,6 +28,21 @@ type Roster struct {
 func (r *Roster) Has(name string) bool {
 	_, found := r.principals[name]
 	return found
+}
+
+// LostAccess returns a warning for the requests of the named principal, if it has been revoked or its token has expired.
+func (r *Roster) LostAccess(name string) (_ contracts.RequestWarning, lost bool) {
+	const layout = "2006-01-02 15:04 UTC"
+	switch p := r.principals[name]; {
+	case !p.RevokedAt.IsZero():
+		detail := fmt.Sprintf("This was asked by %s, whose access was revoked on %s.", name, p.RevokedAt.UTC().Format(layout))
+		return contracts.RequestWarning{Code: contracts.WarnOwnerRevoked, Detail: detail}, true
+	case record.Reached(p.ExpiresAt, r.clock.Now()):
+		detail := fmt.Sprintf("This was asked by %s, whose access expired on %s.", name, p.ExpiresAt.UTC().Format(layout))
+		return contracts.RequestWarning{Code: contracts.WarnOwnerExpired, Detail: detail}, true
+	default:
+		return contracts.RequestWarning{}, false
+	}
 }
 
 // Deciders returns the names of the operators and admins who have access and hold a role in their own right. If

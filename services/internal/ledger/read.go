@@ -121,6 +121,12 @@ func (l *Ledger[S]) Events(ctx context.Context, id string) ([]contracts.Event, e
 	return events, err
 }
 
+// Changes calls each with every state that a record has had, oldest first, and with the events that were stored
+// together with that state.
+func (l *Ledger[S]) Changes(ctx context.Context, id string, each func(S, []contracts.Event)) error {
+	return eachRevision(ctx, l.records, id, 0, func(e envelope[S]) { each(e.State, e.events(l.env.Name)) })
+}
+
 // Revisions calls each with every state that a record has had, oldest first.
 func (l *Ledger[S]) Revisions(ctx context.Context, id string, each func(S)) error {
 	return eachRevision(ctx, l.records, id, 0, func(e envelope[S]) { each(e.State) })

@@ -128,6 +128,11 @@ type RequestDetails struct {
 		Content      record.Body `json:"content"`
 		Continuation record.Body `json:"continuation"`
 		OnExpired    record.Body `json:"on_expired"`
+
+		Edits []struct {
+			By       string      `json:"by"`
+			Replaced record.Body `json:"replaced"`
+		} `json:"edits"`
 	} `json:"request"`
 }
 

@@ -11,6 +11,9 @@ var (
 	// because an approval grants nothing if it reaches the accounts after a change to the budget.
 	GetGrant = private[GrantInput, Grant]("get_grant")
 
+	// StalePlan returns the reasons why the current plan of a lineage can no longer be dispatched, if there are any.
+	StalePlan = private[contracts.IDInput, []string]("stale_plan")
+
 	// ListUnknown lists the budgets that have unknown calls from any period, sorted by name.
 	ListUnknown = private[struct{}, contracts.Page[UnknownCalls]]("list_unknown")
 )
@@ -21,6 +24,28 @@ var (
 	ApprovalCrowded = contracts.Op[struct{}, contracts.Page[share.Usage]]{Operation: contracts.Operation{Service: "approval", Verb: "crowded"}}
 	DeliveryCrowded = contracts.Op[struct{}, contracts.Page[share.Usage]]{Operation: contracts.Operation{Service: "delivery", Verb: "crowded"}}
 )
+
+// These are the approval service's private operations for a request's page.
+var (
+	// TryVerdicts says whether the caller's decision on a request would be refused. It decides nothing.
+	TryVerdicts = contracts.Op[contracts.IDInput, Refusals]{Operation: contracts.Operation{Service: "approval", Verb: "try_verdicts"}}
+
+	// Reviewed takes the ids of requests, and returns those on which a person has acted, in the same order.
+	Reviewed = contracts.Op[[]string, []Review]{Operation: contracts.Operation{Service: "approval", Verb: "reviewed"}}
+)
+
+// Refusals has the reasons why a person's approval and rejection would be refused. Each is empty if it would not.
+type Refusals struct {
+	Approve string `json:"approve,omitzero"`
+	Reject  string `json:"reject,omitzero"`
+}
+
+// Review names a request, and the people who have voted on it or edited it.
+type Review struct {
+	ID     string          `json:"id"`
+	State  contracts.State `json:"state"`
+	People []string        `json:"people"`
+}
 
 // GrantInput names a request for a top-up.
 type GrantInput struct {

@@ -148,6 +148,16 @@ func (st *step) keep(b record.Body) record.Body {
 // with returns a copy of list with item appended. It does not modify list.
 func with[T any](list []T, item T) []T { return append(slices.Clip(list), item) }
 
+// without returns a copy of names that lacks name, or nil if nothing is left. It does not modify names.
+func without(names []string, name string) (rest []string) {
+	for _, other := range names {
+		if other != name {
+			rest = append(rest, other)
+		}
+	}
+	return rest
+}
+
 func refuse(code contracts.Code, r *Request, format string, args ...any) *contracts.Problem {
 	return code.Errorf(format, args...).WithRecord(r.ID, string(r.State))
 }

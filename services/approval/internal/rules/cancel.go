@@ -1,6 +1,10 @@
 package rules
 
-import "github.com/countersign/countersign/contracts"
+import (
+	"slices"
+
+	"github.com/countersign/countersign/contracts"
+)
 
 // Cancel withdraws an unresolved request, and ends its run.
 type Cancel struct {
@@ -18,7 +22,7 @@ func (c Cancel) apply(st *step) error {
 	case r.State.Resolved():
 		return alreadyResolved(r)
 	}
-	if problem := st.checkMayCancel(c.By); problem != nil {
+	if problem := st.checkMayCancel(c.By, c.OnlyEnding); problem != nil {
 		return problem
 	}
 	st.cancel(r, c.By.Name, c.Reason)
@@ -45,14 +49,22 @@ func (c CancelOpen) apply(st *step) error { //nolint:unparam // other commands r
 
 // checkMayCancel refuses a program that would cancel a request for a top-up. Other principals may be
 // waiting for that request, and a cancellation counts as a refusal. It also refuses a person whose
-// cancellation would end another team's request along with the run.
-func (st *step) checkMayCancel(by contracts.Principal) *contracts.Problem {
+// cancellation would end another team's request along with the run, and a cancellation that would end a
+// request that is not in expected, unless expected is nil.
+func (st *step) checkMayCancel(by contracts.Principal, expected *[]string) *contracts.Problem {
 	if st.run.Origin == contracts.TopUpOrigin && !MayManageAnyRequest(by) {
 		return st.refuseRun(contracts.Forbidden, "request %s asks for a top-up, so an operator or an admin must decide or cancel it", st.run.ID)
 	}
 	if !st.seesOpenRequests(by) {
 		const detail = "run %s also has work that %s may not cancel; reject the request instead, or ask the run's owner or an admin"
 		return contracts.Forbidden.Errorf(detail, st.run.ID, by.Name)
+	}
+	for _, r := range st.open {
+		ends := !r.State.Resolved() || r.AwaitsResume()
+		if ends && expected != nil && !slices.Contains(*expected, r.ID) {
+			const detail = "this would also end request %s; read the run again, and cancel it if that is what you want"
+			return st.refuseRun(contracts.Stale, detail, r.ID).WithField("only_ending")
+		}
 	}
 	return nil
 }

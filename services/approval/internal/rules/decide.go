@@ -66,7 +66,7 @@ func (c Decide) apply(st *step) error {
 	}
 	vote.Role, vote.For, vote.Linked = r.Role, colleague, c.By.Linked
 	others := slices.DeleteFunc(slices.Clone(r.Votes), func(v Vote) bool { return v.By == c.By.Name })
-	r.Votes = with(others, vote)
+	r.Votes, r.VoidedVoters = with(others, vote), without(r.VoidedVoters, c.By.Name)
 	st.touch(r)
 	for _, name := range vote.People() {
 		st.keepDistinct(r, name)

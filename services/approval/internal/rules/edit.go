@@ -54,13 +54,14 @@ func (st *step) edit(r *Request, c Decide) ([]byte, error) {
 		edit.ReplacedTitle = r.Title
 		r.Title = strings.TrimSuffix(r.Title, quote.In(c.Content)) + quote.In(content)
 	}
-	r.Edits = with(r.Edits, edit)
+	voided := without(r.signers(), c.By.Name)
+	r.Edits, r.VoidedVoters = with(r.Edits, edit), slices.Concat(without(r.VoidedVoters, c.By.Name), voided)
 	r.Content, r.EditedBy, r.Votes = st.keep(body), c.By.Name, nil
 	r.Digest = r.digest()
 	st.touch(r)
 
 	data := requestData(r, c.By.Name)
-	data.PreviousDigest, data.RoleChanged = c.Digest, r.Role != role
+	data.PreviousDigest, data.RoleChanged, data.VoidedVoters = c.Digest, r.Role != role, voided
 	st.emit(contracts.EventEdited, r, data)
 	return content, nil
 }

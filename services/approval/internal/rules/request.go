@@ -32,6 +32,8 @@ type Request struct {
 	Barred []string `json:"barred,omitzero"` // people who may not decide, because of distinct_from_previous
 	Edits  []Edit   `json:"edits,omitzero"`
 
+	VoidedVoters []string `json:"voided_voters,omitempty"` // people who have not voted since an edit voided their approval
+
 	ResolvedAt    time.Time               `json:"resolved_at,omitzero"`
 	Cancellation  *contracts.Cancellation `json:"cancellation,omitzero"`
 	Voided        *contracts.Cancellation `json:"voided,omitzero"` // the run ended between the approval and the resume
@@ -205,6 +207,18 @@ func (r *Request) linkedToVoters() (names []string) {
 	return names
 }
 
+// Reviewers returns the people who have voted on r or edited it. A name may occur more than once.
+func (r *Request) Reviewers() []string {
+	names := slices.Clone(r.VoidedVoters)
+	for _, v := range r.Votes {
+		names = append(names, v.By)
+	}
+	for _, e := range r.Edits {
+		names = append(names, e.By)
+	}
+	return names
+}
+
 // View returns the request as callers see it, without its bodies.
 func (r *Request) View() contracts.Request {
 	view := contracts.Request{
@@ -217,7 +231,7 @@ func (r *Request) View() contracts.Request {
 		Decision: r.decision(), Cancellation: r.Cancellation, ResolvedAt: r.ResolvedAt,
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
 		Action: r.Action, RuleSet: r.RuleSet, RuleSetRevision: r.RuleSetRevision, Rule: r.Rule, ResumeBy: r.ResumeBy,
-		Place: r.Place, GrantID: r.GrantID, Voided: r.Voided, Teams: r.Teams,
+		Place: r.Place, GrantID: r.GrantID, Voided: r.Voided, VoidedVoters: r.VoidedVoters, Teams: r.Teams,
 	}
 	if r.Grantable != nil {
 		view.Grantable = r.Grantable.Grantable

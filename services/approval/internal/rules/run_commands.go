@@ -82,7 +82,7 @@ func (c CancelRun) apply(st *step) error {
 	if problem := st.checkRunVisible(c.By, c.ID); problem != nil {
 		return problem
 	}
-	if problem := st.checkMayCancel(c.By); problem != nil {
+	if problem := st.checkMayCancel(c.By, c.OnlyEnding); problem != nil {
 		return problem
 	}
 	return st.endOnce(contracts.RunCancelled, c.By.Name, c.Reason)

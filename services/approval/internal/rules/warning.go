@@ -12,6 +12,9 @@ import (
 type Roster interface {
 	Has(name string) bool
 
+	// LostAccess returns a warning if the named principal has been revoked, or its token has expired.
+	LostAccess(name string) (_ contracts.RequestWarning, lost bool)
+
 	// Deciders returns the people who have a role, or all people if role is empty.
 	Deciders(role string) []string
 
@@ -28,8 +31,12 @@ func (r *Request) MayWarn(askedByProgram bool) bool {
 	return !r.State.Resolved() && (!anyOnePerson || !askedByProgram)
 }
 
-// Warnings returns the reasons why the principals in roster may never approve the unresolved request r.
+// Warnings returns the reasons why the principals in roster may never approve the unresolved request r, or may no
+// longer want it.
 func (r *Request) Warnings(roster Roster) (warnings []contracts.RequestWarning) {
+	if warning, lost := roster.LostAccess(r.Owner()); lost {
+		warnings = append(warnings, warning)
+	}
 	excluded := append([]string{r.Requester, r.OnBehalfOf}, r.Barred...)
 	if warning, short := CheckApprovers(roster, r.Teams, r.Role, r.Quorum, r.signers(), slices.Concat(excluded, r.linkedToVoters())); short {
 		warnings = append(warnings, warning)
@@ -41,7 +48,7 @@ func (r *Request) Warnings(roster Roster) (warnings []contracts.RequestWarning) 
 		}
 	}
 	if r.OnBehalfOf != "" && !roster.Has(r.OnBehalfOf) {
-		detail := fmt.Sprintf("No principal is named %s, so on_behalf_of keeps nobody from deciding.", r.OnBehalfOf)
+		detail := fmt.Sprintf("This was asked on behalf of %s, but no principal has that name, so it keeps nobody from deciding.", r.OnBehalfOf)
 		warnings = append(warnings, contracts.RequestWarning{Code: contracts.WarnUnknownOnBehalfOf, Detail: detail})
 	}
 	return warnings

@@ -30,7 +30,7 @@ func (r Result) Winner() Winner {
 		if n.parent != nil {
 			chances[n] = chances[n.parent].Mul(n.odds)
 		}
-		planned := contracts.PlanNode{Node: *n.Node, Prices: n.candidate.planned, Cost: n.cost.Decimal(), Chance: chances[n].Decimal()}
+		planned := contracts.PlanNode{Node: *n.Node, Prices: n.candidate.planned, Cost: n.cost.Decimal(), Chance: chance(chances[n])}
 		planned.ObservedAt, planned.ValidUntil = n.ObservedAt.UTC(), n.ValidUntil.UTC()
 		w.Plan.Nodes = append(w.Plan.Nodes, planned)
 		w.ValidUntil = Earliest(w.ValidUntil, Earliest(planned.ValidUntil, n.candidate.ValidUntil))
@@ -69,4 +69,12 @@ func Used(p *contracts.Plan) (ids []string) {
 		ids = append(ids, p.Nodes[i].Candidate)
 	}
 	return ids
+}
+
+// chance writes a probability. It rounds up like an amount, but never to 1, which would promise a certainty.
+func chance(p exact.Number) contracts.Decimal {
+	if written := p.Decimal(); written != "1" || p.Cmp(certain) == 0 {
+		return written
+	}
+	return "0.999999999999"
 }

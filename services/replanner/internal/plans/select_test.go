@@ -24,6 +24,18 @@ func TestANodeCostsItsUsageAtItsPrices(t *testing.T) {
 	same(t, []any{plan.Nodes[0].Cost, plan.Nodes[1].Chance, plan.Expected, plan.Maximum}, "[320.899633333334 0.25 321.899633333334 324.899633333334]")
 }
 
+func TestAChanceIsNeverRoundedToACertainty(t *testing.T) {
+	s := newSetting()
+	for i, o := range s.a.Outcomes {
+		s.a.Outcomes[i].Probability = "0.0000000000000001"
+		if o.Next != "" {
+			s.a.Outcomes[i].Probability = "0.9999999999999999"
+		}
+	}
+	nodes := s.choose(t, s.proposal).Winner().Plan.Nodes
+	same(t, []any{nodes[0].Chance, nodes[1].Chance}, "[1 0.999999999999]")
+}
+
 func TestComparisonIsExactBeyondWhatIsPrinted(t *testing.T) {
 	result := newSetting().choose(t, single("a", "small", "0.10000000000000000002"), single("b", "small", "0.10000000000000000001"))
 	same(t, []any{result.Selected, result.Ranked[0].Expected, result.Ranked[1].Expected, result.Ranked[1].LostOn}, "[b 0.100000000001 0.100000000001 expected]")

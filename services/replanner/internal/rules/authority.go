@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/exact"
+	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner/internal/plans"
@@ -100,8 +101,12 @@ func (a *Attempt) wording(kind contracts.GateKind, items []string) string {
 	case contracts.GateSideEffects:
 		return "The new plan has the side effects " + list + ". Allow it?"
 	default:
-		return fmt.Sprintf("%s of %s %s reserved. The new plan needs %s, at worst %s. Allow up to %s more?",
-			sum.Committed, sum.Budget, sum.Currency, a.Expected, a.Maximum, sum.PathIncrement)
+		more, excess := requestview.More(sum, a.Maximum), ""
+		if more != sum.PathIncrement {
+			excess = fmt.Sprintf(", which makes %s over the budget", sum.PathIncrement)
+		}
+		return fmt.Sprintf("%s of %s %s reserved. The new plan needs %s, at worst %s. Allow up to %s more%s?",
+			sum.Committed, sum.Budget, sum.Currency, a.Expected, a.Maximum, more, excess)
 	}
 }
 

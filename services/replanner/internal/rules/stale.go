@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/replanner/internal/plans"
@@ -28,9 +29,17 @@ func (st *step) staleReasons(e Evidence) (found []staleReason) {
 		contracts.TriggerCandidateUnavailable, "the catalogue no longer offers one of the plan's candidates")
 	check(e.Catalogue.Fingerprint(used) == a.Entries, stale, "the catalogue's entry for one of the plan's candidates has changed")
 	check(e.Budget.Revision == a.BudgetRevision, stale, "the budget has changed")
-	check(a.ValidUntil.IsZero() || st.now.Before(a.ValidUntil), stale, "a price, an estimate or the budget is past its valid_until")
+	check(a.ValidUntil.IsZero() || st.now.Before(a.ValidUntil), stale, "a price, an estimate or the budget has expired")
 	check(a.Reason != contracts.ReasonStaleEvidence, stale, "what a person approved had changed")
 	check(a.Next == "" || st.Lineage.Account.Total().Add(plans.Cost(st.node(a.Next))).Cmp(a.Ceiling) <= 0,
 		stale, "reported costs were above their estimates, and the next node would exceed what was authorized")
 	return found
+}
+
+// StaleCauses describes each reason why the current plan of s can no longer be dispatched.
+func (s State) StaleCauses(e Evidence, now time.Time) (causes []string) {
+	for _, reason := range (&step{State: s, now: now}).staleReasons(e) {
+		causes = append(causes, reason.cause)
+	}
+	return causes
 }

@@ -27,10 +27,10 @@ func whyNotReleased(r *contracts.Request) string {
 	return ""
 }
 
-// formatState returns the state of r, or "voided" if r was approved and can release nothing.
+// formatState returns the state of r, or its label if r was approved and has released nothing.
 func formatState(r *contracts.Request) string {
-	if r.Voided != nil {
-		return "voided"
+	if whyNotReleased(r) != "" {
+		return requestview.Status(*r, time.Now())
 	}
 	return string(r.State)
 }

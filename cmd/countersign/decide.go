@@ -155,7 +155,7 @@ func (a *app) confirm(ctx context.Context, c *client.Client, r *contracts.Reques
 	if r.State != contracts.StatePending {
 		return "", notPending(r)
 	}
-	view := describeRequest(newDetailView(a.screen()), r, currentObligation(ctx, c, r))
+	view := describeRequest(newDetailView(a.screen()), r, readContext(ctx, c, r))
 	if edit, ok := asDraft(r.Origin, in.EditedContent); ok {
 		view.text.WriteString("\nYour edit, which is sent instead:\n")
 		view.field("Subject", edit.Subject)

@@ -131,13 +131,14 @@ func describeProgress(view *detailView, o *contracts.Obligation) {
 	view.field("Edited by", o.EditedBy)
 	if c := o.Claim; c != nil {
 		view.field("Claim", fmt.Sprintf("%s; claimed by %s, %s", c.State, c.By, formatTime(c.At)))
+		view.field("  Attempted", formatTime(c.BeganAt))
 		view.field("  Reference", c.Reference)
 		view.field("  Evidence", c.Evidence)
 	} else {
 		view.field("Reference", o.Reference)
 	}
 	if r := o.Receipt; r != nil {
-		view.field("Receipt", fmt.Sprintf("%s by %s, %s", r.ID, r.By, formatTime(r.At)))
+		view.field("Receipt", fmt.Sprintf("%s, recorded by %s, %s", r.ID, r.By, formatTime(r.At)))
 		view.field("  Coordinate", r.Coordinate)
 		view.field("  Provider id", r.ProviderID)
 		view.field("  Evidence", r.Evidence)

@@ -37,7 +37,7 @@ func renderRequest(t *testing.T, r contracts.Request, content any) string {
 	if r.Content, err = json.Marshal(content); err != nil {
 		t.Fatal(err)
 	}
-	return describeRequest(&detailView{}, &r, nil).text.String()
+	return describeRequest(&detailView{}, &r, requestContext{}).text.String()
 }
 
 func TestAGateShowsAllThatItsDigestCovers(t *testing.T) {

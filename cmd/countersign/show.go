@@ -33,7 +33,7 @@ func (a *app) showCommand() *cobra.Command {
 			if a.json {
 				return writeJSON(a.out, r)
 			}
-			return describeRequest(newDetailView(a.out), r, currentObligation(ctx, c, r)).print(a.out)
+			return describeRequest(newDetailView(a.out), r, readContext(ctx, c, r)).print(a.out)
 		}),
 	}
 	cmd.Flags().BoolVar(&history, "history", false, "show the request's history of events, and each version of its content")
@@ -50,28 +50,16 @@ func getVerifiedRequest(ctx context.Context, c *client.Client, id string) (*cont
 	return r, err
 }
 
-// currentObligation returns the obligation whose current request is r, or nil if there is none or
-// it cannot be read. A person can decide without it, because r contains the message and the
-// warnings.
-func currentObligation(ctx context.Context, c *client.Client, r *contracts.Request) *contracts.Obligation {
-	if draft, ok := asDraft(r.Origin, r.Content); ok {
-		if o, err := c.GetObligation(ctx, draft.ObligationID); err == nil && o.ApprovalID == r.ID {
-			return o
-		}
-	}
-	return nil
-}
-
-// describeRequest adds a request to the view, with every field that its digest covers. The
-// obligation may be nil.
-func describeRequest(view *detailView, r *contracts.Request, obligation *contracts.Obligation) *detailView {
+// describeRequest adds a request to the view, with every field that its digest covers.
+func describeRequest(view *detailView, r *contracts.Request, x requestContext) *detailView {
+	obligation := x.obligation
 	view.field("Request", r.ID)
 	view.field("Title", r.Title)
 	if requestview.InOwnWords(*r) {
 		view.field("  Written by", r.Requester+", in its own words; check it against the content")
 	}
 	switch {
-	case r.Voided != nil || !requestview.SettledByRule(r.Action, r.Quorum):
+	case whyNotReleased(r) != "" || !requestview.SettledByRule(r.Action, r.Quorum):
 		view.field("State", formatState(r))
 	case requestview.AllowedByGrant(*r):
 		view.field("State", "approved by a grant, without a person")
@@ -79,6 +67,7 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 		view.field("State", string(r.State)+" by a rule, without a person")
 	}
 	view.field("Not released", whyNotReleased(r))
+	view.field("Effect", x.effect)
 	view.holdNotice(r.Held || (obligation != nil && obligation.Held))
 	view.field("Kind", string(r.Kind))
 	view.field("Requester", r.Requester)
@@ -104,7 +93,7 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	if r.Editable {
 		view.field("Editable", "yes")
 	}
-	view.field("Edited by", r.EditedBy)
+	x.describeEdits(view, r)
 	for _, v := range r.Votes {
 		view.field("Vote", fmt.Sprintf("%s by %s, %s", v.Verdict, v.Signer(), formatTime(v.At)))
 		view.field("  Grant", formatGrantTerms(v.Grant))
@@ -134,6 +123,7 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 		if obligation != nil {
 			describeFiledText(view, obligation)
 		}
+		x.describeChanges(view, r)
 		return view
 	}
 	if content, ok := asGate(r); ok {
@@ -145,6 +135,8 @@ func describeRequest(view *detailView, r *contracts.Request, obligation *contrac
 	} else {
 		view.jsonBlock("Content", r.Content)
 	}
+	view.textBlock("Its numbers, written out", requestview.Exponents(r.Content))
+	x.describeChanges(view, r)
 	view.jsonBlock("Continuation, released with the content", r.Continuation)
 	view.jsonBlock("On expiry, released if nobody decides", r.OnExpired)
 	return view
@@ -185,5 +177,6 @@ func (a *app) showHistory(history *contracts.History, err error) error {
 		view.field("Title", v.Title)
 		view.field("Comment", v.Comment)
 	}
+	describeVoidedVotes(view, history.VoidedVotes)
 	return view.print(a.out)
 }

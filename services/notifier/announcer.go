@@ -74,15 +74,14 @@ func (a announcer) handle(ctx context.Context, news rules.News) error {
 	if err != nil {
 		return err
 	}
-	if s.Opens() || s.Kind == "" {
+	if s.Opens() || s.Alerts() || s.Kind == "" {
 		rec, _, err := a.ledger.Current(ctx, s.TopicID(a.key))
 		if err != nil {
 			return err
 		}
 		s.announced = rec.Topic.Open(a.to.Destination, cards) || s.Voids && cards && rec.Topic.HasCard(a.to.Destination)
 		if s.announced {
-			// Slack alerts nobody when a card is updated, so a new role also gets a notice.
-			if err := a.follow(ctx, s, rec.Topic); err != nil || s.Kind != rules.Reassigned {
+			if err := a.follow(ctx, s, rec.Topic); err != nil || !s.Alerts() {
 				return err
 			}
 		}
@@ -95,6 +94,9 @@ func (a announcer) handle(ctx context.Context, news rules.News) error {
 	}
 	if s.OfAction && s.request.Role != s.Role {
 		return nil // An edit has since sent the request to another role, which gets its own notice.
+	}
+	if s.Kind == rules.VoteAgain && len(s.request.VoidedVoters) == 0 {
+		return nil // They have all voted again.
 	}
 	return a.announce(ctx, s)
 }

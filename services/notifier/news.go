@@ -3,8 +3,11 @@ package notifier
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/notifier/internal/rules"
 	"github.com/countersign/countersign/services/notifier/internal/wording"
 )
@@ -14,6 +17,7 @@ type loadedNews struct {
 	rules.News
 	request *contracts.Request // nil if it was not read; has its bodies if they are needed
 	showing rules.Showing
+	edits   wording.Edits
 
 	announced bool // the destination already has an open topic for it
 }
@@ -39,6 +43,9 @@ func (a announcer) load(ctx context.Context, news rules.News) (loadedNews, error
 	if s.OfAction && s.Kind == rules.Reminder {
 		s.Role = r.Role
 	}
+	if s.edits, err = a.loadEdits(ctx, asked); err != nil {
+		return s, err
+	}
 	if a.cards == nil && !s.OfDraft && r.Origin != contracts.TopUpOrigin {
 		return s, nil
 	}
@@ -50,4 +57,32 @@ func (a announcer) load(ctx context.Context, news rules.News) (loadedNews, error
 		s.ObligationID, s.About, s.showing.Epoch = d.ObligationID, d.Destination, d.Epoch
 	}
 	return s, errors.Join(errs[:]...)
+}
+
+// loadEdits reads the edits of a request, and of the requests that were escalated to it.
+func (a announcer) loadEdits(ctx context.Context, details work.RequestDetails) (edits wording.Edits, err error) {
+	var asked record.Body
+	var editors []string
+	for r := details.Request; r.EditedBy != ""; r = details.Request {
+		for _, edit := range slices.Backward(r.Edits) {
+			editors, asked = append(editors, edit.By), edit.Replaced
+		}
+		if r.EscalatedFrom == "" {
+			break
+		}
+		var found bool
+		if details, found, err = a.requests.Get(ctx, r.EscalatedFrom); !found {
+			return edits, err
+		}
+	}
+	for _, name := range slices.Backward(editors) {
+		if !slices.Contains(edits.By, name) {
+			edits.By = append(edits.By, name)
+		}
+	}
+	if a.cards == nil {
+		return edits, nil
+	}
+	edits.Asked, err = a.requests.Load(ctx, asked)
+	return edits, err
 }

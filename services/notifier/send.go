@@ -34,7 +34,7 @@ func (a announcer) send(ctx context.Context, s loadedNews) (rules.Attempt, error
 
 // write sends the notice in the form that suits the platform.
 func (a announcer) write(ctx context.Context, session transport.Session, s loadedNews) transport.Result {
-	words := wording.For(s.News, s.request, a.InboxURL())
+	words := wording.For(s.News, s.request, s.edits, a.InboxURL())
 	m := transport.Message{Channel: a.to.Channel, Text: words.Text, Reference: record.DeriveID("reference", s.ID)}
 	if s.About.Platform == a.to.Platform && s.About.Channel == a.to.Channel {
 		m.Thread = s.About.Thread
@@ -48,7 +48,7 @@ func (a announcer) write(ctx context.Context, session transport.Session, s loade
 	case slack.Session:
 		blocks := words.Blocks()
 		if a.postsCard(s) {
-			m.Text, blocks = wording.Card(s.request, time.Time{}, a.InboxURL())
+			m.Text, blocks = wording.Card(s.request, s.edits, time.Time{}, a.InboxURL())
 		}
 		return session.Post(ctx, m, blocks)
 	case webhook.Session:

@@ -81,7 +81,7 @@ func TestACardShowsAllThatItsButtonSigns(t *testing.T) {
 			in := draft(byMail, "Dear customer,\n\nit has shipped.")
 			in.Subject, in.Destination.Thread = "Your order", "<1@example.com>"
 			f := w.file(in)
-			c := w.card(0, "epoch 1")
+			c := w.card(0, "draft 1")
 			w.same(c.Sections, []string{
 				"│ Send this message to Acme?", "│ customer@example.com", "│ <1@example.com>", "│ Your order", "│ Dear customer,\n│ \n│ it has shipped.",
 			})
@@ -108,7 +108,7 @@ func TestACardShowsAllThatItsButtonSigns(t *testing.T) {
 		},
 		"content that looks like a draft": func(w channel) {
 			w.open(contracts.OpenInput{Content: got(json.Marshal(contracts.DraftContent{Destination: byMail, Text: "t"}))(w)})
-			w.lacks(w.card(0, "Content").Ours, "platform", "epoch")
+			w.lacks(w.card(0, "Content").Ours, "platform", "draft")
 		},
 		"too long to approve": func(w channel) {
 			long := func(s string, n int) json.RawMessage { return raw(`"` + strings.Repeat(s, n) + `"`) }
@@ -201,7 +201,7 @@ func TestACardFollowsItsRequestAndAnOldButtonDoesNothing(t *testing.T) {
 	inChannel(t, map[string]func(channel){
 		"a flood of filings": func(w channel) {
 			f := w.file(draft(byMail, "Take 1"))
-			old := w.card(0, "epoch 1")
+			old := w.card(0, "draft 1")
 			w.awaitEvents(1, contracts.EventNoticeDelivered)
 			w.restart(0)
 			w.startApart("notifier")
@@ -211,7 +211,7 @@ func TestACardFollowsItsRequestAndAnOldButtonDoesNothing(t *testing.T) {
 				f = w.file(draft(byMail, fmt.Sprint("Take ", i)))
 			}
 			resume()
-			c := w.card(0, "epoch 30")
+			c := w.card(0, "draft 30")
 			w.contains(c.Ours, "agent has changed this")
 			w.same([]any{c.Sections[2], c.Updates <= 2, len(w.slack.Received())}, []any{"│ Take 30", true, 1})
 			w.contains(w.click(reviewerInSlack, old, "Approve"), "did nothing", "out of date")
@@ -250,7 +250,7 @@ func TestACardFollowsItsRequestAndAnOldButtonDoesNothing(t *testing.T) {
 			w.decide(f, contracts.RequestChanges)
 			w.settles(f.ID, "drafted")
 			w.file(draft(byMail, "Second"))
-			w.card(1, "epoch 2")
+			w.card(1, "draft 2")
 			got(w.reviewer.RevokeObligation(w.ctx, contracts.EvidenceInput{ID: f.ID, Evidence: "No longer needed."}))(w)
 			w.same([]int{len(w.card(0, "Changes requested by reviewer").Buttons), len(w.card(1, "withdrawn").Buttons)}, []int{0, 0})
 		},
@@ -268,14 +268,14 @@ func TestACardFollowsItsRequestAndAnOldButtonDoesNothing(t *testing.T) {
 			w.awaitLog(1, "sent again later")
 			w.slack.Override("chat.postMessage", nil)
 			w.clock.Advance(2 * time.Minute)
-			w.click(reviewerInSlack, w.card(0, "epoch 1"), "Approve")
+			w.click(reviewerInSlack, w.card(0, "draft 1"), "Approve")
 			w.card(0, "Approved by reviewer")
 		},
 		"a card that somebody deleted": func(w channel) {
 			w.file(draft(byMail, "First"))
 			w.slack.Delete(w.card(0, "Waiting"))
 			w.file(draft(byMail, "Second"))
-			w.card(0, "epoch 2")
+			w.card(0, "draft 2")
 		},
 	})
 }

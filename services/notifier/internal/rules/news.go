@@ -18,6 +18,7 @@ const (
 	Requested  = contracts.NoticeRequested
 	Escalated  = contracts.NoticeEscalated
 	Reassigned = contracts.NoticeReassigned
+	VoteAgain  = contracts.NoticeVoteAgain
 	Reminder   = contracts.NoticeReminder
 	Flood      = contracts.NoticeFlood // replaces the notices that exceeded a Quota
 )
@@ -32,8 +33,9 @@ const (
 )
 
 // News is a notice, or an event about a request. News of a vote, an edit or a resolution has no
-// Kind. It causes no notice, but it updates the request's card. The exception is an edit that sends
-// the request to another role, which has the kind Reassigned.
+// Kind. It causes no notice, but it updates the request's card. The exceptions are an edit that sends
+// the request to another role, which has the kind Reassigned, and one that voids other people's
+// approvals, which has the kind VoteAgain.
 type News struct {
 	work.Notice
 	OfDraft  bool      // the news is an event about a draft's request
@@ -61,6 +63,9 @@ func (n *News) UnmarshalJSON(data []byte) error {
 	switch {
 	case d.RoleChanged:
 		n.Kind, n.ID = Reassigned, noticeID(Reassigned, e.ID) // a request can be reassigned several times
+		return nil
+	case len(d.VoidedVoters) > 0:
+		n.Kind, n.ID = VoteAgain, noticeID(VoteAgain, e.ID)
 		return nil
 	case e.Type != contracts.EventRequested:
 		return nil
@@ -99,7 +104,11 @@ func (n News) Opens() bool {
 
 // Asks reports whether the notice asks for a decision. Such a notice is dropped once the request is
 // decided. It also counts against a Quota, because an agent can cause any number of them.
-func (n News) Asks() bool { return n.Opens() || n.Kind == Reminder }
+func (n News) Asks() bool { return n.Opens() || n.Kind == Reminder || n.Kind == VoteAgain }
+
+// Alerts reports whether the news needs a notice of its own even if its request has a card. Slack alerts nobody
+// when a card is updated.
+func (n News) Alerts() bool { return n.Kind == Reassigned || n.Kind == VoteAgain }
 
 // IsDuplicate reports whether the destination should ignore the news, because it also gets it in
 // another form. Each filing arrives twice: as the delivery service's notice, which depends on no
@@ -115,7 +124,7 @@ func (n News) Irrelevant(cards bool) bool { return n.unasked || n.edited && n.Ki
 // an edit, an action's card may be at the destination of an earlier role, and its reminder is due at
 // the destination of a later one.
 func (n News) CrossesRoles(cards bool) bool {
-	return n.Kind == Reminder || cards && n.OfAction && (n.Kind == "" || n.Kind == Reassigned)
+	return n.Kind == Reminder || cards && n.OfAction && (n.Kind == "" || n.Alerts())
 }
 
 // NeedsRequest reports whether the request must be read before the news is acted on.

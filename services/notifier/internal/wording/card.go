@@ -17,7 +17,7 @@ import (
 //
 // The card has an Approve button only if it shows everything that the digest covers, and the button
 // sends the digest of what is shown. changedAt is when the card's content last changed.
-func Card(r *contracts.Request, changedAt time.Time, inbox string) (text string, blocks []slack.Block) {
+func Card(r *contracts.Request, edits Edits, changedAt time.Time, inbox string) (text string, blocks []slack.Block) {
 	heading := headingOf(r)
 	blocks = []slack.Block{slack.Heading(heading), slack.Note(terms(r))}
 	fields, fits := fieldsOf(r)
@@ -28,9 +28,10 @@ func Card(r *contracts.Request, changedAt time.Time, inbox string) (text string,
 	for _, f := range fields {
 		blocks = append(blocks, slack.Note(f.label), f.block())
 	}
+	blocks = append(blocks, edits.blocks(r)...)
 	digest := r.ComputeDigest()
 	blocks = append(blocks, slack.Note(particulars(r, digest)))
-	for _, line := range progress(r, missing, !changedAt.IsZero()) {
+	for _, line := range progress(r, edits, missing, !changedAt.IsZero()) {
 		blocks = append(blocks, slack.Note(line))
 	}
 	if inbox != "" {
@@ -93,14 +94,14 @@ func particulars(r *contracts.Request, digest string) string {
 		parts = append(parts, "its outcome is posted to the callback "+r.Callback)
 	}
 	if d, ok := Draft(r); ok {
-		parts = append(parts, fmt.Sprintf("obligation %s, epoch %d", d.ObligationID, d.Epoch))
+		parts = append(parts, fmt.Sprintf("message %s, draft %d", d.ObligationID, d.Epoch))
 	}
 	return strings.Join(append(parts, "digest "+digest[:16]), " · ")
 }
 
 // progress returns notes on the votes and edits so far, and any warning that a person should read
 // before clicking. missing is why the card does not show everything, or "".
-func progress(r *contracts.Request, missing string, changed bool) (lines []string) {
+func progress(r *contracts.Request, edits Edits, missing string, changed bool) (lines []string) {
 	var signers []string
 	for _, v := range r.Votes {
 		if v.Verdict == contracts.Approve {
@@ -117,9 +118,7 @@ func progress(r *contracts.Request, missing string, changed bool) (lines []strin
 		lines = append(lines, "Its run ended after the approval by "+strings.Join(signers, ", ")+", and before the outcome was taken.")
 	}
 	lines = append(lines, grantNotes(r)...)
-	if r.EditedBy != "" {
-		lines = append(lines, "Edited by "+r.EditedBy+".")
-	}
+	lines = append(lines, edits.notes(r)...)
 	switch {
 	case r.State != contracts.StatePending && missing != "":
 		lines = append(lines, missing+".")

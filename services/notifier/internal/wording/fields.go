@@ -76,6 +76,9 @@ func fieldsOf(r *contracts.Request) (fields []field, whole bool) {
 			fields = append(fields, jsonField(body.label, jsontext.Value(body.text)))
 		}
 	}
+	if numbers := requestview.Exponents(r.Content); numbers != "" {
+		fields = append(fields, field{"Its numbers, written out", withBar(numbers)})
+	}
 	length := 0
 	for _, f := range fields {
 		length += slack.Length(f.text)

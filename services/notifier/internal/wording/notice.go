@@ -25,7 +25,7 @@ type Notice struct {
 
 // For returns the text for the news. r is the request, which is not needed if another service
 // has written the text.
-func For(n rules.News, r *contracts.Request, inbox string) Notice {
+func For(n rules.News, r *contracts.Request, edits Edits, inbox string) Notice {
 	out := Notice{Text: defang(n.Text), URL: link(inbox, n.RequestID)}
 	var lead string
 	switch n.Kind {
@@ -44,6 +44,8 @@ func For(n rules.News, r *contracts.Request, inbox string) Notice {
 		out.Subject, lead = "a request was escalated", "Nobody decided a request in time, so it was escalated."
 	case rules.Reassigned:
 		out.Subject, lead = "a request was reassigned", "An approver edited a request, and the rules sent it to another role."
+	case rules.VoteAgain:
+		out.Subject, lead = "an edited request needs votes again", "An approver edited a request that others had approved."
 	case rules.Reminder:
 		out.Subject, lead = "a request is still waiting", "A request is still waiting for a decision."
 	case contracts.NoticeBudget:
@@ -63,6 +65,9 @@ func For(n rules.News, r *contracts.Request, inbox string) Notice {
 	if lead != "" {
 		out.Titled = out.Subject + ": " + quote(r.Title)
 		out.Text = fmt.Sprintf("%s\n%s\nRequest %s\n\nIts title, %s: %s", lead, terms(r), r.ID, titleAuthor(r), quote(r.Title))
+		if notes := edits.notes(r); notes != nil {
+			out.Text += "\n\n" + strings.Join(notes, " ")
+		}
 		if t, ok := topUp(r); ok {
 			out.Text += "\n\n" + topUpScope(t)
 		}

@@ -252,7 +252,7 @@ func TestAnEditSaysWhereItSentTheRequestAndWhetherItCounted(t *testing.T) {
 func TestARequestThatTooFewMayApproveNeedsAttention(t *testing.T) {
 	o := newOffice(t)
 	o.show(o.ask(contracts.OpenInput{OnBehalfOf: "nobody"}).ID)
-	o.sees("#record", "No principal is named nobody")
+	o.sees("#record", "on behalf of nobody, but no principal has that name")
 	o.lacks(".count.urgent")
 
 	o.ask(contracts.OpenInput{Title: "Deploy?", Quorum: 2})

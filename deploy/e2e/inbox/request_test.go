@@ -51,7 +51,7 @@ func TestTheQueueIsLiveAndWorksByKeyboard(t *testing.T) {
 
 func TestARejectionOrARequestForChangesHasAReason(t *testing.T) {
 	o := newOffice(t)
-	for button, state := range map[string]string{"Reject": "rejected", "Request changes": "changes_requested", "Cancel it": "cancelled"} {
+	for button, state := range map[string]string{"Reject": "rejected", "Request changes": "changes_requested"} {
 		r := o.ask(contracts.OpenInput{Kind: "review"})
 		o.show(r.ID)
 		o.press(button)

@@ -45,6 +45,7 @@ func TestAnApproverGrantsARuleAndRevokesIt(t *testing.T) {
 	o.same(o.callTool("Bash", push).GrantID, r.ID)
 	o.sees(".grants", "1 of 5 calls")
 	o.press("Revoke")
+	o.press("End this grant")
 	o.sees("main", "No grant is in force")
 	o.same(o.callTool("Bash", push).State, contracts.StatePending)
 }

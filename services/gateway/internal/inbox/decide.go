@@ -57,11 +57,6 @@ func (v *visit) refuseEdit(problem *contracts.Problem) error {
 	return v.render(problem.Status, "edit", "Edit", e)
 }
 
-func (v *visit) cancel() error {
-	_, err := call(v, contracts.ApprovalCancel, contracts.CancelInput{ID: v.id(), Reason: v.trimmed("comment")})
-	return v.redirect(v.next(), err)
-}
-
 // editView is the state of an edit in progress.
 type editView struct {
 	requestView

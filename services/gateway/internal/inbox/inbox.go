@@ -83,6 +83,7 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"GET /history/decisions.csv":  (*visit).decisionsCSV,
 		"GET /requests/{id}":          (*visit).requestPage,
 		"POST /requests/{id}/decide":  (*visit).decide,
+		"GET /requests/{id}/cancel":   (*visit).cancelPage,
 		"POST /requests/{id}/cancel":  (*visit).cancel,
 		"GET /requests/{id}/edit":     (*visit).editPage,
 		"POST /requests/{id}/edit":    (*visit).editPage,

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/requestview"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 type lineageView struct {
@@ -21,7 +23,7 @@ func (v *visit) lineagePage() (err error) {
 	if err != nil {
 		return err
 	}
-	return v.render(http.StatusOK, "lineage", "Lineage", view)
+	return v.render(http.StatusOK, "lineage", "Plans for a task", view)
 }
 
 func (v *visit) actOnLineage() (err error) {
@@ -30,11 +32,56 @@ func (v *visit) actOnLineage() (err error) {
 		in := contracts.ReconcileLineageInput{ID: v.id(), Outcome: contracts.Outcome(v.field("outcome")), Evidence: v.trimmed("evidence")}
 		_, err = call(v, contracts.ReplannerReconcile, in)
 	case "cancel":
+		if v.trimmed("evidence") == "" {
+			return contracts.Invalid.Errorf("give a reason, so that the task's host knows what to do next")
+		}
 		_, err = call(v, contracts.ReplannerCancel, contracts.CancelLineageInput{ID: v.id(), Reason: v.trimmed("evidence")})
 	default:
 		err = errNoAction
 	}
 	return v.redirect(v.next(), err)
+}
+
+// statusPlanStale is the label of an approval whose plan was outdated before any of it ran.
+const statusPlanStale = "approved, plan stale"
+
+// addLineage adds the lineage of a plan's request to r. If the plan is still the current one, it also adds the reasons
+// why the plan is outdated.
+func (v *visit) addLineage(r *requestView, err *error) {
+	l := fetch(v, err, contracts.ReplannerGet, contracts.GetInput{ID: r.Gate.LineageID})
+	if *err != nil {
+		return
+	}
+	r.Lineage = &l
+	if !r.PlanReplaced() {
+		r.Outdated = fetch(v, err, work.StalePlan, contracts.IDInput{ID: l.ID})
+	}
+}
+
+// Attempt returns the attempt of the lineage that opened the request.
+func (r requestView) Attempt() contracts.Attempt {
+	_, attempt := requestview.GateStatus(r.ID, *r.Lineage)
+	return attempt
+}
+
+// PlanReplaced reports whether the lineage has a later plan than the one that the request is about.
+func (r requestView) PlanReplaced() bool {
+	return r.Attempt().Hash != r.Lineage.Attempts[len(r.Lineage.Attempts)-1].Hash
+}
+
+// planStatus returns the label of a plan's approved request.
+func (r requestView) planStatus() string {
+	status, attempt := requestview.GateStatus(r.ID, *r.Lineage)
+	couldRun := status == requestview.StatusPlanRuns || status == requestview.StatusPlanWaits
+	if couldRun && len(attempt.Steps) == 0 && len(r.Outdated) > 0 {
+		return statusPlanStale
+	}
+	return status
+}
+
+// More returns the amount that a challenge adds to what its task may spend.
+func (r requestView) More() contracts.Decimal {
+	return requestview.More(r.Gate.Arithmetic, r.Gate.Maximum)
 }
 
 // bar has the positions of a challenge's figures on a bar, as percentages of its length.
@@ -71,7 +118,7 @@ func (b branch) When() string {
 	}
 	var outcomes []string
 	for _, outcome := range b.On {
-		outcomes = append(outcomes, words(outcome))
+		outcomes = append(outcomes, term(outcome))
 	}
 	return "On " + strings.Join(outcomes, ", or ")
 }
@@ -96,11 +143,16 @@ func rat(d contracts.Decimal) *big.Rat {
 	return new(big.Rat)
 }
 
-// percent formats a probability as a percentage.
+// percent formats a probability as a whole percentage. Only 0 and 1 become 0% and 100%.
 func percent(chance contracts.Decimal) string {
 	r := rat(chance)
-	if r.Mul(r, big.NewRat(100, 1)).Cmp(big.NewRat(1, 1)) < 0 {
+	r.Mul(r, big.NewRat(100, 1))
+	switch {
+	case r.IsInt():
+	case r.Cmp(big.NewRat(1, 1)) < 0:
 		return "under 1%"
+	case r.Cmp(big.NewRat(99, 1)) > 0:
+		return "over 99%"
 	}
 	return fmt.Sprint(r.FloatString(0), "%")
 }

@@ -3,17 +3,15 @@ package inbox
 import (
 	"cmp"
 	"fmt"
-	"html/template"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/requestview"
-	"github.com/countersign/countersign/services/gateway/internal/markup"
+	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/work"
 )
 
@@ -41,16 +39,14 @@ type requestView struct {
 	RulesChange string
 	LastEdit    *editEffect
 
-	Withheld bool // the requester resumed the approval, and got nothing
-	Changes  []change
-	Timeline []moment
-}
+	Refusals work.Refusals // why the server would refuse the reader's decision
+	Outdated []string      // why the current plan of the lineage cannot be dispatched
 
-// change is a diff that the reader should see.
-type change struct {
-	Heading string
-	Diff    template.HTML
-	Effect  *editEffect // set for an edit of an action, unless it is the last
+	Editors     []string // including those from before an escalation
+	Changes     []change
+	Drafts      earlierDrafts
+	FormerVotes []formerVote
+	Timeline    []moment
 }
 
 // request reads the request that the URL names.
@@ -75,6 +71,9 @@ func (v *visit) readRequest(id string) (r requestView, err error) {
 	}
 	if r.ComputeDigest() != r.Digest {
 		err = fmt.Errorf("request %s does not match its digest", r.ID)
+	}
+	if r.State == contracts.StatePending {
+		r.Refusals = fetch(v, &err, work.TryVerdicts, contracts.IDInput{ID: id})
 	}
 	return r, err
 }
@@ -103,24 +102,29 @@ func (v *visit) requestPage() error {
 // just its filters.
 func (v *visit) fullRequest(id string) (requestView, error) {
 	r, err := v.readRequest(id)
-	history := fetch(v, &err, contracts.ApprovalHistory, contracts.IDInput{ID: id})
+	if err != nil {
+		return r, err
+	}
+	chain, err := requestview.Chain(r.Request, func(id string) (contracts.History, error) {
+		return call(v, contracts.ApprovalHistory, contracts.IDInput{ID: id})
+	})
+	if err == nil {
+		r.FormerVotes = v.formerVotes(chain, &err)
+	}
 	if err != nil {
 		return r, err
 	}
 	r.Queue.Filter = v.filter()
+	var events []contracts.Event
+	for _, history := range chain {
+		events = append(events, history.Items...)
+	}
 	var failed error
 	switch {
 	case r.Draft != nil:
-		filed := r.Content
-		if len(history.Versions) > 0 {
-			filed = history.Versions[0].Content
-		}
-		history.Items = append(history.Items, v.addObligation(&r, filed, &failed)...)
-		v.addRepeats(&r, filed)
+		events = append(events, v.addObligation(&r, requestview.Versions(chain), &failed)...)
 	case r.Gate != nil:
-		if l := fetch(v, &failed, contracts.ReplannerGet, contracts.GetInput{ID: r.Gate.LineageID}); failed == nil {
-			r.Lineage = &l
-		}
+		v.addLineage(&r, &failed)
 	case r.TopUp != nil && r.State == contracts.StateApproved:
 		if g := fetch(v, &failed, work.GetGrant, work.GrantInput{Budget: r.TopUp.Budget, RequestID: r.ID}); failed == nil {
 			r.Grant = &g
@@ -131,71 +135,49 @@ func (v *visit) fullRequest(id string) (requestView, error) {
 	if r.GrantID != "" {
 		r.CallGrant = v.grantInForce(r.Request, &failed)
 	}
-	r.addEdits(history)
-	r.Withheld = slices.ContainsFunc(history.Items, withheld)
-	r.Partial, r.Timeline = failed != nil, timeline(history.Items)
+	v.addLostAccess(&r)
+	r.addEdits(chain)
+	r.Partial, r.Timeline = failed != nil, timeline(events, r.FormerVotes...)
 	return r, nil
 }
 
-// addEdits adds the diff of each edit to r, and for an action also the effect of each edit.
-func (r *requestView) addEdits(history contracts.History) {
-	effects := editEffects(history)
-	for i := 1; i < len(history.Versions); i++ {
-		before, after := history.Versions[i-1], history.Versions[i]
-		edit := change{Heading: "Edited by " + after.By, Diff: markup.Diff(r.comparable(before.Content), r.comparable(after.Content))}
-		if i < len(effects) {
-			edit.Effect = &effects[i-1]
-		} else if i == len(effects) {
-			r.LastEdit = &effects[i-1]
-		}
-		r.Changes = append(r.Changes, edit)
+// addObligation adds a draft's obligation to r, with what concerns its earlier drafts and its copies. versions are
+// those of the request's content. It returns the obligation's events.
+func (v *visit) addObligation(r *requestView, versions []contracts.Version, err *error) []contracts.Event {
+	filed := r.Content
+	if len(versions) > 0 {
+		filed = versions[0].Content
 	}
-}
-
-// addObligation adds a draft's obligation to r, with the changes since the previous epoch. It
-// returns the obligation's events.
-func (v *visit) addObligation(r *requestView, filed []byte, err *error) []contracts.Event {
 	o := fetch(v, err, contracts.DeliveryGet, contracts.GetInput{ID: r.Draft.ObligationID})
 	if *err == nil {
 		r.Obligation = &o
 	}
-	if o.ApprovalID == r.ID && o.Replaces != "" {
-		if earlier := fetch(v, err, contracts.ApprovalGet, contracts.GetInput{ID: o.Replaces}); len(earlier.Content) > 0 {
-			heading := fmt.Sprintf("Changes since draft %d", o.Epoch-1)
-			r.Changes = append(r.Changes, change{Heading: heading, Diff: markup.Diff(r.comparable(earlier.Content), r.comparable(filed))})
-		}
-	}
-	return fetch(v, err, contracts.DeliveryHistory, contracts.IDInput{ID: o.ID}).Items
+	events := fetch(v, err, contracts.DeliveryHistory, contracts.IDInput{ID: o.ID}).Items
+	r.Drafts = v.earlierDrafts(*r, filed, events, err)
+	v.addRepeats(r, filed)
+	return events
 }
 
-// comparable returns a version of the request's content as text, for a diff.
-func (r requestView) comparable(content []byte) string {
-	if d := decode[contracts.DraftContent](content); d != nil && r.Draft != nil {
-		fields := [][2]string{
-			{"Cc", strings.Join(d.CC, ", ")}, {"Bcc", strings.Join(d.BCC, ", ")}, {"Replies to", d.ReplyTo},
-			{"Thread", d.Destination.Thread}, {"Subject", d.Subject}, {"Format", string(d.Format)},
-		}
-		for _, a := range d.Attachments {
-			fields = append(fields, [2]string{"Attachment", fmt.Sprintf("%s (%s, sha256 %.16s)", a.Name, a.ContentType, a.SHA256)})
-		}
-		var heading string
-		for _, field := range fields {
-			if field[1] != "" {
-				heading += field[0] + ": " + field[1] + "\n\n"
-			}
-		}
-		return heading + d.Text
+// addLostAccess adds a warning to r if its owner has been revoked or has expired. The approval service gives that
+// warning only while a request waits, and may be a second behind.
+func (v *visit) addLostAccess(r *requestView) {
+	roster, err := v.directory.Roster(v.ctx)
+	if err != nil {
+		return // The approval service's warning stands.
 	}
-	if t := decode[contracts.TopUpContent](content); t != nil && r.TopUp != nil {
-		return fmt.Sprintf("Allow %s %s more", t.TopUp, t.Currency)
+	if warning, lost := roster.LostAccess(r.Owner()); lost && !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
 	}
-	if c := decode[contracts.ToolCall](content); c != nil && r.Action == contracts.ToolCallAction {
-		return markup.Indent(c.Arguments) // The server refuses an edit of anything else.
-	}
-	if text := decode[string](content); text != nil && r.IsText() {
-		return *text
-	}
-	return markup.Indent(content)
+}
+
+// Owner returns the principal whose call led to the request.
+func (r requestView) Owner() string { return requestview.Owner(r.Request) }
+
+// OwnerLostAccess reports whether the request's owner has been revoked, or its token has expired.
+func (r requestView) OwnerLostAccess() bool {
+	return slices.ContainsFunc(r.Warnings, func(w contracts.RequestWarning) bool {
+		return w.Code == contracts.WarnOwnerRevoked || w.Code == contracts.WarnOwnerExpired
+	})
 }
 
 // IsText reports whether the content is a string.
@@ -212,10 +194,16 @@ func (r requestView) Current() bool { return r.Obligation == nil || r.Obligation
 
 // Status returns the label of the request. It takes into account what another service did with an approval.
 func (r requestView) Status() string {
-	if r.Obligation != nil {
+	switch {
+	case r.Obligation != nil:
 		return requestview.DraftStatus(r.Request, *r.Obligation, r.Now)
+	case r.Lineage != nil && r.State == contracts.StateApproved:
+		return r.planStatus()
+	case r.Grant != nil && !r.Grant.Open && r.Grant.Amount == "":
+		return requestview.StatusStale
+	default:
+		return requestview.Status(r.Request, r.Now)
 	}
-	return requestview.Status(r.Request, r.Now)
 }
 
 // Open reports whether the request waits for a decision that would count.
@@ -232,8 +220,28 @@ func (r requestView) Successor() string {
 	return cmp.Or(r.EscalatedTo, r.ID)
 }
 
-// Barred returns the reason why the reader's decision would be refused, or "".
+// Barred returns the reason why the reader's approval would be refused or would release nothing, or "".
 func (r requestView) Barred() string {
+	switch {
+	case r.ID == "":
+		return r.barredFromCopy()
+	case r.Refusals.Approve != "":
+		return sentence(r.Refusals.Approve)
+	case r.Obligation != nil && record.Reached(r.Obligation.SendBy, r.Now):
+		return "The time for sending this message has passed, so an approval would not send it."
+	default:
+		return ""
+	}
+}
+
+// MayReject reports whether the reader's rejection would be accepted. It may be, even if the reader is barred.
+func (r requestView) MayReject() bool {
+	return r.State == contracts.StatePending && r.Refusals.Reject == ""
+}
+
+// barredFromCopy is like Barred, for the copy of a message. The approval service cannot be asked about a copy,
+// because its request does not exist until it is filed.
+func (r requestView) barredFromCopy() string {
 	switch _, held := r.Me.ForTeams(r.Teams).Holds(r.Role); {
 	case r.Me.Name == r.Requester || r.Me.Name == r.OnBehalfOf:
 		return "This was asked by you or for you, so somebody else must decide it."
@@ -254,18 +262,6 @@ func (r requestView) Voted() bool {
 
 // Completes reports whether the reader's approval would meet the quorum.
 func (r requestView) Completes() bool { return len(r.Votes)+1 >= r.Quorum }
-
-// Granted returns the state of the request's gate in the replanner, or "" if that is not known.
-func (r requestView) Granted() contracts.State {
-	if r.Lineage != nil {
-		for _, a := range r.Lineage.Attempts {
-			if i := slices.IndexFunc(a.Gates, func(g contracts.Gate) bool { return g.ApprovalID == r.ID }); i >= 0 {
-				return a.Gates[i].State
-			}
-		}
-	}
-	return ""
-}
 
 // TooLittle reports whether the top-up is less than the next call needs in its worst case.
 func (r requestView) TooLittle() bool { return requestview.TooLittle(*r.TopUp) }

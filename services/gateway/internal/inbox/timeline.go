@@ -18,10 +18,12 @@ type moment struct {
 	Tone     string
 }
 
+const holdEnded = "Its hold was ended"
+
 // eventLabels has the timeline's text for each event. An event that maps to "" is hidden, because
 // it duplicates another.
 var eventLabels = map[contracts.EventType]string{
-	contracts.EventQueued: "Queued behind another request of its run", contracts.EventRequested: "Asked",
+	contracts.EventQueued: "Queued behind another request of its run",
 	contracts.EventVoted:  "Approved, towards the quorum",
 	contracts.EventDenied: "Denied by the rules", contracts.EventRedeemed: "Proof redeemed",
 	contracts.EventResumeRefused: "Not released, because the rules had changed",
@@ -31,31 +33,60 @@ var eventLabels = map[contracts.EventType]string{
 
 	contracts.EventDraftApproved: "", contracts.EventDraftRejected: "", contracts.EventDraftChangesRequested: "",
 	contracts.EventAutoSendFired: "Timed approval came due", contracts.EventAutoSendHeld: "Timed approval held back for a person",
-	contracts.EventDecisionStale: "A decision on an earlier draft released nothing", contracts.EventClaimed: "Claimed for sending",
+	contracts.EventDecisionStale: "A decision on an earlier draft released nothing", contracts.EventClaimed: "Picked up for sending",
 	contracts.EventDispatching: "Sending began", contracts.EventDeliveryUnknown: "No proof of delivery, or of failure",
-	contracts.EventDeliveryFailed: "Proved not sent", contracts.EventRecallRefused: "A filing or a revocation came too late",
+	contracts.EventDeliveryFailed: "Proved not sent", contracts.EventRecallRefused: "A new draft or a revocation came too late",
 	contracts.EventDismissed: "Dealt with", contracts.EventDeferred: "The provider refused a recipient for the time being",
+
+	contracts.EventDraftConfirmed: holdEnded, contracts.EventRunConfirmed: holdEnded, contracts.EventLineageConfirmed: holdEnded,
+	contracts.EventRunCheckpointed: "", contracts.EventGrantRevoked: "Its grant was revoked",
 
 	contracts.EventPermitted: "", contracts.EventLineageBlocked: "Blocked by an unknown outcome",
 }
 
-// timeline returns the lines for events, in order of time.
-func timeline(events []contracts.Event) (moments []moment) {
+// timeline returns the lines for events, in order of time. The votes in former are shown as not counting.
+func timeline(events []contracts.Event, former ...formerVote) (moments []moment) {
 	slices.SortStableFunc(events, func(a, b contracts.Event) int { return a.Time.Compare(b.Time) })
+	var inDoubt bool
+	var firstOfRun int64 // the first of the drafts that the last line covers, or 0 if it is about something else
 	for _, e := range events {
-		_, name, _ := strings.Cut(e.Type.Filter(), ".")
-		what, known := eventLabels[e.Type]
-		if !known {
-			what = cmp.Or(describeEvent(e), strings.TrimSuffix(sentence(words(name)), "."))
+		m := momentOf(e)
+		isFormer := func(v formerVote) bool { return v.By == e.Data.By && v.At.Equal(e.Time) }
+		switch {
+		case m.What == "":
+			continue
+		case e.Type == contracts.EventVoted && slices.ContainsFunc(former, isFormer):
+			m.What = "Gave an approval that no longer counts"
+		case e.Type == contracts.EventSent && inDoubt:
+			m.What = "Recorded as sent"
+		case isFiling(e) && firstOfRun > 0 && e.Data.Epoch > maxListedDrafts:
+			m.What = fmt.Sprintf("Drafts %d to %d filed", firstOfRun, e.Data.Epoch)
+			moments[len(moments)-1] = m
+			continue
 		}
-		if e.Type == contracts.EventRequested && e.Data.Origin == contracts.DraftOrigin {
-			continue // the filing's own event covers this
+		inDoubt, firstOfRun = inDoubt || e.Type == contracts.EventDeliveryUnknown, 0
+		if isFiling(e) {
+			firstOfRun = e.Data.Epoch
 		}
-		if what != "" {
-			moments = append(moments, moment{At: e.Time, What: what, By: e.Data.By, Tone: tone(name)})
-		}
+		moments = append(moments, m)
 	}
 	return moments
+}
+
+// maxListedDrafts is the number of drafts that get a line each. Later ones share a line if nothing happened between them.
+const maxListedDrafts = 5
+
+// momentOf returns the line for one event. Its text is empty if the event is hidden.
+func momentOf(e contracts.Event) moment {
+	_, name, _ := strings.Cut(e.Type.Filter(), ".")
+	what, known := eventLabels[e.Type]
+	if !known {
+		what = cmp.Or(describeEvent(e), strings.TrimSuffix(sentence(term(name)), "."))
+	}
+	if e.Type == contracts.EventRequested && e.Data.Origin == contracts.DraftOrigin {
+		what = "" // The filing's own event covers this.
+	}
+	return moment{At: e.Time, What: what, By: e.Data.By, Tone: tone(name)}
 }
 
 // withheld reports whether e is the resume of an approved request that released nothing, because the
@@ -67,6 +98,11 @@ func withheld(e contracts.Event) bool {
 // describeEvent returns the text for an event whose text depends on its data, or "".
 func describeEvent(e contracts.Event) string {
 	switch d := e.Data; e.Type {
+	case contracts.EventRequested:
+		if d.EscalatedFrom != "" {
+			return "Escalated to the role " + d.Role
+		}
+		return "Asked"
 	case contracts.EventApproved:
 		switch {
 		case !requestview.SettledByRule(d.Action, d.Quorum):
@@ -95,22 +131,21 @@ func describeEvent(e contracts.Event) string {
 	case contracts.EventDraftFiled, contracts.EventDraftRefiled:
 		return fmt.Sprintf("Draft %d filed", d.Epoch)
 	case contracts.EventObligationClosed:
-		if d.ClosedReason == string(contracts.ClosedSendByPassed) {
-			return "Closed, because its time had passed"
-		}
-		return "Closed: " + words(d.ClosedReason)
+		return "Closed: " + term(d.ClosedReason)
 	case contracts.EventLineageStarted:
 		return "Started with the plan " + d.PlanID
 	case contracts.EventReplanned:
-		return fmt.Sprintf("Replanned to %s, after %s", d.PlanID, words(d.Trigger))
+		return fmt.Sprintf("Replanned to %s, after %s", d.PlanID, term(d.Trigger))
 	case contracts.EventGateAsked:
-		return "A person was asked: " + words(d.Kind)
+		return "A person was asked about " + term(d.Kind)
+	case contracts.EventGateGranted:
+		return "A person allowed " + term(d.Kind)
 	case contracts.EventGateRefused:
-		return "Not granted: " + words(d.Outcome)
+		return "Not granted: " + term(d.Outcome)
 	case contracts.EventDispatched:
-		return fmt.Sprintf("%s dispatched, reserving %s %s", d.Node, d.Amount, d.Currency)
+		return fmt.Sprintf("%s started, reserving %s %s", d.Node, d.Amount, d.Currency)
 	case contracts.EventReported, contracts.EventLineageReconciled:
-		return fmt.Sprintf("%s ended: %s", d.Node, words(d.Outcome))
+		return fmt.Sprintf("%s ended with %s", d.Node, term(d.Outcome))
 	default:
 		return ""
 	}

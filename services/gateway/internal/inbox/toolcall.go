@@ -21,6 +21,9 @@ type argumentView struct {
 	Note  string
 }
 
+// Long reports whether the argument has so many lines that a change in it may be off the screen.
+func (a argumentView) Long() bool { return strings.Count(string(a.Body), "<span>") > 20 }
+
 // fileTool names the arguments in which a tool that changes files takes its text.
 type fileTool struct {
 	old, new string // the text to replace and its replacement, at the top or in each item of edits

@@ -21,6 +21,8 @@ func (in *inbox) functions() template.FuncMap {
 		"left":          func(t time.Time) template.HTML { return when(t, in.env.Clock.Now(), "left") },
 		"static":        staticPath,
 		"words":         words,
+		"term":          term,
+		"changes":       markup.Changes,
 		"sentence":      sentence,
 		"kind":          kind,
 		"status":        func(r contracts.Request) string { return requestview.Status(r, in.env.Clock.Now()) },
@@ -76,6 +78,27 @@ func span(d time.Duration, seconds bool) string {
 // words turns a code such as send_by_passed into words.
 func words(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") }
 
+// terms has a person's words for the codes whose own words would mean little to them.
+var terms = map[string]string{
+	string(contracts.GateChallenge): "spending over the budget", string(contracts.GatePrivacy): "a privacy class",
+	string(contracts.ClosedNoSnapshot):     "its approval could not be trusted",
+	string(contracts.ClosedSendByPassed):   "its time had passed",
+	string(contracts.ClosedClaimCancelled): "its sender gave up before sending",
+	string(contracts.TriggerStaleEvidence): "a change of prices or of the budget",
+	"execution_failed":                     "a failure",
+	"validation_failed":                    "an invalid result",
+	"candidate_unavailable":                "an unavailable model or tool",
+	"outcome_unknown":                      "an unknown result",
+	"policy_changed":                       "a change of the policy",
+	"scope_changed":                        "a change of the task",
+	"permit_expired":                       "a step that did not start in time",
+	"authority_refused":                    "a refusal",
+	"superseded":                           "withdrawn",
+}
+
+// term is like words, for a code that describes a plan or the end of a message.
+func term(code any) string { return cmp.Or(terms[fmt.Sprint(code)], words(code)) }
+
 // sentence capitalizes one of our messages, and ends it with a full stop.
 func sentence(s string) string {
 	if s != "" && s[0] >= 'a' && s[0] <= 'z' {
@@ -100,7 +123,7 @@ func kind(r contracts.Request) string {
 // tone returns the CSS class that colours a state or a status.
 func tone(state any) string {
 	switch fmt.Sprint(state) {
-	case "approved", "approve", "completed", "success", "authorized", "redeemed", "granted",
+	case "approved", "approve", "completed", "success", "authorized", "redeemed", requestview.StatusPlanRuns,
 		requestview.StatusSent, requestview.StatusAllowed, requestview.StatusGranted:
 		return "good"
 	case "rejected", "reject", "denied", "execution_failed", "validation_failed", "candidate_unavailable",
@@ -108,9 +131,10 @@ func tone(state any) string {
 		return "bad"
 	case "changes_requested", "changes requested", "request_changes", "blocked", "outcome_unknown", "expired",
 		requestview.StatusStale, requestview.StatusLapsed, requestview.StatusVoided, requestview.StatusUnknown,
-		requestview.StatusAbandoned, requestview.StatusRevoked:
+		requestview.StatusAbandoned, requestview.StatusRevoked, requestview.StatusPlanDenied, requestview.StatusPlanEnded, statusPlanStale:
 		return "warn"
-	case "pending", "active", "approval_required", requestview.StatusWaiting, requestview.StatusSending:
+	case "pending", "active", "approval_required", requestview.StatusWaiting, requestview.StatusSending,
+		requestview.StatusChecking, requestview.StatusPlanWaits:
 		return "open"
 	default:
 		return "plain"

@@ -44,6 +44,13 @@ func DiffLines(before, after string) template.HTML {
 	return template.HTML(out.String())
 }
 
+// Changes returns the number of changes in the result of [Diff] or [DiffLines]. Removed and added text that
+// stand together are one change.
+func Changes(diff template.HTML) int {
+	text := strings.ReplaceAll(string(diff), "del>", "ins>")
+	return strings.Count(text, "<ins>") - strings.Count(text, "</ins><ins>")
+}
+
 // compare splits both texts into the pieces that unit matches, and passes each run of pieces to write. The
 // element is del, ins or "". Changes that are at most gap pieces apart count as one.
 func compare(before, after string, unit *regexp.Regexp, gap int, write func(element string, pieces []string)) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/countersign/countersign/internal/requestview"
 )
 
 // maxNesting is how many levels are laid out as nested lists. More would not fit on a phone, and
@@ -37,6 +39,9 @@ func writeValue(out *strings.Builder, dec *jsontext.Decoder) error {
 		writeString(out, token.String())
 	default:
 		fmt.Fprintf(out, `<code class="literal">%s</code>`, token.String()) // a number, as it was written
+		if plain := requestview.PlainNumber(token.String()); plain != "" {
+			fmt.Fprintf(out, ` <span class="written-out">= %s</span>`, plain)
+		}
 	}
 	return nil
 }
@@ -51,6 +56,9 @@ func writeRest(out *strings.Builder, dec *jsontext.Decoder) error {
 	value = value.Clone()
 	err = value.Format(jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
 	fmt.Fprintf(out, `<pre>%s</pre>`, Text(string(value)))
+	if numbers := requestview.Exponents(value); numbers != "" {
+		fmt.Fprintf(out, `<span class="written-out">%s</span>`, numbers)
+	}
 	return err
 }
 

@@ -58,7 +58,7 @@ func TestWhatWouldHideOrReorderIsAMark(t *testing.T) {
 
 func TestJSONKeepsItsOrderItsNumbersAndItsTypes(t *testing.T) {
 	got := string(markup.JSON([]byte(`{"z<":1.50e3,"a":["1",null,{},[]," x"]}`)))
-	want := `<dl class="json"><dt><span class="text">z&lt;</span></dt><dd><code class="literal">1.50e3</code></dd><dt><span class="text">a</span></dt><dd><ol class="json">` +
+	want := `<dl class="json"><dt><span class="text">z&lt;</span></dt><dd><code class="literal">1.50e3</code> <span class="written-out">= 1500</span></dd><dt><span class="text">a</span></dt><dd><ol class="json">` +
 		`<li><span class="text">1</span></li><li><code class="literal">null</code></li><li><code class="literal">{}</code></li><li><code class="literal">[]</code></li>` +
 		`<li><span class="text quoted"> x</span></li></ol></dd></dl>`
 	if got != want {

@@ -7,3 +7,5 @@ import "./live.js";
 import "./keys.js";
 import "./queue.js";
 import "./choose.js";
+import "./seen.js";
+import "./changes.js";

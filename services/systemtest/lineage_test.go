@@ -278,7 +278,15 @@ func TestOversizedPlansAndNumbersAreRefused(t *testing.T) {
 	w.call("host", "POST /v1/plans/select", `{"catalogue": "models", "proposals": [{"nodes": [{"usage": {"request": 0.8}}]}]}`).
 		expect(400, "proposals[0].nodes[0].usage.request", "in quotes")
 
-	l := got(w.overHTTP("host").StartLineage(w.ctx, starting("task", many[:64])))(w) // over 1 MiB
+	// Long names take these plans over 1 MiB. Enough nodes for that would make the call's time limit depend on the machine.
+	large := many[:4]
+	for _, p := range large {
+		for i := range 128 * 24 {
+			p.Nodes[i%128].Checks = append(p.Nodes[i%128].Checks, fmt.Sprintf("check%095d", i))
+		}
+	}
+	w.same(len(got(json.Marshal(large))(w)) > 1<<20, true)
+	l := got(w.overHTTP("host").StartLineage(w.ctx, starting("task", large)))(w)
 	w.approve(w.challenge(l))
 	w.same([]any{len(l.Plan.Nodes), w.settled(l).Authority.Status}, "[128 authorized]")
 

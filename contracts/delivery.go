@@ -54,6 +54,12 @@ var (
 	DeliveryDismiss = define[IDInput, Obligation]("delivery", "dismiss", "POST", "/v1/obligations/{id}/dismiss", operators,
 		"Dismiss an unsent message")
 
+	// DeliveryStopTimer makes a waiting draft need a person's approval, whatever its auto_send_after says. It counts
+	// as an objection, so a draft that replaces this one gets no timed approval either. It fails with
+	// wrong_state if the draft is no longer waiting, and changes nothing on a platform without timed approval.
+	DeliveryStopTimer = define[IDInput, Obligation]("delivery", "stop_timer", "POST", "/v1/obligations/{id}/stop-timer", operators,
+		"Stop a draft's timed approval")
+
 	// DeliveryLatency reports how long it took for signals to get a draft, a decision and a delivery.
 	// An agent's report covers only its own signals.
 	DeliveryLatency = define[LatencyInput, LatencyReport]("delivery", "latency", "GET", "/v1/reports/latency", everyone,

@@ -14,7 +14,7 @@ import (
 func (a *app) draftCommand() *cobra.Command {
 	return parentCommand("draft", "Submit outbound messages for approval, and track their delivery",
 		a.draftFileCommand(), a.draftListCommand(), a.draftShowCommand(), a.draftAttachmentCommand(),
-		a.draftRevokeCommand(), a.draftReconcileCommand(), a.draftAbandonCommand(),
+		a.draftStopTimerCommand(), a.draftRevokeCommand(), a.draftReconcileCommand(), a.draftAbandonCommand(),
 		a.draftSendAgainCommand(), a.draftFileAgainCommand(), a.draftDismissCommand(),
 		a.draftSignalCommand(), a.draftLatencyCommand())
 }
@@ -76,6 +76,24 @@ func listNotes(o *contracts.Obligation) string {
 		note("provider id", o.Receipt.ProviderID)
 	}
 	return strings.Join(notes, "; ")
+}
+
+func (a *app) draftStopTimerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "stop-timer ID",
+		Short: "Make a draft wait for a person in place of its timed approval",
+		Long: `Stop the timed approval of a waiting draft, so that you have time to read or correct it.
+A draft that replaces it also needs a person's approval.`,
+		Example: "  countersign draft stop-timer --as admin $id",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			o, err := c.StopTimer(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.printResult(o, "%s: waits for a person.", o.ID)
+		}),
+	}
 }
 
 func (a *app) draftRevokeCommand() *cobra.Command {

@@ -94,6 +94,11 @@ func (c *Client) DismissObligation(ctx context.Context, id string) (*contracts.O
 	return call(ctx, c, contracts.DeliveryDismiss, contracts.IDInput{ID: id}, 0)
 }
 
+// StopTimer makes a waiting draft, and any that replaces it, need a person's approval in place of a timed one.
+func (c *Client) StopTimer(ctx context.Context, id string) (*contracts.Obligation, error) {
+	return call(ctx, c, contracts.DeliveryStopTimer, contracts.IDInput{ID: id}, 0)
+}
+
 // Latency reports the time from signals to their drafts, decisions and deliveries.
 func (c *Client) Latency(ctx context.Context, in contracts.LatencyInput) (*contracts.LatencyReport, error) {
 	return call(ctx, c, contracts.DeliveryLatency, in, 0)

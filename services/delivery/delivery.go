@@ -84,6 +84,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	command.Handle(s, contracts.DeliveryListPlatforms, d.listPlatforms)
 	command.Handle(s, contracts.DeliveryResumePlatform, d.resumePlatform, command.FreshCaller)
 	command.Handle(s, contracts.DeliveryDismiss, d.dismiss)
+	command.Handle(s, contracts.DeliveryStopTimer, d.stopTimer)
 	command.Handle(s, contracts.DeliveryUploadPart, d.uploadPart, command.Stores)
 	command.Handle(s, contracts.DeliveryDownloadPart, d.downloadPart, command.FreshCaller)
 	command.Handle(s, contracts.DeliveryLatency, d.latency)

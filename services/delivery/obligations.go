@@ -115,3 +115,7 @@ func (d *delivery) text(ctx context.Context, body record.Body) (string, error) {
 	stored, err := d.ledger.Load(ctx, body)
 	return rules.TextOf(stored), err
 }
+
+func (d *delivery) stopTimer(ctx context.Context, by contracts.Principal, in contracts.IDInput) (contracts.Obligation, error) {
+	return d.change(ctx, by, in.ID, rules.StopTimer{By: by, ID: in.ID})
+}

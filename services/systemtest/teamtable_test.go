@@ -85,6 +85,7 @@ var exposures = map[string]exposure{
 	"delivery.revoke_by_owner":     lists(fields{"owner": "agent"}),
 	"delivery.file_again":          byID("failed", nil),
 	"delivery.send_again":          byID("failed", nil),
+	"delivery.stop_timer":          byID("draft", nil),
 	"delivery.dismiss":             byID("failed", nil),
 	"delivery.claim":               byID("approved", fields{"key": "k"}),
 	"delivery.begin":               byID("approved", withToken),

@@ -224,6 +224,7 @@ func (w *tour) drafts() {
 	forced.ForceDespiteSignedContract, forced.SignalObligationID = true, signal.ID
 	must(w.agent.File(w.ctx, forced))(w)
 	refiled := must(w.agent.File(w.ctx, forced))(w)
+	must(w.person.StopTimer(w.ctx, refiled.ID))(w)
 	w.decide(refiled.ApprovalID, contracts.Reject)
 	must(w.agent.WaitObligation(w.ctx, refiled.ID, time.Minute))(w)
 

@@ -103,6 +103,33 @@ func (c Tick) apply(st *step) error { //nolint:unparam // other commands refuse
 	return nil
 }
 
+// StopTimer lets an operator keep a waiting draft, and any that replaces it, from being approved by a timer.
+// If the timed approval is already on its way from the approval service, checkTimed refuses it when it arrives.
+type StopTimer struct {
+	By contracts.Principal
+	ID string
+}
+
+func (c StopTimer) apply(st *step) error {
+	o, err := st.obligation(c.By, c.ID)
+	if err != nil {
+		return err
+	}
+	if o.IsSignal() || o.State != contracts.ObligationDrafted {
+		return refuse(contracts.WrongState, o, "this message is already %s, so it has no timer to stop", o.describeState())
+	}
+	timed := &o.Draft.Timed
+	running := !timed.After.IsZero() && timed.BlockedReason == "" && o.Decision == nil
+	if !st.Slot.Opposed && (running || st.Platforms[o.Destination.Platform].AutoSendMinDelay > 0) {
+		st.Slot.Opposed, st.changed[st.Slot] = true, true
+	}
+	if running {
+		timed.BlockedReason = c.By.Name + " stopped its timer"
+		st.emit(contracts.EventAutoSendHeld, o, c.By.Name)
+	}
+	return nil
+}
+
 // objection returns the reason why the draft needs a person's approval, or "" if there is none.
 // A routine message may repeat, so that warning does not count.
 func (st *step) objection(traffic Traffic) string {

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -93,9 +94,10 @@ func TestWhatHoldsATimedApproval(t *testing.T) {
 			w.file(draft("Replaced"))
 			w.decide(o, "rejected")
 		})},
-		"a rejection, and then an approval": {before: func(w *world) { rejected(w); w.approved(draft("Good")) }, fires: true},
-		"a re-filing without a time":        {after: func(w *world) { w.file(draft("Replaced")) }},
-		"a re-filing with a later time":     {after: func(w *world) { w.pass(time.Millisecond); w.file(w.timed("Replaced")) }},
+		"a rejection, and then an approval":  {before: func(w *world) { rejected(w); w.approved(draft("Good")) }, fires: true},
+		"a stopped timer before a re-filing": {before: earlier(func(w *world, o *rules.Obligation) { w.must(w.stopTimer(o.ID)) })},
+		"a re-filing without a time":         {after: func(w *world) { w.file(draft("Replaced")) }},
+		"a re-filing with a later time":      {after: func(w *world) { w.pass(time.Millisecond); w.file(w.timed("Replaced")) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -119,6 +121,31 @@ func TestAnObjectionThatCrossesATimedApprovalStopsIt(t *testing.T) {
 	w.pass(minDelay)
 	w.same(w.fires(o.ID, rules.Tick{}), true)
 	w.decide(old, "rejected")
+	w.take(w.answer(o, "approved", "auto-ttl"))
+	w.hasState(o.ID, "closed no_snapshot")
+}
+
+func (w *world) stopTimer(id string) error { return w.on(id, rules.StopTimer{By: reviewer, ID: id}) }
+
+func TestAStoppedTimerLeavesTheDraftToAPerson(t *testing.T) {
+	w := newWorld(t)
+	o := w.file(w.timed("Hello"))
+	w.must(w.stopTimer(o.ID))
+	stopped := w.get(o.ID).Version
+	w.must(w.stopTimer(o.ID))
+	w.pass(minDelay)
+	w.same([]any{w.get(o.ID).Version, w.fires(o.ID, rules.Tick{})}, []any{stopped, false})
+	w.decide(o, "approved")
+	w.hasState(o.ID, "approved")
+	w.same(errors.Is(w.stopTimer(o.ID), contracts.WrongState), true)
+}
+
+func TestAStopThatCrossesATimedApprovalReleasesNothing(t *testing.T) {
+	w := newWorld(t)
+	o := w.file(w.timed("Hello"))
+	w.pass(minDelay)
+	w.same(w.fires(o.ID, rules.Tick{}), true)
+	w.must(w.stopTimer(o.ID))
 	w.take(w.answer(o, "approved", "auto-ttl"))
 	w.hasState(o.ID, "closed no_snapshot")
 }

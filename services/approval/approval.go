@@ -96,6 +96,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	command.HandlePrivate(s, work.TryVerdicts, a.tryVerdicts)
 	command.HandlePrivate(s, work.Reviewed, a.reviewed)
 	command.HandlePrivate(s, work.Ask, a.ask)
+	command.HandlePrivate(s, work.TryDecision, a.tryDecision)
 	command.Handle(s, contracts.ApprovalOpen, a.open, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.ApprovalGet, a.get, command.Waits)
 	command.Handle(s, contracts.ApprovalList, a.list)

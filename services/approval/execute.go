@@ -18,6 +18,7 @@ type target struct {
 	request string // the id of a request, which need not exist
 	run     string // the id of the run, if the request does not exist or is not given
 	creates bool   // the request is likely to be new
+	trial   bool   // the change is not stored
 	opener  string // the caller, if the command opens a request
 	lock    string
 	share   share.Percent // the caller's share of capacity, if the command may start a run
@@ -98,6 +99,10 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 		if held && refusal == nil && releases(cmd) {
 			return ledger.OnHold(before.Run.ID, string(before.Run.State()))
 		}
+		if t.trial {
+			out = result{State: change.State}
+			return refusal
+		}
 		if run := change.State.Run; before.Run == nil && run != nil && run.UsesCapacity() {
 			bounds := a.bounds
 			bounds.Share = t.share
@@ -122,7 +127,7 @@ func (a *approvals) attempt(ctx context.Context, t target, cmd rules.Command) (o
 		return refusal
 	})
 	// in both cases the change was stored
-	if _, refused := errors.AsType[*contracts.Problem](err); err == nil || refused {
+	if _, refused := errors.AsType[*contracts.Problem](err); !t.trial && (err == nil || refused) {
 		for _, d := range late {
 			a.env.Meter.Expired(d)
 		}

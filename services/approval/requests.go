@@ -60,6 +60,16 @@ func (a *approvals) decide(ctx context.Context, by contracts.Principal, in contr
 	return a.request(ctx, by, in.ID, out, err)
 }
 
+func (a *approvals) tryDecision(ctx context.Context, name string, in contracts.DecideInput) (contracts.Request, error) {
+	by, err := a.directory.Current(ctx, name)
+	if err != nil {
+		return contracts.Request{}, err
+	}
+	out, err := a.attempt(ctx, target{request: in.ID, lock: in.ID, trial: true}, rules.Decide{By: by, DecideInput: in})
+	r := out.Requests[in.ID]
+	return r.View(), err
+}
+
 func (a *approvals) cancel(ctx context.Context, by contracts.Principal, in contracts.CancelInput) (contracts.Request, error) {
 	out, err := a.onRequest(ctx, in.ID, rules.Cancel{By: by, CancelInput: in})
 	return a.request(ctx, by, in.ID, out, err)

@@ -286,17 +286,16 @@ func TestReplacingATokenInTheInboxRenewsItsFile(t *testing.T) {
 	}
 }
 
-func TestARefusedFormUnderPeopleKeepsWhatWasTyped(t *testing.T) {
+func TestTheFormsUnderPeopleSetEndsAndDelegations(t *testing.T) {
 	w := newWorld(t)
 	admin := w.signedIn("admin")
 	form := []string{"name", "locum", "kind", "admin", "roles_until", "legal=2030-02-01, audit=2d", "may_delegate", "on", "expires_at"}
-	admin.visit("POST /people", append(form, "soon")...).
-		expect(400, "such as 90d", `value="locum"`, `value="admin" selected`, `value="soon"`, `name="may_delegate" checked`)
+	admin.visit("POST /people", append(form, "soon")...).expect(400, "such as 90d")
 	admin.visit("POST /people", append(form, "90d")...).expect(200, "The token expires")
 	p := w.listed("locum")
 	w.same([]any{p.ExpiresAt, p.RolesUntil["audit"]}, []any{w.in(90 * aDay), w.in(2 * aDay)})
 
-	admin.visit("POST /people/locum/delegate", "to", "nobody", "until", "14d").expect(400, "no principal named nobody", `value="14d"`)
+	admin.visit("POST /people/locum/delegate", "to", "nobody", "until", "14d").expect(400, "no principal named nobody")
 	admin.visit("POST /people/locum/delegate", "to", "reviewer", "until", "14d").expect(303)
 	reviewer := w.signedIn("reviewer")
 	reviewer.visit("GET /people").expect(200, "for locum", "End the delegation")

@@ -288,7 +288,7 @@ func TestThePeopleFormSetsTeams(t *testing.T) {
 	v.visit("GET /people").expect(200, "Member of finance, legal")
 	v.visit("POST /people/ada/update", "if_revision", "1", "email", "ada@example.com").expect(303)
 	w.same(w.listed("ada").Teams, "[finance legal]")
-	v.visit("POST /people/ada/update", "if_revision", "2", "teams", "a;b").expect(400, "teams")
+	v.visit("POST /people/ada/update", "if_revision", "2", "teams", "a;b").expect(400, "Teams: ")
 	v.visit("POST /people/ada/update", "if_revision", "2", "shown_teams", "finance, legal", "teams", "").expect(303)
 	w.same(w.listed("ada").Teams, "[]")
 }

@@ -206,10 +206,11 @@ func TestARefusedEditKeepsWhatWasTyped(t *testing.T) {
 	o.fill("#comment", "Half was used")
 	o.press("Keep editing")
 	for arguments, cause := range map[string]string{
-		refundOf(-1):     "the rules deny this edit: A refund must be <b>positive</b> (rule set shop, line 9).",
-		refundOf(`"20"`): "this edit is not valid: amount: ",
+		refundOf(-1):     "The rules deny this edit: A refund must be <b>positive</b> (rule set shop, line 9).",
+		refundOf(`"20"`): "In your edit, amount: ",
 	} {
-		o.submitEdit(arguments)
+		o.fill("#text", arguments)
+		o.press("Check the changes")
 		o.sees("[role=alert]", "Nothing was changed", cause)
 		o.same(o.eval("document.querySelector('#text').value"), arguments)
 		o.same(o.request(r.ID).Digest, r.Digest)
@@ -232,6 +233,7 @@ func TestAnEditSaysWhereItSentTheRequestAndWhetherItCounted(t *testing.T) {
 	o.press("Check the changes")
 	o.fill("#comment", "The whole order")
 	o.hides("h1", "400")
+	o.sees("#record", "The new title: Refund 40000 EUR", "needs 2 approvals from the role finance", "submitting it does not approve it")
 	o.press("Submit, and approve if I may")
 	o.sees("h1", "Refund 40000 EUR for order 1042")
 	o.sees(".effect", "asked for 2 approvals from the role finance", "did not count as an approval", "Refund 400 EUR", "The whole order")

@@ -154,8 +154,8 @@ func (b *tab) signIn(link string) {
 }
 
 // office is a server whose platforms and whose callback billing are a real endpoint, and admin at its
-// inbox. The platform hook rests briefly, and the platform pair needs two people with the role support. The
-// platform bot is external.
+// inbox. The platform hook rests briefly and allows timed approval. The platform pair needs two people with
+// the role support, and the platform bot is external.
 type office struct {
 	*tab
 	server             *rig.Server
@@ -168,7 +168,7 @@ func newOffice(t *testing.T, more ...string) *office {
 	t.Parallel()
 	o := &office{hook: standin.NewWebhook(t, standin.WebhookOptions{})}
 	callback := strings.TrimPrefix(o.hook.Platform(), "type: webhook, ")
-	const file = "platforms: {hook: {%[1]s, rest: 50ms}, pair: {%[1]s, role: support, quorum: 2}, bot: {type: external}}\n" +
+	const file = "platforms: {hook: {%[1]s, rest: 50ms, auto_send_min_delay: 1m}, pair: {%[1]s, role: support, quorum: 2}, bot: {type: external}}\n" +
 		"callbacks: {billing: {%[2]s, callers: [agent]}}\n%[3]s"
 	o.server = rig.Serve(t, rig.Config(t, file, o.hook.Platform(), callback, strings.Join(more, "\n")))
 	o.admin, o.agent, o.host = o.as("admin"), o.as("agent"), o.as("host")

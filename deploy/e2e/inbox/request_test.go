@@ -105,12 +105,11 @@ func TestAStalePageSaysSoAndItsButtonDoesNothing(t *testing.T) {
 	r := o.ask(contracts.OpenInput{Editable: true, Quorum: 2, Content: json.RawMessage(`"Pay 10"`)})
 	o.show(r.ID)
 	rig.Got(o.as("reviewer").Decide(t.Context(), contracts.DecideInput{ID: r.ID, Digest: r.Digest, Verdict: "approve", EditedContent: json.RawMessage(`"Pay 9000"`)}))(t)
-	o.sees("#changed", "Somebody edited it")
+	o.sees("#changed", "reviewer edited it")
 	o.same(o.eval("[document.querySelector('.content').innerText, document.querySelector('#approve').matches(':disabled')]"), "Pay 10,true")
 
 	o.eval("document.querySelector('[data-guarded]').disabled = false, document.querySelector('#approve').click()") // as if the news had not come
-	o.sees("h1", "It changed while you were reading")
-	o.lacks("main button")
+	o.sees(".refusal", "It changed while you were reading")
 	o.same(len(o.request(r.ID).Votes), 1)
 	o.press("See it as it is now")
 	o.sees("ins", "9000")

@@ -47,6 +47,32 @@ func (d *Directory) Record(ctx context.Context, name string) (record.Principal, 
 	return d.admit(ctx, name, record.Principal.CheckAccess)
 }
 
+// Holder is like Record, for the principal that has secret among the credentials that among selects. found is
+// false if nobody has. Only the holder of a secret therefore learns that a principal is revoked, expired or on hold.
+func (d *Directory) Holder(
+	ctx context.Context, secret string, among func(record.Principal) record.Credentials,
+) (p record.Principal, found bool, err error) {
+	name, now := record.CredentialName(secret), d.env.Clock.Now()
+	if name == "" {
+		return p, false, nil
+	}
+	p, err = d.Record(ctx, name)
+	if !errors.Is(err, contracts.Unauthenticated) {
+		return p, err == nil && among(p).Find(secret, now) >= 0, err
+	}
+	stored, _, failed := d.reader.Get(ctx, name)
+	switch {
+	case failed != nil && !errors.Is(failed, ledger.ErrHeld):
+		return p, false, failed
+	case among(stored).Find(secret, now) < 0:
+		return p, false, nil
+	case !stored.RevokedAt.IsZero():
+		const detail = "an admin revoked the access of %s on %s; ask an admin if you need access again"
+		err = contracts.Unauthenticated.Errorf(detail, name, stored.RevokedAt.UTC().Format("2 January 2006 at 15:04 UTC"))
+	}
+	return p, true, err
+}
+
 // admit reads a principal from the leader, and returns it as it stands now if check accepts it.
 func (d *Directory) admit(ctx context.Context, name string, check func(record.Principal, time.Time) error) (record.Principal, error) {
 	p, found, err := d.reader.Get(ctx, name)

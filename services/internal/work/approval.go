@@ -74,6 +74,10 @@ type Question struct {
 // arrives later in any case.
 var Ask = contracts.Op[Question, struct{}]{Operation: contracts.Operation{Service: "approval", Verb: "ask"}}
 
+// TryDecision is the approval service's private operation that runs a decision of the caller's without storing it.
+// It fails as the decision would, and otherwise returns the request as it would be, without its content.
+var TryDecision = contracts.Op[contracts.DecideInput, contracts.Request]{Operation: contracts.Operation{Service: "approval", Verb: "try_decision"}}
+
 // Quote is the value of a member of a request's content, followed by fixed text.
 type Quote struct {
 	Member string `json:"member"`

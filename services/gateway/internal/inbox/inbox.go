@@ -66,8 +66,9 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"GET /static/{file}":           (*visit).static,
 		"GET /static/{version}/{file}": (*visit).static,
 
-		"GET /login":  (*visit).loginPage,
-		"POST /login": (*visit).logIn,
+		"GET /login":   (*visit).loginPage,
+		"POST /logout": (*visit).logOut,
+		"POST /login":  (*visit).logIn,
 
 		"GET " + clilogin.SignInPath: (*visit).beginSignIn,
 		"GET " + work.CallbackPath:   (*visit).finishSignIn,
@@ -75,8 +76,8 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		mux.Handle(route, in.serve(page))
 	}
 	for route, page := range map[string]page{
-		"POST /logout": (*visit).logOut,
-		"GET /live":    (*visit).live,
+		"GET /news": (*visit).news,
+		"GET /live": (*visit).live,
 
 		"GET /{$}":                    (*visit).queuePage,
 		"GET /history":                (*visit).historyPage,
@@ -86,9 +87,9 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"GET /requests/{id}/cancel":   (*visit).cancelPage,
 		"POST /requests/{id}/cancel":  (*visit).cancel,
 		"GET /requests/{id}/edit":     (*visit).editPage,
-		"POST /requests/{id}/edit":    (*visit).editPage,
 		"POST /requests/{id}/preview": (*visit).previewPage,
 
+		"POST /obligations/{id}/stop-timer":      (*visit).stopTimer,
 		"GET /requests/{id}/attachments/{index}": (*visit).attachment,
 
 		"GET /attention":                  (*visit).attentionPage,
@@ -117,8 +118,8 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"POST /budgets/{name}/calls/{id}/reconcile": (*visit).reconcileCall,
 
 		"GET /people":                  (*visit).peoplePage,
-		"POST /people":                 keepingInput((*visit).addPerson),
-		"POST /people/{name}/{action}": keepingInput((*visit).actOnPerson),
+		"POST /people":                 (*visit).addPerson,
+		"POST /people/{name}/{action}": (*visit).actOnPerson,
 	} {
 		mux.Handle(route, in.serve(signedIn(page)))
 	}
@@ -174,11 +175,19 @@ func fetch[In, Out any](v *visit, err *error, op contracts.Op[In, Out], in In) (
 
 // redirect sends the browser to path if err is nil, and otherwise returns err.
 func (v *visit) redirect(path string, err error) error {
-	if err == nil {
+	switch {
+	case err != nil:
+	case v.scripted(): // A script cannot see a redirect, so the page would be loaded twice.
+		v.w.Header().Set("Location", path)
+		v.w.WriteHeader(http.StatusNoContent)
+	default:
 		http.Redirect(v.w, v.r, path, http.StatusSeeOther)
 	}
 	return err
 }
+
+// scripted reports whether the page's script sent the request, so that the page with the form is still on the screen.
+func (v *visit) scripted() bool { return v.r.Header.Get("Countersign-Script") != "" }
 
 // problem converts err to a problem that is safe to show to a person.
 func (v *visit) problem(err error) *contracts.Problem {

@@ -74,7 +74,7 @@ func endsACall(subject string) bool {
 // sendChanged sends one change event. It fails if the browser has disconnected, if its login has
 // ended, or if the person's teams have changed.
 func (v *visit) sendChanged() error {
-	me, ended := v.principalOf(v.cookieValue(), logins)
+	me, ended := v.current()
 	if ended == nil && (me.Kind != v.me.Kind || !slices.Equal(me.Teams, v.me.Teams)) {
 		ended = errors.New("the teams have changed") // The browser connects again.
 	}

@@ -16,7 +16,14 @@ import (
 // cookie to every port of a host, including a server that an agent runs there. Any change therefore
 // also needs the proof, which the browser stores for this origin only.
 
-var errLink = contracts.Unauthenticated.Errorf("this link has been used, or has expired")
+var (
+	errLink       = contracts.Unauthenticated.Errorf("this link has been used, or has expired")
+	errSignedOut  = contracts.Unauthenticated.Errorf("this browser is not signed in any more")
+	errLoginEnded = contracts.Unauthenticated.Errorf("this browser is not signed in any more, because its sign-in ran out " +
+		"or your token or account was replaced")
+	errNoProof = contracts.Unauthenticated.Errorf("this browser can still read, but has lost the secret that lets it make changes; " +
+		"sign in again")
+)
 
 // cookie returns the login cookie without its value. The name includes the port, so that several
 // servers on one host do not share a cookie.
@@ -43,36 +50,45 @@ func (v *visit) cookieValue() string {
 	return ""
 }
 
-// principalOf returns the person to whom a secret belongs. credentials selects whether to look
-// among logins or among links.
-func (v *visit) principalOf(secret string, credentials func(record.Principal) record.Credentials) (contracts.Principal, error) {
-	name := record.CredentialName(secret)
-	if name == "" {
-		return contracts.Principal{}, errLink
-	}
-	p, err := v.directory.Record(v.ctx, name)
-	if errors.Is(err, contracts.Unauthenticated) || (err == nil && credentials(p).Find(secret, v.env.Clock.Now()) < 0) {
-		return contracts.Principal{}, errLink
+// holder returns the person who has secret among the given credentials. It returns missing if nobody has.
+func (v *visit) holder(secret string, among func(record.Principal) record.Credentials, missing error) (contracts.Principal, error) {
+	p, found, err := v.directory.Holder(v.ctx, secret, among)
+	if err == nil && !found {
+		return contracts.Principal{}, missing
 	}
 	v.warnAt = p.WarnAt
 	return p.Principal, err
 }
 
-func logins(p record.Principal) record.Credentials { return p.Logins }
-func links(p record.Principal) record.Credentials  { return p.Links }
+// current returns the person as whom the browser is signed in, or the reason why it is not.
+func (v *visit) current() (contracts.Principal, error) {
+	if v.cookieValue() == "" {
+		return contracts.Principal{}, errSignedOut
+	}
+	return v.holder(v.cookieValue(), func(p record.Principal) record.Credentials { return p.Logins }, errLoginEnded)
+}
 
-// signedIn wraps a page so that it requires a login, and for a POST also the proof.
+// invited returns the person whom a sign-in link's code is for.
+func (v *visit) invited(code string) (contracts.Principal, error) {
+	return v.holder(code, func(p record.Principal) record.Credentials { return p.Links }, errLink)
+}
+
+// signedIn wraps a page so that it requires a login. A POST also needs the proof, and must come from a page that
+// was shown to the same person, because another tab may have signed in as somebody else since.
 func signedIn(p page) page {
 	return func(v *visit) error {
-		me, err := v.principalOf(v.cookieValue(), logins)
+		me, err := v.current()
 		proven := subtle.ConstantTimeCompare([]byte(record.Cookie(me.Name, v.field("proof"))), []byte(v.cookieValue())) == 1
-		switch posted := v.r.Method == http.MethodPost; {
-		case err != nil && !errors.Is(err, errLink):
-			return err
-		case posted && (err != nil || !proven):
-			return contracts.Unauthenticated.Errorf("this browser is not signed in any more")
-		case err != nil:
+		switch posted, shown := v.r.Method == http.MethodPost, v.field("as"); {
+		case !posted && errors.Is(err, contracts.Unauthenticated):
 			return v.redirect("/login?"+url.Values{"next": {v.r.URL.RequestURI()}}.Encode(), nil)
+		case err != nil:
+			return err
+		case shown != "" && shown != me.Name:
+			const detail = "this page was for %.64s, but this browser is now signed in as %s; load the page again to go on as %[2]s"
+			return contracts.Forbidden.Errorf(detail, shown, me.Name)
+		case posted && !proven:
+			return errNoProof
 		}
 		v.me = me
 		return p(v)
@@ -83,8 +99,9 @@ type loginView struct {
 	Next  string
 	Error string
 
+	Current    string // the person as whom the browser is signed in, if any
 	Code, Name string // set for a valid link
-	Proof      string // set after signing in
+	Proof      string // set after signing in, together with Name
 }
 
 // localPath matches a path on this site, and nothing that a browser could interpret as another
@@ -100,15 +117,19 @@ func localOrRoot(next string) string {
 	return "/"
 }
 
-// loginPage shows a button that signs in with a link. Showing the page does not use up the link.
+// loginPage shows a button that signs in with a link. Showing the page does not use up the link. Without a
+// link, it shows the other ways in, and why the browser's login has ended if it had one.
 func (v *visit) loginPage() error {
-	view := loginView{Next: v.next()}
+	me, ended := v.current()
+	view := loginView{Next: v.next(), Current: me.Name}
 	if code := v.r.URL.Query().Get("code"); code != "" {
-		p, err := v.principalOf(code, links)
+		p, err := v.invited(code)
 		if err != nil {
-			return v.refuseLogin(err, v.next())
+			return v.refuseLink(err, code)
 		}
 		view.Code, view.Name = code, p.Name
+	} else if ended != nil && v.cookieValue() != "" {
+		view.Error = sentence(v.problem(ended).Detail)
 	}
 	return v.render(http.StatusOK, "login", "Sign in", view)
 }
@@ -117,9 +138,18 @@ func (v *visit) logIn() error {
 	code, err := v.code()
 	login := fetch(v, &err, contracts.IdentityLogIn, contracts.CodeInput{Code: code})
 	if err != nil {
-		return v.refuseLogin(err, v.next())
+		return v.refuseLink(err, v.field("code"))
 	}
 	return v.welcome(login, v.next())
+}
+
+// refuseLink is like refuseLogin. But if the browser is already signed in as the person whom a used link was for,
+// it goes on to the inbox.
+func (v *visit) refuseLink(err error, code string) error {
+	if me, ended := v.current(); ended == nil && errors.Is(err, contracts.Unauthenticated) && me.Name == record.CredentialName(code) {
+		return v.redirect(v.next(), nil)
+	}
+	return v.refuseLogin(err, v.next())
 }
 
 // welcome gives the browser both secrets of a login, and sends it to the path next.
@@ -128,7 +158,7 @@ func (v *visit) welcome(login contracts.Login, next string) error {
 	c.Value, c.MaxAge = login.Cookie, int(login.ExpiresAt.Sub(v.env.Clock.Now()).Seconds())
 	http.SetCookie(v.w, c)
 	v.me = contracts.Principal{}
-	return v.render(http.StatusOK, "login", "Signed in", loginView{Next: next, Proof: login.Proof})
+	return v.render(http.StatusOK, "login", "Signed in", loginView{Next: next, Name: record.CredentialName(login.Cookie), Proof: login.Proof})
 }
 
 // code identifies the person who is signing in, and returns the code of their link. If they gave a
@@ -136,7 +166,7 @@ func (v *visit) welcome(login contracts.Login, next string) error {
 func (v *visit) code() (code string, err error) {
 	code = v.field("code")
 	if code != "" {
-		v.me, err = v.principalOf(code, links)
+		v.me, err = v.invited(code)
 		return code, err
 	}
 	p, err := v.directory.Authenticate(v.ctx, v.trimmed("token"))
@@ -149,15 +179,23 @@ func (v *visit) code() (code string, err error) {
 
 func (v *visit) refuseLogin(err error, next string) error {
 	problem := v.problem(err)
+	me, _ := v.current() // The page offers to go on if the browser is signed in.
 	v.me = contracts.Principal{}
-	return v.render(problem.Status, "login", "Sign in", loginView{Next: next, Error: sentence(problem.Detail)})
+	return v.render(problem.Status, "login", "Sign in", loginView{Next: next, Current: me.Name, Error: sentence(problem.Detail)})
 }
 
-func (v *visit) logOut() error {
-	_, err := call(v, contracts.IdentityLogOut, contracts.CodeInput{Code: v.cookieValue()})
-	if c := v.cookie(); err == nil {
-		c.MaxAge = -1
-		http.SetCookie(v.w, c)
+// logOut ends the browser's login. It needs no proof, so that a browser that has lost the proof can still sign out.
+// The cookie stays until the login has ended, so that a failure does not look like success.
+func (v *visit) logOut() (err error) {
+	v.me, err = v.current()
+	fetch(v, &err, contracts.IdentityLogOut, contracts.CodeInput{Code: v.cookieValue()})
+	if err != nil && !errors.Is(err, contracts.Unauthenticated) {
+		return v.explain(v.problem(err).Status, problemView{
+			Heading: "You may still be signed in", Detail: "The server could not end your sign-in. Try again in a moment.",
+		})
 	}
-	return v.redirect("/login", err)
+	c := v.cookie()
+	c.MaxAge = -1
+	http.SetCookie(v.w, c)
+	return v.redirect("/login", nil)
 }

@@ -4,84 +4,61 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/settings"
 )
 
-// peopleView is a page of principals. After a form was refused, it also has the reason and what was typed.
+// peopleView is a page of principals.
 type peopleView struct {
 	contracts.Page[contracts.Principal]
-	After string // the page's cursor
-
-	Error        string
-	Name, Action string // of the refused form; both are empty for the form that adds a principal
-	Stale        bool   // the form was refused because the principal had changed
-	typed        url.Values
+	Path string // of this page, to which its forms return
 }
 
-// Refused reports whether the named principal's form for an action is the one that was refused.
-func (p peopleView) Refused(name, action string) bool {
-	return p.Error != "" && p.Name == name && p.Action == action
-}
-
-// Value returns what was typed in a field if its form was refused, and otherwise stored. A form that was out of date
-// shows the stored values, so that sending it again cannot undo the other change.
-func (p peopleView) Value(name, action, field, stored string) string {
-	if p.Refused(name, action) && !p.Stale {
-		return p.typed.Get(field)
+func (v *visit) peoplePage() (err error) {
+	after, view := v.r.FormValue("after"), peopleView{Path: "/people"}
+	if after != "" {
+		view.Path += "?after=" + url.QueryEscape(after)
 	}
-	return stored
-}
-
-// Typed returns what was typed in a field of the refused form.
-func (p peopleView) Typed(field string) string { return p.typed.Get(field) }
-
-func (v *visit) peoplePage() error { return v.renderPeople(http.StatusOK, peopleView{}) }
-
-func (v *visit) renderPeople(status int, view peopleView) (err error) {
-	view.After = v.r.FormValue("after")
-	view.Page, err = call(v, contracts.IdentityList, contracts.ListPrincipalsInput{Limit: 200, Cursor: view.After})
+	view.Page, err = call(v, contracts.IdentityList, contracts.ListPrincipalsInput{Limit: 200, Cursor: after})
 	if err != nil {
 		return err
 	}
-	return v.render(status, "people", "People and programs", view)
+	return v.render(http.StatusOK, "people", "People and programs", view)
 }
 
-// keepingInput wraps the handler of a form under People. If the input is refused, it shows the form again with
-// the reason.
-func keepingInput(p page) page {
-	return func(v *visit) error {
-		err := p(v)
-		problem, refused := errors.AsType[*contracts.Problem](err)
-		if !refused || problem.Code == contracts.Unavailable || problem.Code == contracts.Unauthenticated {
-			return err
-		}
-		return v.renderPeople(problem.Status, peopleView{
-			Error: sentence(problem.Detail), Name: v.r.PathValue("name"), Action: v.r.PathValue("action"),
-			Stale: problem.Code == contracts.Stale, typed: v.r.PostForm,
-		})
+// backToPeople returns to the page of People that had the form if err is nil, and otherwise returns err.
+func (v *visit) backToPeople(err error) error {
+	if next := v.next(); next != "/" {
+		return v.redirect(next, err)
 	}
+	return v.redirect("/people", err)
 }
 
 // secretView has a token or a link, which is shown only once.
 type secretView struct {
 	Name, Token, Link                 string
 	LinkEnds, TokenEnds, OldTokenEnds time.Time
+	Saved                             bool // the form also had changes to the person
 }
 
 func (v *visit) addPerson() (err error) {
 	if v.r.PostForm.Has("subject") {
 		in := contracts.LinkInput{Name: strings.ToLower(v.trimmed("person")), Subject: v.trimmed("subject"), Create: true}
 		_, err = call(v, contracts.IdentityLink, in)
-		return v.redirect("/people", err)
+		return v.backToPeople(err)
 	}
 	in := contracts.AddPrincipalInput{
-		Name: strings.ToLower(v.trimmed("name")), Kind: contracts.Kind(v.field("kind")), Roles: v.names("roles"), Teams: v.names("teams"),
+		Name: strings.ToLower(v.trimmed("name")), Kind: contracts.Kind(v.field("kind")), Roles: v.names("roles"), Teams: v.namesOrNone("teams", "none"),
 		Email: v.trimmed("email"), SlackUser: strings.ToUpper(v.trimmed("slack_user")), RuleSet: strings.ToLower(v.trimmed("ruleset")),
-		ExpiresAt: v.timeField(&err, "expires_at", "the token's expiry"), MayDelegate: v.field("may_delegate") != "",
+		MayDelegate: v.field("may_delegate") != "",
+	}
+	if !settings.IsNever(v.field("expires_at")) {
+		in.ExpiresAt = v.timeField(&err, "expires_at", "the token's expiry")
 	}
 	in.RolesUntil, _ = v.roleEnds(&err)
 	added := fetch(v, &err, contracts.IdentityAdd, in)
@@ -110,20 +87,19 @@ func (v *visit) actOnPerson() (err error) {
 	view := secretView{Name: name}
 	switch v.r.PathValue("action") {
 	case "update":
-		in := v.editedFields(&err, name)
-		fetch(v, &err, contracts.IdentityUpdate, in)
-		return v.redirect("/people", err)
+		_, err = v.savePerson(name)
+		return v.backToPeople(err)
 	case "delegate":
-		return v.redirect("/people", v.delegate(name))
+		return v.backToPeople(v.delegate(name))
 	case "end-delegation":
 		_, err = call(v, contracts.IdentityEndDelegation, contracts.NameInput{Name: name})
-		return v.redirect("/people", err)
+		return v.backToPeople(err)
 	case "link-account":
 		_, err = call(v, contracts.IdentityLink, contracts.LinkInput{Name: name, Subject: v.trimmed("subject")})
-		return v.redirect("/people", err)
+		return v.backToPeople(err)
 	case "unlink-account":
 		_, err = call(v, contracts.IdentityUnlink, contracts.NameInput{Name: name})
-		return v.redirect("/people", err)
+		return v.backToPeople(err)
 	case "revoke":
 		if strings.ToLower(v.trimmed("confirm")) != name {
 			return contracts.Invalid.Errorf("to revoke %s for good, type that name", name)
@@ -131,13 +107,21 @@ func (v *visit) actOnPerson() (err error) {
 		_, err = call(v, contracts.IdentityRevokeWith, contracts.RevokePrincipalInput{
 			Name: name, CancelOpen: v.field("cancel_open") != "", VoidVotes: v.field("void_votes") != "",
 		})
-		return v.redirect("/people", err)
+		return v.backToPeople(err)
 	case "rotate":
 		var rotated contracts.Credential
 		rotated, err = v.rotateToken(name)
 		view.Token, view.TokenEnds, view.OldTokenEnds = rotated.Token, rotated.ExpiresAt, rotated.OldTokenExpiresAt
 	case "link":
-		err = v.addLink(&view)
+		if v.r.PostForm.Has("if_revision") { // The button is in the form that changes the person.
+			view.Saved, err = v.savePerson(name)
+		}
+		if err == nil {
+			err = v.addLink(&view)
+		}
+		if err != nil && view.Saved {
+			return v.explain(v.problem(err).Status, problemView{Heading: "Your changes were saved, but no link was made", Detail: plainDetail(v.problem(err))})
+		}
 	default:
 		err = errNoAction
 	}
@@ -147,31 +131,74 @@ func (v *visit) actOnPerson() (err error) {
 	return v.render(http.StatusOK, "secret", "Shown once", view)
 }
 
-// editedFields returns an update with just the fields that the admin has edited, and with the revision that the page
-// showed. A page that is out of date therefore cannot undo somebody else's change, such as the removal of a role.
-// It stores an error in *err.
-func (v *visit) editedFields(err *error, name string) contracts.UpdatePrincipalInput {
-	edited := func(field string) bool {
-		return !v.r.PostForm.Has("shown_"+field) || v.field(field) != v.field("shown_"+field)
+// personFields are the fields of the form that changes a principal. Each comes with the value that the page showed.
+var personFields = []string{"roles", "roles_until", "teams", "platforms", "email", "slack_user", "may_delegate"}
+
+func (v *visit) edited(field string) bool {
+	if !v.r.PostForm.Has("shown_" + field) {
+		return v.r.PostForm.Has(field)
+	}
+	return v.field(field) != v.field("shown_"+field)
+}
+
+// savePerson stores just the fields that the admin has edited, and reports whether there were any. It names the revision
+// that the page showed, so a page that is out of date cannot undo somebody else's change, such as the removal of a role.
+func (v *visit) savePerson(name string) (saved bool, err error) {
+	if !slices.ContainsFunc(personFields, v.edited) {
+		return false, nil
 	}
 	in := contracts.UpdatePrincipalInput{Name: name}
 	revision, _ := strconv.ParseInt(v.field("if_revision"), 10, 64) // a page without one counts as the oldest
 	in.IfRevision, in.MayDelegate = &revision, new(v.field("may_delegate") != "")
-	in.RolesUntil, in.PermanentRoles = v.roleEnds(err)
-	if edited("roles") {
+	in.RolesUntil, in.PermanentRoles = v.roleEnds(&err)
+	if v.edited("roles") {
 		in.Roles = v.roles()
 	}
-	if v.r.PostForm.Has("teams") && edited("teams") { // A form without the field must not remove them.
-		in.Teams = v.names("teams")
+	if v.edited("teams") {
+		in.Teams = v.namesOrNone("teams", "none")
 	}
-	if edited("platforms") {
-		in.Platforms = v.names("platforms")
+	if v.edited("platforms") {
+		in.Platforms = v.platforms(&err)
 	}
-	if edited("email") {
+	if v.edited("email") {
 		in.Email = new(v.trimmed("email"))
 	}
-	if edited("slack_user") {
+	if v.edited("slack_user") {
 		in.SlackUser = new(strings.ToUpper(v.trimmed("slack_user")))
 	}
-	return in
+	fetch(v, &err, contracts.IdentityUpdate, in)
+	if errors.Is(err, contracts.Stale) {
+		const detail = "nothing was saved, because %s was changed after you opened the form; " +
+			"load the current values, and what you typed will be offered with them"
+		err = contracts.Stale.Errorf(detail, name)
+	}
+	return err == nil, err
+}
+
+// namesOrNone is like names, but returns no name if the field has just the word that says what an empty list means.
+func (v *visit) namesOrNone(field, word string) []string {
+	if names := v.names(field); !slices.Equal(names, []string{word}) {
+		return names
+	}
+	return []string{}
+}
+
+// platforms reads the field platforms. A name that is not a platform would keep the principal from the one that was
+// meant, so it is refused unless the page showed it. An empty list allows every platform.
+func (v *visit) platforms(err *error) []string {
+	var known []string
+	for _, p := range fetch(v, err, contracts.DeliveryListPlatforms, contracts.ListPlatformsInput{}).Items {
+		known = append(known, p.Name)
+	}
+	names := v.names("platforms")
+	if !slices.Contains(known, "all") {
+		names = v.namesOrNone("platforms", "all")
+	}
+	for _, name := range names {
+		if *err == nil && !slices.Contains(known, name) && !slices.Contains(v.names("shown_platforms"), name) {
+			const detail = "platforms: none is named %.64q; write some of [%s], or leave the field empty to allow all"
+			*err = contracts.Invalid.Errorf(detail, name, strings.Join(known, ", "))
+		}
+	}
+	return names
 }

@@ -47,7 +47,7 @@ func (v *visit) fetchDecisions(_ context.Context, in contracts.DecisionsInput) (
 	if err := v.Stopped.Err(); err != nil {
 		return nil, err
 	}
-	if _, err := v.principalOf(v.cookieValue(), logins); err != nil {
+	if _, err := v.current(); err != nil {
 		return nil, v.problem(err)
 	}
 	page, err := call(v, contracts.ApprovalDecisions, in)

@@ -1,76 +1,107 @@
 // @ts-check
-// Following changes. Lists and outcomes are replaced in place, but the content that a person decides on is not.
+// Follows changes. Lists and outcomes are updated in place, but the content that a person decides on is not.
 
 import { setClock } from "./clock.js";
-import { all, one } from "./dom.js";
+import { all, one, onPage, parse, reader } from "./dom.js";
+import { sending } from "./forms.js";
+import { showReader } from "./login.js";
+import { merge } from "./merge.js";
 
-const record = one("#record");
-let source = document.body.hasAttribute("data-follow") && !one(".page-edit") ? location.href : record?.dataset.self;
+/** Returns the address that has the current state of what the page shows. The editor follows its request's page. */
+const source = () => (document.body.hasAttribute("data-follow") && !one(".page-edit") ? location.href : one("#record")?.dataset.self);
 
-/** @param {HTMLElement} now The record's element in a freshly rendered page. */
-function guard(now) {
-  const notice = one("#changed");
-  if (!record || !notice) return;
-  const [was, is] = [record.dataset, now.dataset];
-  if (was.open === "false" && is.open === "true") location.reload(); // it was queued
-  if (was.open === "false" || (is.open === "true" && is.digest === was.digest)) return;
-  const replaced = !is.self?.startsWith(is.successor ?? "");
-  const cause = replaced ? "Another has taken its place." : is.open === "true" ? "Somebody edited it." : `It is now ${is.state}.`;
-  all("span", notice)[0].textContent = cause;
-  all("a", notice)[0].setAttribute("href", (replaced ? is.successor : is.self) ?? "/");
+/** Returns the sentence that says how a request differs from the one on the page.
+ * @param {DOMStringMap} was @param {DOMStringMap} is */
+function describeChange(was, is) {
+  if (is.successor !== was.successor) return "Another has taken its place.";
+  if (is.digest === was.digest) return `It is now ${is.state}.`;
+  const edited = `${is.editor || "Somebody"} edited it`;
+  if (is.open === "true") return `${edited}. This page shows the earlier version.`;
+  return `${edited}, and the edited version is now ${is.state}. This page shows the earlier version, which releases nothing.`;
+}
+
+/** @param {HTMLElement} record @param {HTMLElement} fresh The same element in a freshly rendered page. */
+function guard(record, fresh) {
+  const [was, is, notice] = [record.dataset, fresh.dataset, one("#changed")];
+  if (!notice) return;
+  if (was.open === "false") { // Nothing here can be decided, so the whole page may be replaced.
+    if (is.open === "true" || is.digest !== was.digest) location.reload();
+    return;
+  }
+  if (is.open === "true" && is.digest === was.digest) return;
+  all("span", notice)[0].textContent = describeChange(was, is);
+  all("a", notice)[0].setAttribute("href", (is.successor === was.successor ? is.self : is.successor) ?? "/");
+  record.classList.toggle("outdated", is.digest !== was.digest);
   for (const buttons of all("[data-guarded]")) buttons.toggleAttribute("disabled", true);
-  one("a#edit")?.removeAttribute("href");
+  for (const link of all("[data-guarded] a:not([data-discards])")) link.removeAttribute("href");
   if (notice.hidden) {
     notice.hidden = false;
     notice.scrollIntoView({ block: "nearest" });
   }
 }
 
-/** Returns what identifies a control in a fresh copy of its page. @param {Element | null} control */
-const identify = (control) => control?.id || control?.getAttribute("href") || NaN; // NaN equals nothing.
-
-const boxes = () => /** @type {HTMLInputElement[]} */ (all("input[form=chosen]"));
-
-/** @param {HTMLElement} region @param {HTMLElement | undefined} fresh */
-function swap(region, fresh) {
-  if (!fresh || fresh.innerHTML === region.innerHTML || one("details[open]", region)) return;
-  const focused = region.contains(document.activeElement) && identify(document.activeElement);
-  // A message stays chosen, and one that has just arrived is never chosen.
-  const chosen = new Set(boxes().filter((box) => box.checked).map((box) => box.id));
-  region.replaceChildren(...fresh.childNodes);
-  for (const box of boxes()) box.checked = chosen.has(box.id);
-  document.dispatchEvent(new Event("update"));
-  all("a, button, input", region).find((control) => identify(control) === focused)?.focus({ preventScroll: true });
-}
-
-/** @param {string} url */
-async function read(url) {
-  const response = await fetch(url);
-  if (response.redirected) return location.reload(); // the login has ended
-  if (!response.ok) throw new Error(response.statusText);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  setClock(page);
-  if (one(".page-request, .page-queue")) document.title = page.title;
-  const fresh = one("#record", page);
-  if (fresh) guard(fresh);
-  // An outcome or a vote belongs to the content that it was for.
-  const other = fresh?.dataset.digest !== record?.dataset.digest;
-  for (const region of all("[data-live]")) {
-    if (!other || !record?.contains(region)) swap(region, one(`[data-live="${region.dataset.live}"]`, page));
+/** Runs change. A control that it moves, or whose label it changes, then ignores the pointer for a moment, because
+ * a click that is on its way was meant for something else. @param {() => void} change */
+function steadily(change) {
+  const describe = (/** @type {HTMLElement} */ control) => {
+    const { x, y } = control.getBoundingClientRect();
+    return `${Math.round(x)} ${Math.round(y)} ${control.textContent}`;
+  };
+  const controls = "button:not([type=button]), label:has([type=checkbox]), input[type=checkbox]";
+  const before = new Map(all(controls).map((control) => [control, describe(control)]));
+  change();
+  for (const control of all(controls).filter((control) => !control.closest("header.top, .filters") && before.get(control) !== describe(control))) {
+    control.animate({ opacity: [0.6, 0.6], pointerEvents: ["none", "none"] }, 600);
   }
 }
 
-/** @param {boolean} connected */
-const showConnection = (connected) => one("#offline")?.toggleAttribute("hidden", connected);
+/** @param {Document} page */
+function update(page) {
+  const [record, fresh] = [one("#record"), one("#record", page)];
+  if (record && fresh) guard(record, fresh);
+  // An outcome or a vote belongs to the content that it was for.
+  const other = fresh?.dataset.digest !== record?.dataset.digest;
+  for (const region of all("[data-live]").filter((region) => !other || !record?.contains(region))) {
+    const copy = one(`[data-live="${region.dataset.live}"]`, page);
+    if (copy) merge(region, copy);
+  }
+  document.dispatchEvent(new Event("update"));
+}
 
+/** Updates the page from url. It returns why the page may be out of date, or "". @param {string} url */
+async function read(url) {
+  const [body, response] = [document.body, await fetch(url)];
+  if (response.redirected && new URL(response.url).pathname === "/login") {
+    if (!sending()) location.reload(); // The login has ended, and the sign-in page says why.
+    return "";
+  }
+  const page = await parse(response);
+  // The answer to a form follows, and must not be taken for somebody else's change.
+  if (sending() || body !== document.body || url !== source()) return "";
+  if (page.body.dataset.reader && page.body.dataset.reader !== reader()) {
+    showReader(page.body.dataset.reader);
+    return "";
+  }
+  if ([403, 404].includes(response.status)) return "You can no longer see this. The page is out of date.";
+  if (!response.ok) return offline;
+  setClock(page);
+  steadily(() => update(page));
+  return "";
+}
+
+const offline = "Not connected. This page may be out of date.";
 let [reading, again] = [false, false];
 
-async function refresh() {
+/** Updates the page, which a script may just have given another address. */
+export async function refresh() {
   again = true;
   if (reading) return;
-  for (reading = true; again && source; ) {
+  reading = true;
+  for (let url = source(); again && url; url = source()) {
     again = false;
-    await read(source).then(() => showConnection(true), () => showConnection(false));
+    const trouble = await read(url).catch(() => offline);
+    const notice = one("#offline");
+    if (notice) Object.assign(notice, { textContent: trouble, hidden: !trouble });
   }
   reading = false;
 }
@@ -81,7 +112,7 @@ let stream;
 // A browser opens at most six connections to a server, so a hidden tab closes its connection.
 function listen() {
   stream?.close();
-  if (document.hidden || !source) return;
+  if (document.hidden || !source()) return;
   stream = new EventSource("/live");
   stream.onmessage = refresh;
   stream.onerror = () => {
@@ -90,12 +121,9 @@ function listen() {
   };
 }
 
+onPage(listen);
 document.addEventListener("visibilitychange", listen);
-addEventListener("pageshow", listen);
+document.addEventListener("refused", refresh);
+addEventListener("pageshow", ({ persisted }) => persisted && listen());
+addEventListener("online", listen);
 addEventListener("pagehide", () => stream?.close());
-
-/** Updates the page from its own address, which a script has just changed. */
-export function followAddress() {
-  source = location.href;
-  refresh();
-}

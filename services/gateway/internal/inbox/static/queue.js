@@ -3,7 +3,7 @@
 
 import { all, one, onPage, onUpdate } from "./dom.js";
 import { onKey } from "./keys.js";
-import { followAddress } from "./live.js";
+import { refresh } from "./live.js";
 
 const names = ["q", "about", "mine"];
 
@@ -28,7 +28,7 @@ function listAgrees() {
 
 function applyFilters() {
   history.replaceState(history.state, "", filtered(location.pathname));
-  followAddress();
+  refresh();
 }
 
 document.addEventListener("input", ({ target }) => {

@@ -47,7 +47,7 @@ document.addEventListener("keydown", (event) => {
 
 // The filters can change after the page has loaded, so they are added to a link or a form when it is used.
 
-const keepsFilters = /^\/requests\/\w+(\/edit)?(\?|#|$)/;
+const keepsFilters = /^\/requests\/\w+(\/edit|\/cancel)?(\?|#|$)/;
 
 for (const type of ["click", "auxclick"]) {
   document.addEventListener(type, ({ target }) => {

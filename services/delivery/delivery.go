@@ -72,6 +72,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		return err
 	}
 	command.HandlePrivate(s, work.DeliveryCrowded, d.crowded)
+	command.HandlePrivate(s, work.DeliveryAttention, d.attention)
 	command.Handle(s, contracts.DeliveryFile, d.file, command.FreshCaller, command.Stores)
 	command.Handle(s, contracts.DeliverySignal, d.signal, command.Stores)
 	command.Handle(s, contracts.DeliveryGet, d.get, command.Waits)

@@ -8,6 +8,7 @@ import (
 	"github.com/countersign/countersign/services/delivery/internal/rules"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/rows"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 func (d *delivery) signal(ctx context.Context, by contracts.Principal, in contracts.SignalInput) (contracts.Obligation, error) {
@@ -65,6 +66,14 @@ func (d *delivery) list(ctx context.Context, by contracts.Principal, in contract
 		page.Next = "" // further messages appear as these are claimed
 	}
 	return page, err
+}
+
+func (d *delivery) attention(ctx context.Context, name string, in work.AttentionInput) (work.Counted[string], error) {
+	by, err := d.directory.Recent(ctx, name)
+	if err := cmp.Or(err, d.scheduler.CatchUp(ctx)); err != nil {
+		return work.Counted[string]{}, err
+	}
+	return d.index.Attention(by, in), nil
 }
 
 func (d *delivery) latency(ctx context.Context, by contracts.Principal, in contracts.LatencyInput) (contracts.LatencyReport, error) {

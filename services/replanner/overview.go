@@ -9,22 +9,30 @@ import (
 	"github.com/countersign/countersign/services/replanner/internal/accounts"
 )
 
-// maxUnknownBudgets limits the budgets that listUnknown returns, so that they fit in one reply.
-const maxUnknownBudgets = 500
-
 func (r *replanner) getGrant(ctx context.Context, _ string, in work.GrantInput) (grant work.Grant, err error) {
 	_, err = r.readBook(ctx, in.Budget, func(b *accounts.Book, _ accounts.Terms) { grant = b.Grant(in.RequestID) })
 	return grant, err
 }
 
-func (r *replanner) listUnknown(ctx context.Context, name string, _ struct{}) (page contracts.Page[work.UnknownCalls], _ error) {
+func (r *replanner) listUnknown(ctx context.Context, name string, w work.Window) (page work.Counted[work.UnknownCalls], _ error) {
 	by, err := r.directory.Recent(ctx, name)
 	if err := cmp.Or(err, r.ledger.Sync(ctx)); err != nil {
 		return page, err
 	}
-	all := r.index.Books.Unknown(by)
-	page.Items = all[:min(len(all), maxUnknownBudgets)]
-	return page, nil
+	return work.PageOf(r.index.Books.Unknown(by), w, func(u work.UnknownCalls) string { return u.Budget }), nil
+}
+
+func (r *replanner) listHeldBudgets(ctx context.Context, _ string, w work.Window) (page work.Counted[work.HeldBudget], _ error) {
+	if err := r.ledger.Sync(ctx); err != nil {
+		return page, err
+	}
+	var held []work.HeldBudget
+	for _, budget := range r.index.Books.Names() {
+		if id := accounts.JournalID(budget); r.ledger.IsHeld(id) {
+			held = append(held, work.HeldBudget{Budget: budget, HoldID: id})
+		}
+	}
+	return work.PageOf(held, w, func(h work.HeldBudget) string { return h.Budget }), nil
 }
 
 func (r *replanner) stalePlan(ctx context.Context, name string, in contracts.IDInput) ([]string, error) {

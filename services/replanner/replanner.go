@@ -84,6 +84,7 @@ func Start(ctx context.Context, env *service.Env) (err error) {
 	command.HandlePrivate(s, work.GetGrant, r.getGrant)
 	command.HandlePrivate(s, work.StalePlan, r.stalePlan)
 	command.HandlePrivate(s, work.ListUnknown, r.listUnknown)
+	command.HandlePrivate(s, work.ListHeldBudgets, r.listHeldBudgets)
 	holds.Serve(s, r.ledger, Unfinished, contracts.EventLineageConfirmed, contracts.ReplannerHeld, contracts.ReplannerConfirm)
 	return s.Listen(ctx)
 }

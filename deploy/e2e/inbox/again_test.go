@@ -70,23 +70,24 @@ func TestABadHourIsShownAndItsFailedMessagesAreSentAgainAtOnce(t *testing.T) {
 
 	o.hook.AnswerWith(nil)
 	o.press("Try now")
-	o.lacks(".platform")
+	o.lacks(".platform:enabled")
 	o.same(o.settled(waiting.ID).State, "sent")
 
 	o.eval(countForms)
 	o.press("Send the chosen again")
 	o.same(o.eval("sent"), 0) // Nothing is chosen yet.
-	o.eval("document.querySelector('#choose-all').focus()")
+	o.eval("document.querySelector('#choose-all-unsent').focus()")
 	o.keys(" ")
 	// A message that fails while the person is choosing does not clear the choice, and does not join it.
 	o.hook.Behave(standin.Refuse)
 	later := o.attempt(o.file("e", "Fifth"))
 	o.hook.Behave(standin.Accept)
+	o.press("Show it")
 	o.sees(".message", "Fifth")
-	o.same(o.eval("[[...document.querySelectorAll('[form=chosen]')].map(e => e.checked), document.activeElement.id]"), "true,true,true,false,choose-all")
+	o.same(o.eval("[...document.querySelectorAll('[form=chosen-unsent]')].map(e => e.checked)"), "true,true,true,false")
 
 	// The form is sent twice, as it is when a second click comes after the script's guard has expired.
-	o.eval("(f => fetch('/obligations/send-again', {method: 'POST', body: new URLSearchParams(new FormData(f))}))(document.querySelector('#chosen'))")
+	o.eval("(f => fetch('/obligations/send-again', {method: 'POST', body: new URLSearchParams(new FormData(f))}))(document.querySelector('#chosen-unsent'))")
 	o.eval("document.querySelector('#send-chosen').focus()")
 	o.keys(kb.Enter)
 	o.until("document.querySelectorAll('.results .state.good').length === 3")
@@ -134,7 +135,7 @@ func TestEachChosenMessageGetsItsOwnResult(t *testing.T) {
 	o.sees(".results", "Not approved: open it to decide", "belongs to Example Stores", "Approved, and waiting to be sent", "its platform is down")
 	o.hook.Up()
 	o.sees(".results .good", "Sent")
-	o.sees(".refused", "Not sent again", "To repeated", "The same text")
+	o.sees(".refused", "Left out", "To repeated", "The same text")
 	o.showsAsText("fine")
 	o.same(len(o.hook.Received()), 1)
 }
@@ -268,7 +269,7 @@ func TestAChosenMessageDoesNotOvertakeOneThatFoundItsSlotBusy(t *testing.T) {
 	o.open("/attention")
 	o.click("label", "Choose all 2")
 	o.press("Send the chosen again")
-	o.sees(".refused li:first-child", "Not sent again", "is unknown")
+	o.sees(".refused li:first-child", "Left out", "is unknown")
 	o.sees(".refused li:last-child", "It was not tried")
 }
 

@@ -208,9 +208,11 @@ func TestARestoredBudgetNeedsAttention(t *testing.T) {
 	o.signIn(run("login-link", "--as", "admin"))
 
 	o.click("nav a", "Needs attention")
-	o.sees(".outcome", "On hold after a restore", "Budget team")
+	o.sees(".outcome", "On hold after a restore", "the budget team")
 	o.lacks("[href^='/lineages/']")
-	o.click(".outcome a", "See the budgets")
+	o.click(".outcome a", "team")
+	o.sees(".note", "On hold")
+	o.open("/budgets")
 	o.click(".row", "on hold")
 	o.sees(".note", "On hold")
 	command := strings.Fields(o.eval("document.querySelector('.note code').innerText"))

@@ -39,6 +39,14 @@ func (l *Ledger[S]) Held() []string {
 	return slices.Sorted(maps.Keys(l.holds.ids))
 }
 
+// IsHeld reports whether a record is on hold. Call Sync first for a current answer.
+func (l *Ledger[S]) IsHeld(id string) bool {
+	l.holds.mu.Lock()
+	defer l.holds.mu.Unlock()
+	_, held := l.holds.ids[id]
+	return held
+}
+
 // Held reports whether a record that tx has read is on hold.
 func (tx *Tx[S]) Held(id string) bool { return tx.held[id] }
 

@@ -15,8 +15,27 @@ var (
 	StalePlan = private[contracts.IDInput, []string]("stale_plan")
 
 	// ListUnknown lists the budgets that have unknown calls from any period, sorted by name.
-	ListUnknown = private[struct{}, contracts.Page[UnknownCalls]]("list_unknown")
+	ListUnknown = private[Window, Counted[UnknownCalls]]("list_unknown")
+
+	// ListHeldBudgets lists the budgets whose accounts a restore has put on hold, sorted by name.
+	ListHeldBudgets = private[Window, Counted[HeldBudget]]("list_held_budgets")
 )
+
+// DeliveryAttention is a private operation for the inbox. It lists the ids of the messages that need a
+// person's attention, in the order in which they were approved. It reads no record.
+var DeliveryAttention = contracts.Op[AttentionInput, Counted[string]]{Operation: contracts.Operation{Service: "delivery", Verb: "attention"}}
+
+// AttentionInput selects a page of the unknown deliveries, or of the messages that were not sent.
+type AttentionInput struct {
+	Window
+	Unknown bool `json:"unknown,omitzero"`
+}
+
+// HeldBudget is a budget whose accounts are on hold.
+type HeldBudget struct {
+	Budget string `json:"budget"`
+	HoldID string `json:"hold_id"` // the id with which an admin confirms it
+}
 
 // ApprovalCrowded and DeliveryCrowded are private operations for the inbox, which list the capacity limits
 // that are nearly reached.

@@ -40,6 +40,7 @@ type Index struct {
 	parties     parties
 	signals     signals
 	texts       texts
+	attention   attention
 }
 
 // usage is one draft's use of the limit on open drafts.
@@ -62,6 +63,7 @@ func New(policy rules.Policy, times *scheduler.Scheduler, wake func(id string)) 
 		policy: policy, scheduler: times, wake: wake,
 		drafted: map[string]usage{}, asked: map[string]string{}, owned: share.Counts{}, signers: map[string][]string{},
 		queues: newQueues(policy), parties: newParties(), texts: newTexts(), signals: signals{byID: map[string]*signal{}},
+		attention: newAttention(),
 	}
 }
 
@@ -94,9 +96,11 @@ func (x *Index) applyObligation(o *rules.Obligation, revision uint64, isNew, hel
 	r := row{readers: unique.Make(x.policy.Readers(o)), state: rows.Intern(o.State), claim: rows.Intern(o.Claim.State), attention: o.NeedsAttention()}
 	mayChange := o.Claim.State == contracts.ClaimUnknown || (o.ClosedReason == contracts.ClosedSendByPassed && o.Decision == nil)
 	x.obligations.Set(id, r, o.Ended() && !r.attention && !mayChange)
+	x.attention.apply(o, r)
 	for settled, r := range x.texts.apply(o, r) {
 		r.attention = false
 		x.obligations.Set(ulid.MustParse(settled), r, true)
+		x.attention.remove(settled)
 	}
 	x.free(o.ID)
 	delete(x.asked, o.Draft.ApprovalID)

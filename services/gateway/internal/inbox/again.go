@@ -2,16 +2,12 @@ package inbox
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
 )
-
-// maxUnsent is the number of unsent messages that one page shows, and that one form may name.
-const maxUnsent = 50
 
 // unsentView is a message that can be sent again, with what a person should know before doing so.
 type unsentView struct {
@@ -100,124 +96,88 @@ func (r requestView) ShowsUnsent() bool {
 	return r.Draft.Text == r.Unsent.Text && r.Draft.Subject == r.Unsent.Subject
 }
 
-// resultsView says what has become of several messages.
-type resultsView struct {
-	Refused  []refusal
-	Messages []result
-}
-
-// refusal is a message on which a form's action failed.
-type refusal struct {
-	contracts.Obligation
-	Heading, Detail string
-}
-
-// result is a message that was dismissed, or the copy of one that was sent again.
-type result struct {
+// messageResult is a chosen message, or the copy of one that was sent again.
+type messageResult struct {
 	contracts.Obligation
 	Request contracts.Request // set while the message is a draft
 }
 
-// Path returns the path of the page that follows the messages.
-func (r resultsView) Path() string {
-	query := url.Values{}
-	for _, m := range r.Messages {
-		query.Add("id", m.ID)
-	}
-	return "/obligations?" + query.Encode()
-}
-
-func (v *visit) result(o contracts.Obligation) result {
-	m := result{Obligation: o}
-	if o.State == contracts.ObligationDrafted {
-		m.Request, _ = call(v, contracts.ApprovalGet, contracts.GetInput{ID: o.ApprovalID}) // The page can do without the votes.
-	}
-	return m
-}
-
-func checkChoice(ids []string) error {
-	if len(ids) == 0 || len(ids) > maxUnsent {
-		return contracts.Invalid.Errorf("choose from 1 to %d messages", maxUnsent)
-	}
-	return nil
-}
-
-// resultsPage shows the current state of the obligations that the URL names.
+// resultsPage shows the current state of the messages that the URL names.
 func (v *visit) resultsPage() error {
-	var view resultsView
-	ids := v.r.URL.Query()["id"]
-	err := checkChoice(ids)
-	for i := 0; i < len(ids) && err == nil; i++ {
-		view.Messages = append(view.Messages, v.result(fetch(v, &err, contracts.DeliveryGet, contracts.GetInput{ID: ids[i]})))
-	}
+	view, err := readResults(v, "messages", func(id string) (messageResult, error) {
+		o, err := call(v, contracts.DeliveryGet, contracts.GetInput{ID: id})
+		m := messageResult{Obligation: o}
+		if o.State == contracts.ObligationDrafted {
+			m.Request, _ = call(v, contracts.ApprovalGet, contracts.GetInput{ID: o.ApprovalID}) // The page can do without the votes.
+		}
+		return m, err
+	})
 	if err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "results", "The chosen messages", view)
 }
 
-// actOnChosen sends again or dismisses the messages that the form names, in the order in which they were
-// approved. Both calls are idempotent, so a form that arrives twice sends nothing twice. It never sets
-// allow_repeat, which takes a decision on a single message.
-func (v *visit) actOnChosen() error {
-	var act func(id string) (contracts.Obligation, error)
-	var failure string
-	switch v.r.PathValue("action") {
+// messageAction returns the call that the form makes for each chosen message. Each call is idempotent, so a form
+// that arrives twice changes nothing twice. None sets allow_repeat, which takes a decision on a single message.
+func (v *visit) messageAction() (func(id string) (contracts.Obligation, error), error) {
+	action, evidence := v.r.PathValue("action"), v.trimmed("evidence")
+	if evidence == "" && (action == "reconcile" || action == "abandon") {
+		return nil, contracts.Invalid.Errorf("say where you looked for these messages")
+	}
+	switch action {
 	case "send-again":
-		failure, act = "Not sent again", func(id string) (contracts.Obligation, error) {
+		return func(id string) (contracts.Obligation, error) {
 			filing, err := call(v, contracts.DeliverySendAgain, contracts.SendAgainInput{ID: id})
 			return filing.Obligation, err
-		}
+		}, nil
 	case "dismiss":
-		failure, act = "Not dismissed", func(id string) (contracts.Obligation, error) {
+		return func(id string) (contracts.Obligation, error) {
 			return call(v, contracts.DeliveryDismiss, contracts.IDInput{ID: id})
-		}
+		}, nil
+	case "reconcile":
+		return func(id string) (contracts.Obligation, error) {
+			return call(v, contracts.DeliveryReconcile, v.reconciliation(id))
+		}, nil
+	case "abandon":
+		return func(id string) (contracts.Obligation, error) {
+			return call(v, contracts.DeliveryAbandon, contracts.EvidenceInput{ID: id, Evidence: evidence})
+		}, nil
 	default:
-		return errNoAction
+		return nil, errNoAction
 	}
-	chosen, err := v.chosen()
+}
+
+// actOnChosen acts on the messages that the form names, in the order in which they were approved.
+func (v *visit) actOnChosen() error {
+	act, err := v.messageAction()
 	if err != nil {
 		return err
 	}
-	view := v.actOnEach(chosen, failure, act)
-	if len(view.Refused) == 0 {
-		return v.redirect(view.Path(), nil)
+	chosen, err := v.chosenMessages()
+	if err != nil {
+		return err
 	}
-	return v.render(http.StatusOK, "results", "The chosen messages", view)
-}
-
-// actOnEach calls act for each message in order. The heading failure describes a message for which it fails.
-func (v *visit) actOnEach(chosen []contracts.Obligation, failure string, act func(id string) (contracts.Obligation, error)) (view resultsView) {
-	silent, busy := false, map[contracts.Destination]bool{}
+	var done tally
+	busy := map[contracts.Destination]bool{}
 	for _, o := range chosen {
-		refused := refusal{Obligation: o, Heading: failure}
-		switch {
-		case silent: // Each further call would wait for its timeout.
-			refused.Detail = "It was not tried, because an earlier call got no answer."
-		case busy[o.Destination]:
-			refused.Detail = "It was not tried, so that it cannot overtake an earlier message to the same destination."
-		default:
+		done.try(o.ID, func() (string, omission) {
+			if busy[o.Destination] {
+				return "", wouldOvertake
+			}
 			after, err := act(o.ID)
-			if err == nil {
-				view.Messages = append(view.Messages, v.result(after))
-				continue
-			}
-			problem := v.problem(err)
-			silent, busy[o.Destination] = problem.Code == contracts.Unavailable, problem.Code == contracts.ClaimActive
-			refused.Detail = explainRefusal(problem)
-			if silent {
-				refused.Heading, refused.Detail = "No answer came", "It may have gone through. Look before you try again."
-			}
-		}
-		view.Refused = append(view.Refused, refused)
+			why := v.omission(err)
+			busy[o.Destination] = why == channelBusy
+			return after.ID, why
+		})
 	}
-	return view
+	return v.redirect("/obligations?"+done.query().Encode(), nil)
 }
 
-// chosen reads the messages that the form names, in the order in which they were approved.
-func (v *visit) chosen() (chosen []contracts.Obligation, _ error) {
+// chosenMessages reads the messages that the form names, in the order in which they were approved.
+func (v *visit) chosenMessages() (chosen []contracts.Obligation, _ error) {
 	ids := slices.Compact(slices.Sorted(slices.Values(v.r.PostForm["id"])))
-	if err := checkChoice(ids); err != nil {
+	if err := checkChoice(len(ids), "messages"); err != nil {
 		return nil, err
 	}
 	for _, id := range ids {
@@ -235,18 +195,10 @@ func (v *visit) chosen() (chosen []contracts.Obligation, _ error) {
 func (v *visit) sendAgain() error {
 	in := contracts.SendAgainInput{ID: v.id(), AllowRepeat: v.field("anyway") != ""}
 	filing, err := call(v, contracts.DeliverySendAgain, in)
-	if err != nil {
+	if v.omission(err) == repeatsText { // The problem's own detail names a field of the API, which a page does not have.
 		problem := *v.problem(err)
-		problem.Detail = explainRefusal(&problem)
+		problem.Detail = repeatsText.Reason()
 		return &problem
 	}
-	return v.redirect("/requests/"+filing.ApprovalID, nil)
-}
-
-// explainRefusal returns the problem's detail, unless that names a field of the API that a page does not have.
-func explainRefusal(problem *contracts.Problem) string {
-	if problem.Field == "allow_repeat" {
-		return "The same text has been sent on this channel, or is waiting there. Open the message to see which."
-	}
-	return sentence(problem.Detail)
+	return v.redirect("/requests/"+filing.ApprovalID, err)
 }

@@ -1,108 +1,121 @@
 package inbox
 
 import (
+	"cmp"
 	"net/http"
+	"net/url"
 	"slices"
+	"strconv"
+	"sync"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/internal/requestview"
-	"github.com/countersign/countersign/services/internal/share"
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// attentionView lists the problems that need a person.
+// attentionView has the problems that need a person.
 type attentionView struct {
-	Requests    contracts.Queue // the requests that too few people may approve
-	Crowded     []share.Usage
-	Platforms   []contracts.PlatformStatus
-	Obligations []contracts.Obligation
-	Lineages    []contracts.Lineage
-	Callbacks   []contracts.Callback
-	Unknown     []work.UnknownCalls
-	HeldBudgets []contracts.Hold
+	Lists  []problemList // those that have problems, in the order of problemKinds
+	Silent []string      // the services that did not answer
+	Only   string        // the name of the one list whose cards are shown, or "" for the first page of each
+	Path   string        // the path of this page
 
-	// These fields divide the Obligations that the page shows.
-	InDoubt []contracts.Obligation
-	Unsent  []unsentView
-
-	More   bool     // there are more than are shown
-	Silent []string // the services that did not answer
+	queue contracts.Queue // has the number of pending requests, and the newest
 }
 
-// Count returns the number of problems for the menu.
-func (a attentionView) Count() int {
-	return a.Requests.Matching + len(a.Platforms) + len(a.Obligations) + len(a.Lineages) + len(a.Callbacks) +
-		len(a.Unknown) + len(a.HeldBudgets) + len(a.Crowded)
-}
-
-// MaySend reports whether the reader may approve any of the unsent messages.
-func (a attentionView) MaySend() bool {
-	return slices.ContainsFunc(a.Unsent, func(u unsentView) bool { return u.Barred == "" })
-}
-
-// attention gathers the problems. It counts all the requests among them, but reads only maxRequests.
-// It lists up to maxObligations messages, without their texts.
-func (v *visit) attention(maxRequests, maxObligations int) (a attentionView) {
-	var err error
-	a.Requests, err = call(v, contracts.ApprovalQueue, contracts.QueueInput{Attention: true, Limit: maxRequests})
-	a.More = a.Requests.Matching > maxRequests
-	if err != nil {
-		a.Silent = append(a.Silent, contracts.ApprovalQueue.Service)
+// Count returns the number of problems for the menu, or "" if there are none. A plus sign means that there
+// may be more, because a list was not counted to its end or a service did not answer.
+func (a attentionView) Count() string {
+	total := problemList{Uncounted: len(a.Silent) > 0}
+	for _, l := range a.Lists {
+		total.Total += l.Total
+		total.Uncounted = total.Uncounted || l.Uncounted
 	}
-	a.Crowded = append(gather(v, &a, work.ApprovalCrowded, struct{}{}), gather(v, &a, work.DeliveryCrowded, struct{}{})...)
-	a.Platforms = gather(v, &a, contracts.DeliveryListPlatforms, contracts.ListPlatformsInput{Attention: true})
-	a.Obligations = gather(v, &a, contracts.DeliveryList, contracts.ListObligationsInput{Attention: true, Limit: maxObligations})
-	a.Lineages = gather(v, &a, contracts.ReplannerList, contracts.ListLineagesInput{Unreconciled: true})
-	a.Callbacks = gather(v, &a, contracts.NotifierListCallbacks, contracts.ListCallbacksInput{Stuck: true})
-	a.Unknown = gather(v, &a, work.ListUnknown, struct{}{})
-	holds := gather(v, &a, contracts.ReplannerHeld, contracts.ListHeldInput{Limit: 500}) // it also lists lineages
-	a.HeldBudgets = slices.DeleteFunc(holds, func(h contracts.Hold) bool { return h.State != contracts.BudgetMetered })
+	return total.Count()
+}
+
+// HasCards reports whether the page shows any problem.
+func (a attentionView) HasCards() bool {
+	return slices.ContainsFunc(a.Lists, func(l problemList) bool { return len(l.Cards) > 0 })
+}
+
+// Count returns the length of the list for display, or "" if it is empty.
+func (l problemList) Count() string {
+	switch {
+	case l.Total == 0 && l.Uncounted:
+		return "?"
+	case l.Total == 0:
+		return ""
+	case l.Uncounted:
+		return strconv.Itoa(l.Total) + "+"
+	default:
+		return strconv.Itoa(l.Total)
+	}
+}
+
+// MaySend reports whether the reader may approve any of the list's unsent messages.
+func (l problemList) MaySend() bool {
+	return slices.ContainsFunc(l.Cards, func(c card) bool {
+		u, is := c.Problem.(unsentView)
+		return is && u.Barred == ""
+	})
+}
+
+// attention reads all the lists at the same time, so that a service that is down does not use up the time of
+// the others. The function window selects the page of each list.
+func (v *visit) attention(window func(list string) work.Window) (a attentionView) {
+	lists, failures := make([]problemList, len(problemKinds)), make([]error, len(problemKinds))
+	var reading sync.WaitGroup
+	for i, kind := range problemKinds {
+		reading.Go(func() { lists[i], failures[i] = kind.read(v, window(kind.Name)) })
+	}
+	reading.Wait()
+	for i, l := range lists {
+		l.problemKind = problemKinds[i]
+		if failures[i] != nil && !slices.Contains(a.Silent, l.service) {
+			a.Silent = append(a.Silent, l.service)
+		}
+		if l.Count() != "" {
+			a.Lists = append(a.Lists, l)
+		}
+		if l.queue != nil {
+			a.queue = *l.queue
+		}
+	}
 	return a
 }
 
-func gather[In, Item any](v *visit, a *attentionView, op contracts.Op[In, contracts.Page[Item]], in In) []Item {
-	page, err := call(v, op, in)
-	a.More = a.More || page.Next != ""
-	if err != nil && !slices.Contains(a.Silent, op.Service) {
-		a.Silent = append(a.Silent, op.Service)
-	}
-	return page.Items
+// countProblems is like attention, but reads no cards.
+func (v *visit) countProblems() attentionView {
+	return v.attention(func(string) work.Window { return work.Window{} })
 }
 
+// attentionPage shows the first page of every list, or any page of the one list that the URL names.
 func (v *visit) attentionPage() error {
-	a := v.attention(50, 500)
-	if err := v.addMessages(&a); err != nil && !slices.Contains(a.Silent, contracts.DeliveryGet.Service) {
-		a.Silent = append(a.Silent, contracts.DeliveryGet.Service)
+	only, cursor := v.r.URL.Query().Get("list"), v.r.URL.Query().Get("after")
+	if only != "" && !slices.ContainsFunc(problemKinds, func(k problemKind) bool { return k.Name == only }) {
+		return contracts.NotFound.Errorf("there is no such list under Needs attention")
 	}
+	a := v.attention(func(list string) work.Window {
+		switch only {
+		case "":
+			return work.Window{Limit: maxChosen}
+		case list:
+			return work.Window{Limit: maxChosen, Cursor: cursor}
+		default:
+			return work.Window{}
+		}
+	})
+	a.Only, a.Path = only, v.attentionPath()
 	return v.render(http.StatusOK, "attention", "Needs attention", a)
 }
 
-// addMessages divides the listed obligations, and reads the texts of the unsent ones. It shows those that
-// were approved first, so that a person who works through several pages sends them in order.
-func (v *visit) addMessages(a *attentionView) error {
-	requestview.SortByApproval(a.Obligations)
-	// A platform's requests have the same role and quorum, so one request is read for each platform.
-	requests := map[string]contracts.Request{}
-	for _, listed := range a.Obligations {
-		switch unsent := requestview.Unsent(listed); {
-		case !unsent && len(a.InDoubt) < maxUnsent:
-			a.InDoubt = append(a.InDoubt, listed)
-		case unsent && len(a.Unsent) < maxUnsent:
-			o, err := call(v, contracts.DeliveryGet, contracts.GetInput{ID: listed.ID})
-			if err != nil {
-				return err
-			}
-			platform := o.Destination.Platform
-			if _, read := requests[platform]; !read {
-				// Without the request, the page offers a button that the server may refuse.
-				requests[platform], _ = call(v, contracts.ApprovalGet, contracts.GetInput{ID: o.ApprovalID})
-			}
-			a.Unsent = append(a.Unsent, v.unsent(o, requests[platform], "/attention"))
-		default:
-			a.More = true
-		}
+// attentionPath returns the path of the page of Needs attention that is being visited.
+func (v *visit) attentionPath() string {
+	query := v.r.URL.Query()
+	if query.Get("list") == "" {
+		return "/attention"
 	}
-	return nil
+	return "/attention?" + url.Values{"list": {query.Get("list")}, "after": {query.Get("after")}}.Encode()
 }
 
 func (v *visit) resumePlatform() error {
@@ -124,7 +137,7 @@ func (v *visit) actOnObligation() (err error) {
 	id, evidence := v.id(), v.trimmed("evidence")
 	switch v.r.PathValue("action") {
 	case "reconcile":
-		_, err = call(v, contracts.DeliveryReconcile, contracts.ReconcileInput{ID: id, Coordinate: v.trimmed("coordinate"), Evidence: evidence})
+		_, err = call(v, contracts.DeliveryReconcile, v.reconciliation(id))
 	case "abandon":
 		_, err = call(v, contracts.DeliveryAbandon, contracts.EvidenceInput{ID: id, Evidence: evidence})
 	case "revoke":
@@ -140,6 +153,14 @@ func (v *visit) actOnObligation() (err error) {
 		err = errNoAction
 	}
 	return v.redirect(v.next(), err)
+}
+
+// unknownCoordinate stands in a receipt for the provider's id, if the person who found the message has none.
+const unknownCoordinate = "(not known)"
+
+// reconciliation returns the form's evidence that a message arrived.
+func (v *visit) reconciliation(id string) contracts.ReconcileInput {
+	return contracts.ReconcileInput{ID: id, Coordinate: cmp.Or(v.trimmed("coordinate"), unknownCoordinate), Evidence: v.trimmed("evidence")}
 }
 
 func (v *visit) actOnCallback() (err error) {

@@ -18,7 +18,7 @@ type frame struct {
 	TokenEnds   bool // the reader's token, and with it their login, expires soon
 	Live        bool // the page updates itself when something changes
 	News        newsView
-	Attention   int
+	Attention   string
 	SSO         *SSO
 	PublicURL   string
 	View        any
@@ -48,11 +48,11 @@ func (v *visit) write(status int, template string, data any) error {
 
 // counts returns the numbers for the menu. It has a short timeout, so that a service that is down
 // does not delay the page.
-func (v *visit) counts() (news newsView, attention int) {
+func (v *visit) counts() (news newsView, attention string) {
 	brief := *v
 	ctx, cancel := context.WithTimeout(v.ctx, time.Second)
 	defer cancel()
 	brief.ctx = ctx
-	problems := brief.attention(1, maxUnsent)
-	return v.newsOf(problems.Requests), problems.Count()
+	problems := brief.countProblems()
+	return v.newsOf(problems.queue), problems.Count()
 }

@@ -1,7 +1,7 @@
 package index
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -113,7 +113,14 @@ func (x *Books) Current(now time.Time) (all []contracts.Spend) {
 	return all
 }
 
-// Unknown sums up the unknown calls of each budget that has any, in the order of the budgets' names. It
+// Names returns the names of the budgets, in no order.
+func (x *Books) Names() []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Collect(maps.Keys(x.budgets))
+}
+
+// Unknown sums up the unknown calls of each budget that has any, in no order. It
 // leaves out the calls that teams hide from by.
 func (x *Books) Unknown(by contracts.Principal) (all []work.UnknownCalls) {
 	x.mu.Lock()
@@ -123,6 +130,5 @@ func (x *Books) Unknown(by contracts.Principal) (all []work.UnknownCalls) {
 			all = append(all, unknown)
 		}
 	}
-	slices.SortFunc(all, func(a, b work.UnknownCalls) int { return cmp.Compare(a.Budget, b.Budget) })
 	return all
 }

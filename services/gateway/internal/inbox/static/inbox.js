@@ -14,3 +14,4 @@ import "./queue.js";
 import "./choose.js";
 import "./seen.js";
 import "./changes.js";
+import "./attention.js";

@@ -1,0 +1,71 @@
+//go:build browser
+
+package inbox
+
+import (
+	"testing"
+
+	"github.com/countersign/countersign/deploy/e2e/rig"
+	"github.com/countersign/countersign/internal/standin"
+)
+
+// cardPlaces is an expression for where each card of Needs attention is on its page.
+const cardPlaces = "[...document.querySelectorAll('.problem')].map(e => e.id + ' ' + (e.getBoundingClientRect().top + scrollY))"
+
+func TestNoCardArrivesOrLeavesAmongThoseBeingRead(t *testing.T) {
+	o := newOffice(t)
+	o.open("/attention")
+	o.sees("main", "Nothing is stuck")
+	o.hook.Behave(standin.Refuse)
+	first := o.attempt(o.file("a", "First"))
+	o.sees(".unsent", "First") // Nothing was being read.
+	o.attempt(o.file("b", "Second"))
+	o.press("Show it")
+	o.sees(".unsent", "Second")
+	before := o.eval(cardPlaces)
+
+	o.hook.Behave(standin.HangUp)
+	o.attempt(o.file("c", "In doubt"))
+	o.sees("#arrivals", "Something new")
+	o.dismiss(first.ID)
+	o.sees("#unsent-"+first.ID+" .gone", "This has been dealt with.")
+	o.same(o.eval(cardPlaces), before)
+	o.lacks("#dismiss-" + first.ID + ":enabled")
+
+	o.press("Show it")
+	o.sees(".unknown", "In doubt", "via hook")
+	o.same(o.eval("[...document.querySelectorAll('.message > .text')].map(e => e.innerText)"), "In doubt,Second")
+}
+
+func (o *office) dismiss(id string) {
+	o.Helper()
+	rig.Got(o.admin.DismissObligation(o.Context(), id))(o)
+}
+
+func TestUnknownDeliveriesAreSettledSeveralAtOnceWithEvidence(t *testing.T) {
+	o := newOffice(t)
+	o.hook.Behave(standin.HangUp)
+	var ids []string
+	for _, name := range []string{"a", "b", "c", "d"} {
+		ids = append(ids, o.attempt(o.file(name, "Hello")).ID)
+	}
+	o.open("/attention")
+	for _, id := range ids[:2] {
+		o.click("label:has(#choose-"+id+")", "Choose")
+	}
+	o.fill("#evidence-for-chosen", "Both have replied")
+	o.press("Record the chosen as sent")
+	o.until("document.querySelectorAll('.results .state.good').length === 2")
+	for _, id := range ids[:2] {
+		receipt := o.settled(id).Receipt
+		o.same([]any{receipt.Coordinate, receipt.Evidence, receipt.By}, "[(not known) Both have replied admin]")
+	}
+
+	o.press("Back to Needs attention")
+	o.click("label", "Choose all 2")
+	o.fill("#evidence-for-chosen", "Not in the log")
+	o.press("Abandon the chosen")
+	o.until("[...document.querySelectorAll('.results .state')].filter(e => e.innerText.startsWith('Abandoned')).length === 2")
+	o.same([]any{o.settled(ids[3]).Closure.Evidence, len(o.hook.Received())}, "[Not in the log 4]")
+	o.lacks(".count.urgent")
+}

@@ -29,7 +29,7 @@ func (v *visitor) visit(route string, form ...string) answer {
 	v.Helper()
 	values := url.Values{"proof": {v.proof}}
 	for i := 0; i < len(form); i += 2 {
-		values.Set(form[i], form[i+1])
+		values.Add(form[i], form[i+1])
 	}
 	request := v.request("", route, values.Encode())
 	request.Header = v.header.Clone()

@@ -5,6 +5,7 @@ package inbox
 import (
 	"testing"
 
+	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/deploy/e2e/rig"
 	"github.com/countersign/countersign/internal/standin"
 )
@@ -42,12 +43,28 @@ func (o *office) dismiss(id string) {
 	rig.Got(o.admin.DismissObligation(o.Context(), id))(o)
 }
 
+// unknownDelivery makes the host begin to send a message, and report that it may have been delivered.
+func (o *office) unknownDelivery(counterparty, text string) (id string) {
+	o.Helper()
+	to := contracts.Destination{Platform: "bot", Channel: counterparty}
+	f := rig.Got(o.agent.File(o.Context(), contracts.FileInput{Counterparty: counterparty, Destination: to, Text: text}))(o)
+	o.approveAs(o.admin, f)
+	var claim *contracts.ClaimToken
+	rig.Eventually(o, "the message is claimed", func() bool {
+		var err error
+		claim, err = o.host.Claim(o.Context(), contracts.ClaimInput{ID: f.ID, Key: "once"})
+		return err == nil
+	})
+	rig.Got(o.host.Begin(o.Context(), contracts.TokenInput{ID: f.ID, Token: claim.Token}))(o)
+	rig.Got(o.host.MarkUnknown(o.Context(), contracts.MarkUnknownInput{ID: f.ID, Token: claim.Token}))(o)
+	return f.ID
+}
+
 func TestUnknownDeliveriesAreSettledSeveralAtOnceWithEvidence(t *testing.T) {
 	o := newOffice(t)
-	o.hook.Behave(standin.HangUp)
 	var ids []string
 	for _, name := range []string{"a", "b", "c", "d"} {
-		ids = append(ids, o.attempt(o.file(name, "Hello")).ID)
+		ids = append(ids, o.unknownDelivery(name, "Hello"))
 	}
 	o.open("/attention")
 	for _, id := range ids[:2] {
@@ -66,6 +83,6 @@ func TestUnknownDeliveriesAreSettledSeveralAtOnceWithEvidence(t *testing.T) {
 	o.fill("#evidence-for-chosen", "Not in the log")
 	o.press("Abandon the chosen")
 	o.until("[...document.querySelectorAll('.results .state')].filter(e => e.innerText.startsWith('Abandoned')).length === 2")
-	o.same([]any{o.settled(ids[3]).Closure.Evidence, len(o.hook.Received())}, "[Not in the log 4]")
+	o.same(o.settled(ids[3]).Closure.Evidence, "Not in the log")
 	o.lacks(".count.urgent")
 }

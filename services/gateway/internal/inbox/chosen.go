@@ -38,6 +38,13 @@ const (
 	wasSettled    omission = "settled"
 	notAllowed    omission = "barred"
 	wasRefused    omission = "refused"
+
+	gainedWarning   omission = "warned"
+	alreadyApproved omission = "approved"
+	notApprovable   omission = "reject-only"
+	notIncluded     omission = "dropped"
+	notFound        omission = "missing"
+	unchecked       omission = "unchecked"
 )
 
 var omissionReasons = map[omission]string{
@@ -46,10 +53,17 @@ var omissionReasons = map[omission]string{
 	wouldOvertake: "It was not tried, so that it cannot overtake an earlier message to the same destination.",
 	channelBusy:   "Another message to the same destination is being sent, or its delivery is unknown.",
 	repeatsText:   "The same text has been sent on this channel, or is waiting there. Open the message to see which.",
-	wasChanged:    "It changed after it was shown to you.",
-	wasSettled:    "It was no longer waiting for you.",
+	wasChanged:    "It was edited or replaced after you chose it.",
+	wasSettled:    "It no longer waits for a decision.",
 	notAllowed:    "You may not decide it.",
 	wasRefused:    "The server refused it. Open it and try it alone to see why.",
+
+	gainedWarning:   "It has gained a warning. Open it to read that.",
+	alreadyApproved: "It already has your approval.",
+	notApprovable:   "You can reject it, but not approve it. Open it to see why.",
+	notIncluded:     "It was not among those that you included.",
+	notFound:        "There is no such request, or you may not see it.",
+	unchecked:       "A service did not answer, so it could not be checked.",
 }
 
 // Reason returns the omission as a sentence.
@@ -97,7 +111,7 @@ func (t *tally) try(id string, act func() (string, omission)) {
 	if !t.silent {
 		done, why = act()
 	}
-	t.silent = t.silent || why == noAnswer
+	t.silent = t.silent || why == noAnswer || why == unchecked
 	if why != "" {
 		done = id + "." + string(why)
 	}

@@ -92,6 +92,10 @@ func Mount(mux *http.ServeMux, env *service.Env, cfg Config) (err error) {
 		"POST /obligations/{id}/stop-timer":      (*visit).stopTimer,
 		"GET /requests/{id}/attachments/{index}": (*visit).attachment,
 
+		"GET /review":         (*visit).reviewPage,
+		"POST /review":        (*visit).decideChosen,
+		"GET /review/results": (*visit).decidedPage,
+
 		"GET /attention":                  (*visit).attentionPage,
 		"GET /obligations":                (*visit).resultsPage,
 		"POST /obligations/{action}":      (*visit).actOnChosen,

@@ -38,6 +38,7 @@ func (in *inbox) functions() template.FuncMap {
 		"size":          requestview.Size,
 		"money":         money,
 		"length":        func(percent float64) string { return fmt.Sprintf("%.2f%%", percent) },
+		"maxChosen":     func() int { return maxChosen },
 		"pair":          func(a, b any) struct{ A, B any } { return struct{ A, B any }{a, b} },
 	}
 }

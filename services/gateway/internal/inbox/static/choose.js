@@ -4,6 +4,7 @@
 // later is never chosen. If data-choice is "across-pages", it also includes records that this page does not show.
 
 import { all, one, onPage, onUpdate } from "./dom.js";
+import { onKey } from "./keys.js";
 
 /** Returns a form's id. Its property id is hidden by the fields of that name. @param {Element} form */
 const idOf = (form) => form.getAttribute("id") ?? "";
@@ -41,7 +42,9 @@ function showChoice(form) {
   if (!(every instanceof HTMLInputElement)) return;
   every.checked = here > 0 && here === boxes.length;
   every.indeterminate = here > 0 && !every.checked;
-  every.setCustomValidity(count ? "" : "Choose at least one.");
+  const limit = Number(form.dataset.limit ?? Infinity);
+  const excess = count > limit ? `You have chosen ${count}, and at most ${limit} can be decided at once.` : "";
+  every.setCustomValidity(count ? excess : "Choose at least one.");
 }
 
 const showChoices = () => all("[data-choice]").forEach(showChoice);
@@ -50,6 +53,29 @@ document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement) || target.type !== "checkbox" || !target.form?.hasAttribute("data-choice")) return;
   const boxes = target.dataset.chooseAll ? boxesOf(idOf(target.form)) : [target];
   choose(idOf(target.form), boxes.map((box) => box.value), target.checked);
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLButtonElement) || !target.hasAttribute("data-clears-choice") || !target.form) return;
+  keep(idOf(target.form), []);
+  showChoices();
+});
+
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (!(target instanceof HTMLFormElement) || target.dataset.choice !== "across-pages") return;
+  formData.delete("id");
+  for (const id of choiceOf(idOf(target))) formData.append("id", id);
+}, true);
+
+// Enter on a checkbox would press the form's first button, which decides for all that are chosen.
+document.addEventListener("keypress", (event) => {
+  const box = event.target instanceof HTMLInputElement && event.target.type === "checkbox" ? event.target : undefined;
+  if (event.key === "Enter" && box?.form?.method === "post") event.preventDefault();
+});
+
+onKey("x", () => {
+  const row = one(".queue li:focus-within") ?? one(".queue li:has(> [aria-current])") ?? one(".page-queue .queue li");
+  if (row) one("input[type=checkbox]", row)?.click();
 });
 
 onPage(() => {

@@ -15,3 +15,4 @@ import "./choose.js";
 import "./seen.js";
 import "./changes.js";
 import "./attention.js";
+import "./review.js";

@@ -28,6 +28,10 @@ func report(seconds int) []table {
 		}
 		return r
 	}
+	browsing := trial{us, "inbox", 1, seconds, 100_000}
+	page := func(label, figure string) row {
+		return row{label, []cell{{browsing, figure}, {browsing, figure + "_p95"}}}
+	}
 	both := func(label, workload string, clients int) row {
 		return row{label, []cell{{trial{us, workload, clients, seconds, 0}, "rate"}, {trial{"cluster", workload, clients, seconds, 0}, "rate"}}}
 	}
@@ -82,6 +86,20 @@ func report(seconds int) []table {
 			sized("The server's memory, MiB", "mib"),
 			sized("Its growth for each, bytes", "bytes"),
 		},
+	}, {
+		columns: []string{"Median, ms", "p95, ms"},
+		rows: []row{
+			page("The first page of the queue", "first"),
+			page("A page further down", "deep"),
+			page("A request, with the queue beside it", "request"),
+			page(`"For me"`, "mine"),
+			page("A search that matches no request", "none"),
+			page("A search that matches one", "one"),
+			page("A search that matches all", "all"),
+		},
+	}, {
+		columns: []string{"Countersign"},
+		rows:    []row{alone("Memory for each of 100,000 waiting with 1 KiB of content, bytes", "bytes", browsing)},
 	}, {
 		columns: []string{"One process", "Cluster"},
 		rows: []row{

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unique"
 
@@ -178,11 +179,10 @@ func (x *Index) Queue(f QueueFilter) (page []Queued, q contracts.Queue, _ error)
 		v.wanted = v.seen && rows.Matches(a.about, about) && (!f.Mine || a.has(f.By)) && (!f.Attention || f.Stuck(a.approvers()))
 		return v
 	})
-	query := search.Parse(f.Search)
-	named, notID := ulid.ParseStrict(strings.TrimSpace(f.Search))
-	near := neighbours{start: start, before: nearest{limit: 2*f.Limit + 1, direction: -1}, after: nearest{limit: f.Limit + 1, direction: 1}}
 	var newest *waiting
-	for _, w := range x.pending() {
+	pending := x.pending()
+	wanted := pending[:0]
+	for _, w := range pending {
 		v := visibilityOf(w.audience)
 		if !v.seen {
 			continue
@@ -191,12 +191,16 @@ func (x *Index) Queue(f QueueFilter) (page []Queued, q contracts.Queue, _ error)
 		if newest == nil || w.pendingMS > newest.pendingMS || w.pendingMS == newest.pendingMS && w.revision > newest.revision {
 			newest = w
 		}
-		switch {
-		case !v.wanted:
-		case query.Matches(w.text) || notID == nil && w.id == named:
+		if v.wanted {
+			wanted = append(wanted, w)
+		}
+	}
+	near := neighbours{start: start, before: nearest{limit: 2*f.Limit + 1, direction: -1}, after: nearest{limit: f.Limit + 1, direction: 1}}
+	for i, found := range searchAll(wanted, f.Search) {
+		if found {
 			q.Matching++
-			near.add(w)
-		case w.unread:
+			near.add(wanted[i])
+		} else if wanted[i].unread {
 			q.Unsearched++
 		}
 	}
@@ -205,6 +209,28 @@ func (x *Index) Queue(f QueueFilter) (page []Queued, q contracts.Queue, _ error)
 	}
 	page = near.page(f, &q)
 	return page, q, nil
+}
+
+// searchAll reports for each request whether a search finds it. It divides a long queue between a few goroutines.
+func searchAll(all []*waiting, typed string) []bool {
+	const goroutines, minShare = 4, 4096
+	query := search.Parse(typed)
+	if len(query) == 0 {
+		return slices.Repeat([]bool{true}, len(all))
+	}
+	named, notID := ulid.ParseStrict(strings.TrimSpace(typed))
+	found := make([]bool, len(all))
+	var searchers sync.WaitGroup
+	share := max(len(all)/goroutines+1, minShare)
+	for from := 0; from < len(all); from += share {
+		searchers.Go(func() {
+			for i := from; i < min(from+share, len(all)); i++ {
+				found[i] = query.Matches(all[i].text) || notID == nil && all[i].id == named
+			}
+		})
+	}
+	searchers.Wait()
+	return found
 }
 
 // startOf returns the first place that follows the filter's cursor, or the place of its anchor.

@@ -87,15 +87,22 @@ func (q Query) Matches(text []byte) bool {
 	return true
 }
 
-// contains is bytes.Contains for a word that is not empty. It tests eight positions at a time for the word's first and
-// last bytes, whereas bytes.Contains stops at each occurrence of the first byte, which is slow for a common letter.
+// contains is bytes.Contains for a word that is not empty. It tests eight positions at a time for the word's first,
+// middle and last bytes, whereas bytes.Contains stops at each occurrence of the first byte, which is slow for a common letter.
 func contains(text, word []byte) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	if len(text) < len(word) {
+		return false
+	}
 	end := len(word) - 1
-	first, last := ones*uint64(word[0]), ones*uint64(word[end])
+	first, middle, last := ones*uint64(word[0]), ones*uint64(word[end/2]), ones*uint64(word[end])
+	lasts := text[end:]
+	firsts, middles := text[:len(lasts)], text[end/2:][:len(lasts)]
 	at := 0
-	for ; at+end+8 <= len(text); at += 8 {
-		differs := (binary.LittleEndian.Uint64(text[at:]) ^ first) | (binary.LittleEndian.Uint64(text[at+end:]) ^ last)
+	for ; at <= len(lasts)-8; at += 8 {
+		differs := binary.LittleEndian.Uint64(firsts[at:at+8]) ^ first
+		differs |= binary.LittleEndian.Uint64(middles[at:at+8]) ^ middle
+		differs |= binary.LittleEndian.Uint64(lasts[at:at+8]) ^ last
 		// This marks each byte of differs that is zero, and sometimes also the byte after it.
 		for marks := (differs - ones) &^ differs & highs; marks != 0; marks &= marks - 1 {
 			if bytes.HasPrefix(text[at+bits.TrailingZeros64(marks)/8:], word) {

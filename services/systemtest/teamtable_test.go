@@ -385,7 +385,7 @@ func TestTheInboxAndMCPShowOutsidersNothing(t *testing.T) {
 		"POST /requests/%s/decide": "request", "POST /requests/%s/preview": "review", "GET /runs/%s": "run", "POST /runs/%s/cancel": "run",
 		"POST /lineages/%s/cancel": "lineage", "GET /lineages/%s": "lineage", "POST /grants/%s/revoke": "grant", "POST /callbacks/%s/retry": "callback",
 	} {
-		form := []string{"verdict", "reject", "comment", "No", "reason", "No", "digest", sha("any")}
+		form := []string{"verdict", "reject", "comment", "No", "reason", "No", "evidence", "No", "digest", sha("any")}
 		hidden := engineer.visit(fmt.Sprintf(route, w.ids[kind]), form...).expect(404)
 		missing := engineer.visit(fmt.Sprintf(route, unknownID), form...)
 		w.same(strings.ReplaceAll(hidden.body, w.ids[kind], unknownID), missing.body)

@@ -24,4 +24,5 @@ func TestTheInboxSaysThatATopUpWasGrantedOnlyIfItWas(t *testing.T) {
 	v := w.signedIn("reviewer")
 	v.visit("GET /requests/"+late.ID).expect(200, "Stale: this approval granted nothing")
 	v.visit("GET /requests/"+granted.ID).expect(200, "Granted", "was raised by 2 USD")
+	w.same([]any{v.labels("?state=approved"), v.labels("?state=unreleased")}, "[[approved] [stale]]")
 }

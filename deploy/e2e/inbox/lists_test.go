@@ -11,6 +11,7 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/deploy/e2e/rig"
+	"github.com/countersign/countersign/pkg/client"
 )
 
 func (o *office) isAt(r *contracts.Request) {
@@ -125,4 +126,33 @@ func TestAForgottenRunIsFoundAndEndedWithAReason(t *testing.T) {
 	o.sees("#decided", "1 cancelled or withdrawn")
 	o.click("#deciders a", "admin")
 	o.sees(".row", "First?")
+}
+
+func TestHistoryPutsTheLatestDecisionFirstWithItsSignersAndReason(t *testing.T) {
+	o := newOffice(t)
+	dana := rig.Got(o.admin.AddPrincipal(o.Context(), contracts.AddPrincipalInput{Name: "dana", Kind: contracts.Operator}))(o)
+	asDana := rig.Got(client.Connect(o.Context(), o.server.HTTP, dana.Token))(o)
+	t.Cleanup(asDana.Close)
+	decide := func(by *client.Client, r *contracts.Request, verdict contracts.Verdict, comment string) {
+		rig.Got(by.Decide(o.Context(), contracts.DecideInput{ID: r.ID, Digest: r.Digest, Verdict: verdict, Comment: comment}))(o)
+	}
+	old, pair := o.ask(contracts.OpenInput{Title: "Asked first?"}), o.ask(contracts.OpenInput{Title: "Needs two?", Quorum: 2})
+	decide(asDana, pair, contracts.Approve, "Checked")
+	decide(o.admin, pair, contracts.Approve, "")
+	o.open("/history")
+	decide(o.admin, old, contracts.Reject, "<b>Too dear</b>")
+	o.sees(".rows > :first-child", "Asked first?", "admin rejected", "<b>Too dear</b>")
+	o.sees(".rows > :last-child", "Needs two?", "dana approved", "Checked", "admin approved")
+
+	shows := func(title string) {
+		t.Helper()
+		o.click(".sift button", "Show")
+		o.until("[...document.querySelectorAll('.row .title')].map(e => e.innerText).join() === %q", title)
+	}
+	o.fill("[name=by]", "Dana")
+	shows("Needs two?")
+	o.press("Clear")
+	o.sees(".row", "Asked first?")
+	o.fill("#search", "DEAR")
+	shows("Asked first?")
 }

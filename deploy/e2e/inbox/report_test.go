@@ -28,7 +28,7 @@ func TestHistoryDownloadsTheDecisionsOfAPeriod(t *testing.T) {
 		rig.Got(chromedp.Call(o.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}))(o)
 		o.open("/history")
 		o.press("Download decisions")
-		o.until("(f => (f.since.value = %q, f.until.value = %q, true))(document.querySelector('main form'))", since, until)
+		o.until("(f => (f.since.value = %q, f.until.value = %q, true))(document.querySelector('details form'))", since, until)
 		o.press("Download CSV")
 		var file []byte
 		rig.Eventually(t, "the browser has saved the file", func() bool {

@@ -79,10 +79,13 @@ func (v *visit) runPage() (err error) {
 }
 
 func (v *visit) cancelRun() error {
-	in := contracts.CancelInput{ID: v.id(), Reason: v.trimmed("reason")}
+	in := contracts.CancelInput{ID: v.id(), Reason: v.trimmed("reason"), OnlyEnding: new(strings.Fields(v.field("ending")))}
 	if in.Reason == "" {
 		return contracts.Invalid.Errorf("give a reason, so that the run's holder knows why it ended")
 	}
 	_, err := call(v, contracts.ApprovalCancelRun, in)
+	if errors.Is(err, contracts.Stale) {
+		return contracts.WrongState.Errorf("the run has gained a request, so it was not ended; read again what would end with it")
+	}
 	return v.redirect("/runs/"+in.ID, err)
 }

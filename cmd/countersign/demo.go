@@ -77,7 +77,8 @@ func (a *app) demo(ctx context.Context, system *embedded.System, dir string) err
 
 A refund, a deploy, a customer reply, a request about to expire, a plan over its budget
 and a coding agent at its cap wait for you, and an unknown delivery needs attention. Start
-with the refund, and try editing its amount. The agent says here what it does next.
+with the refund, and try editing its amount. The agent says here what it does next, and
+when the demo is over.
 
 The link works once. For another: countersign login-link%s --as admin
 Ctrl-C stops the demo, and removes its data.

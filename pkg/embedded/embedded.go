@@ -165,6 +165,10 @@ func (s *System) Handler() http.Handler {
 // HTTPURL returns the URL of the HTTP API, or "" if Config.HTTP was not set.
 func (s *System) HTTPURL() string { return s.running.Load().Endpoints.HTTP }
 
+// SetBanner shows a line of plain text at the top of every page of the inbox, to everybody who is signed in. Pages
+// that are open show it at once. An empty text removes it. The text is not stored, so it ends when the server stops.
+func (s *System) SetBanner(text string) { s.running.Load().Gateway.SetBanner(text) }
+
 // NATSURL returns the URL of the NATS server, or "" if Config.NATS was not set.
 func (s *System) NATSURL() string { return s.running.Load().Endpoints.NATS }
 

@@ -38,6 +38,7 @@ type Gateway struct {
 	streams streams
 	feeds   feeds
 	stopped context.Context
+	banner  inbox.Banner
 
 	outboxTurns turns        // for the streams that are behind their feeds
 	catchingUp  atomic.Int64 // the number of those streams
@@ -91,12 +92,17 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 		mux.Handle(path, g.serve(route))
 	}
 	g.Handler = mux
-	pages := inbox.Config{PublicURL: cfg.PublicURL, Stopped: stopped, EnterStream: g.streams.enter, AdmitVisitor: visitors.Admit}
+	pages := inbox.Config{
+		PublicURL: cfg.PublicURL, Stopped: stopped, EnterStream: g.streams.enter, AdmitVisitor: visitors.Admit, Banner: &g.banner,
+	}
 	if cfg.SSO != nil {
 		pages.SSO = &inbox.SSO{Label: cfg.SSO.Label, Required: cfg.SSO.Required}
 	}
 	return g, inbox.Mount(mux, env, pages)
 }
+
+// SetBanner shows a line of plain text at the top of every page of this gateway's inbox. An empty text removes it.
+func (g *Gateway) SetBanner(text string) { g.banner.Set(text) }
 
 // handler answers a request, or returns an error that is sent as the answer.
 type handler func(http.ResponseWriter, *http.Request) error

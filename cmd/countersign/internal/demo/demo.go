@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -55,6 +56,11 @@ type Script struct {
 
 	// introduced is closed once the caller has printed its introduction, which the log should follow.
 	introduced chan struct{}
+
+	hungUp atomic.Bool // the simulated mail server has hung up once
+
+	mu   sync.Mutex
+	left []string // the names of the examples that still wait for a person
 }
 
 // Start starts the script, and returns when all of its items are in the inbox. The agent then acts
@@ -72,12 +78,20 @@ func Start(ctx context.Context, system *embedded.System, logf func(format string
 		return nil, err
 	}
 	s.group.Go(func() error { return s.host.Deliver(s.ctx, client.Sender{Platform: "demo-mail", Send: s.send}) })
-	for _, scenario := range []func(ready func()) error{s.refund, s.deploy, s.reply, s.expiring, s.topUp, s.metered, s.unknownDelivery} {
+	for _, e := range s.examples() {
+		s.left = append(s.left, e.name)
+	}
+	system.SetBanner(describeProgress(s.left))
+	for _, e := range s.examples() {
 		s.ready.Add(1)
 		ready := sync.OnceFunc(s.ready.Done)
 		s.group.Go(func() error {
 			defer ready()
-			return scenario(ready)
+			err := e.run(ready)
+			if err == nil {
+				s.finish(e.name)
+			}
+			return err
 		})
 	}
 	s.ready.Wait()
@@ -94,13 +108,15 @@ func (s *Script) Wait() error {
 	return nil
 }
 
-// unresponsiveAddress is the address for which the simulated mail server accepts a message and
+// unresponsiveAddress is the address for which the simulated mail server accepts the first message and
 // never replies, which makes the delivery unknown.
 const unresponsiveAddress = "accounts@example.org"
 
 func (s *Script) send(_ context.Context, m contracts.Outbound) (string, error) {
-	if m.Destination.Channel == unresponsiveAddress {
-		return "", errors.New("the mail server took the message, and hung up without an answer")
+	if m.Destination.Channel == unresponsiveAddress && !s.hungUp.Load() {
+		s.hungUp.Store(true)
+		return "", errors.New("the mail server took the message, and hung up without an answer " +
+			"(this demo has no real mail server to look in, so give either answer below, with any words as evidence)")
 	}
 	return fmt.Sprintf("<%s@example.com>", rand.Text()), nil
 }

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -91,9 +92,9 @@ func (s *Script) reply(ready func()) error {
 	return err
 }
 
-// unknownDelivery creates a message whose delivery is unknown. The script also approves that
-// message, as admin.
-func (s *Script) unknownDelivery(func()) error {
+// unknownDelivery creates a message whose delivery is unknown, and waits until a person has settled it. The
+// script itself approves that message, as admin.
+func (s *Script) unknownDelivery(ready func()) error {
 	const text = "Hello,\n\nInvoice 2031, for 1,900 EUR, is due on Friday.\n\nKind regards,\nAccounts"
 	filed, err := s.file("Example Foundation", unresponsiveAddress, "Invoice 2031", text, "A reminder of a due invoice.")
 	if err != nil {
@@ -108,7 +109,29 @@ func (s *Script) unknownDelivery(func()) error {
 	if err == nil {
 		_, err = s.agent.AwaitObligation(s.ctx, filed.ID)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	ready()
+	return s.awaitSettlement(filed.ID)
+}
+
+// awaitSettlement returns when a person has settled an unknown delivery. It polls, because a call that waits for
+// a message returns as soon as its delivery is unknown.
+func (s *Script) awaitSettlement(id string) error {
+	for ; ; time.Sleep(250 * time.Millisecond) {
+		o, err := s.agent.GetObligation(s.ctx, id)
+		switch {
+		case err != nil:
+			return cmp.Or(s.ctx.Err(), err)
+		case o.Receipt != nil:
+			s.logf("The invoice is recorded as sent. Nothing was sent a second time.")
+			return nil
+		case o.Closure != nil:
+			s.logf("The invoice is abandoned. It is sent again only if a person asks for that.")
+			return nil
+		}
+	}
 }
 
 func (s *Script) setPrices() error {

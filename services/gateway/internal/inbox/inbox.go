@@ -40,7 +40,8 @@ type Config struct {
 	// AdmitVisitor returns an error if the sender of a request that needs no login is sending too many.
 	AdmitVisitor func(*http.Request) error
 
-	SSO *SSO // nil without single sign-on
+	SSO    *SSO    // nil without single sign-on
+	Banner *Banner // required
 }
 
 type inbox struct {

@@ -52,9 +52,12 @@ func (v *visit) live() error {
 	v.w.Header().Set("X-Accel-Buffering", "no")
 	// Send an event immediately, to cover changes from before the subscription. Also send one when
 	// idle, to cover any that were missed.
+	_, newBanner := v.Banner.get()
 	for v.r.Method != http.MethodHead && v.sendChanged() == nil && service.Pause(ctx, quietFor) {
 		select {
 		case <-wake:
+		case <-newBanner:
+			_, newBanner = v.Banner.get()
 		case <-time.After(heartbeatEvery):
 		case <-ctx.Done():
 		}

@@ -19,6 +19,7 @@ type frame struct {
 	Live        bool // the page updates itself when something changes
 	News        newsView
 	Attention   string
+	Banner      string
 	SSO         *SSO
 	PublicURL   string
 	View        any
@@ -30,6 +31,7 @@ func (v *visit) render(status int, name, title string, view any) error {
 		f.TokenEnds = record.Reached(v.warnAt, f.Now)
 		f.Live = v.r.Method != http.MethodPost && status == http.StatusOK
 		f.News, f.Attention = v.counts()
+		f.Banner, _ = v.Banner.get()
 	}
 	return v.write(status, name+".html", f)
 }

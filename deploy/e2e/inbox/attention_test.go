@@ -3,7 +3,11 @@
 package inbox
 
 import (
+	"fmt"
 	"testing"
+
+	"github.com/chromedp/cdproto/animation"
+	"github.com/chromedp/chromedp"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/deploy/e2e/rig"
@@ -41,6 +45,30 @@ func TestNoCardArrivesOrLeavesAmongThoseBeingRead(t *testing.T) {
 func (o *office) dismiss(id string) {
 	o.Helper()
 	rig.Got(o.admin.DismissObligation(o.Context(), id))(o)
+}
+
+func TestADoubleClickOnDismissDismissesOneMessage(t *testing.T) {
+	o := newOffice(t)
+	o.hook.Behave(standin.Refuse)
+	first, second := o.attempt(o.file("a", "First")), o.attempt(o.file("b", "Other"))
+	o.attempt(o.file("c", "Third"))
+	rig.Got(o.admin.ResumePlatform(t.Context(), "hook"))(t) // Its card would come and go above the messages.
+	o.do(chromedp.EmulateViewport(1280, 1400))
+	o.open("/attention?list=unsent")
+	o.until("!document.getAnimations().length")
+	var x, y float64
+	_, err := fmt.Sscanf(o.eval("(r => [r.x + 5, r.y + 5])(document.querySelector('#dismiss-%s').getBoundingClientRect())", first.ID), "%f,%f", &x, &y)
+	rig.Must(t, err)
+
+	// The next page stays in its first 300 ms, however slow the machine is.
+	rig.Got(chromedp.Call(o.ctx, animation.Enable, struct{}{}))(t)
+	rig.Got(chromedp.Call(o.ctx, animation.SetPlaybackRate, animation.SetPlaybackRateParams{PlaybackRate: 0}))(t)
+	o.do(chromedp.MouseClickXY(x, y))
+	o.lacks("#dismiss-" + first.ID)
+	o.until("(r => r.left < %f && %[1]f < r.right && r.top < %f && %[2]f < r.bottom)(document.querySelector('#dismiss-%s').getBoundingClientRect())", x, y, second.ID)
+	o.eval("document.getAnimations().forEach(a => a.currentTime = 300), %s", countForms)
+	o.do(chromedp.MouseClickXY(x, y))
+	o.same([]any{o.eval("sent"), o.settled(first.ID).Closure != nil, o.settled(second.ID).Closure != nil}, "[0 true false]")
 }
 
 // unknownDelivery makes the host begin to send a message, and report that it may have been delivered.

@@ -381,11 +381,12 @@ func TestTheInboxAndMCPShowOutsidersNothing(t *testing.T) {
 	member.visit("GET /requests/"+w.ids["request"]).expect(200, "belongs to finance")
 	for route, kind := range map[string]string{
 		"GET /requests/%s": "request", "GET /requests/%s/edit": "review", "GET /requests/%s/attachments/0": "review",
+		"GET /requests/%s/cancel":  "request",
 		"POST /requests/%s/cancel": "request", "GET /obligations/%s": "draft", "POST /obligations/%s/dismiss": "failed",
 		"POST /requests/%s/decide": "request", "POST /requests/%s/preview": "review", "GET /runs/%s": "run", "POST /runs/%s/cancel": "run",
 		"POST /lineages/%s/cancel": "lineage", "GET /lineages/%s": "lineage", "POST /grants/%s/revoke": "grant", "POST /callbacks/%s/retry": "callback",
 	} {
-		form := []string{"verdict", "reject", "comment", "No", "reason", "No", "evidence", "No", "digest", sha("any")}
+		form := []string{"verdict", "reject", "comment", "No", "reason", "No", "evidence", "No", "evidence", "No", "digest", sha("any")}
 		hidden := engineer.visit(fmt.Sprintf(route, w.ids[kind]), form...).expect(404)
 		missing := engineer.visit(fmt.Sprintf(route, unknownID), form...)
 		w.same(strings.ReplaceAll(hidden.body, w.ids[kind], unknownID), missing.body)

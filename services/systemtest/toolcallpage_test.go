@@ -73,9 +73,9 @@ func TestContentWithoutAnActionIsAToolCallOnlyIfNothingIsLeftOut(t *testing.T) {
 	open := func(more string) *contracts.Request {
 		return w.open(contracts.OpenInput{Content: raw(`{"tool":"Bash","arguments":{"command":"make"},"folder":"/app"` + more + `}`)})
 	}
-	v.read(open(`,"machine":"dev@laptop","follow_up":{"a":"later"}`), `id="call"`, "dev@laptop", "later")
+	v.read(open(`,"machine":"dev@laptop","follow_up":{"a":"later"}`), `class="card call"`, "dev@laptop", "later")
 	for _, more := range []string{`,"note":"hidden"`, `,"seen":{"home":"hidden"}`, `,"Tool":"hidden"`} {
-		w.lacks(v.read(open(more), "hidden"), `id="call"`)
+		w.lacks(v.read(open(more), "hidden"), `class="card call"`)
 	}
 }
 

@@ -53,7 +53,7 @@ func TestANoticeAsksForAVoidedVoteAgainAndNamesEarlierEditors(t *testing.T) {
 
 	w.clock.Advance(time.Minute)
 	escalated := w.mail.Await(3)[2]
-	w.contains(escalated.Text, "escalated", "Edited by reviewer, admin. It is no longer what agent asked for.")
+	w.contains(escalated.Text, "escalated", "Edited by reviewer, admin after agent asked for it.")
 	w.lacks(escalated.Text, "voided")
 }
 

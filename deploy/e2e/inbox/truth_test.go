@@ -156,7 +156,7 @@ func TestAChangeInALongRequestIsOneClickAway(t *testing.T) {
 	o.keys("\r")
 	isOnScreen("USD")
 	o.sees(".jump", "Change 2 of 2")
-	o.press("Previous change")
+	o.click(".jump button", "Previous")
 	isOnScreen("ninety")
 }
 
@@ -200,7 +200,7 @@ func TestAPlanIsGrantedOnlyIfItCanRun(t *testing.T) {
 	o.sees("h1", "Allow up to 0.5 more, which makes 4.45 over the budget?")
 	o.sees("#approve", "Allow 0.5 USD more")
 	o.setBudget("2")
-	o.sees(".outdated", "An approval would authorize nothing")
+	o.sees(".stale-plan", "An approval would authorize nothing")
 }
 
 func TestCancellingSaysWhatElseEndsAndEndsNothingMore(t *testing.T) {

@@ -20,7 +20,7 @@ type Edits struct {
 // notes returns sentences that say who edited r, and who therefore has to approve it again. They contain only names.
 func (e Edits) notes(r *contracts.Request) (notes []string) {
 	if len(e.By) > 0 {
-		notes = append(notes, "Edited by "+strings.Join(e.By, ", ")+". It is no longer what "+requestview.Owner(*r)+" asked for.")
+		notes = append(notes, "Edited by "+strings.Join(e.By, ", ")+" after "+requestview.Owner(*r)+" asked for it.")
 	}
 	if len(r.VoidedVoters) > 0 && r.State == contracts.StatePending {
 		notes = append(notes, "An edit voided the approval of "+strings.Join(r.VoidedVoters, ", ")+". Read it again, and vote again.")

@@ -136,7 +136,7 @@ func TestApproveSaysWhatAnEditOfAnActionDid(t *testing.T) {
 func TestAskAndShowWarnOfARequestThatNobodyCanApprove(t *testing.T) {
 	w := newWorld(t)
 	p, id := w.ask("Pay?", "--role", "finanse", "--on-behalf-of", "nobody")
-	contains(t, p.Stderr.String(), "Warning: Nobody has the role finanse", "Warning: No principal is named nobody")
+	contains(t, p.Stderr.String(), "Warning: Nobody has the role finanse", "Warning: This was asked on behalf of nobody")
 	w.run("admin", "show", id).exits(0).prints("Warning       Nobody has the role finanse")
 }
 

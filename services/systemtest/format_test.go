@@ -86,6 +86,7 @@ func testSample(t *testing.T, folder string) {
 		w.restart(0)
 		w.answersAsBefore()
 		w.reportsDecisions()
+		w.listsEachResolution()
 		w.finishWork()
 		w.exportsRoles()
 		w.same(string(got(os.ReadFile(w.cfg.Dir.AuditPublicKeyFile()))(w)), auditKey)

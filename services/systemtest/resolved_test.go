@@ -2,6 +2,7 @@ package systemtest
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -68,6 +69,22 @@ func TestResolvedRequestsAreListedByTheTimeOfTheirResolution(t *testing.T) {
 	w.is(failure(w.reviewer.Resolved(w.ctx, contracts.ResolvedInput{Cursor: "x"})), client.ErrInvalid)
 	w.is(failure(w.reviewer.Resolved(w.ctx, contracts.ResolvedInput{Since: later, Until: later})), client.ErrInvalid)
 	w.is(failure(w.agent.Resolved(w.ctx, contracts.ResolvedInput{})), client.ErrForbidden)
+}
+
+// listsEachResolution checks that the list of resolved requests has each request that the plain list shows as resolved.
+func (w *world) listsEachResolution() {
+	var want, have []string
+	for _, r := range got(w.admin.List(w.ctx, contracts.ListInput{Limit: 500}))(w).Items {
+		if r.State.Resolved() {
+			want = append(want, r.ID)
+		}
+	}
+	for _, r := range got(w.admin.Resolved(w.ctx, contracts.ResolvedInput{Limit: 500}))(w).Items {
+		have = append(have, r.ID)
+	}
+	slices.Sort(want)
+	slices.Sort(have)
+	w.same([]any{len(have) > 0, have}, []any{true, want})
 }
 
 func TestTheOverviewCountsWaitsDecidersAndRules(t *testing.T) {

@@ -91,10 +91,12 @@ func TestFiltersSurviveDecisionsAndEscape(t *testing.T) {
 
 	o.keys("j")
 	o.isAt(r[3])
-	o.fill("#comment", "Not needed")
-	o.press("Cancel it")
+	o.fill("#search", "müller")
+	o.click("#cancel", "")
+	o.fill("#reason", "Not needed")
+	o.click("#confirm-cancel", "")
 	o.sees(".outcome", "Cancelled")
-	o.keepsSearch(search, 1)
+	o.keepsSearch("müller", 1)
 }
 
 func TestAForgottenRunIsFoundAndEndedWithAReason(t *testing.T) {
@@ -110,7 +112,7 @@ func TestAForgottenRunIsFoundAndEndedWithAReason(t *testing.T) {
 	o.click(".ids a", run.ID)
 	o.sees("h1", "Held by agent")
 	o.press("End this run")
-	o.sees("#end-run", "1 undecided request is cancelled", "1 approval that it has not collected is voided")
+	o.sees("#end-run", "1 undecided request will be cancelled", "1 approval that it has not collected will be voided")
 	o.fill("[name=reason]", "Forgotten")
 	o.press("End the run")
 	o.sees(".outcome", "ended as cancelled", "Forgotten")

@@ -16,10 +16,10 @@ type period struct {
 }
 
 var periods = []period{
-	{"day", "The last 24 hours", 24 * time.Hour},
-	{"week", "The last 7 days", 7 * 24 * time.Hour},
-	{"month", "The last 30 days", 30 * 24 * time.Hour},
-	{"year", "The last 365 days", 365 * 24 * time.Hour},
+	{"day", "Last 24 hours", 24 * time.Hour},
+	{"week", "Last 7 days", 7 * 24 * time.Hour},
+	{"month", "Last 30 days", 30 * 24 * time.Hour},
+	{"year", "Last 365 days", 365 * 24 * time.Hour},
 	{"all", "All time", 0},
 }
 

@@ -5,7 +5,7 @@ APIDIFF       := v0.0.0-20261211212107-2c960c75c82f
 
 TOOLS    := .tools
 PACKAGES := ./... ./deploy/e2e/...
-TAGS     := mailpit,browser,chaos,clients,oidc
+TAGS     := mailpit,browser,chaos,clients,oidc,axe
 
 # Some tests run the nats CLI or apidiff.
 TEST_TOOLS := $(TOOLS)/natscli-$(NATSCLI)/nats $(TOOLS)/apidiff-$(APIDIFF)/apidiff
@@ -19,7 +19,7 @@ COMMIT  = $(if $(wildcard .git),$(shell git describe --tags --match 'v*' --alway
 VERSION = $(COMMIT)$(if $(COMMIT),$(if $(shell git status --porcelain),+dirty))
 
 .PHONY: build run demo cluster test test-mailpit test-examples test-alerts test-bench chaos chaos-mutants fuzz bench lint generate check-generated
-.PHONY: lint-scripts test-sso check check-compat record-release dist
+.PHONY: lint-scripts test-sso test-pages check check-compat record-release dist
 
 build: ## Build bin/countersign
 	go build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/ ./cmd/countersign
@@ -62,6 +62,10 @@ test-mailpit: ## Send mail to Mailpit, a real SMTP server, which must be on PATH
 test-sso: deploy/e2e/inbox/provider/node_modules/.package-lock.json ## Sign in with a browser at npm's oidc-provider; needs Node.js and Chromium
 	@test -n "$(CHROMIUM)" || { echo "there is no Chromium on PATH; install one, or name it with CHROMIUM=/path/to/chrome" >&2; exit 1; }
 	CHROMIUM="$(CHROMIUM)" go test -race -count=1 -tags browser,oidc -run TestSSO ./deploy/e2e/inbox
+
+test-pages: deploy/e2e/inbox/axe/node_modules/.package-lock.json ## Check every page of the inbox with npm's axe-core, and at a phone's size; needs Node.js and Chromium
+	@test -n "$(CHROMIUM)" || { echo "there is no Chromium on PATH; install one, or name it with CHROMIUM=/path/to/chrome" >&2; exit 1; }
+	CHROMIUM="$(CHROMIUM)" go test -count=1 -timeout 30m -tags browser,axe -run TestEveryPage ./deploy/e2e/inbox
 
 test-examples: build examples/node_modules/.package-lock.json ## Type-check the examples and the inbox's script, and run the examples and real model clients; needs Node.js and Python
 	@command -v python3 >/dev/null || { echo "python3 is not on PATH; install Python 3.10 or later" >&2; exit 1; }
@@ -110,7 +114,7 @@ lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint ## Run go vet and go
 
 lint-scripts: $(TOOLS)/ruff-$(RUFF)/bin/ruff deploy/eslint/node_modules/.package-lock.json ## Run Ruff and ESLint, on tests too
 	$< check --no-cache examples
-	deploy/eslint/node_modules/.bin/eslint --config deploy/eslint/eslint.config.js examples services/gateway/internal/inbox/static deploy/e2e/inbox/provider
+	deploy/eslint/node_modules/.bin/eslint --config deploy/eslint/eslint.config.js examples services/gateway/internal/inbox/static deploy/e2e/inbox/provider deploy/e2e/inbox/axe
 
 generate: ## Write the OpenAPI and AsyncAPI files
 	go generate ./contracts

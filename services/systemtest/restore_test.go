@@ -131,7 +131,8 @@ func TestARestoredApprovalIsNotReleasedAgainUntilItIsConfirmed(t *testing.T) {
 	w.restart(0)
 	w.onHold(resume(approved))
 	w.onHold(failure(w.reviewer.Decide(w.ctx, approval(pending))))
-	w.signedIn("admin").visit("GET /requests/"+pending.ID).expect(200, "On hold")
+	page := w.signedIn("admin").visit("GET /requests/"+pending.ID).expect(200, "On hold", "until an admin ends its hold", `id="reject"`)
+	w.lacks(page.body, `id="approve"`)
 
 	w.is(failure(w.admin.Confirm(w.ctx, contracts.HeldRequests, pending.ID)), client.ErrNotFound) // its run is what is held
 	w.confirm(contracts.HeldRequests, strings.ToLower(run.ID), approved.ID)

@@ -58,6 +58,9 @@ func inbox(ctx context.Context, c *countersign, t trial) figures {
 		}
 		return err
 	})
+	for must(c.boss.Queue(ctx, contracts.QueueInput{Search: "ticket"})).Unsearched > 0 {
+		pause(ctx, time.Second)
+	}
 	pause(ctx, settle)
 	out := figures{"bytes": (pss(servers()...) - before) / float64(t.size)}
 
@@ -77,6 +80,7 @@ func inbox(ctx context.Context, c *countersign, t trial) figures {
 		"all":     func(int) (string, string) { return "/?q=ticket-", all },
 	} {
 		var times samples
+		worked := busy(servers()...)
 		for n := range pages {
 			path, want := page(n * t.size / pages)
 			began := time.Now()
@@ -89,6 +93,7 @@ func inbox(ctx context.Context, c *countersign, t trial) figures {
 			}
 		}
 		out[figure], out[figure+"_p95"] = times.at(.5), times.at(.95)
+		out[figure+"_cpu"] = (busy(servers()...) - worked).Seconds() * 1000 / pages
 	}
 	return out
 }

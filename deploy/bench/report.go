@@ -30,7 +30,7 @@ func report(seconds int) []table {
 	}
 	browsing := trial{us, "inbox", 1, seconds, 100_000}
 	page := func(label, figure string) row {
-		return row{label, []cell{{browsing, figure}, {browsing, figure + "_p95"}}}
+		return row{label, []cell{{browsing, figure}, {browsing, figure + "_p95"}, {browsing, figure + "_cpu"}}}
 	}
 	both := func(label, workload string, clients int) row {
 		return row{label, []cell{{trial{us, workload, clients, seconds, 0}, "rate"}, {trial{"cluster", workload, clients, seconds, 0}, "rate"}}}
@@ -87,7 +87,7 @@ func report(seconds int) []table {
 			sized("Its growth for each, bytes", "bytes"),
 		},
 	}, {
-		columns: []string{"Median, ms", "p95, ms"},
+		columns: []string{"Median, ms", "p95, ms", "The server's processor time, ms"},
 		rows: []row{
 			page("The first page of the queue", "first"),
 			page("A page further down", "deep"),

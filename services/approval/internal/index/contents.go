@@ -1,9 +1,8 @@
 package index
 
 import (
+	"cmp"
 	"slices"
-
-	"github.com/oklog/ulid/v2"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/approval/internal/search"
@@ -13,7 +12,7 @@ import (
 // Unread is the content of a pending request that is stored apart from its record, and that a search does not cover yet.
 type Unread struct {
 	Body    record.Body
-	id      ulid.ULID
+	of      Queued
 	isDraft bool
 }
 
@@ -25,9 +24,11 @@ func (x *Index) Unread() (contents []Unread) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for id, hash := range x.unread {
-		about := x.waiting[x.waitingAt[id]].audience.Value().about.Value()
-		contents = append(contents, Unread{record.Body{SHA256: hash}, id, about == contracts.AboutDrafts})
+		w := &x.waiting[x.waitingAt[id]]
+		contents = append(contents, Unread{record.Body{SHA256: hash}, w.Queued, w.audience.Value().about.Value() == contracts.AboutDrafts})
 	}
+	// In this order, the contents are near each other on disk, and their texts end up near each other in memory.
+	slices.SortFunc(contents, func(a, b Unread) int { return cmp.Compare(a.of.revision, b.of.revision) })
 	return contents
 }
 
@@ -36,12 +37,10 @@ func (x *Index) AddContent(u Unread, content []byte) {
 	text := search.Text(search.Excerpt(content, u.isDraft))
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.unread[u.id] != u.Body.SHA256 {
+	if x.unread[u.of.id] != u.Body.SHA256 {
 		return
 	}
-	delete(x.unread, u.id)
-	at := x.waitingAt[u.id]
-	read := *x.waiting[at]
-	read.text, read.unread = slices.Concat(read.text, text), false
-	x.waiting[at] = &read
+	delete(x.unread, u.of.id)
+	w := &x.waiting[x.waitingAt[u.of.id]]
+	w.text, w.unread = slices.Concat(w.text, text), false
 }

@@ -32,7 +32,7 @@ type Index struct {
 
 	mu             sync.Mutex
 	requests, runs rows.Table[row]
-	waiting        []*waiting // the pending requests, unordered, in a slice for fast scans
+	waiting        []waiting // the pending requests, unordered, in a slice for fast scans
 	waitingAt      map[ulid.ULID]int32
 	unread         map[ulid.ULID]string // the Unread of each pending request whose content has yet to be added
 	capacity       capacity

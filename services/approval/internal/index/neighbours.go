@@ -16,12 +16,12 @@ type nearest struct {
 	count int
 }
 
-func (n *nearest) add(w *waiting) {
+func (n *nearest) add(r *Queued) {
 	n.count++
-	if n.bound != nil && n.direction*w.compare(*n.bound) > 0 {
+	if n.bound != nil && n.direction*r.compare(*n.bound) > 0 {
 		return
 	}
-	n.kept = append(n.kept, w.Queued)
+	n.kept = append(n.kept, *r)
 	if len(n.kept) == 8*n.limit {
 		n.trim()
 	}
@@ -40,11 +40,11 @@ type neighbours struct {
 	before, after nearest // a request whose place is start counts as after
 }
 
-func (n *neighbours) add(w *waiting) {
-	if w.compare(n.start) < 0 {
-		n.before.add(w)
+func (n *neighbours) add(r *Queued) {
+	if r.compare(n.start) < 0 {
+		n.before.add(r)
 	} else {
-		n.after.add(w)
+		n.after.add(r)
 	}
 }
 

@@ -20,12 +20,7 @@ const (
 // Overview returns the figures about the requests that by may see. It covers the newest limit resolutions of the period.
 func (x *Index) Overview(by contracts.Principal, in contracts.OverviewInput, now time.Time, limit int) (o contracts.Overview) {
 	var ages []int64
-	seen := memoize(func(a audience) bool { return a.teams.SeenBy(&by, a.owner) })
-	for _, w := range x.pending() {
-		if seen(w.audience) {
-			ages = append(ages, max(now.UnixMilli()-w.pendingMS, 0))
-		}
-	}
+	x.scan(QueueFilter{By: by}, func(w *waiting) { ages = append(ages, max(now.UnixMilli()-w.pendingMS, 0)) })
 	o.Pending = waitingTimes(ages)
 
 	type use struct{ counted, timed bool }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -20,14 +21,19 @@ import (
 	"github.com/countersign/countersign/services/internal/service"
 )
 
-// waiting has the fields by which the queue orders and filters a pending request. It is replaced and never
-// changed, so a copy of Index.waiting can be read without the lock.
+// waiting has the fields by which the queue orders and filters a pending request.
 type waiting struct {
-	Queued
+	searchable
 	openedMS, pendingMS int64
-	text                []byte // as from search.Text
-	unread              bool   // text lacks the content
 	audience            unique.Handle[audience]
+}
+
+// searchable is what a search needs of a pending request. The bytes of its text never change, so a copy can be
+// read without the lock.
+type searchable struct {
+	Queued
+	text   []byte // as from search.Text
+	unread bool   // text lacks the content
 }
 
 // audience has the fields that many pending requests share, so it is interned.
@@ -90,22 +96,15 @@ func (x *Index) applyWaiting(r *requestSummary) {
 	if r.State != contracts.StatePending {
 		return
 	}
-	x.waitingAt[r.ID], x.waiting = int32(len(x.waiting)), append(x.waiting, &waiting{
-		Queued: Queued{r.ID, place{r.Priority, r.DueMS, x.requests.Born(r.ID)}}, openedMS: r.OpenedMS, pendingMS: r.PendingMS,
-		text: r.Text, unread: r.Unread != "",
+	x.waitingAt[r.ID], x.waiting = int32(len(x.waiting)), append(x.waiting, waiting{
+		searchable: searchable{Queued{r.ID, place{r.Priority, r.DueMS, x.requests.Born(r.ID)}}, r.Text, r.Unread != ""},
+		openedMS:   r.OpenedMS, pendingMS: r.PendingMS,
 		audience: unique.Make(audience{rows.Intern(r.About), r.Owner, r.Role, r.Barred, r.Teams, r.Missing}),
 	})
 	if r.Unread != "" {
 		x.unread[r.ID] = r.Unread
 		service.Notify(x.unreadAdded)
 	}
-}
-
-// pending returns the pending requests, in no order.
-func (x *Index) pending() []*waiting {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	return slices.Clone(x.waiting)
 }
 
 // Waiting returns the number of pending requests, and when the oldest was opened.
@@ -172,6 +171,34 @@ func (x *Index) Queue(f QueueFilter) (page []Queued, q contracts.Queue, _ error)
 	if err != nil {
 		return nil, q, err
 	}
+	near := neighbours{start: start, before: nearest{limit: 2*f.Limit + 1, direction: -1}, after: nearest{limit: f.Limit + 1, direction: 1}}
+	if strings.TrimSpace(f.Search) == "" {
+		q = x.scan(f, func(w *waiting) { near.add(&w.Queued) })
+	} else {
+		// A search is slow enough to delay writes, so it works on a copy.
+		var candidates []searchable
+		q = x.scan(f, func(w *waiting) {
+			if candidates == nil {
+				candidates = make([]searchable, 0, len(x.waiting))
+			}
+			candidates = append(candidates, w.searchable)
+		})
+		for i, found := range searchAll(candidates, f.Search) {
+			if found {
+				near.add(&candidates[i].Queued)
+			} else if candidates[i].unread {
+				q.Unsearched++
+			}
+		}
+	}
+	q.Matching = near.before.count + near.after.count
+	page = near.page(f, &q)
+	return page, q, nil
+}
+
+// scan calls each, with the lock held, for the pending requests that pass all of f but its search. Its result has the
+// number of pending requests that the caller may see, and the newest of them.
+func (x *Index) scan(f QueueFilter, each func(*waiting)) (q contracts.Queue) {
 	type visibility struct{ seen, wanted bool }
 	about := rows.Intern(f.About)
 	visibilityOf := memoize(func(a audience) (v visibility) {
@@ -179,10 +206,11 @@ func (x *Index) Queue(f QueueFilter) (page []Queued, q contracts.Queue, _ error)
 		v.wanted = v.seen && rows.Matches(a.about, about) && (!f.Mine || a.has(f.By)) && (!f.Attention || f.Stuck(a.approvers()))
 		return v
 	})
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	var newest *waiting
-	pending := x.pending()
-	wanted := pending[:0]
-	for _, w := range pending {
+	for i := range x.waiting {
+		w := &x.waiting[i]
 		v := visibilityOf(w.audience)
 		if !v.seen {
 			continue
@@ -192,32 +220,19 @@ func (x *Index) Queue(f QueueFilter) (page []Queued, q contracts.Queue, _ error)
 			newest = w
 		}
 		if v.wanted {
-			wanted = append(wanted, w)
-		}
-	}
-	near := neighbours{start: start, before: nearest{limit: 2*f.Limit + 1, direction: -1}, after: nearest{limit: f.Limit + 1, direction: 1}}
-	for i, found := range searchAll(wanted, f.Search) {
-		if found {
-			q.Matching++
-			near.add(wanted[i])
-		} else if wanted[i].unread {
-			q.Unsearched++
+			each(w)
 		}
 	}
 	if newest != nil {
 		q.Newest = &contracts.Arrival{ID: newest.ID(), At: time.UnixMilli(newest.pendingMS).UTC()}
 	}
-	page = near.page(f, &q)
-	return page, q, nil
+	return q
 }
 
 // searchAll reports for each request whether a search finds it. It divides a long queue between a few goroutines.
-func searchAll(all []*waiting, typed string) []bool {
+func searchAll(all []searchable, typed string) []bool {
 	const goroutines, minShare = 4, 4096
 	query := search.Parse(typed)
-	if len(query) == 0 {
-		return slices.Repeat([]bool{true}, len(all))
-	}
 	named, notID := ulid.ParseStrict(strings.TrimSpace(typed))
 	found := make([]bool, len(all))
 	var searchers sync.WaitGroup
@@ -225,12 +240,33 @@ func searchAll(all []*waiting, typed string) []bool {
 	for from := 0; from < len(all); from += share {
 		searchers.Go(func() {
 			for i := from; i < min(from+share, len(all)); i++ {
+				if (i-from)%warmBatch == 0 {
+					warm(all[i:min(i+warmBatch, len(all))])
+				}
 				found[i] = query.Matches(all[i].text) || notID == nil && all[i].id == named
 			}
 		})
 	}
 	searchers.Wait()
 	return found
+}
+
+// warmBatch is the number of texts that are brought into the processor's cache together.
+const warmBatch = 32
+
+// warm reads a byte of each cache line of some texts. The texts lie far apart, so a search would spend most of its
+// time waiting for one after another, whereas the processor can overlap these reads.
+func warm(batch []searchable) {
+	const cacheLine, lines = 64, 18
+	var read byte
+	for line := range lines {
+		for i := range batch {
+			if text := batch[i].text; line*cacheLine < len(text) {
+				read |= text[line*cacheLine]
+			}
+		}
+	}
+	runtime.KeepAlive(read)
 }
 
 // startOf returns the first place that follows the filter's cursor, or the place of its anchor.

@@ -171,7 +171,7 @@ func TestAWaitingDraftSaysThatItsTextHasBeenSentSince(t *testing.T) {
 	o.attempt(rig.Got(o.agent.File(t.Context(), contracts.FileInput{
 		Counterparty: "Another name", Destination: contracts.Destination{Platform: "hook", Channel: "customer"}, Subject: "Your order", Text: "Hello",
 	}))(t))
-	o.sees(":has(> .repeated):has(+ .decision)", "the recipient gets it twice")
+	o.sees(".request-details > :last-child .repeated", "the recipient gets it twice")
 	o.click(".repeated a", "another message")
 	o.sees(".outcome", "Sent", "Reference")
 }
@@ -238,7 +238,7 @@ func TestADraftThatRanOutOfTimeIsNotCalledReplacedOrApproved(t *testing.T) {
 	}
 	o.settled(f.ID)
 	o.show(f.ApprovalID)
-	o.sees("#record", "withdrawn", "Not sent: its time had passed", "It was closed while it was still a draft")
+	o.sees("#record", "not sent in time", "Not sent: its time had passed", "It was closed while it was still a draft")
 	o.same(o.eval("/replaced|superseded|approved|spent|dismiss/i.exec(document.querySelector('#record').innerText)"), "null")
 	o.lacks(".count.urgent")
 	o.press("Send again")

@@ -30,7 +30,7 @@ func TestAMailShowsItsRecipientsLinksAndAttachments(t *testing.T) {
 	o.sees(".fixed", "archive@example.org", "terms.html")
 	o.fill("#text", "See [example.com](https://example.org).")
 	o.press("Check the changes")
-	o.sees("[role=alert].bad", "This Markdown cannot be sent", "looks like the address")
+	o.sees(".refusal", "This Markdown cannot be sent", "looks like the address")
 	o.fill("#text", "See [our shop](https://example.org/shop).")
 	o.press("Check the changes")
 	o.sees(".links", "https://example.org/shop")

@@ -100,7 +100,7 @@ func TestAnOpenFormDoesNotFreezeThePageAroundIt(t *testing.T) {
 	o.press("Stop it")
 	o.fill("[name=evidence]", "wrong cus")
 	claim := rig.Got(o.admin.Claim(t.Context(), contracts.ClaimInput{ID: f.ID, Key: "mine"}))(t)
-	o.sees(".timeline", "Claimed for sending")
+	o.sees(".timeline", "Picked up for sending")
 	o.same(o.eval("document.activeElement.value"), "wrong cus")
 
 	token := contracts.TokenInput{ID: f.ID, Token: claim.Token}

@@ -172,7 +172,7 @@ func TestTheWordsThatAFieldSuggestsMeanWhatTheySay(t *testing.T) {
 		o.press("Save")
 	}
 	save("hok")
-	o.sees(".refusal", `none is named "hok"`, "bot, hook, pair")
+	o.sees(".refusal", `none is named "hok"`, "bot, hook, local, pair")
 	save("All")
 	o.lacks("details[open]")
 	o.same(len(o.request(o.file("customer", "Hello").ApprovalID).Teams), 0)

@@ -190,15 +190,17 @@ func (o metered) fillRequests() (paths []string) {
 	o.vote(o.as("maria"), payment.ID, contracts.Approve, "The invoice says less", `{"amount": 1234000.5}`)
 	o.ask(contracts.OpenInput{Title: "Sign the contract?", Role: "legal"})
 
-	o.putRules(strings.Replace(shopRules, "rules:\n", "rules:\n  - {ask: Bash, shell: {command: git push}, grantable: 2h}\n", 1))
+	const toolRules = "rules:\n  - {ask: Bash, shell: {command: git push}, grantable: 2h}\n  - {ask: Edit}\n"
+	o.putRules(strings.Replace(shopRules, "rules:\n", toolRules, 1))
 	o.bind("shop")
 	o.giveRoles("admin", "support")
 	const push = `{"command": "git push origin main"}`
 	refund, granted, call := o.refund(400), o.callTool("Bash", push), o.callTool("Bash", `{"command": "git push origin next"}`)
+	edit := o.callTool("Edit", `{"file": "prices.go", "old_string": "const fee = 1", "new_string": "const fee = 2"}`)
 	grant := contracts.GrantTerms{DurationMS: time.Hour.Milliseconds()}
 	rig.Got(o.admin.Decide(o.Context(), contracts.DecideInput{ID: granted.ID, Digest: granted.Digest, Verdict: contracts.Approve, Grant: grant}))(o)
 
-	for _, r := range []*contracts.Request{payment, rejected, refund, granted, call} {
+	for _, r := range []*contracts.Request{payment, rejected, refund, granted, call, edit} {
 		paths = append(paths, "/requests/"+r.ID)
 	}
 	return append(paths, "/runs/"+run.ID, "/requests/"+payment.ID+"/cancel", "/requests/"+refund.ID+"/edit?digest="+refund.Digest,

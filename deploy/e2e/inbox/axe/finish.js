@@ -45,9 +45,9 @@ function brokenAmounts() {
     }).map(([amount]) => `the amount ${amount} is split in ${describe(node.parentElement)}`));
 }
 
-/** Lists the words of the API in what a person reads. Code, exact JSON and ids may have them. */
+/** Lists the words of the API in what a person reads. Code, exact JSON, ids and the names of a tool's arguments may have them. */
 function apiWords() {
-  const parts = visible("body *").filter((e) => !e.closest("code, pre, textarea, .ids dd"));
+  const parts = visible("body *").filter((e) => !e.closest("code, pre, textarea, .ids dd, .call dt"));
   const texts = [
     document.title,
     ...[...parts, ...document.querySelectorAll("option")].flatMap(textNodes).map((node) => node.data),

@@ -43,7 +43,8 @@ func inbox(ctx context.Context, c *countersign, t trial) figures {
 		agents = append(agents, agent)
 	}
 	browser := &http.Client{Jar: must(cookiejar.New(nil))}
-	signedIn := must(browser.PostForm("http://"+c.http+"/login", url.Values{"token": {add("reader", contracts.Operator, "sales", "support")}}))
+	signedIn, err := browser.PostForm("http://"+c.http+"/login", url.Values{"token": {add("reader", contracts.Operator, "sales", "support")}})
+	check(err)
 	check(signedIn.Body.Close())
 
 	ids := make([]string, t.size)
@@ -84,7 +85,8 @@ func inbox(ctx context.Context, c *countersign, t trial) figures {
 		for n := range pages {
 			path, want := page(n * t.size / pages)
 			began := time.Now()
-			response := must(browser.Get("http://" + c.http + path))
+			response, err := browser.Get("http://" + c.http + path)
+			check(err)
 			html := string(must(io.ReadAll(response.Body)))
 			times.since(began)
 			check(response.Body.Close())

@@ -235,7 +235,7 @@ type Request struct {
 
 	CreatedAt     time.Time     `json:"created_at" doc:"The time when the request was opened."`
 	Deadline      time.Time     `json:"deadline,omitzero" doc:"The time when the request expires. It is set when the request becomes pending and never changes. A draft's request has no deadline."`
-	DueAt         time.Time     `json:"due_at,omitzero" doc:"The time that orders a draft's request in the queue in place of a deadline. It is the draft's auto_send_after, or else its send_by, and is absent if the draft has neither."`
+	DueAt         time.Time     `json:"due_at,omitzero" doc:"The time that orders a draft's request in the queue in place of a deadline. It is the draft's auto_send_after, unless the timed approval has been stopped, or else its send_by. It is absent if the draft has neither."`
 	Votes         []Vote        `json:"votes" nullable:"false" doc:"The verdicts that have been given on the current digest, oldest first."`
 	EditedBy      string        `json:"edited_by,omitempty" doc:"The approver who wrote the current content. It is absent if the content was never edited."`
 	Decision      *Decision     `json:"decision,omitempty" doc:"The vote that resolved the request. It is present only in the states approved, rejected and changes_requested, and is absent if a rule allowed the request."`

@@ -52,7 +52,7 @@ type Question struct {
 	Quorum   int                   `json:"quorum"`
 	Deadline time.Time             `json:"deadline,omitzero"`
 
-	// Priority and DueAt affect only the request's place in the queue.
+	// Priority and DueAt affect only the request's place in the queue. Unlike the terms, DueAt follows a later revision.
 	Priority string    `json:"priority,omitzero"`
 	DueAt    time.Time `json:"due_at,omitzero"`
 

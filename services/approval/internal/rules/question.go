@@ -29,7 +29,7 @@ func (c Ask) apply(st *step) error { //nolint:unparam // other commands refuse
 	case r.Requester != c.From || c.Revision <= r.Revision || r.State.Resolved():
 		return nil
 	}
-	r.Revision = c.Revision
+	r.Revision, r.DueAt = c.Revision, c.DueAt
 	st.touch(r)
 	switch {
 	case c.Withdrawn:

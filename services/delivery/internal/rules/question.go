@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/text"
@@ -26,10 +27,18 @@ func (st *step) question() work.Question {
 	limits := st.limits(o.Destination)
 	return work.Question{
 		ID: d.ApprovalID, Revision: o.Version + 1, From: Service, Origin: work.OriginDraft, Owner: o.Owner, Teams: o.Teams,
-		Kind: contracts.KindReview, Title: d.Title, Role: d.Role, Quorum: d.Quorum, Priority: d.Priority, DueAt: cmp.Or(d.Timed.After, d.SendBy),
+		Kind: contracts.KindReview, Title: d.Title, Role: d.Role, Quorum: d.Quorum, Priority: d.Priority, DueAt: d.dueAt(),
 		Content: st.content(),
 		Edits:   map[string]text.Limit{"text": st.textLimit(o.Destination, d.Extras.Format), "subject": limits.Subject},
 	}
+}
+
+// dueAt returns the time of the draft's timed approval, if that is still coming, and otherwise its send_by.
+func (d Draft) dueAt() time.Time {
+	if d.Timed.BlockedReason != "" {
+		return d.SendBy
+	}
+	return cmp.Or(d.Timed.After, d.SendBy)
 }
 
 // digest returns the digest that the draft's request has with the given content.

@@ -92,7 +92,7 @@ func (c Tick) apply(st *step) error { //nolint:unparam // other commands refuse
 		timed.BlockedReason = "an earlier message on this channel may have left"
 	}
 	if timed.BlockedReason != "" {
-		st.emit(contracts.EventAutoSendHeld, o, "")
+		st.announceHeld("")
 		return nil
 	}
 	timed.FiredAt = st.now
@@ -125,9 +125,16 @@ func (c StopTimer) apply(st *step) error {
 	}
 	if running {
 		timed.BlockedReason = c.By.Name + " stopped its timer"
-		st.emit(contracts.EventAutoSendHeld, o, c.By.Name)
+		st.announceHeld(c.By.Name)
 	}
 	return nil
+}
+
+// announceHeld reports that the draft's timed approval will not happen. It asks the draft's question again, so that
+// the queue stops counting down to that approval.
+func (st *step) announceHeld(by string) {
+	st.emit(contracts.EventAutoSendHeld, st.Obligation, by)
+	st.ask(st.Obligation.ID, st.question())
 }
 
 // objection returns the reason why the draft needs a person's approval, or "" if there is none.
@@ -137,7 +144,7 @@ func (st *step) objection(traffic Traffic) string {
 	case slices.ContainsFunc(st.Obligation.Draft.Warnings, func(w contracts.Warning) bool { return w.Code != contracts.WarnRepeatsSent }):
 		return "the draft has a warning"
 	case st.Slot.Opposed:
-		return "a person has objected to a draft on this slot since a person last approved one"
+		return "a person has objected to a draft to this recipient since a person last approved one"
 	case traffic.Objection != nil:
 		return "a person has objected to the same text on this channel"
 	default:

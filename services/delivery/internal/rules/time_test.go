@@ -140,6 +140,17 @@ func TestAStoppedTimerLeavesTheDraftToAPerson(t *testing.T) {
 	w.same(errors.Is(w.stopTimer(o.ID), contracts.WrongState), true)
 }
 
+func TestAStoppedTimerLeavesTheRequestDueAtItsSendBy(t *testing.T) {
+	w := newWorld(t)
+	in := w.timed("Hello")
+	in.SendBy = in.AutoSendAfter.Add(time.Hour)
+	o := w.file(in)
+	w.must(w.stopTimer(o.ID))
+	first, again := w.questions[0], w.questions[1]
+	w.same([]any{first.DueAt.Equal(in.AutoSendAfter), again.DueAt.Equal(in.SendBy), again.Revision > first.Revision}, "[true true true]")
+	w.same([]any{again.ID, string(again.Content), again.AutoAfterMS}, []any{first.ID, string(first.Content), 0})
+}
+
 func TestAStopThatCrossesATimedApprovalReleasesNothing(t *testing.T) {
 	w := newWorld(t)
 	o := w.file(w.timed("Hello"))

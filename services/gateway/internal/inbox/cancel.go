@@ -29,8 +29,7 @@ func (c cancelView) Ending() string {
 }
 
 func (v *visit) cancellation() (c cancelView, err error) {
-	c.requestView, err = v.request()
-	c.Queue.Filter = v.filter()
+	c.requestView, err = v.fullRequest(v.id())
 	if err != nil || c.State.Resolved() {
 		return c, err
 	}

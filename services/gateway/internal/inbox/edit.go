@@ -79,20 +79,9 @@ func (v *visit) editPage() error {
 	return v.render(http.StatusOK, "edit", "Edit", e)
 }
 
-// Timed reports whether a timed approval may be coming.
-func (e editView) Timed() bool {
-	return e.Obligation == nil || (!e.Obligation.AutoSendAfter.IsZero() && e.Obligation.AutoSendHeld == "")
-}
-
 // EditorPath returns the path of the request's editor, with the queue's filters.
 func (r requestView) EditorPath() string {
 	return "/requests/" + r.ID + "/edit?digest=" + r.Digest + strings.Replace(filterQuery(r.Queue.Filter), "?", "&", 1)
-}
-
-// stopTimer stops a draft's timed approval. The editor's script calls it as soon as the editor is open.
-func (v *visit) stopTimer() error {
-	_, err := call(v, contracts.DeliveryStopTimer, contracts.IDInput{ID: v.id()})
-	return v.redirect("/obligations/"+v.id(), err)
 }
 
 // previewPage shows an edit as it would be approved, with its diff. The approval service has then checked it against

@@ -89,7 +89,13 @@ func (v *visit) queue(err *error) queueView {
 	query := v.r.URL.Query()
 	in := v.filter()
 	in.Around, in.Cursor = cmp.Or(v.id(), query.Get("at")), query.Get("after")
-	return queueView{Queue: fetch(v, err, contracts.ApprovalQueue, in), Filter: v.filter(), Selected: in.Around}
+	q := queueView{Queue: fetch(v, err, contracts.ApprovalQueue, in), Filter: v.filter(), Selected: in.Around}
+	rows := make([]*contracts.Request, len(q.Items))
+	for i := range rows {
+		rows[i] = &q.Items[i]
+	}
+	v.addLostAccess(rows...)
+	return q
 }
 
 func (v *visit) queuePage() (err error) {

@@ -135,7 +135,7 @@ func (v *visit) fullRequest(id string) (requestView, error) {
 	if r.GrantID != "" {
 		r.CallGrant = v.grantInForce(r.Request, &failed)
 	}
-	v.addLostAccess(&r)
+	v.addLostAccess(&r.Request)
 	r.addEdits(chain)
 	r.Partial, r.Timeline = failed != nil, timeline(events, r.FormerVotes...)
 	return r, nil
@@ -158,15 +158,17 @@ func (v *visit) addObligation(r *requestView, versions []contracts.Version, err 
 	return events
 }
 
-// addLostAccess adds a warning to r if its owner has been revoked or has expired. The approval service gives that
-// warning only while a request waits, and may be a second behind.
-func (v *visit) addLostAccess(r *requestView) {
+// addLostAccess adds a warning to each request whose owner has been revoked or has expired. The approval service gives
+// that warning only while a request waits, and may be a second behind.
+func (v *visit) addLostAccess(requests ...*contracts.Request) {
 	roster, err := v.directory.Roster(v.ctx)
 	if err != nil {
 		return // The approval service's warning stands.
 	}
-	if warning, lost := roster.LostAccess(r.Owner()); lost && !slices.Contains(r.Warnings, warning) {
-		r.Warnings = append(r.Warnings, warning)
+	for _, r := range requests {
+		if warning, lost := roster.LostAccess(requestview.Owner(*r)); lost && !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
 	}
 }
 
@@ -174,10 +176,18 @@ func (v *visit) addLostAccess(r *requestView) {
 func (r requestView) Owner() string { return requestview.Owner(r.Request) }
 
 // OwnerLostAccess reports whether the request's owner has been revoked, or its token has expired.
-func (r requestView) OwnerLostAccess() bool {
-	return slices.ContainsFunc(r.Warnings, func(w contracts.RequestWarning) bool {
-		return w.Code == contracts.WarnOwnerRevoked || w.Code == contracts.WarnOwnerExpired
-	})
+func (r requestView) OwnerLostAccess() bool { return lostAccess(r.Request) != "" }
+
+// lostAccess returns the label for a request whose owner has been revoked or has expired, or "".
+func lostAccess(r contracts.Request) string {
+	for _, w := range r.Warnings {
+		if w.Code == contracts.WarnOwnerRevoked {
+			return "asker revoked"
+		} else if w.Code == contracts.WarnOwnerExpired {
+			return "asker's access expired"
+		}
+	}
+	return ""
 }
 
 // IsText reports whether the content is a string.

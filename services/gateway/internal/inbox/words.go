@@ -27,6 +27,7 @@ func (in *inbox) functions() template.FuncMap {
 		"kind":          kind,
 		"status":        func(r contracts.Request) string { return requestview.Status(r, in.env.Clock.Now()) },
 		"ownWords":      requestview.InOwnWords,
+		"lostAccess":    lostAccess,
 		"progress":      requestview.Progress,
 		"delayCause":    requestview.DelayCause,
 		"neverApproved": requestview.NeverApproved,

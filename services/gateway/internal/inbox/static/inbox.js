@@ -6,7 +6,7 @@ import "./kept.js";
 import "./forms.js";
 import "./login.js";
 import "./live.js";
-import "./editor.js";
+import "./timer.js";
 import "./news.js";
 import "./copy.js";
 import "./keys.js";

@@ -31,6 +31,7 @@ function guard(record, fresh) {
   if (is.open === "true" && is.digest === was.digest) return;
   all("span", notice)[0].textContent = describeChange(was, is);
   all("a", notice)[0].setAttribute("href", (is.successor === was.successor ? is.self : is.successor) ?? "/");
+  record.classList.add("overtaken");
   record.classList.toggle("outdated", is.digest !== was.digest);
   for (const buttons of all("[data-guarded]")) buttons.toggleAttribute("disabled", true);
   for (const link of all("[data-guarded] a:not([data-discards])")) link.removeAttribute("href");

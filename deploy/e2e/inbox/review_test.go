@@ -80,3 +80,13 @@ func TestAReviewLeavesOutAndNamesWhatChangedWhileItWasRead(t *testing.T) {
 	votes := func(r *contracts.Request) int { return len(o.request(r.ID).Votes) }
 	o.same([]any{votes(plain), votes(pair), votes(edited), votes(dropped), votes(barred), o.settled(message.ID).State}, "[1 1 1 0 0 sent]")
 }
+
+func TestAReviewSaysThatItDoesNotApproveAnUnfinishedEdit(t *testing.T) {
+	o := newOffice(t)
+	f := o.file("customer", "We refund 9000 EUR.")
+	o.show(f.ApprovalID)
+	o.press("Edit")
+	o.fill("#text", "We refund 90 EUR.")
+	o.open("/review?id=" + f.ApprovalID)
+	o.sees(".reviewed .kept", "You have an unfinished edit", "We refund 90 EUR.")
+}

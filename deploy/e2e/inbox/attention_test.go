@@ -71,6 +71,19 @@ func TestADoubleClickOnDismissDismissesOneMessage(t *testing.T) {
 	o.same([]any{o.eval("sent"), o.settled(first.ID).Closure != nil, o.settled(second.ID).Closure != nil}, "[0 true false]")
 }
 
+func TestDismissKeepsTheReadersPlace(t *testing.T) {
+	o := newOffice(t)
+	o.hook.Behave(standin.Refuse)
+	o.attempt(o.file("a", "First"))
+	o.attempt(o.file("b", "Second"))
+	last := o.attempt(o.file("c", "Third"))
+	o.do(chromedp.EmulateViewport(1280, 400))
+	o.open("/attention?list=unsent")
+	o.click("#dismiss-"+last.ID, "Dismiss")
+	o.lacks("#dismiss-" + last.ID)
+	o.until("scrollY > 0")
+}
+
 // unknownDelivery makes the host begin to send a message, and report that it may have been delivered.
 func (o *office) unknownDelivery(counterparty, text string) (id string) {
 	o.Helper()

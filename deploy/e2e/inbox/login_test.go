@@ -55,7 +55,7 @@ func TestSignOutWorksOrSaysThatItDidNot(t *testing.T) {
 	o.signIn(o.link("admin"))
 	r.cut()
 	o.press("Sign out")
-	o.sees(".refusal", "No answer came")
+	o.sees(".refusal", "No answer came", "You may still be signed in")
 	o.sees(".me", "admin")
 
 	r.mend()

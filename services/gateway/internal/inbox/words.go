@@ -10,6 +10,7 @@ import (
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/requestview"
 	"github.com/countersign/countersign/services/gateway/internal/markup"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // functions returns the templates' functions. Anything that a caller wrote must be passed through
@@ -22,6 +23,7 @@ func (in *inbox) functions() template.FuncMap {
 		"static":        staticPath,
 		"words":         words,
 		"term":          term,
+		"actor":         actor,
 		"changes":       markup.Changes,
 		"sentence":      sentence,
 		"kind":          kind,
@@ -100,6 +102,14 @@ var terms = map[string]string{
 
 // term is like words, for a code that describes a plan or the end of a message.
 func term(code any) string { return cmp.Or(terms[fmt.Sprint(code)], words(code)) }
+
+// actor returns the name of whoever acted. A timed approval has a reserved name, which would mean nothing to a person.
+func actor(name string) string {
+	if name == work.AutoTTL {
+		return "its timer"
+	}
+	return name
+}
 
 // sentence capitalizes one of our messages, and ends it with a full stop.
 func sentence(s string) string {

@@ -36,7 +36,8 @@ document.addEventListener("submit", async (event) => {
     await answered(form, await post(path, new FormData(form, button)));
   } catch {
     const doubt = navigator.onLine ? "It may have gone through, so look before you try again." : "Try again when you are online.";
-    refuse(form, element("p", "", element("strong", "", "No answer came."), ` What you typed is still here. ${doubt}`));
+    const advice = form.dataset.unanswered ?? `What you typed is still here. ${doubt}`;
+    refuse(form, element("p", "", element("strong", "", "No answer came."), ` ${advice}`));
   }
 });
 
@@ -78,9 +79,9 @@ function refuse(form, ...contents) {
 }
 
 /** Loads a page. It takes the place of the current one in the history, if that is the same page or a step under it.
- * @param {URL} url */
+ * Needs attention is reloaded, which keeps the reader's place among its cards. @param {URL} url */
 function go(url) {
-  if (url.hash && url.pathname + url.search === location.pathname + location.search) {
+  if (url.pathname === location.pathname && (one(".page-attention") || (url.hash && url.search === location.search))) {
     history.replaceState(null, "", url);
     location.reload();
   } else if (`${location.pathname}/`.startsWith(`${url.pathname}/`) || one(".page-login")) {

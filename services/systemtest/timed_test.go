@@ -59,6 +59,15 @@ func TestATimedApprovalNeverSendsReplacedText(t *testing.T) {
 	w.same(w.history(late.ID), "filed auto_send_fired refiled stale")
 }
 
+func TestTheInboxNamesTheTimerInAPersonsWords(t *testing.T) {
+	w := newDesk(t, "")
+	f := w.file(w.timed("Acme", "Hello", minDelay))
+	w.pass(minDelay)
+	w.settles(f.ID, "sent delivered")
+	page := w.signedIn("reviewer").visit("GET /requests/"+f.ApprovalID).expect(200, "its timer")
+	w.lacks(page.body, "auto-ttl")
+}
+
 func TestATimedApprovalNeedsThePlatformsLeaveAndDelay(t *testing.T) {
 	w := newDesk(t, "")
 	early, elsewhere := w.timed("Acme", "t", minDelay-time.Millisecond), w.timed("Acme", "t", time.Hour)

@@ -155,3 +155,9 @@ func TestAStuckCallbackIsAbandonedOrTriedAgain(t *testing.T) {
 	o.sees("main", "Nothing is stuck")
 	o.same(len(o.hook.Received()), 2)
 }
+
+func TestACutLinkIsExplainedWithoutWordsOfTheAPI(t *testing.T) {
+	o := newOffice(t)
+	o.show(o.ask(contracts.OpenInput{}).ID[:20])
+	o.sees("main", "This address is incomplete")
+}

@@ -40,6 +40,9 @@ func (v *visit) refuse(err error) {
 	case contracts.Unauthenticated:
 		view.Back, view.BackLabel = "/login?next="+url.QueryEscape(view.Back), "Sign in again"
 	case contracts.Invalid, contracts.TooLarge, contracts.Denied:
+		if !posted && problem.Field == "id" {
+			view.Detail = "This address is incomplete or mistyped. Check the link that led here."
+		}
 		if v.scripted() {
 			view.Back = ""
 		}

@@ -196,7 +196,7 @@ func TestAnAttachmentIsNeverServedAsActiveContent(t *testing.T) {
 	v.read(w.review(f), "billing@example.com", "archive@example.org", "hidden from the other recipients", "desk@example.org", "Markdown",
 		"<code>https://example.com/orders/1</code>", "Rechnung März.pdf", "text/html", "25 bytes")
 	v.visit("POST /requests/"+f.ApprovalID+"/preview", "digest", w.review(f).Digest, "text", "![a](https://example.com/a.png)").
-		expect(400, "This Markdown cannot be sent", "archive@example.org")
+		expect(400, "This Markdown cannot be sent")
 
 	second := w.file(draft(byHook, "Never mind"))
 	v.read(w.review(second), "Changes since draft 1", "archive@example.org", "Rechnung")

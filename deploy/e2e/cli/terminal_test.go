@@ -117,7 +117,7 @@ func TestAnAgentsTextCannotDriveTheTerminal(t *testing.T) {
 		args   []string
 		copies int // of the text, that it shows
 	}{
-		"show":           {[]string{"show", id}, 7},
+		"show":           {[]string{"show", id}, 10}, // The changes of the edit account for three.
 		"show a reason":  {[]string{"show", cancelled}, 1},
 		"show --history": {[]string{"show", id, "--history"}, 3},
 		"run show":       {[]string{"run", "show", runID}, 3},

@@ -53,6 +53,9 @@ func TestBeginningToObjectStopsTheTimer(t *testing.T) {
 	o.open("/requests/" + cancelled.ApprovalID + "/cancel")
 	o.sees("#timer", "Its timer is stopped")
 	o.same(held(cancelled), "admin stopped its timer")
+	o.vote(o.admin, cancelled.ApprovalID, contracts.Approve, "", "")
+	o.sees("#changed", "It is now sent")
+	o.omits("nothing is sent")
 
 	included, dropped := o.fileTimed("included"), o.fileTimed("dropped")
 	o.open("/review?id=" + included.ApprovalID + "&id=" + dropped.ApprovalID)

@@ -11,7 +11,7 @@ const retryAfter = 2000;
 async function stopTimer(note) {
   const response = await post(note.dataset.action ?? "").catch(() => undefined);
   if (response?.ok) {
-    note.className = "note plain";
+    note.classList.replace("warn", "plain");
     note.textContent = "Its timer is stopped, so nothing is sent until a person approves it.";
   } else if (response && response.status < 500) {
     const cause = one("#refusal", await parse(response))?.querySelector(".text")?.textContent;

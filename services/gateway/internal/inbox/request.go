@@ -181,10 +181,12 @@ func (r requestView) OwnerLostAccess() bool { return lostAccess(r.Request) != ""
 // lostAccess returns the label for a request whose owner has been revoked or has expired, or "".
 func lostAccess(r contracts.Request) string {
 	for _, w := range r.Warnings {
-		if w.Code == contracts.WarnOwnerRevoked {
+		switch w.Code {
+		case contracts.WarnOwnerRevoked:
 			return "asker revoked"
-		} else if w.Code == contracts.WarnOwnerExpired {
+		case contracts.WarnOwnerExpired:
 			return "asker's access expired"
+		default:
 		}
 	}
 	return ""

@@ -14,7 +14,7 @@ const source = () => (document.body.hasAttribute("data-follow") && !one(".page-e
  * @param {DOMStringMap} was @param {DOMStringMap} is */
 function describeChange(was, is) {
   if (is.successor !== was.successor) return "Another has taken its place.";
-  if (is.digest === was.digest) return `It is now ${is.state}.`;
+  if (is.digest === was.digest) return is.state?.startsWith("not ") ? `It was ${is.state}.` : `It is now ${is.state}.`;
   const edited = `${is.editor || "Somebody"} edited it`;
   if (is.open === "true") return `${edited}. This page shows the earlier version.`;
   return `${edited}, and the edited version is now ${is.state}. This page shows the earlier version, which releases nothing.`;

@@ -15,13 +15,14 @@ import (
 // waitAtATime is how long one get call waits. It limits how long a lost call can go unnoticed.
 const waitAtATime = 25 * time.Second
 
-// AskOption adds a callback that Ask and Await call while they wait.
+// AskOption changes what Ask and Await do while they wait.
 type AskOption func(*asking)
 
 type asking struct {
 	onRequest  func(*contracts.Request)
 	onRetry    func(error)
 	onApproval func(*contracts.Request) error
+	withdraw   bool
 }
 
 // OnRequest calls f with the request once it is open, and again with each new request if it
@@ -36,6 +37,37 @@ func OnRetry(f func(error)) AskOption { return func(a *asking) { a.onRetry = f }
 // work, and then cancel the request's run, so that the approval is not recorded as used.
 func OnApproval(f func(*contracts.Request) error) AskOption {
 	return func(a *asking) { a.onApproval = f }
+}
+
+// WithdrawOnCancel makes Ask and Await cancel the request if ctx is cancelled while it waits, so that nobody approves
+// what your program no longer wants. Cancelling a request also ends its run. The call may then take a few seconds
+// to return, and its error says so if the request could not be cancelled.
+func WithdrawOnCancel() AskOption { return func(a *asking) { a.withdraw = true } }
+
+// withdrawWithin is how long a cancelled call keeps trying to withdraw its request.
+const withdrawWithin = 5 * time.Second
+
+// withdraw cancels the request that find returns, if the caller has asked for that and ctx has ended. It returns cause.
+func (c *Client) withdraw(ctx context.Context, a *asking, cause error, find func(context.Context) (*contracts.Request, error)) error {
+	if !a.withdraw || ctx.Err() == nil {
+		return cause
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawWithin)
+	defer cancel()
+	_, err := retry(ctx, a.onRetry, func() (*contracts.Request, error) {
+		r, err := find(ctx)
+		for err == nil && r.EscalatedTo != "" {
+			r, err = c.Get(ctx, r.EscalatedTo)
+		}
+		if err != nil || r.State.Resolved() {
+			return r, err
+		}
+		return c.Cancel(ctx, contracts.CancelInput{ID: r.ID, Reason: "the asker was interrupted"})
+	})
+	if err != nil {
+		return fmt.Errorf("%w; its request may still be open: %v", cause, err.Error())
+	}
+	return cause
 }
 
 func newAsking(opts []AskOption) *asking {
@@ -57,8 +89,8 @@ func newAsking(opts []AskOption) *asking {
 // it. If the caller's rule set denies the action, the error matches [ErrDenied] and [ErrNotApproved],
 // and there is no Resumption.
 //
-// If ctx is cancelled, the request stays open. If you set in.Key, a later call with the same key
-// continues to wait for that request, even after your program has crashed. The outcome can be
+// If ctx is cancelled, the request stays open, unless you pass [WithdrawOnCancel]. If you set in.Key, a later call with
+// the same key continues to wait for that request, even after your program has crashed. The outcome can be
 // collected once. If an earlier call has already collected it, the error is [ErrAlreadyResumed].
 func (c *Client) Ask(ctx context.Context, in contracts.OpenInput, opts ...AskOption) (*contracts.Resumption, error) {
 	a := newAsking(opts)
@@ -66,8 +98,8 @@ func (c *Client) Ask(ctx context.Context, in contracts.OpenInput, opts ...AskOpt
 	r, err := retry(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Open(ctx, in) })
 	if errors.Is(err, ErrDenied) {
 		return nil, fmt.Errorf("%w: %w", ErrNotApproved, err)
-	} else if err != nil {
-		return nil, err
+	} else if err != nil { // The interrupted call may have arrived, or may yet arrive. A repeat finds the same request.
+		return nil, c.withdraw(ctx, a, err, func(ctx context.Context) (*contracts.Request, error) { return c.Open(ctx, in) })
 	}
 	return c.await(ctx, a, r)
 }
@@ -91,7 +123,7 @@ func (c *Client) await(ctx context.Context, a *asking, r *contracts.Request) (*c
 		}
 		next, err := retry(ctx, a.onRetry, func() (*contracts.Request, error) { return c.Wait(ctx, id, wait) })
 		if err != nil {
-			return nil, err
+			return nil, c.withdraw(ctx, a, err, func(ctx context.Context) (*contracts.Request, error) { return c.Get(ctx, id) })
 		}
 		if next.ID != r.ID {
 			a.onRequest(next)

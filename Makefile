@@ -5,7 +5,7 @@ APIDIFF       := v0.0.0-20261211212107-2c960c75c82f
 
 TOOLS    := .tools
 PACKAGES := ./... ./deploy/e2e/...
-TAGS     := mailpit,browser,chaos,clients,oidc,axe
+TAGS     := mailpit,browser,chaos,clients,oidc,axe,packages
 
 # Some tests run the nats CLI or apidiff.
 TEST_TOOLS := $(TOOLS)/natscli-$(NATSCLI)/nats $(TOOLS)/apidiff-$(APIDIFF)/apidiff

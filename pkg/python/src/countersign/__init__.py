@@ -1,0 +1,135 @@
+"""Get a person's sign-off from a Countersign server before your program acts.
+
+    cs = Countersign()  # COUNTERSIGN_URL and COUNTERSIGN_TOKEN
+
+    @cs.gate("refund")
+    def refund(order: str, amount: float) -> str: ...
+
+The manual is docs/python.md in Countersign's repository.
+"""
+
+from . import types
+from ._ask import Approval, AskOptions, Escalation, Terms
+from ._callback import verify_callback
+from ._client import AsyncCountersign, Countersign
+from ._digest import digest
+from ._events import AsyncEvents, Events
+from ._gate import call_key, current_approval
+from ._json import Number, dumps, loads
+from ._proof import VerifiedProof, verify_proof
+from ._send import DraftOptions
+from ._step import Setback, StepOptions, Try, in_order
+from .errors import (
+    AlreadyRedeemed,
+    AlreadyResolved,
+    AlreadyResumed,
+    ApiError,
+    BaselineRefused,
+    Cancelled,
+    CandidateUnavailable,
+    CapacityExceeded,
+    ChangesRequested,
+    ClaimActive,
+    CountersignError,
+    DeliveryError,
+    DeliveryUnknown,
+    Denied,
+    ExecutionFailed,
+    Expired,
+    Forbidden,
+    Invalid,
+    InvalidCallback,
+    InvalidProof,
+    KeyConflict,
+    LimitReached,
+    NodeFailed,
+    NoProposal,
+    NoQualifiedPlan,
+    NotApproved,
+    NotConfigured,
+    NotFound,
+    NotResolved,
+    NotSent,
+    OutcomeUnknown,
+    OverBudget,
+    RateLimited,
+    Rejected,
+    Stale,
+    TooLarge,
+    Unauthenticated,
+    Unavailable,
+    UnexpectedAnswer,
+    UnfitArguments,
+    UnknownProofKey,
+    ValidationFailed,
+    WrongState,
+)
+
+__all__ = [
+    "AlreadyRedeemed",
+    "AlreadyResolved",
+    "AlreadyResumed",
+    "ApiError",
+    "Approval",
+    "AskOptions",
+    "AsyncCountersign",
+    "AsyncEvents",
+    "BaselineRefused",
+    "Cancelled",
+    "CandidateUnavailable",
+    "CapacityExceeded",
+    "ChangesRequested",
+    "ClaimActive",
+    "Countersign",
+    "CountersignError",
+    "DeliveryError",
+    "DeliveryUnknown",
+    "Denied",
+    "DraftOptions",
+    "Escalation",
+    "Events",
+    "ExecutionFailed",
+    "Expired",
+    "Forbidden",
+    "Invalid",
+    "InvalidCallback",
+    "InvalidProof",
+    "KeyConflict",
+    "LimitReached",
+    "NoProposal",
+    "NoQualifiedPlan",
+    "NodeFailed",
+    "NotApproved",
+    "NotConfigured",
+    "NotFound",
+    "NotResolved",
+    "NotSent",
+    "Number",
+    "OutcomeUnknown",
+    "OverBudget",
+    "RateLimited",
+    "Rejected",
+    "Setback",
+    "Stale",
+    "StepOptions",
+    "Terms",
+    "TooLarge",
+    "Try",
+    "Unauthenticated",
+    "Unavailable",
+    "UnexpectedAnswer",
+    "UnfitArguments",
+    "UnknownProofKey",
+    "ValidationFailed",
+    "VerifiedProof",
+    "WrongState",
+    "call_key",
+    "current_approval",
+    "digest",
+    "dumps",
+    "in_order",
+    "loads",
+    "types",
+    "verify_callback",
+    "verify_proof",
+]

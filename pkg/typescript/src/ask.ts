@@ -1,0 +1,197 @@
+// Opening a request, waiting for it, and collecting its outcome.
+import type { Fields } from "./api.js";
+import { AlreadyResolved, Denied, Expired, Invalid, NotApproved, WrongState } from "./errors.js";
+import { parse, stringify } from "./json.js";
+import { ageMs, fitKey, hashOf, isOld, randomKey, type Series } from "./keys.js";
+import type { Abortable, Schemas } from "./operation.js";
+import { ignore, outcomeError, problemError } from "./refusal.js";
+import { waitMs, type Session } from "./session.js";
+
+type Request = Schemas["Request"];
+
+/** Who must approve a request, and by when. A rule set chooses these for an action. */
+export interface Terms {
+  role?: string;
+  quorum?: number;
+  timeoutMs?: number;
+  /** Who is asked next when a deadline passes, and how long they have. */
+  escalate?: { role: string; timeoutMs?: number }[];
+  remindAfterMs?: number;
+  priority?: "P0" | "P1" | "P2" | "P3";
+  onBehalfOf?: string;
+  editable?: boolean;
+  kind?: "approve" | "review";
+  callback?: string;
+}
+
+export interface CallOptions extends Abortable {
+  /** An idempotency key, which names this one action for ever. Without it, the call is known by all that it asks. */
+  key?: string;
+}
+
+export interface AskOptions<Content = unknown> extends Terms, CallOptions {
+  /** The name of an action in the principal's rule set. */
+  action?: string;
+  content?: Content;
+  continuation?: unknown;
+  onExpired?: unknown;
+  runId?: string;
+  branch?: string;
+  distinctFromPrevious?: boolean;
+}
+
+/** A collected approval. */
+export interface Approval<Content = unknown> {
+  /** The request's id. */
+  id: string;
+  /** What was approved. If the request is editable, a person may have changed it in any way, whatever its type says. */
+  content: Content;
+  /** Who approved. It is empty if a rule allowed the action. */
+  signers: string[];
+  comment: string;
+  edited: boolean;
+  /** The proof of an action, which is empty for any other request. It is not enumerable, so that logs leave it out. */
+  proof: string;
+  /** The server's whole answer. It is not enumerable. */
+  resumption: Schemas["Resumption"];
+}
+
+/** Returns a caller's options as the API's fields. They are a copy, because a retry must send the same input. */
+export function fieldsOf<Input = Fields>(options: object): Input {
+  const fields = Object.entries(options).map(([name, value]) => [
+    name.replace(/[A-Z]/g, (letter) => "_" + letter.toLowerCase()),
+    name === "escalate" ? value?.map(fieldsOf) : value,
+  ]);
+  return parse(stringify(Object.fromEntries(fields))) as Input;
+}
+
+export async function ask(session: Session, fields: Fields, key: string | undefined): Promise<Approval> {
+  if (key !== undefined) return askWith(session, { ...fields, key: fitKey(key) });
+  return session.memory.withSeries(hashOf("ask", fields), async (series) => {
+    const [wanted, found] = await choose(session, series);
+    return series.take(wanted, async (number) => {
+      try {
+        const approval = await askWith(session, { ...fields, key: series.key(number) }, number === wanted ? found : undefined);
+        series.finish(number);
+        return approval;
+      } catch (error) {
+        if (error instanceof NotApproved) series.finish(number);
+        throw error;
+      }
+    });
+  });
+}
+
+/** Opens a request unless one is given, waits for it and collects it. An interruption withdraws it. */
+function askWith(session: Session, fields: Fields, request?: Request): Promise<Approval> {
+  return session.withdrawing(
+    async () => {
+      request ??= await session.api.approvalOpen(fields);
+      return collect(session, await resolution(session, request));
+    },
+    async (finishing) => {
+      // An interrupted open may have arrived, or may yet arrive. A repeat finds the same request.
+      request ??= await finishing.api.approvalOpen(fields).catch(ignore(Denied, Invalid));
+      if (request) await withdraw(finishing, request.id, { voids: !fields.run_id });
+    },
+  );
+}
+
+/** Returns the number for a call without a key, and the request to join if that number has one. */
+async function choose(session: Session, series: Series): Promise<[number, Request?]> {
+  const [number, first] = await last(session, series);
+  if (!first || series.isOwn(number)) return [number + 1];
+  const request = await latest(session, first);
+  // A call of this client may have taken the number in the meantime.
+  if (series.isOwn(number) || isSpent(request)) return [number + 1];
+  if (!request.resumed_at) return [number, request];
+  const detail =
+    `another process collected the approval of an identical call at ${request.resumed_at}, so the call may ` +
+    `already have run (request ${request.id}); to repeat it on purpose, give it the option key`;
+  throw problemError({ code: "already_resumed", detail, record_id: request.id });
+}
+
+/** Finds the highest number that has a request, by doubling and then halving the step. It skips finished numbers. */
+async function last(session: Session, series: Series): Promise<[number, Request?]> {
+  let [low, high] = [series.finished, Infinity];
+  let request: Request | undefined;
+  for (let step = 1; high - low > 1; step *= 2) {
+    const number = high === Infinity ? low + step : Math.floor((low + high) / 2);
+    const found = await find(session, series.key(number));
+    if (found) [low, request] = [number, found];
+    else high = number;
+  }
+  return [low, request];
+}
+
+/** Returns the principal's own request with a key. An operator's list also has those of other principals. */
+async function find({ api, memory }: Session, key: string): Promise<Request | undefined> {
+  const { items } = await api.approvalList({ key });
+  if (items.length) memory.principal ||= (await api.identityWhoami()).name;
+  return items.find((request) => request.requester === memory.principal);
+}
+
+/** Reports whether an identical call should ask again, and neither join the request nor be refused. */
+function isSpent(request: Request): boolean {
+  if (request.state === "denied" || (request.cancellation ?? request.voided)?.by === request.requester) return true;
+  // An approval that is stale or has lapsed can never be collected.
+  if (!request.resumed_at) return Boolean(request.stale_at || (request.resume_by && ageMs(request.resume_by) > 1000));
+  const releasedNothing = request.voided || ["rejected", "changes_requested", "expired", "cancelled"].includes(request.state);
+  return Boolean(releasedNothing) || isOld(request.resumed_at);
+}
+
+export function isOpen(request: Request): boolean {
+  return request.state === "queued" || request.state === "pending";
+}
+
+/** Follows a request's escalations to the newest request. */
+export async function latest(session: Session, request: Request): Promise<Request> {
+  while (request.escalated_to) request = await session.api.approvalGet({ id: request.escalated_to });
+  return request;
+}
+
+/** Waits until a request, or the last that it escalates to, is resolved. */
+export async function resolution(session: Session, first: Request): Promise<Request> {
+  let request = await latest(session, first);
+  if (isOpen(request)) {
+    const warnings = (request.warnings ?? []).map((warning) => " " + warning.detail).join("");
+    session.log(`Waiting for a person to decide request ${request.id} at ${session.url}: ${JSON.stringify(request.title)}${warnings}`);
+  }
+  while (isOpen(request)) request = await latest(session, await session.api.approvalGet({ id: request.id, wait_ms: waitMs }));
+  return request;
+}
+
+export async function wait(session: Session, id: string): Promise<Request> {
+  return resolution(session, await session.api.approvalGet({ id }));
+}
+
+/** Resumes a resolved request. It returns only if this call has collected an approval. */
+export async function collect(session: Session, request: Request): Promise<Approval> {
+  const { id } = request;
+  const resumption = await session.api.approvalResume({ id, key: randomKey() });
+  const { outcome, content, signers, proof = "" } = resumption;
+  const comment = resumption.decision?.comment ?? "";
+  if (outcome !== "approved") throw outcomeError(outcome, id, comment || reasonOf(request), resumption.on_expired);
+  const approval = { id, content, signers: signers ?? [], comment, edited: Boolean(request.edited_by), proof, resumption };
+  return Object.defineProperties(approval, { proof: { enumerable: false }, resumption: { enumerable: false } });
+}
+
+/** Returns the reason that a person gave for ending a request, if any. */
+export function reasonOf(request: Request): string {
+  const ended = request.cancellation ?? request.voided;
+  return (ended ? ended.reason : request.decision?.comment) ?? "";
+}
+
+/** Cancels a request, or the one that it has escalated to. With voids, it also takes back an uncollected approval. */
+export async function withdraw(session: Session, id: string, { voids }: { voids: boolean }): Promise<void> {
+  const reason = "the asker was interrupted";
+  let request = await latest(session, await session.api.approvalGet({ id }));
+  if (isOpen(request)) {
+    if (await session.api.approvalCancel({ id: request.id, reason }).catch(ignore(AlreadyResolved, Expired))) return;
+    request = await session.api.approvalGet({ id: request.id }); // It was decided or escalated at the same moment.
+    if (request.escalated_to) return withdraw(session, request.escalated_to, { voids });
+  }
+  if (voids && request.state === "approved" && !request.resumed_at) {
+    await session.api.approvalCancelRun({ id: request.run_id, reason }).catch(ignore(WrongState));
+  }
+}

@@ -112,9 +112,11 @@ def main(description: Path, folder: Path) -> None:
         )
         files = ["--input", str(source), "--output", str(folder / "types.py"), "--custom-file-header", HEADER]
         subprocess.run([sys.executable, "-W", "ignore", "-m", "datamodel_code_generator", *options.split(), *files], check=True)
+    # The generator's own line breaks depend on the folder, so the formatter must not keep them.
+    settings = ["--config", str(CONFIG), "--config", "format.skip-magic-trailing-comma = true"]
     for command in (["check", "--select", "I", "--fix"], ["format"]):
         files = [str(folder / "api.py"), str(folder / "types.py")]
-        subprocess.run([sys.executable, "-m", "ruff", *command, "--quiet", "--config", str(CONFIG), *files], check=True)
+        subprocess.run([sys.executable, "-m", "ruff", *command, "--quiet", *settings, *files], check=True)
 
 
 if __name__ == "__main__":

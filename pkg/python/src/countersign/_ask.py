@@ -26,7 +26,10 @@ class Escalation(TypedDict):
 
 
 class Terms(TypedDict, total=False):
-    """Who must approve a request, and by when. Durations are seconds or timedeltas. A rule set chooses these for an action."""
+    """Who must approve a request, and by when. Durations are seconds or timedeltas.
+
+    For an action, the rule set chooses the approvers and the deadline. You may raise its quorum or shorten its timeout.
+    """
 
     role: str
     quorum: int
@@ -161,8 +164,12 @@ def _is_spent(request: types.Request) -> bool:
         return True
     if "resumed_at" not in request:  # An approval that is stale or has lapsed can never be collected.
         return "stale_at" in request or ("resume_by" in request and age(request["resume_by"]) > timedelta(seconds=1))
-    released_nothing = "voided" in request or request["state"] in ("rejected", "changes_requested", "expired", "cancelled")
-    return released_nothing or not is_recent(request["resumed_at"])
+    return released_nothing(request) or not is_recent(request["resumed_at"])
+
+
+def released_nothing(request: types.Request) -> bool:
+    """Reports whether a request certainly ended without an approval. An unknown state may have released something."""
+    return "voided" in request or request["state"] in ("rejected", "changes_requested", "expired", "cancelled")
 
 
 def is_open(request: types.Request) -> bool:

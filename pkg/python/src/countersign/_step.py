@@ -272,9 +272,8 @@ class Stepper:
         request_id = refusal.problem.get("record_id")
         if not request_id:  # The deposits of metered calls in flight take up the room.
             return
-        state = refusal.problem.get("state")
-        if state != "pending":
-            raise outcome_error(state, request_id, refusal.detail) from refusal
+        if refusal.problem.get("state") != "pending":
+            raise NotApproved("the top-up was refused", reason=refusal.detail, request_id=request_id) from refusal
         with suppress(NotFound):  # The request has not arrived yet, or belongs to another principal.
             if (await wait(self._session, request_id))["state"] == "expired":
                 raise outcome_error("expired", request_id, refusal.detail) from refusal

@@ -146,6 +146,8 @@ class Awaiting:
         await anyio.sleep(seconds)
 
     def is_interruption(self, error: BaseException) -> bool:
+        if isinstance(error, GeneratorExit):  # The coroutine is being discarded, perhaps after its event loop has ended.
+            return False
         return isinstance(error, KeyboardInterrupt | anyio.get_cancelled_exc_class())
 
     def shield(self) -> AbstractContextManager[object]:

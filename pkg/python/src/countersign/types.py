@@ -274,14 +274,7 @@ class Delay(TypedDict):
     until: NotRequired[str]
 
 
-DelegatedRole = TypedDict(
-    "DelegatedRole",
-    {
-        "for": str,
-        "role": str,
-        "teams": NotRequired[list[str] | None],
-    },
-)
+DelegatedRole = TypedDict("DelegatedRole", {"for": str, "role": str, "teams": NotRequired[list[str] | None]})
 
 
 class Delegation(TypedDict):

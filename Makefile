@@ -1,6 +1,5 @@
 GOLANGCI_LINT := v2.15.0
 NATSCLI       := v0.5.0
-RUFF          := 0.17.8
 APIDIFF       := v0.0.0-20261211212107-2c960c75c82f
 
 TOOLS    := .tools
@@ -19,7 +18,7 @@ COMMIT  = $(if $(wildcard .git),$(shell git describe --tags --match 'v*' --alway
 VERSION = $(COMMIT)$(if $(COMMIT),$(if $(shell git status --porcelain),+dirty))
 
 .PHONY: build run demo cluster test test-mailpit test-examples test-alerts test-bench chaos chaos-mutants fuzz bench lint generate check-generated
-.PHONY: lint-scripts test-sso test-pages check check-compat record-release dist
+.PHONY: lint-scripts test-packages generate-packages test-sso test-pages check check-compat record-release dist
 
 build: ## Build bin/countersign
 	go build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/ ./cmd/countersign
@@ -67,8 +66,14 @@ test-pages: deploy/e2e/inbox/axe/node_modules/.package-lock.json ## Check every 
 	@test -n "$(CHROMIUM)" || { echo "there is no Chromium on PATH; install one, or name it with CHROMIUM=/path/to/chrome" >&2; exit 1; }
 	CHROMIUM="$(CHROMIUM)" go test -count=1 -timeout 30m -tags browser,axe -run TestEveryPage ./deploy/e2e/inbox
 
-test-examples: build examples/node_modules/.package-lock.json ## Type-check the examples and the inbox's script, and run the examples and real model clients; needs Node.js and Python
-	@command -v python3 >/dev/null || { echo "python3 is not on PATH; install Python 3.10 or later" >&2; exit 1; }
+TYPESCRIPT = pkg/typescript/node_modules/.package-lock.json
+
+test-packages: build $(TYPESCRIPT) ## Test the Python and TypeScript packages, and run the shared scenarios against them; needs Python and Node.js
+	$(MAKE) -C pkg/python test
+	cd pkg/typescript && COUNTERSIGN_BIN="$(CURDIR)/bin/countersign" npm test
+	go test -count=1 -timeout 30m -tags packages ./deploy/e2e/conformance
+
+test-examples: build examples/node_modules/.package-lock.json ## Type-check the examples and the inbox's script, and run the examples and real model clients; needs Node.js
 	cd examples && npm run check && npm test
 	go test -count=1 -tags clients ./deploy/e2e/clients
 
@@ -112,12 +117,18 @@ lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint ## Run go vet and go
 	$< run --build-tags $(TAGS) $(PACKAGES)
 	cd deploy/bench && GOWORK=off "$(CURDIR)/$<" run
 
-lint-scripts: $(TOOLS)/ruff-$(RUFF)/bin/ruff deploy/eslint/node_modules/.package-lock.json ## Run Ruff and ESLint, on tests too
-	$< check --no-cache examples
-	deploy/eslint/node_modules/.bin/eslint --config deploy/eslint/eslint.config.js examples services/gateway/internal/inbox/static deploy/e2e/inbox/provider deploy/e2e/inbox/axe
+lint-scripts: $(TYPESCRIPT) deploy/eslint/node_modules/.package-lock.json ## Run Ruff, mypy, ESLint and tsc, and fail if the packages' generated files are out of date
+	$(MAKE) -C pkg/python check
+	cd pkg/typescript && npm run check
+	deploy/eslint/node_modules/.bin/eslint --config deploy/eslint/eslint.config.js pkg/typescript/src pkg/typescript/test pkg/typescript/scripts \
+		examples services/gateway/internal/inbox/static deploy/e2e/inbox/provider deploy/e2e/inbox/axe
 
 generate: ## Write the OpenAPI and AsyncAPI files
 	go generate ./contracts
+
+generate-packages: generate $(TYPESCRIPT) ## Also write the types of the Python and TypeScript packages; needs Python and Node.js
+	$(MAKE) -C pkg/python generate
+	cd pkg/typescript && npm run generate
 
 check-generated: ## Fail if those files are out of date
 	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && \
@@ -140,7 +151,3 @@ $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint:
 
 $(TOOLS)/apidiff-$(APIDIFF)/apidiff:
 	GOBIN="$(CURDIR)/$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF)
-
-$(TOOLS)/ruff-$(RUFF)/bin/ruff:
-	python3 -m venv $(TOOLS)/ruff-$(RUFF)
-	$(@D)/pip install --quiet ruff==$(RUFF)

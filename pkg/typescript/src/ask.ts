@@ -9,7 +9,7 @@ import { waitMs, type Session } from "./session.js";
 
 type Request = Schemas["Request"];
 
-/** Who must approve a request, and by when. A rule set chooses these for an action. */
+/** Who must approve a request, and by when. For an action, you may only raise the rule's quorum or shorten its timeout. */
 export interface Terms {
   role?: string;
   quorum?: number;
@@ -125,7 +125,7 @@ async function last(session: Session, series: Series): Promise<[number, Request?
 }
 
 /** Returns the principal's own request with a key. An operator's list also has those of other principals. */
-async function find({ api, memory }: Session, key: string): Promise<Request | undefined> {
+export async function find({ api, memory }: Session, key: string): Promise<Request | undefined> {
   const { items } = await api.approvalList({ key });
   if (items.length) memory.principal ||= (await api.identityWhoami()).name;
   return items.find((request) => request.requester === memory.principal);
@@ -136,8 +136,12 @@ function isSpent(request: Request): boolean {
   if (request.state === "denied" || (request.cancellation ?? request.voided)?.by === request.requester) return true;
   // An approval that is stale or has lapsed can never be collected.
   if (!request.resumed_at) return Boolean(request.stale_at || (request.resume_by && ageMs(request.resume_by) > 1000));
-  const releasedNothing = request.voided || ["rejected", "changes_requested", "expired", "cancelled"].includes(request.state);
-  return Boolean(releasedNothing) || isOld(request.resumed_at);
+  return releasedNothing(request) || isOld(request.resumed_at);
+}
+
+/** Reports whether a request certainly ended without an approval. An unknown state may have released something. */
+export function releasedNothing(request: Request): boolean {
+  return Boolean(request.voided) || ["rejected", "changes_requested", "expired", "cancelled"].includes(request.state);
 }
 
 export function isOpen(request: Request): boolean {

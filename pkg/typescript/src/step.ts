@@ -192,7 +192,7 @@ class Stepper {
 
   private async awaitTopUp({ problem: { record_id: id, state }, detail }: OverBudget) {
     if (!id) return; // The deposits of metered calls in flight take up the room.
-    if (state !== "pending") throw outcomeError(state, id, detail);
+    if (state !== "pending") throw new NotApproved("the top-up was refused", { reason: detail, requestId: id });
     // A request is not found if it has not arrived yet, or if it belongs to another principal.
     const request = await wait(this.session, id).catch(ignore(NotFound));
     if (request?.state === "expired") throw outcomeError("expired", id, detail);

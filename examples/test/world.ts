@@ -1,6 +1,6 @@
 // The real server, on a folder and a port of its own, and a reviewer.
 import assert from "node:assert/strict";
-import { execFile, execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -111,24 +111,9 @@ export class World {
     return this.admin(`/v1/approvals/${id}/cancel`, {});
   }
 
-  /** Gives the reviewer a role. */
-  grant(role: string) {
-    this.cli("admin", "principal", "update", "admin", "--role", role);
-  }
-
   /** Runs a countersign command as the named principal, and returns what it printed. */
   cli(name: string, ...args: string[]) {
     return execFileSync(binary, args, { env: this.env({ COUNTERSIGN_TOKEN: this.token(name) }), encoding: "utf8", stdio: "pipe" }).trim();
-  }
-
-  /** Runs Python as the agent. Returns its exit status with what it printed, or else with its last complaint. */
-  python(args: string[], env: Record<string, string> = {}) {
-    return new Promise<string>((resolve) => {
-      const child = execFile("python3", ["-B", ...args], { cwd: examples, env: this.env(env) }, (error, stdout, stderr) =>
-        resolve(`${error?.code ?? 0} ${stdout || stderr.trim().split("\n").at(-1)}`.trim()),
-      );
-      this.atEnd(() => child.kill());
-    });
   }
 
   private async admin<Result>(path: string, body?: object): Promise<Result> {

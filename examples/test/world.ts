@@ -1,6 +1,6 @@
 // The real server, on a folder and a port of its own, and a reviewer.
 import assert from "node:assert/strict";
-import { execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { spawn, type ChildProcess } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -109,11 +109,6 @@ export class World {
 
   cancel({ id }: Request) {
     return this.admin(`/v1/approvals/${id}/cancel`, {});
-  }
-
-  /** Runs a countersign command as the named principal, and returns what it printed. */
-  cli(name: string, ...args: string[]) {
-    return execFileSync(binary, args, { env: this.env({ COUNTERSIGN_TOKEN: this.token(name) }), encoding: "utf8", stdio: "pipe" }).trim();
   }
 
   private async admin<Result>(path: string, body?: object): Promise<Result> {

@@ -80,7 +80,9 @@ async function lastOf(output: unknown): Promise<unknown> {
 }
 
 function partsOf(messages: ModelMessage[]) {
-  return messages.flatMap(({ content }): Exclude<ModelMessage["content"], string>[number][] => (typeof content === "string" ? [] : content));
+  return messages.flatMap(({ content }): Exclude<ModelMessage["content"], string>[number][] =>
+    typeof content === "string" ? [] : content,
+  );
 }
 
 /** Returns the gated calls whose approval requests have no answer among the messages. */
@@ -104,7 +106,10 @@ export function isPaused(tools: ToolSet, messages: ModelMessage[]): boolean {
 
 /** Returns the ids of the requests that the messages' gated calls are waiting for. */
 export async function pending(tools: ToolSet, messages: ModelMessage[], { signal }: Abortable = {}): Promise<string[]> {
-  return pendingIds(pausedCalls(tools, messages).map(({ call }) => call), signal);
+  return pendingIds(
+    pausedCalls(tools, messages).map(({ call }) => call),
+    signal,
+  );
 }
 
 /**
@@ -116,6 +121,12 @@ export async function pending(tools: ToolSet, messages: ModelMessage[], { signal
 export async function wait(tools: ToolSet, messages: ModelMessage[], { signal }: Abortable = {}): Promise<ToolModelMessage> {
   const paused = pausedCalls(tools, messages);
   if (!paused.length) throw new TypeError("the messages are not waiting for Countersign, so there is nothing to resume");
-  await waitForCalls(paused.map(({ call }) => call), signal);
-  return { role: "tool", content: paused.map(({ approvalId }) => ({ type: "tool-approval-response", approvalId, approved: true })) };
+  await waitForCalls(
+    paused.map(({ call }) => call),
+    signal,
+  );
+  return {
+    role: "tool",
+    content: paused.map(({ approvalId }) => ({ type: "tool-approval-response", approvalId, approved: true })),
+  };
 }

@@ -64,7 +64,9 @@ export function misfit(value: unknown, model: unknown, place = "arguments"): str
     return odd < 0 ? undefined : `${place}[${odd}] is unlike the items in the call`;
   }
   if (!isObject(value) || !isObject(model)) return undefined;
-  return namesOf(value, model).map((name) => misfit(own(value, name), own(model, name), `${place}.${name}`)).find(Boolean);
+  return namesOf(value, model)
+    .map((name) => misfit(own(value, name), own(model, name), `${place}.${name}`))
+    .find(Boolean);
 }
 
 function typeOf(value: unknown): string {

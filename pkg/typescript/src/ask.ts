@@ -159,7 +159,9 @@ export async function resolution(session: Session, first: Request): Promise<Requ
   let request = await latest(session, first);
   if (isOpen(request)) {
     const warnings = (request.warnings ?? []).map((warning) => " " + warning.detail).join("");
-    session.log(`Waiting for a person to decide request ${request.id} at ${session.url}: ${JSON.stringify(request.title)}${warnings}`);
+    session.log(
+      `Waiting for a person to decide request ${request.id} at ${session.url}: ${JSON.stringify(request.title)}${warnings}`,
+    );
   }
   while (isOpen(request)) request = await latest(session, await session.api.approvalGet({ id: request.id, wait_ms: waitMs }));
   return request;

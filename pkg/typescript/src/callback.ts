@@ -24,7 +24,8 @@ export function verifyCallback(body: string | Uint8Array, headers: HeaderValues,
   if (!/^[A-Za-z0-9+/]{2,}={0,2}$/.test(encoded)) {
     throw new TypeError("verify a callback: the secret must be in base64, as in the server's configuration");
   }
-  if (typeof body !== "string" && !ArrayBuffer.isView(body)) throw new TypeError("verify a callback: pass the body's bytes, before parsing");
+  if (typeof body !== "string" && !ArrayBuffer.isView(body))
+    throw new TypeError("verify a callback: pass the body's bytes, before parsing");
   const [id, timestamp, signatures] = ["id", "timestamp", "signature"].map((name) => header(headers, `webhook-${name}`));
   if (!id || !signatures || !/^[0-9]{1,15}$/.test(timestamp ?? "")) {
     throw new InvalidCallback("the headers webhook-id, webhook-timestamp and webhook-signature are missing or malformed");
@@ -42,6 +43,9 @@ export function verifyCallback(body: string | Uint8Array, headers: HeaderValues,
 }
 
 function header(headers: HeaderValues, name: string): string | undefined {
-  const value = typeof headers.get === "function" ? headers.get(name) : Object.entries(headers).find(([each]) => each.toLowerCase() === name)?.[1];
+  const value =
+    typeof headers.get === "function"
+      ? headers.get(name)
+      : Object.entries(headers).find(([each]) => each.toLowerCase() === name)?.[1];
   return typeof value === "string" ? value : undefined;
 }

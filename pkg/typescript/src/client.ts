@@ -37,7 +37,8 @@ export class Countersign {
   #known = { url: "", token: "", memory: new Memory() };
 
   constructor(options: ClientOptions = {}) {
-    if (!isObject(options as unknown)) throw new TypeError("give the client's options as an object, as in new Countersign({ url, token })");
+    if (!isObject(options as unknown))
+      throw new TypeError("give the client's options as an object, as in new Countersign({ url, token })");
     this.#options = { ...options };
   }
 
@@ -77,9 +78,18 @@ export class Countersign {
    * A principal with a rule set asks for the action name, and any other asks "Run NAME?". A call throws what ask throws,
    * or UnfitArguments if an edit has changed the arguments' members or their types.
    */
-  gate<Args extends object, Result>(name: string, run: (args: Args, approval: Approval<Args>) => Result, options?: Terms): Gated<Args, Result>;
-  gate(name: string, run: (args: object, approval: Approval<object>) => unknown, options: Terms & { schema?: Schema<unknown, object> } = {}) {
-    if (!name || typeof run !== "function") throw new TypeError('gate needs a name and a function, as in cs.gate("refund", refund)');
+  gate<Args extends object, Result>(
+    name: string,
+    run: (args: Args, approval: Approval<Args>) => Result,
+    options?: Terms,
+  ): Gated<Args, Result>;
+  gate(
+    name: string,
+    run: (args: object, approval: Approval<object>) => unknown,
+    options: Terms & { schema?: Schema<unknown, object> } = {},
+  ) {
+    if (!name || typeof run !== "function")
+      throw new TypeError('gate needs a name and a function, as in cs.gate("refund", refund)');
     const { schema, ...rest } = options;
     const terms = fieldsOf(rest);
     return async (args: object, { key, signal }: CallOptions = {}) => {
@@ -146,7 +156,9 @@ function checkedUrl(text: string): string {
 
 function checkedToken(text: string): string {
   const token = text.trim();
-  if (!token) throw new NotConfigured("there is no token; set COUNTERSIGN_TOKEN, for example to the text of ~/.countersign/agent.token");
-  if (!/^[!-~]+$/.test(token)) throw new NotConfigured("the token has white space or other characters that no token has; copy it again");
+  if (!token)
+    throw new NotConfigured("there is no token; set COUNTERSIGN_TOKEN, for example to the text of ~/.countersign/agent.token");
+  if (!/^[!-~]+$/.test(token))
+    throw new NotConfigured("the token has white space or other characters that no token has; copy it again");
   return token;
 }

@@ -79,7 +79,11 @@ class CodedOutcome extends NotApproved implements ApiError {
   readonly detail: string;
   readonly problem: Problem;
 
-  constructor(readonly code: string, message: string, ending: Ending = {}) {
+  constructor(
+    readonly code: string,
+    message: string,
+    ending: Ending = {},
+  ) {
     super(message, ending);
     this.detail = this.reason;
     this.problem = ending.problem ?? { code };
@@ -162,7 +166,10 @@ export class Unavailable extends ApiError {}
 
 /** A message has no receipt. */
 export class DeliveryError extends CountersignError {
-  constructor(message: string, readonly obligation: Schemas["Obligation"]) {
+  constructor(
+    message: string,
+    readonly obligation: Schemas["Obligation"],
+  ) {
     super(message);
   }
 }

@@ -34,10 +34,12 @@ export class Feed implements Events {
   }
 
   connect(): Promise<void> {
-    this.#connecting ??= this.#session.retry(() => this.#dial()).catch((error) => {
-      this.#connecting = undefined;
-      throw error;
-    });
+    this.#connecting ??= this.#session
+      .retry(() => this.#dial())
+      .catch((error) => {
+        this.#connecting = undefined;
+        throw error;
+      });
     return this.#connecting;
   }
 
@@ -79,9 +81,14 @@ export class Feed implements Events {
     const path = "/v1/events" + (this.filter ? `?filter=${encodeURIComponent(this.filter)}` : "");
     const headers: Record<string, string> = this.cursor ? { "Last-Event-ID": this.cursor } : {};
     try {
-      const response = await session.within(silenceMs, connection, () => session.fetch(path, { headers, signal: connection.signal }));
+      const response = await session.within(silenceMs, connection, () =>
+        session.fetch(path, { headers, signal: connection.signal }),
+      );
       if (response.status !== 200) {
-        throw session.errorOf(response.status, new Uint8Array(await session.within(silenceMs, connection, () => response.arrayBuffer())));
+        throw session.errorOf(
+          response.status,
+          new Uint8Array(await session.within(silenceMs, connection, () => response.arrayBuffer())),
+        );
       }
       if (!response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
         throw new UnexpectedAnswer(`${session.url} did not answer with a stream of events; check the URL`);
@@ -105,7 +112,11 @@ export class Feed implements Events {
     const end = this.#buffer.indexOf("\n\n");
     const lines = this.#buffer.slice(0, end).split("\n");
     this.#buffer = this.#buffer.slice(end + 2);
-    const field = (prefix: string) => lines.find((line) => line.startsWith(prefix))?.slice(prefix.length).trim();
+    const field = (prefix: string) =>
+      lines
+        .find((line) => line.startsWith(prefix))
+        ?.slice(prefix.length)
+        .trim();
     const data = field("data:");
     const event = data ? (parse(data) as Schemas["Event"]) : undefined;
     this.cursor = field("id:") ?? this.cursor;

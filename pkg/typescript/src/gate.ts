@@ -21,7 +21,12 @@ export function currentApproval(): Approval {
  * A missing binding is never cached. The server accepts a plain request from a bound principal, so a client that had
  * missed a new binding would bypass the rules without noticing.
  */
-export async function withQuestion<T>(session: Session, name: string, fields: Fields, use: (fields: Fields) => Promise<T>): Promise<T> {
+export async function withQuestion<T>(
+  session: Session,
+  name: string,
+  fields: Fields,
+  use: (fields: Fields) => Promise<T>,
+): Promise<T> {
   const isBound = async () => (session.memory.bound = Boolean((await session.api.identityWhoami()).ruleset));
   if (session.memory.bound) {
     try {

@@ -10,7 +10,8 @@ const repeatAfterMs = 24 * 3600_000;
 
 /** Returns a user's key, or its hash if it is too long for the server. */
 export function fitKey(key: string): string {
-  if (typeof key !== "string" || !key) throw new TypeError("the key is empty or not a string; give a key that names the action, or none");
+  if (typeof key !== "string" || !key)
+    throw new TypeError("the key is empty or not a string; give a key that names the action, or none");
   return [...key].length <= maxKey ? key : sha256(key);
 }
 

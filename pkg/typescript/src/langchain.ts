@@ -20,13 +20,22 @@ import { editNote, pendingIds, Refusal, release, type ToolCall } from "./tool-ca
  * with which you resume it is ignored.
  */
 export function countersignMiddleware(client: Countersign, tools: StructuredToolInterface[], terms: Terms = {}): AgentMiddleware {
-  const gated = new Map(tools.map((tool) => [tool.name, { tool, schema: toJsonSchema(tool.schema) as Pick<ToolCall, "properties"> }]));
+  const gated = new Map(
+    tools.map((tool) => [tool.name, { tool, schema: toJsonSchema(tool.schema) as Pick<ToolCall, "properties"> }]),
+  );
 
   function callOf({ id, name, args }: ModelCall, thread: unknown): ToolCall {
     if (thread === undefined || thread === null || thread === "") {
       throw new TypeError("a gated tool needs a checkpointer, and a thread_id in the config that names the conversation");
     }
-    return { client, options: { ...terms, conversation: String(thread) }, id, name, args, properties: gated.get(name)?.schema.properties };
+    return {
+      client,
+      options: { ...terms, conversation: String(thread) },
+      id,
+      name,
+      args,
+      properties: gated.get(name)?.schema.properties,
+    };
   }
 
   return createMiddleware({
@@ -36,7 +45,10 @@ export function countersignMiddleware(client: Countersign, tools: StructuredTool
     // The agent pauses before any tool runs, because a node runs again from its start when it is resumed.
     async afterModel({ messages }, { configurable, signal }) {
       const calls = (messages.findLast(AIMessage.isInstance)?.tool_calls ?? []).filter(({ name }) => gated.has(name));
-      const ids = await pendingIds(calls.map((call) => callOf(call, configurable?.thread_id)), signal);
+      const ids = await pendingIds(
+        calls.map((call) => callOf(call, configurable?.thread_id)),
+        signal,
+      );
       while (ids.length) interrupt({ countersign: ids }); // interrupt returns once for each earlier resumption, and then throws.
     },
 
@@ -44,7 +56,9 @@ export function countersignMiddleware(client: Countersign, tools: StructuredTool
       const { toolCall, runtime } = request;
       const tool = gated.get(toolCall.name)?.tool;
       if (!tool) return handler(request);
-      const approval = await release(callOf(toolCall, runtime.configurable?.thread_id), runtime.signal, (each) => checkEdit(tool, each));
+      const approval = await release(callOf(toolCall, runtime.configurable?.thread_id), runtime.signal, (each) =>
+        checkEdit(tool, each),
+      );
       if (approval instanceof Refusal) {
         return new ToolMessage({ content: approval.message, tool_call_id: toolCall.id ?? "", name: tool.name, status: "error" });
       }
@@ -68,7 +82,8 @@ function addNote(result: unknown, callId: string | undefined, note: string) {
   if (isCommand(result) && isObject(result.update)) {
     for (const message of [result.update.messages].flat()) addNote(message, callId, note);
   } else if (ToolMessage.isInstance(result) && result.tool_call_id === callId) {
-    result.content = typeof result.content === "string" ? note + result.content : [{ type: "text", text: note }, ...result.content];
+    result.content =
+      typeof result.content === "string" ? note + result.content : [{ type: "text", text: note }, ...result.content];
     result.lc_kwargs.content = result.content; // A checkpoint is written from these arguments.
   }
 }

@@ -21,8 +21,16 @@ export function gate<Context, Parameters extends ToolInputParameters, Result>(
   options: ToolOptions = {},
 ): FunctionTool<Context, Parameters, Result> {
   const { name, parameters } = tool;
-  if (tool.outputSchema) throw new TypeError(`gate ${name}: the reason for a refusal would not fit the tool's outputSchema, so leave that out`);
-  const callOf = (id: string | undefined, args: unknown) => ({ client, options, id, name, args, properties: parameters.properties });
+  if (tool.outputSchema)
+    throw new TypeError(`gate ${name}: the reason for a refusal would not fit the tool's outputSchema, so leave that out`);
+  const callOf = (id: string | undefined, args: unknown) => ({
+    client,
+    options,
+    id,
+    name,
+    args,
+    properties: parameters.properties,
+  });
   const gated: typeof tool = {
     ...tool,
     needsApproval: async (_context, args, id) => (await pendingId(callOf(id, args))) !== undefined,
@@ -50,13 +58,16 @@ function decode(input: string): unknown {
 /** Refuses a number that the SDK would round when it decodes the approved arguments. */
 function checkNumbers(name: string, { id, content }: Approval) {
   const isExact = (value: unknown): boolean =>
-    Array.isArray(value) || isObject(value) ? Object.values(value).every(isExact) : value === null || !/bigint|object/.test(typeof value);
+    Array.isArray(value) || isObject(value)
+      ? Object.values(value).every(isExact)
+      : value === null || !/bigint|object/.test(typeof value);
   if (!isExact(content)) throw unfit(name, id, "a number has more digits than the tool can take");
 }
 
 function withNote(note: string, result: unknown): unknown {
   const parts = [result].flat();
-  const isRich = (part: unknown) => isObject(part) && ["text", "image", "file"].some((type) => part.type === type && type in part);
+  const isRich = (part: unknown) =>
+    isObject(part) && ["text", "image", "file"].some((type) => part.type === type && type in part);
   if (parts.length && parts.every(isRich)) return [{ type: "text", text: note }, ...parts];
   return note + (typeof result === "string" ? result : JSON.stringify(result ?? null));
 }
@@ -77,7 +88,10 @@ function interruptionsOf(state: State): { item: RunToolApprovalItem; call: ToolC
 
 /** Returns the ids of the requests that an interrupted run is waiting for. */
 export function pending(state: State, { signal }: Abortable = {}): Promise<string[]> {
-  return pendingIds(interruptionsOf(state).map(({ call }) => call), signal);
+  return pendingIds(
+    interruptionsOf(state).map(({ call }) => call),
+    signal,
+  );
 }
 
 /**
@@ -89,7 +103,10 @@ export function pending(state: State, { signal }: Abortable = {}): Promise<strin
 export async function wait<S extends State>(state: S, { signal }: Abortable = {}): Promise<S> {
   const interruptions = interruptionsOf(state);
   if (!interruptions.length) throw new TypeError("the run is not waiting for Countersign, so there is nothing to resume");
-  await waitForCalls(interruptions.map(({ call }) => call), signal);
+  await waitForCalls(
+    interruptions.map(({ call }) => call),
+    signal,
+  );
   for (const { item } of interruptions) state.approve(item);
   return state;
 }

@@ -29,7 +29,11 @@ export interface VerifiedProof {
  * This check cannot see whether the proof has been used or withdrawn. Call the client's redeem method instead, or else
  * remember each id until its proof expires, and refuse a repeat.
  */
-export function verifyProof(proof: string, keys: Schemas["ProofKeys"], expected: { action: string; ruleset: string; now?: Date }): VerifiedProof {
+export function verifyProof(
+  proof: string,
+  keys: Schemas["ProofKeys"],
+  expected: { action: string; ruleset: string; now?: Date },
+): VerifiedProof {
   const { action, ruleset, now = new Date() } = expected;
   if (!action || !ruleset) throw new TypeError("verify a proof: name the action and the rule set to expect");
   const claims = signedClaims(proof, keys);

@@ -48,7 +48,11 @@ export function problemError(problem: errors.Problem): errors.ApiError {
 
 /** Returns the error for a request that ended with any outcome but an approval. */
 export function outcomeError(outcome: string | undefined, requestId: string, reason = "", onExpired?: unknown) {
-  return new (own(outcomes, outcome) ?? errors.NotApproved)(`request ${requestId} ended as ${outcome}`, { reason, requestId, onExpired });
+  return new (own(outcomes, outcome) ?? errors.NotApproved)(`request ${requestId} ended as ${outcome}`, {
+    reason,
+    requestId,
+    onExpired,
+  });
 }
 
 /** Returns a handler for a promise's catch method that ignores the given classes of error. */

@@ -84,7 +84,8 @@ function requestOf(obligation: Obligation): string {
 function wasReplaced(filing: Filing, draft: Draft): boolean {
   if (filing.epoch === 1) return false;
   const visible = (text = "") => text.replace(/[\p{C}\p{Z}]/gu, ""); // The server removes control characters and some white space.
-  const [text, subject] = filing.filed_text === undefined ? [filing.text, filing.subject] : [filing.filed_text, filing.filed_subject];
+  const [text, subject] =
+    filing.filed_text === undefined ? [filing.text, filing.subject] : [filing.filed_text, filing.filed_subject];
   return !(filing.refiled && visible(text) === visible(draft.text) && visible(subject) === visible(draft.subject));
 }
 
@@ -115,7 +116,8 @@ async function sent(session: Session, filing: Filing): Promise<Obligation> {
   // The wait for the request ends when the draft is replaced, and a wait for the obligation does not.
   const request = await wait(session, requestId);
   let obligation = await session.api.deliveryGet({ id });
-  while (!isSettled(obligation) && requestOf(obligation) === requestId) obligation = await session.api.deliveryGet({ id, wait_ms: waitMs });
+  while (!isSettled(obligation) && requestOf(obligation) === requestId)
+    obligation = await session.api.deliveryGet({ id, wait_ms: waitMs });
   if (requestOf(obligation) !== requestId) throw replaced(obligation);
   if (obligation.state === "sent") return obligation;
   throw whyNotSent(obligation, request);

@@ -31,7 +31,10 @@ export class Session {
   readonly log: Settings["log"];
   readonly #settings: Settings;
 
-  constructor(settings: Settings, readonly signal?: AbortSignal) {
+  constructor(
+    settings: Settings,
+    readonly signal?: AbortSignal,
+  ) {
     this.#settings = settings;
     this.url = settings.url;
     this.memory = settings.memory;
@@ -45,10 +48,14 @@ export class Session {
     if (body !== undefined) headers["Content-Type"] = route.sends === "json" ? "application/json" : "application/octet-stream";
     const isFile = route.sends === "bytes" || route.returns === "bytes";
     const call = new AbortController();
-    const [status, bytes] = await this.within(isFile ? fileWithinMs : answerWithinMs + Number(input.wait_ms ?? 0), call, async () => {
-      const response = await this.fetch(path, { method: route.method, body, headers, signal: call.signal });
-      return [response.status, new Uint8Array(await response.arrayBuffer())] as const;
-    });
+    const [status, bytes] = await this.within(
+      isFile ? fileWithinMs : answerWithinMs + Number(input.wait_ms ?? 0),
+      call,
+      async () => {
+        const response = await this.fetch(path, { method: route.method, body, headers, signal: call.signal });
+        return [response.status, new Uint8Array(await response.arrayBuffer())] as const;
+      },
+    );
     if (status === 200 && route.returns !== "json") return route.returns === "bytes" ? bytes : undefined;
     const result = status === 200 && readObject(bytes);
     if (!result) throw this.errorOf(status, bytes);
@@ -57,7 +64,11 @@ export class Session {
 
   fetch(path: string, init: RequestInit & { headers: Record<string, string> }): Promise<Response> {
     const { fetch, token } = this.#settings;
-    return fetch(this.url + path, { ...init, headers: { ...init.headers, Authorization: `Bearer ${token}` }, redirect: "manual" });
+    return fetch(this.url + path, {
+      ...init,
+      headers: { ...init.headers, Authorization: `Bearer ${token}` },
+      redirect: "manual",
+    });
   }
 
   /** Does I/O that call can abort. It aborts it after a time or with the session, and reports a failure as Unavailable. */
@@ -143,7 +154,8 @@ function encode(route: Route, input: Fields) {
     const part = rest[name];
     delete rest[name];
     // An empty part or one of dots would lead to another route.
-    if (typeof part !== "string" || /^\.{0,2}$/.test(part)) throw new TypeError(`call ${route.path}: ${name} is not an id or a name`);
+    if (typeof part !== "string" || /^\.{0,2}$/.test(part))
+      throw new TypeError(`call ${route.path}: ${name} is not an id or a name`);
     return encodeURIComponent(part);
   });
   const query = new URLSearchParams();
@@ -151,7 +163,8 @@ function encode(route: Route, input: Fields) {
     if (rest[name] !== undefined) query.set(name, String(rest[name]));
     delete rest[name];
   }
-  const body = route.sends === "json" ? stringify(rest) : route.sends === "bytes" ? (rest.data as Uint8Array<ArrayBuffer>) : undefined;
+  const body =
+    route.sends === "json" ? stringify(rest) : route.sends === "bytes" ? (rest.data as Uint8Array<ArrayBuffer>) : undefined;
   const unknown = route.sends === "none" && Object.keys(rest).find((name) => rest[name] !== undefined);
   if (unknown) throw new TypeError(`call ${route.path}: it has no parameter ${unknown}`);
   return { path: query.size ? `${path}?${query}` : path, body };

@@ -48,7 +48,14 @@ export async function runStep(session: Session, step: Omit<Step, "signal">): Pro
   const startKey = key === undefined ? randomKey() : fitKey(key);
   const proposals = await unlessAborted(session.signal, () => propose());
   if (!proposals?.length) throw new NoProposal("propose returned no proposal to try");
-  const input = fieldsOf<Schemas["StartInput"]>({ ...more, run: undefined, taskFingerprint: task, scopeRevision, key: startKey, proposals });
+  const input = fieldsOf<Schemas["StartInput"]>({
+    ...more,
+    run: undefined,
+    taskFingerprint: task,
+    scopeRevision,
+    key: startKey,
+    proposals,
+  });
   const stepper = async (starter: Session) => new Stepper(session, step, await starter.api.replannerStart(input));
   const started = await session.withdrawing(
     () => stepper(session),
@@ -61,7 +68,11 @@ export async function runStep(session: Session, step: Omit<Step, "signal">): Pro
 class Stepper {
   private failure: unknown; // The error of the last node that was run.
 
-  constructor(private readonly session: Session, private readonly step: Step, private lineage: Lineage) {}
+  constructor(
+    private readonly session: Session,
+    private readonly step: Step,
+    private lineage: Lineage,
+  ) {}
 
   async complete(): Promise<Lineage> {
     try {
@@ -72,7 +83,9 @@ class Stepper {
     }
     const { id, state, reconciliation, cancellation } = this.lineage;
     if (reconciliation) {
-      throw new OutcomeUnknown(`lineage ${id} has been reconciled as ${reconciliation.outcome}; to run the step again, give it another key`);
+      throw new OutcomeUnknown(
+        `lineage ${id} has been reconciled as ${reconciliation.outcome}; to run the step again, give it another key`,
+      );
     }
     if (state === "cancelled") throw new Cancelled(`lineage ${id} was cancelled`, { reason: cancellation?.reason });
     if (state === "completed") return this.lineage;
@@ -208,7 +221,8 @@ class Stepper {
       await this.report(session, permit, report);
     } catch (error) {
       const warning = `Reconcile lineage ${this.lineage.id}, which blocks its task`;
-      if (session.signal?.aborted) await session.finish(finishWithinMs, warning, (finishing) => this.report(finishing, permit, report));
+      if (session.signal?.aborted)
+        await session.finish(finishWithinMs, warning, (finishing) => this.report(finishing, permit, report));
       throw error;
     }
   }
@@ -221,7 +235,9 @@ class Stepper {
       return { outcome: "success", usage: quantities(await unlessAborted(signal, () => this.step.run(node, { signal }))) };
     } catch (error) {
       this.failure = error;
-      return error instanceof NodeFailed ? { outcome: error.outcome, usage: quantities(error.usage) } : { outcome: "outcome_unknown" };
+      return error instanceof NodeFailed
+        ? { outcome: error.outcome, usage: quantities(error.usage) }
+        : { outcome: "outcome_unknown" };
     }
   }
 

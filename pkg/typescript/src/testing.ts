@@ -83,7 +83,8 @@ export class Server {
     process.on("exit", server.#remove);
     try {
       await server.#listen("127.0.0.1:0");
-      for (const name of ["admin", "agent", "host"]) server.#tokens.set(name, readFileSync(join(server.folder, "data", `${name}.token`), "utf8").trim());
+      for (const name of ["admin", "agent", "host"])
+        server.#tokens.set(name, readFileSync(join(server.folder, "data", `${name}.token`), "utf8").trim());
       if (options.rules !== undefined) await server.setRules(options.rules);
     } catch (error) {
       await server.stop();
@@ -112,7 +113,9 @@ export class Server {
     const ready = await new Promise<string>((resolve, reject) => {
       createInterface(child.stdout).once("line", resolve);
       child.on("close", () => reject(new CountersignError(`the server did not start: ${log}`)));
-      child.on("error", (cause) => reject(new NotConfigured(`cannot run ${binary}; put countersign on PATH, or set COUNTERSIGN_BIN`, { cause })));
+      child.on("error", (cause) =>
+        reject(new NotConfigured(`cannot run ${binary}; put countersign on PATH, or set COUNTERSIGN_BIN`, { cause })),
+      );
     }).finally(() => clearTimeout(timer));
     this.url = JSON.parse(ready).http;
     // A server that the test forgets to stop must not keep the test's process alive.
@@ -199,7 +202,8 @@ export class Server {
     for (const deadline = performance.now() + patienceMs; ; await sleep(20)) {
       const [first, ...rest] = await this.requests({ ...filters, state: "pending" });
       if (first && rest.length + 1 >= count) return [first, ...rest];
-      if (performance.now() > deadline) throw new CountersignError(`fewer than ${count} requests are pending after ${patienceMs} ms`);
+      if (performance.now() > deadline)
+        throw new CountersignError(`fewer than ${count} requests are pending after ${patienceMs} ms`);
     }
   }
 
@@ -215,7 +219,9 @@ export class Server {
 
   #reviewer({ role, teams }: Request, number: number): Promise<string> {
     const [seat, name] = [JSON.stringify([role, teams, number]), `reviewer-${this.#reviewers.size + 1}`];
-    const reviewer = this.#reviewers.get(seat) ?? this.addPrincipal(name, { kind: "operator", roles: role ? [role] : [], teams }).then(() => name);
+    const reviewer =
+      this.#reviewers.get(seat) ??
+      this.addPrincipal(name, { kind: "operator", roles: role ? [role] : [], teams }).then(() => name);
     this.#reviewers.set(seat, reviewer);
     return reviewer;
   }

@@ -56,7 +56,10 @@ export async function pendingId(call: ToolCall, signal?: AbortSignal): Promise<s
   const session = call.client.session(signal);
   const open = async () => {
     const { key, fields } = questionOf(call);
-    return latest(session, await withQuestion(session, call.name, fields, (fields) => session.api.approvalOpen({ ...fields, key })));
+    return latest(
+      session,
+      await withQuestion(session, call.name, fields, (fields) => session.api.approvalOpen({ ...fields, key })),
+    );
   };
   const request = await open().catch(ignore(Refusal, ...neverOpened)); // release meets the same refusal, and tells the model.
   return request && isOpen(request) ? request.id : undefined;

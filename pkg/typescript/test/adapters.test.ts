@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { tool } from "ai";
+import { z } from "zod";
+import { gate } from "../src/ai.js";
 import { currentApproval } from "../src/index.js";
 import { approve, reject, type Decision } from "../src/testing.js";
-import { frameworks, type Pay } from "./frameworks.js";
+import { frameworks, generate, resumeGeneration, type Pay } from "./frameworks.js";
 import { scenario, server } from "./world.js";
 
 const refund = (order: string, amount = 80) => ({ order, amount, currency: "EUR" });
@@ -47,7 +50,10 @@ for (const [title, { start, resume }] of Object.entries(frameworks)) {
     const { paid, pay } = till();
     const [id, args] = ["x".repeat(300), { order: "1", amount: 80 }];
     const { saved } = await start(cs, pay, { [id + "a"]: args, [id + "b"]: args });
-    assert.deepEqual((await server.requests({ owner: name })).map(({ content }) => content), [refund("1"), refund("1")]);
+    assert.deepEqual(
+      (await server.requests({ owner: name })).map(({ content }) => content),
+      [refund("1"), refund("1")],
+    );
     await decide(name, { 1: approve() });
     await resume(cs, pay, saved);
     assert.deepEqual(paid, ["1 80 EUR", "1 80 EUR"]);
@@ -87,6 +93,31 @@ for (const [title, { start, resume }] of Object.entries(frameworks)) {
     const { saved } = await start(cs, pay, { c: refund("3", 4), d: refund("4") });
     await answer(approve());
     assert.match((await resume(cs, pay, saved)).text ?? "", /Paid 4\..*Paid 80\./s);
-    assert.deepEqual([paid.sort(), proofs.map(Boolean)], [["1 5 EUR", "3 4 EUR", "4 80 EUR"], [true, true, true]]);
+    assert.deepEqual(
+      [paid.sort(), proofs.map(Boolean)],
+      [
+        ["1 5 EUR", "3 4 EUR", "4 80 EUR"],
+        [true, true, true],
+      ],
+    );
   });
 }
+
+scenario("VercelAI: a tool that streams and formats its own output still tells the model", async ({ cs, name }) => {
+  const streaming = tool({
+    inputSchema: z.object({ order: z.string(), amount: z.number(), currency: z.string() }),
+    async *execute({ amount }) {
+      yield { paid: 0 };
+      yield { paid: amount };
+    },
+    toModelOutput: ({ output }) => ({ type: "text", value: `Paid ${output.paid}.` }),
+  });
+  const tools = gate(cs, { refund: streaming });
+  const { saved } = await generate(tools, [{ role: "user", content: "Refund." }], {
+    a: refund("1"),
+    b: refund("2"),
+    c: refund("3"),
+  });
+  await decide(name, { 1: approve(), 2: approve({ edit: refund("2", 8) }), 3: reject("It was used") });
+  assert.match((await resumeGeneration(tools, saved)).text ?? "", /Paid 80\..*changed the arguments.*Paid 8\..*It was used/s);
+});

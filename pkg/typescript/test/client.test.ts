@@ -10,7 +10,12 @@ import { approve, reject } from "../src/testing.js";
 import { scenario, server } from "./world.js";
 
 test("a missing token or a malformed URL is a clear error at the first call", async () => {
-  for (const options of [{ token: " " }, { token: "a\nb" }, { token: "t", url: "localhost:1" }, { token: "t", url: "http://u:p@127.0.0.1" }]) {
+  for (const options of [
+    { token: " " },
+    { token: "a\nb" },
+    { token: "t", url: "localhost:1" },
+    { token: "t", url: "http://u:p@127.0.0.1" },
+  ]) {
     await assert.rejects(new Countersign({ url: server.url, ...options }).ask("Go?"), NotConfigured);
   }
 });
@@ -38,7 +43,12 @@ scenario("the plain API has pages, files and digests, and refuses input that wou
   const data = new Uint8Array([0, 255, 1]);
   const { id: upload, sha256 } = await api.upload({ data });
   const attachments = [{ name: "a.bin", upload }];
-  const { id } = await api.deliveryFile({ counterparty: "c", destination: { platform: "local", channel: "c" }, text: "Hi", attachments });
+  const { id } = await api.deliveryFile({
+    counterparty: "c",
+    destination: { platform: "local", channel: "c" },
+    text: "Hi",
+    attachments,
+  });
   assert.deepEqual(await server.admin.api.download({ id, sha256 }), data);
 
   await assert.rejects(api.approvalGet({ id: ".." }), TypeError);
@@ -68,7 +78,10 @@ scenario("an identical call is new after 24 hours", async ({ cs, fresh, answer, 
 });
 
 scenario("an aborted signal withdraws the request, and its reason is thrown", async ({ cs, name, states }) => {
-  for (const call of [(signal: AbortSignal) => cs.ask("Go?", { signal }), (signal: AbortSignal) => cs.send(name, "Hi", { signal })]) {
+  for (const call of [
+    (signal: AbortSignal) => cs.ask("Go?", { signal }),
+    (signal: AbortSignal) => cs.send(name, "Hi", { signal }),
+  ]) {
     const controller = new AbortController();
     const refused = assert.rejects(call(controller.signal), /enough/);
     await server.pending(1, { owner: name });
@@ -79,7 +92,10 @@ scenario("an aborted signal withdraws the request, and its reason is thrown", as
   assert.deepEqual(await states(), ["cancelled", "cancelled"]);
 });
 
-for (const [signal, state] of [["SIGINT", "cancelled"], ["SIGTERM", "pending"]] as const) {
+for (const [signal, state] of [
+  ["SIGINT", "cancelled"],
+  ["SIGTERM", "pending"],
+] as const) {
   scenario(`${signal} ends a program without a handler, and leaves its requests ${state}`, async ({ name, states }) => {
     const program = `import { Countersign } from "${new URL("../src/index.js", import.meta.url)}";
       const cs = new Countersign();
@@ -97,7 +113,15 @@ scenario("a gated function runs with an edit, unless the edit does not fit", asy
   const edit = { ...asked, id: 6n, amount: 1.5, tags: ["b", "c"] };
   assert.deepEqual((await Promise.all([refund(asked), answer(approve({ edit }))]))[0], { args: edit, same: true });
 
-  const changes = [{ amount: "1" }, { amount: 2n ** 70n }, { amount: undefined }, { more: 1 }, { tags: [1] }, { to: {} }, { id: 1.5 }];
+  const changes = [
+    { amount: "1" },
+    { amount: 2n ** 70n },
+    { amount: undefined },
+    { more: 1 },
+    { tags: [1] },
+    { to: {} },
+    { id: 1.5 },
+  ];
   for (const edit of [...changes.map((change) => ({ ...asked, ...change })), [asked]]) {
     await Promise.all([assert.rejects(refund(asked), UnfitArguments), answer(approve({ edit }))]);
   }

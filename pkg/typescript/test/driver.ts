@@ -34,7 +34,13 @@ const jobs: Record<string, () => Promise<void>> = {
     const review = job.review ? ({ kind: "review", editable: true } as const) : {};
     const escalate = job.escalate_to && [{ role: job.escalate_to, timeoutMs: 3600_000 }];
     for (let i = 0; i < times; i++) {
-      const approval = await cs.ask(job.title, { content: parse(job.content), key, timeoutMs: job.timeout_ms, escalate, ...review });
+      const approval = await cs.ask(job.title, {
+        content: parse(job.content),
+        key,
+        timeoutMs: job.timeout_ms,
+        escalate,
+        ...review,
+      });
       say("acted", stringify(approval.content));
     }
   },

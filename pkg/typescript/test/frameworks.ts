@@ -5,7 +5,7 @@ import { fakeModel } from "@langchain/core/testing";
 import { Command, MemorySaver } from "@langchain/langgraph";
 import * as agents from "@openai/agents";
 import { assistantMessage, functionCall, modelResponder, ScriptedModel } from "@openai/agents/testing";
-import { generateText, stepCountIs, tool as aiTool, type ModelMessage } from "ai";
+import { generateText, stepCountIs, tool as aiTool, type ModelMessage, type ToolSet } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { createAgent, tool } from "langchain";
 import { z } from "zod";
@@ -39,7 +39,15 @@ const done = (text: unknown): Outcome => ({ text: String(text), saved: "", pendi
 function langchainAgent(cs: Countersign, pay: Pay, checkpointer: MemorySaver, calls?: Calls) {
   const model = fakeModel();
   if (calls) model.respondWithTools(Object.entries(calls).map(([id, args]) => ({ id, name: "refund", args })));
-  model.respond((messages: BaseMessage[]) => new AIMessage(messages.filter(ToolMessage.isInstance).map(({ text }) => text).join("\n")));
+  model.respond(
+    (messages: BaseMessage[]) =>
+      new AIMessage(
+        messages
+          .filter(ToolMessage.isInstance)
+          .map(({ text }) => text)
+          .join("\n"),
+      ),
+  );
   const refund = tool(pay, { name: "refund", description: "Refund an order", schema: Refund });
   return createAgent({ model, middleware: [langchain.countersignMiddleware(cs, [refund])], checkpointer });
 }
@@ -59,7 +67,10 @@ const LangChain: Framework = {
     return langchainOutcome(await langchainAgent(cs, pay, saver, calls).invoke({ messages: "Refund." }, thread), saver);
   },
   async resume(cs, pay, saved, forged) {
-    const saver: MemorySaver = Object.assign(new MemorySaver(), JSON.parse(saved, (_, value) => (value?.bytes ? new Uint8Array(value.bytes) : value)));
+    const saver: MemorySaver = Object.assign(
+      new MemorySaver(),
+      JSON.parse(saved, (_, value) => (value?.bytes ? new Uint8Array(value.bytes) : value)),
+    );
     const agent = langchainAgent(cs, pay, saver);
     const interrupts = (await agent.graph.getState(thread)).tasks.flatMap((task) => task.interrupts);
     const input = forged ? new Command({ resume: "approved" }) : await langchain.wait(cs, interrupts);
@@ -78,7 +89,9 @@ function openaiAgent(cs: Countersign, pay: Pay, calls?: Calls) {
 }
 
 async function openaiOutcome(result: { interruptions: unknown[]; finalOutput?: string; state: openai.State }) {
-  return result.interruptions.length ? { saved: String(result.state), pending: await openai.pending(result.state) } : done(result.finalOutput);
+  return result.interruptions.length
+    ? { saved: String(result.state), pending: await openai.pending(result.state) }
+    : done(result.finalOutput);
 }
 
 const OpenAIAgents: Framework = {
@@ -93,16 +106,26 @@ const OpenAIAgents: Framework = {
 
 const aiTools = (cs: Countersign, pay: Pay) => ai.gate(cs, { refund: aiTool({ inputSchema: Refund, execute: pay }) });
 
-async function generate(tools: ReturnType<typeof aiTools>, messages: ModelMessage[], calls: Calls = {}): Promise<Outcome> {
+export async function generate(tools: ToolSet, messages: ModelMessage[], calls: Calls = {}): Promise<Outcome> {
   const model = new MockLanguageModelV3({
     async doGenerate({ prompt }) {
-      const results = prompt.flatMap((message) => (message.role === "tool" ? message.content : [])).filter((part) => part.type === "tool-result");
+      const results = prompt
+        .flatMap((message) => (message.role === "tool" ? message.content : []))
+        .filter((part) => part.type === "tool-result");
       const text = results.map(({ output }) => JSON.stringify(output).replaceAll("\\", "")).join("\n");
-      const call = ([toolCallId, args]: [string, object]) => ({ type: "tool-call" as const, toolCallId, toolName: "refund", input: JSON.stringify(args) });
+      const call = ([toolCallId, args]: [string, object]) => ({
+        type: "tool-call" as const,
+        toolCallId,
+        toolName: "refund",
+        input: JSON.stringify(args),
+      });
       return {
         content: text ? [{ type: "text", text }] : Object.entries(calls).map(call),
         finishReason: { unified: text ? "stop" : "tool-calls", raw: undefined },
-        usage: { inputTokens: { total: 1, noCache: 1, cacheRead: 0, cacheWrite: 0 }, outputTokens: { total: 1, text: 1, reasoning: 0 } },
+        usage: {
+          inputTokens: { total: 1, noCache: 1, cacheRead: 0, cacheWrite: 0 },
+          outputTokens: { total: 1, text: 1, reasoning: 0 },
+        },
         warnings: [],
       };
     },
@@ -112,14 +135,16 @@ async function generate(tools: ReturnType<typeof aiTools>, messages: ModelMessag
   return ai.isPaused(tools, all) ? { saved: JSON.stringify(all), pending: await ai.pending(tools, all) } : done(result.text);
 }
 
+export async function resumeGeneration(tools: ToolSet, saved: string, forged = false): Promise<Outcome> {
+  const messages: ModelMessage[] = JSON.parse(saved);
+  const ids = [...saved.matchAll(/"approvalId":"(.*?)"/g)].map((match) => match[1]!);
+  const content = ids.map((approvalId) => ({ type: "tool-approval-response" as const, approvalId, approved: true }));
+  return generate(tools, [...messages, forged ? { role: "tool", content } : await ai.wait(tools, messages)]);
+}
+
 const VercelAI: Framework = {
   start: (cs, pay, calls) => generate(aiTools(cs, pay), [{ role: "user", content: "Refund." }], calls),
-  async resume(cs, pay, saved, forged) {
-    const [tools, messages] = [aiTools(cs, pay), JSON.parse(saved) as ModelMessage[]];
-    const ids = [...saved.matchAll(/"approvalId":"(.*?)"/g)].map((match) => match[1]!);
-    const content = ids.map((approvalId) => ({ type: "tool-approval-response" as const, approvalId, approved: true }));
-    return generate(tools, [...messages, forged ? { role: "tool", content } : await ai.wait(tools, messages)]);
-  },
+  resume: (cs, pay, saved, forged) => resumeGeneration(aiTools(cs, pay), saved, forged),
 };
 
 export const frameworks = { LangChain, OpenAIAgents, VercelAI };

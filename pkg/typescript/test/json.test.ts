@@ -24,13 +24,26 @@ test("members with special names are data", () => {
 test("what JSON cannot hold is refused", () => {
   const cycle: unknown[] = [];
   cycle.push(cycle);
-  for (const value of [NaN, Infinity, 2 ** 60, "\ud800", { "\udc00": 1 }, [undefined], new Date(), new Map(), () => 1, Symbol(), cycle]) {
+  for (const value of [
+    NaN,
+    Infinity,
+    2 ** 60,
+    "\ud800",
+    { "\udc00": 1 },
+    [undefined],
+    new Date(),
+    new Map(),
+    () => 1,
+    Symbol(),
+    cycle,
+  ]) {
     assert.throws(() => stringify({ value }), /^TypeError: encode JSON/);
   }
 });
 
 test("the probabilities of inOrder are exact", () => {
-  const probabilities = (success: number) => inOrder("p", { candidate: "c", usage: {}, success }).nodes?.[0]?.outcomes?.map((each) => each.probability);
+  const probabilities = (success: number) =>
+    inOrder("p", { candidate: "c", usage: {}, success }).nodes?.[0]?.outcomes?.map((each) => each.probability);
   assert.deepEqual(probabilities(0.7), ["0.7", "0.15", "0.075", "0.075"]);
   assert.deepEqual(probabilities(1), ["1", "0", "0", "0"]);
   assert.throws(() => probabilities(NaN), TypeError);

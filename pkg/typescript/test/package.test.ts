@@ -17,7 +17,9 @@ const [source, app] = [join(folder, "source"), join(folder, "app")];
 async function run(cwd: string, [command = "", ...args]: string[], more: Record<string, string> = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_(cache|userconfig))|NODE_TEST)/.test(name));
   const env = { ...Object.fromEntries(inherited), ...more };
-  const { stdout } = await promisify(execFile)(command, args, { cwd, env, timeout: 300_000 }).catch((error) => assert.fail(error.stdout + error));
+  const { stdout } = await promisify(execFile)(command, args, { cwd, env, timeout: 300_000 }).catch((error) =>
+    assert.fail(error.stdout + error),
+  );
   return stdout;
 }
 
@@ -29,11 +31,21 @@ function link(name: string, installed = name) {
 }
 
 function compile(...args: string[]) {
-  return run(app, ["node", join(root, "node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2023", ...args]);
+  return run(app, [
+    "node",
+    join(root, "node_modules/typescript/bin/tsc"),
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2023",
+    ...args,
+  ]);
 }
 
 before(async () => {
-  for (const name of ["package.json", ".npmrc", ".gitignore", "tsconfig.json", "src"]) cpSync(join(root, name), join(source, name), { recursive: true });
+  for (const name of ["package.json", ".npmrc", ".gitignore", "tsconfig.json", "src"])
+    cpSync(join(root, name), join(source, name), { recursive: true });
   symlinkSync(join(root, "node_modules"), join(source, "node_modules"), "junction");
   mkdirSync(app);
   writeFileSync(join(app, "package.json"), '{"type": "module"}');
@@ -41,7 +53,10 @@ before(async () => {
   await run(folder, ["npm", "pack", "--ignore-scripts", join(root, "node_modules/lossless-json")]);
   const archives = readdirSync(folder).filter((name) => name.endsWith(".tgz"));
   await run(app, ["npm", "install", "--offline", "--no-audit", ...archives.map((name) => join(folder, name))]);
-  assert.deepEqual(readdirSync(join(app, "node_modules")).filter((name) => !name.startsWith(".")), ["countersign", "lossless-json"]);
+  assert.deepEqual(
+    readdirSync(join(app, "node_modules")).filter((name) => !name.startsWith(".")),
+    ["countersign", "lossless-json"],
+  );
   link("@types/node");
 });
 after(() => rmSync(folder, { recursive: true }));
@@ -71,10 +86,19 @@ test("the refund example is short, type-checks and runs without any framework", 
   server.decide(({ role }) => approve(role === "finance" ? { edit: { order: "1042", amount: 600, currency: "EUR" } } : {}));
 
   const env = { ...server.env(), PAYMENTS_TOKEN: server.token("payments") };
-  assert.equal(await run(app, ["node", "refund.js", "1041", "20", "a@example.com"], env), "We have refunded 20 EUR for order 1041.\n");
-  assert.equal(await run(app, ["node", "refund.js", "1042", "900", "b@example.com"], env), "We have refunded 600 EUR for order 1042.\n");
+  assert.equal(
+    await run(app, ["node", "refund.js", "1041", "20", "a@example.com"], env),
+    "We have refunded 20 EUR for order 1041.\n",
+  );
+  assert.equal(
+    await run(app, ["node", "refund.js", "1042", "900", "b@example.com"], env),
+    "We have refunded 600 EUR for order 1042.\n",
+  );
   const requests = await server.requests();
-  assert.deepEqual(requests.map(({ quorum }) => quorum), [0, 1, 2, 1]);
+  assert.deepEqual(
+    requests.map(({ quorum }) => quorum),
+    [0, 1, 2, 1],
+  );
 });
 
 test("the installed adapters type-check, and work with version 7 of the AI SDK", async () => {
@@ -82,8 +106,14 @@ test("the installed adapters type-check, and work with version 7 of the AI SDK",
   link("ai", "ai-7");
   for (const name of ["adapters.test.ts", "frameworks.ts", "world.ts"]) {
     const text = readFileSync(join(root, "test", name), "utf8");
-    writeFileSync(join(app, name), text.replaceAll("../src/index.js", "countersign").replace(/\.\.\/src\/(.*)\.js/g, "countersign/$1"));
+    writeFileSync(
+      join(app, name),
+      text.replaceAll("../src/index.js", "countersign").replace(/\.\.\/src\/(.*)\.js/g, "countersign/$1"),
+    );
   }
   await compile("--skipLibCheck", "adapters.test.ts");
-  assert.match(await run(app, ["node", "--test-reporter=tap", "--test-name-pattern=VercelAI", "adapters.test.js"]), /^# pass [1-9]/m);
+  assert.match(
+    await run(app, ["node", "--test-reporter=tap", "--test-name-pattern=VercelAI", "adapters.test.js"]),
+    /^# pass [1-9]/m,
+  );
 });

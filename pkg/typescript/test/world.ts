@@ -19,7 +19,11 @@ export interface World {
 let count = 0;
 
 /** Declares a test. The timeout ends one that hangs, and says nothing about speed. */
-export function scenario(title: string, body: (world: World) => Promise<void>, principal: Partial<Schemas["AddPrincipalInput"]> = {}) {
+export function scenario(
+  title: string,
+  body: (world: World) => Promise<void>,
+  principal: Partial<Schemas["AddPrincipalInput"]> = {},
+) {
   test(title, { timeout: 120_000 }, async () => {
     count++;
     const name = `tester-${count}`;

@@ -59,6 +59,31 @@ export function startServer(options: ServerOptions = {}): Promise<Server> {
   return Server.start(options);
 }
 
+// What removes each running server, if the process ends before the test stops it.
+const removals = new Set<() => void>();
+
+function removeAtEnd(remove: () => void) {
+  if (!removals.size) process.on("exit", removeAll).on("SIGTERM", onTerminate);
+  removals.add(remove);
+}
+
+function stopListening() {
+  process.off("exit", removeAll).off("SIGTERM", onTerminate);
+}
+
+function removeAll() {
+  for (const remove of removals) remove();
+}
+
+/** Handles the signal with which a test runner ends a test that hangs. The process emits no exit event then. */
+function onTerminate() {
+  if (process.listenerCount("SIGTERM") > 1) return;
+  removeAll();
+  stopListening();
+  process.kill(process.pid, "SIGTERM");
+}
+
+/** A running server, which startServer returns. */
 export class Server {
   readonly folder = mkdtempSync(join(tmpdir(), "countersign-"));
   url = "";
@@ -80,7 +105,7 @@ export class Server {
   /** @internal */
   static async start(options: ServerOptions): Promise<Server> {
     const server = new Server(options);
-    process.on("exit", server.#remove);
+    removeAtEnd(server.#remove);
     try {
       await server.#listen("127.0.0.1:0");
       for (const name of ["admin", "agent", "host"])
@@ -133,7 +158,8 @@ export class Server {
     this.#stopped.abort();
     await this.kill();
     this.#remove();
-    process.off("exit", this.#remove);
+    removals.delete(this.#remove);
+    if (!removals.size) stopListening();
     for (const [name, value] of this.#outerEnv) {
       if (value === undefined) delete process.env[name];
       else process.env[name] = value;

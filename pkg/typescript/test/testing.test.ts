@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { Cancelled, Countersign, NotConfigured } from "../src/index.js";
@@ -28,4 +29,15 @@ test("the server decides for a client that was made before it, and cleans up", {
 test("a server that cannot start is a clear error", async () => {
   await assert.rejects(startServer({ binary: "./missing" }), NotConfigured);
   await assert.rejects(startServer({ config: "misspelt: 1" }), /did not start.*misspelt/s);
+});
+
+test("a server is removed when its process ends without stopping it", () => {
+  const endings = { "": null, 'process.kill(process.pid, "SIGTERM"); setTimeout(() => {}, 60_000);': "SIGTERM" };
+  for (const [ending, expected] of Object.entries(endings)) {
+    const program = `import { startServer } from "${new URL("../src/testing.js", import.meta.url)}";
+      console.log((await startServer()).folder); ${ending}`;
+    const { stdout, signal } = spawnSync(process.execPath, ["--input-type=module", "-e", program], { timeout: 120_000 });
+    assert.match(String(stdout), /countersign-/);
+    assert.deepEqual([signal, existsSync(String(stdout).trim())], [expected, false]);
+  }
 });

@@ -110,7 +110,7 @@ fuzz: ## Run each fuzz target for FUZZTIME; make test runs their seeds
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@command -v npm >/dev/null || { echo "npm is not on PATH; install Node.js 20 or later" >&2; exit 1; }
-	cd $* && npm ci
+	cd $* && npm ci --ignore-scripts
 
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint ## Run go vet and golangci-lint, on tests too
 	go vet -tags $(TAGS) $(PACKAGES)

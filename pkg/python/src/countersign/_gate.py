@@ -109,10 +109,10 @@ class Gate:
     async def _approve(
         self, session: Session, arguments: Arguments, args: tuple[Any, ...], kwargs: Mapping[str, Any]
     ) -> tuple[Approval, inspect.BoundArguments]:
-        receiver, content = arguments.to_content(args, kwargs)
+        asked, content = arguments.to_content(args, kwargs)
         approval = await with_question(session, self._name, content, self._terms, lambda fields: ask(session, fields, _key.get()))
         try:
-            return approval, arguments.from_content(receiver, approval.content, approval)
+            return approval, arguments.from_content(asked, approval.content, approval)
         except (TypeError, ValueError) as error:
             raise unfit(self._name, approval, str(error)) from error
 

@@ -65,7 +65,7 @@ def background(function, *args, **kwargs):
 
 @pytest.fixture(scope="session")
 def shared():
-    with Server(config="platforms: {manual: {type: external}}") as server:
+    with Server(config="platforms: {manual: {type: external}}", env=False) as server:
         server.add_principal("payments")
         yield server
 

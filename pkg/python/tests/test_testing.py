@@ -1,9 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
 from conftest import background
 
-from countersign import CountersignError, NotConfigured
+from countersign import Countersign, CountersignError, NotConfigured
 from countersign.testing import Approve, Server
 
 USERS_TESTS = """
@@ -61,6 +62,15 @@ def test_a_server_restarts_with_its_records_and_stops(monkeypatch):
         server.decide(Approve(by=["lead"]))
         assert asked.result().signers == ["lead"]
     assert server._process.returncode is not None
+
+
+def test_a_server_takes_the_place_of_the_developers_own_until_it_stops(monkeypatch):
+    monkeypatch.setenv("COUNTERSIGN_URL", "the developer's")
+    monkeypatch.delenv("COUNTERSIGN_TOKEN", raising=False)
+    cs = Countersign()
+    with Server():
+        assert cs.api.identity_whoami()["name"] == "agent"
+    assert (os.environ["COUNTERSIGN_URL"], os.environ.get("COUNTERSIGN_TOKEN")) == ("the developer's", None)
 
 
 def test_a_server_that_cannot_start_says_why():

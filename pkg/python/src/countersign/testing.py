@@ -57,16 +57,19 @@ class Server:
     """The countersign binary, serving from a temporary folder on a free loopback port. Use it in a with block.
 
     The binary is the one that COUNTERSIGN_BIN names, or else the one on PATH. config is the text of a configuration file.
+    Inside the block, any client without a URL and a token of its own acts as the server's agent, unless env is False.
     """
 
     url: str
     admin: Countersign
 
-    def __init__(self, *, config: str = "", binary: str | None = None) -> None:
+    def __init__(self, *, config: str = "", binary: str | None = None, env: bool = True) -> None:
         found = shutil.which(binary or os.environ.get("COUNTERSIGN_BIN") or "countersign")
         if not found:
             raise NotConfigured("there is no countersign binary; put it on PATH, or set COUNTERSIGN_BIN to its path")
         self._binary, self._config = os.path.abspath(found), config
+        self._sets_env = env
+        self._previous_env: dict[str, str | None] = {}
         self._process: subprocess.Popen[bytes] | None = None
         self._tokens: dict[str, str] = {}
         self._reviewers: dict[tuple[str, ...], list[str]] = {}
@@ -86,6 +89,9 @@ class Server:
         for name in ("admin", "agent", "host"):
             self._tokens[name] = (self.folder / "data" / f"{name}.token").read_text().strip()
         self.admin = self.client("admin")
+        if self._sets_env:
+            self._previous_env = {name: os.environ.get(name) for name in self.env()}
+            os.environ.update(self.env())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -95,6 +101,10 @@ class Server:
         finally:
             self.kill()
             atexit.unregister(self.kill)
+            for name, value in self._previous_env.items():
+                os.environ.pop(name, None)
+                if value is not None:
+                    os.environ[name] = value
             shutil.rmtree(self.folder)
 
     def _start(self, address: str) -> None:

@@ -29,7 +29,7 @@ export async function validate<Output>(schema: Schema<unknown, Output>, value: u
 export function isSame(a: unknown, b: unknown): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((each, i) => isSame(each, b[i]));
   if (isObject(a) && isObject(b)) return namesOf(a, b).every((name) => isSame(own(a, name), own(b, name)));
-  return a === undefined || b === undefined ? a === b : stringify(a) === stringify(b);
+  return a === undefined || b === undefined ? a === b : stringify(a, { dates: true }) === stringify(b, { dates: true });
 }
 
 function namesOf(a: object, b: object): string[] {
@@ -40,20 +40,33 @@ function own(holder: object, name: string): unknown {
   return Object.hasOwn(holder, name) ? Reflect.get(holder, name) : undefined;
 }
 
-/** Returns a copy of a JSON value that keeps its bigints, also the small ones. */
-export function copyOf<T>(value: T): T {
-  return withBigints(parse(stringify(value)), value) as T;
+/** Returns a call's arguments as decoded JSON, in which each Date is its ISO 8601 text. */
+export function contentOf(args: unknown): unknown {
+  return parse(stringify(args, { dates: true }));
 }
 
-/** Turns the integers of a decoded value into bigints where the model has bigints. It changes the value in place. */
-export function withBigints(value: unknown, model: unknown): unknown {
+/** Returns a copy of a call's arguments that keeps their Dates and their bigints, also the small ones. */
+export function copyOf<T>(args: T): T {
+  return withTypesOf(contentOf(args), args) as T;
+}
+
+/** Restores the bigints and Dates of a decoded value where the model has them. It changes the value in place. */
+export function withTypesOf(value: unknown, model: unknown): unknown {
   if (typeof model === "bigint" && Number.isSafeInteger(value)) return BigInt(value as number);
+  if (model instanceof Date && typeof value === "string") return dateOf(value) ?? value;
   if (Array.isArray(value) && Array.isArray(model)) {
-    value.forEach((each, i) => (value[i] = withBigints(each, i < model.length ? model[i] : model[0])));
+    value.forEach((each, i) => (value[i] = withTypesOf(each, i < model.length ? model[i] : model[0])));
   } else if (isObject(value) && isObject(model)) {
-    for (const name of Object.keys(value)) value[name] = withBigints(value[name], own(model, name));
+    for (const name of Object.keys(value)) value[name] = withTypesOf(value[name], own(model, name));
   }
   return value;
+}
+
+/** Returns the Date of an ISO 8601 text in UTC. The constructor alone would guess at other text, and accept 30 February. */
+function dateOf(text: string): Date | undefined {
+  const date = new Date(text);
+  const written = date.toJSON() as string | null;
+  return written === text || written?.replace(".000Z", "Z") === text ? date : undefined;
 }
 
 /** Returns how a value differs from a model in its members or their types, if it does. An array may change its length. */
@@ -74,5 +87,6 @@ function typeOf(value: unknown): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "an array";
   if (isObject(value)) return "an object";
+  if (value instanceof Date) return "a Date";
   return typeof value === "object" ? "a LosslessNumber" : `a ${typeof value}`;
 }

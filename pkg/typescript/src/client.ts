@@ -1,6 +1,6 @@
 // The client. Its methods give a session to the flows in the other modules.
 import { apiOf, type Api } from "./api.js";
-import { copyOf, validate, type Schema } from "./arguments.js";
+import { contentOf, copyOf, validate, type Schema } from "./arguments.js";
 import { ask, collect, fieldsOf, wait, type Approval, type AskOptions, type CallOptions, type Terms } from "./ask.js";
 import { NotConfigured } from "./errors.js";
 import { Feed, type Events } from "./events.js";
@@ -26,8 +26,10 @@ export interface ClientOptions {
   fetch?: typeof fetch;
 }
 
-/** A function that runs only when its call is approved. */
-export type Gated<Args, Result> = (args: Args, options?: CallOptions) => Promise<Awaited<Result>>;
+/** A function that runs only when its call is approved. If it requires no member, a call may leave out args. */
+export type Gated<Args, Result> = (
+  ...call: object extends Args ? [args?: Args, options?: CallOptions] : [args: Args, options?: CallOptions]
+) => Promise<Awaited<Result>>;
 
 /** A client of a Countersign server. Constructing it makes no call. */
 export class Countersign {
@@ -92,14 +94,15 @@ export class Countersign {
       throw new TypeError('gate needs a name and a function, as in cs.gate("refund", refund)');
     const { schema, ...rest } = options;
     const terms = fieldsOf(rest);
-    return async (args: object, { key, signal }: CallOptions = {}) => {
+    return async (args: object = {}, { key, signal }: CallOptions = {}) => {
       if (!isObject(args)) throw new TypeError(`call ${name}: its arguments must be one plain object`);
-      const content = copyOf(schema ? await validate(schema, args) : args);
+      const asked = copyOf(schema ? await validate(schema, args) : args);
+      const content = contentOf(asked);
       const approval = await interruptible(signal, (signal) => {
         const session = this.session(signal);
         return withQuestion(session, name, { ...terms, content }, (fields) => ask(session, fields, key));
       });
-      const approved = await approvedArguments(name, content, approval, schema);
+      const approved = await approvedArguments(name, asked, approval, schema);
       return approvals.run(approval, run, approved, approval as Approval<object>);
     };
   }

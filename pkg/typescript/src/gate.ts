@@ -1,7 +1,7 @@
 // Running a function only when its call has been approved.
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Fields } from "./api.js";
-import { isSame, misfit, unfit, validate, withBigints, type Schema } from "./arguments.js";
+import { isSame, misfit, unfit, validate, withTypesOf, type Schema } from "./arguments.js";
 import type { Approval } from "./ask.js";
 import { CountersignError, Invalid } from "./errors.js";
 import type { Session } from "./session.js";
@@ -43,7 +43,7 @@ export async function withQuestion<T>(
  * the function must get what the person saw. Without a schema, they must have the members and types that were asked for.
  */
 export async function approvedArguments<Args>(name: string, asked: Args, approval: Approval, schema?: Schema<unknown, Args>) {
-  const approved = withBigints(approval.content, asked) as Args;
+  const approved = withTypesOf(approval.content, asked) as Args;
   if (!schema || isSame(approved, asked)) {
     const reason = misfit(approved, asked);
     if (reason) throw unfit(name, approval.id, reason);

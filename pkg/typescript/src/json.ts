@@ -37,8 +37,9 @@ function numberText(value: number): string {
 /**
  * Encodes plain objects, arrays, strings, numbers, bigints, LosslessNumbers, booleans and null. It leaves out a member
  * that is undefined, and throws a TypeError for anything else that JSON cannot hold unchanged, such as NaN or a Date.
+ * With the option dates, it writes a Date as its ISO 8601 text.
  */
-export function stringify(value: unknown, { sortKeys = false } = {}): string {
+export function stringify(value: unknown, { sortKeys = false, dates = false } = {}): string {
   const ancestors = new Set<unknown>();
 
   function member(holder: object, name: string): string {
@@ -47,6 +48,7 @@ export function stringify(value: unknown, { sortKeys = false } = {}): string {
   }
 
   function encode(value: unknown): string {
+    if (dates && value instanceof Date) return scalar(value.toISOString());
     if (!Array.isArray(value) && !isObject(value)) return scalar(value);
     if (ancestors.has(value)) throw new TypeError("encode JSON: the value contains itself");
     ancestors.add(value);

@@ -127,6 +127,27 @@ scenario("a gated function runs with an edit, unless the edit does not fit", asy
   }
 });
 
+scenario("a gated function may take no arguments", async ({ cs, answer }) => {
+  assert.equal((await Promise.all([cs.gate("wipe", () => "ran")(), answer(approve())]))[0], "ran");
+});
+
+scenario("a Date is shown as text and arrives as a Date, unless an edit is ambiguous", async ({ cs, name, answer }) => {
+  const asked = { days: [new Date(0)] };
+  const schema = z.object({ days: z.array(z.date()) });
+  for (const book of [cs.gate("book", (args: typeof asked) => args), cs.gate("book", (args) => args, { schema })]) {
+    const result = book(asked);
+    assert.deepEqual((await server.pending(1, { owner: name }))[0].content, { days: ["1970-01-01T00:00:00.000Z"] });
+    await answer(approve());
+    assert.deepEqual(await result, asked);
+
+    const [edited] = await Promise.all([book(asked), answer(approve({ edit: { days: ["2026-02-01T12:00:00Z"] } }))]);
+    assert.deepEqual(edited, { days: [new Date(Date.UTC(2026, 1, 1, 12))] });
+    for (const day of ["2026-02-30T12:00:00Z", "2026-02-01T12:00:00", "1/2/2026", "soon", 5]) {
+      await Promise.all([assert.rejects(book(asked), UnfitArguments), answer(approve({ edit: { days: [day] } }))]);
+    }
+  }
+});
+
 scenario("a schema fills in defaults before the person is asked, and checks an edit", async ({ cs, name, answer }) => {
   const schema = z.object({ amount: z.number().max(100), currency: z.string().default("EUR"), note: z.string().optional() });
   const refund = cs.gate("refund", (args) => args, { schema });

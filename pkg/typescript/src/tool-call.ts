@@ -98,7 +98,11 @@ export async function release(call: ToolCall, signal?: AbortSignal, check?: (app
   } catch (error) {
     if (error instanceof Refusal) return error;
     if (error instanceof AlreadyResumed) return alreadyCollected(call, signal);
-    if (error instanceof Invalid) return new Refusal(`This call did not run, because it is not valid: ${error.detail}`);
+    if (error instanceof Invalid) {
+      // The mistake may be the developer's, who does not read what the model is told.
+      call.client.session().log(`The server refused a call of the tool ${call.name}: ${JSON.stringify(error.detail)}`);
+      return new Refusal(`This call did not run, because it is not valid: ${error.detail}`);
+    }
     if ([NotApproved, Stale, ...neverOpened].some((each) => error instanceof each)) return didNotRun(error);
     throw error;
   }

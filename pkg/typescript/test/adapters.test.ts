@@ -103,6 +103,15 @@ for (const [title, { start, resume }] of Object.entries(frameworks)) {
   });
 }
 
+scenario("a tool that the rule set lacks is reported to the developer, and not just to the model", async ({ fresh, name }) => {
+  await server.setRules("actions: {wipe: {title: Wipe}}\nrules: [{deny: wipe}]", { name, bind: name });
+  for (const { start } of Object.values(frameworks)) {
+    const lines: string[] = [];
+    await start(fresh({ log: (line) => lines.push(line) }), till().pay, { a: refund("1") });
+    assert.match(lines.join(), /refused a call of the tool refund.*no action named/);
+  }
+});
+
 scenario("VercelAI: a tool that streams and formats its own output still tells the model", async ({ cs, name }) => {
   const streaming = tool({
     inputSchema: z.object({ order: z.string(), amount: z.number(), currency: z.string() }),

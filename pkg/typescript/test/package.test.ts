@@ -62,9 +62,11 @@ before(async () => {
 after(() => rmSync(folder, { recursive: true }));
 
 test("the refund example is short, type-checks and runs without any framework", async (t) => {
-  const example = readFileSync(join(examples, "refund.ts"), "utf8");
+  const example = readFileSync(join(examples, "refund.mts"), "utf8");
   assert.ok(example.trimEnd().split("\n").length < 15);
-  writeFileSync(join(app, "refund.ts"), example);
+  mkdirSync(join(app, "plain"));
+  writeFileSync(join(app, "plain/package.json"), "{}"); // A new project is CommonJS.
+  writeFileSync(join(app, "plain/refund.mts"), example);
   writeFileSync(
     join(app, "misuse.ts"),
     `import { Countersign } from "countersign";
@@ -72,12 +74,14 @@ test("the refund example is short, type-checks and runs without any framework", 
     const cs = new Countersign();
     // @ts-expect-error The amount is not a number.
     await cs.gate("refund", (args: { amount: number }) => args)({ amount: "1" });
+    // @ts-expect-error The arguments are missing.
+    await cs.gate("refund", (args: { amount: number }) => args)();
     // @ts-expect-error The id is missing.
     await cs.api.approvalGet({});
     // @ts-expect-error A request has no such field.
     (await cs.api.approvalGet({ id: "1" })).colour;`,
   );
-  await compile("refund.ts", "misuse.ts");
+  await compile("plain/refund.mts", "misuse.ts");
 
   const server = await startServer({ env: false });
   t.after(() => server.stop());
@@ -87,11 +91,11 @@ test("the refund example is short, type-checks and runs without any framework", 
 
   const env = { ...server.env(), PAYMENTS_TOKEN: server.token("payments") };
   assert.equal(
-    await run(app, ["node", "refund.js", "1041", "20", "a@example.com"], env),
+    await run(app, ["node", "plain/refund.mjs", "1041", "20", "a@example.com"], env),
     "We have refunded 20 EUR for order 1041.\n",
   );
   assert.equal(
-    await run(app, ["node", "refund.js", "1042", "900", "b@example.com"], env),
+    await run(app, ["node", "plain/refund.mjs", "1042", "900", "b@example.com"], env),
     "We have refunded 600 EUR for order 1042.\n",
   );
   const requests = await server.requests();

@@ -1,4 +1,4 @@
-// A refund with tiers, a proof and a customer reply: npx tsx refund.ts ORDER AMOUNT CUSTOMER
+// A refund with tiers, a proof and a customer reply: npx tsx refund.mts ORDER AMOUNT CUSTOMER
 import { Countersign } from "countersign";
 
 type Refund = { order: string; amount: number; currency: string }; // The tiers are in payments/rules.yaml.

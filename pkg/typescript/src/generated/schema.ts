@@ -6454,7 +6454,7 @@ export interface components {
             distinct_from_previous?: boolean;
             /**
              * Format: date-time
-             * @description The time that orders a draft's request in the queue in place of a deadline. It is the draft's auto_send_after, or else its send_by, and is absent if the draft has neither.
+             * @description The time that orders a draft's request in the queue in place of a deadline. It is the draft's auto_send_after, unless the timed approval has been stopped, or else its send_by. It is absent if the draft has neither.
              */
             due_at?: string;
             /** @description Whether an approver may replace the content. */

@@ -46,7 +46,7 @@ func TestTheQueueIsLiveAndWorksByKeyboard(t *testing.T) {
 	o.sees(".outcome", "agent took the outcome")
 	o.sees(".timeline", "Asked", "Approved · admin", "Outcome taken")
 	o.click("nav a", "History")
-	o.sees(".row", "decided by admin")
+	o.sees(".row", "admin approved")
 }
 
 func TestARejectionOrARequestForChangesHasAReason(t *testing.T) {

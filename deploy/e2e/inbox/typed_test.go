@@ -164,9 +164,9 @@ func TestAFormUnderPeopleKeepsItsTextAndUndoesNobodysChange(t *testing.T) {
 
 func TestTheWordsThatAFieldSuggestsMeanWhatTheySay(t *testing.T) {
 	o := newOffice(t)
+	o.open("/people")
+	o.click("#principal-agent summary", "agent")
 	save := func(platforms string) {
-		o.open("/people")
-		o.click("#principal-agent summary", "agent")
 		o.fill("[name=platforms]", platforms)
 		o.fill("[name=teams]", "None")
 		o.press("Save")

@@ -221,7 +221,7 @@ func TestPagingThroughDecisionsNeitherRepeatsNorMissesOne(t *testing.T) {
 		func() { w.addReplica(); voteAndEdit() },
 	} {
 		page := got(w.admin.Decisions(w.ctx, in))(w)
-		seen, in.Cursor, in.Limit = append(seen, page.Items...), page.Next, 500
+		seen, in.Cursor, in.Limit = append(seen, page.Items...), page.Next, 100
 		between()
 	}
 	seen = append(seen, w.decisions(w.admin, in)...)

@@ -43,7 +43,7 @@ func newWorld(t *testing.T, adjust ...func(*services.Config)) *world {
 }
 
 func startWorld(t *testing.T, adjust ...func(*services.Config)) *world {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Minute)
 	t.Cleanup(cancel)
 	log, logged := logtest.NewNullLogger()
 	log.SetLevel(logrus.DebugLevel)

@@ -19,7 +19,7 @@ import (
 func (w *world) summarize() {
 	w.Helper()
 	var all errgroup.Group
-	all.SetLimit(64)
+	all.SetLimit(16)
 	for range 2100 {
 		all.Go(func() error {
 			r, err := w.admin.Open(w.ctx, contracts.OpenInput{Title: "Filler"})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"unicode/utf8"
 
@@ -81,7 +82,7 @@ func (v *visit) editPage() error {
 
 // EditorPath returns the path of the request's editor, with the queue's filters.
 func (r requestView) EditorPath() string {
-	return "/requests/" + r.ID + "/edit?digest=" + r.Digest + strings.Replace(filterQuery(r.Queue.Filter), "?", "&", 1)
+	return withFilters("/requests/"+r.ID+"/edit", url.Values{"digest": {r.Digest}}, r.Queue.Filter)
 }
 
 // previewPage shows an edit as it would be approved, with its diff. The approval service has then checked it against

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/contracts"
 )
@@ -104,4 +105,9 @@ func (v *visit) queuePage() (err error) {
 		return err
 	}
 	return v.render(http.StatusOK, "queue", "Queue", q)
+}
+
+// withFilters returns the address of a page with a query, followed by the queue's filters.
+func withFilters(path string, query url.Values, f contracts.QueueInput) string {
+	return path + "?" + query.Encode() + strings.Replace(filterQuery(f), "?", "&", 1)
 }

@@ -164,12 +164,7 @@ func (v *visit) beginReview(ids []string) error {
 	for _, r := range chosen {
 		query.Add("request", shownOf(r).String())
 	}
-	return v.redirect(v.withFilters("/review", query), nil)
-}
-
-// withFilters returns the address of a page with a query, followed by the queue's filters.
-func (v *visit) withFilters(path string, query url.Values) string {
-	return path + "?" + query.Encode() + strings.Replace(filterQuery(v.filter()), "?", "&", 1)
+	return v.redirect(withFilters("/review", query, v.filter()), nil)
 }
 
 // size returns about how many bytes of other people's text the page of r shows.
@@ -201,7 +196,7 @@ func (v *visit) decideChosen() error {
 	for _, s := range chosen {
 		done.try(s.id, func() (string, omission) { return s.id, v.decideShown(s, in, slices.Contains(included, s.id)) })
 	}
-	return v.redirect(v.withFilters("/review/results", done.query()), nil)
+	return v.redirect(withFilters("/review/results", done.query(), v.filter()), nil)
 }
 
 // decideShown decides one request, unless something stands in the way. It sends the digest that was in the form,

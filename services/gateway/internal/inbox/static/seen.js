@@ -2,7 +2,7 @@
 // Remembering which draft of a message this browser last showed to a person, so that the next draft is compared with
 // that one. The server cannot know it, because reading a page changes nothing there.
 
-import { all, one, onPage } from "./dom.js";
+import { all, one, onPage, parse } from "./dom.js";
 
 /** The number of entries that are kept. Only a draft that the person opens adds any, so an agent cannot push one out. */
 const limit = 2000;
@@ -44,9 +44,8 @@ async function compare(body) {
   const draft = body.dataset;
   const seen = baseline(draft);
   if (!seen || new URLSearchParams(location.search).has("since")) return;
-  const response = await fetch(`/requests/${draft.request}?seen=${encodeURIComponent(seen)}`).catch(() => undefined);
-  const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
-  const fresh = one(`[data-seen="${draft.seen}"]`, page);
+  const page = await fetch(`/requests/${draft.request}?seen=${encodeURIComponent(seen)}`).then(parse, () => undefined);
+  const fresh = page && one(`[data-seen="${draft.seen}"]`, page);
   if (!fresh || one(".partial", fresh)) return;
   const parts = all(".since", fresh);
   all(".since", body).forEach((part, i) => part.innerHTML !== parts[i].innerHTML && part.replaceWith(parts[i]));

@@ -18,6 +18,10 @@ const (
 	Denied Code = "denied"
 	// NotFound means that the record does not exist, or the caller may not see it.
 	NotFound Code = "not_found"
+	// Gone means that the record has been retired, or that the call needs content that has been erased. A key
+	// that named such a record gets it too. Whatever the record asked for may have happened, so do not ask again
+	// under a new key without finding that out.
+	Gone Code = "gone"
 	// Stale means that the digest, revision or evidence that the call relies on is no longer current.
 	// Read the record again.
 	Stale Code = "stale"
@@ -87,7 +91,7 @@ func (c Code) status() int {
 		return 403
 	case NotFound:
 		return 404
-	case Expired:
+	case Expired, Gone:
 		return 410
 	case TooLarge:
 		return 413

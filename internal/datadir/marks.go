@@ -14,9 +14,10 @@ import (
 // Mark records how far a service's buckets are known to have been written. It is kept outside the
 // store, because NATS would silently serve a store that has lost its last writes.
 type Mark struct {
-	RestoredAt time.Time `json:"restored_at,omitzero"` // when the store was last restored
-	Records    uint64    `json:"records"`
-	Bodies     uint64    `json:"bodies"`
+	RestoredAt  time.Time `json:"restored_at,omitzero"` // when the store was last restored
+	Compactions int       `json:"compactions,omitzero"` // how often the store had been compacted
+	Records     uint64    `json:"records"`
+	Bodies      uint64    `json:"bodies"`
 }
 
 // Marks returns the folder that contains the marks.

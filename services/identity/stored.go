@@ -10,6 +10,7 @@ import (
 	"github.com/countersign/countersign/internal/audit"
 	"github.com/countersign/countersign/services/identity/internal/rules"
 	"github.com/countersign/countersign/services/internal/directory"
+	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/mend"
@@ -19,6 +20,10 @@ import (
 // Mending has nothing to mend, because each principal is one record. A delegation is also noted in the delegate's
 // record, but gives no role unless both records have it.
 var Mending mend.Rule[record.Principal]
+
+// Forgetting keeps every revision of every principal. A name is never used again, and the audit trail has to say who
+// held a role when they decided.
+var Forgetting forget.Rule[record.Principal]
 
 // Unfinished selects the principals that a restore puts on hold, which are those that are not
 // revoked. Any of them may have been revoked since the backup.

@@ -107,10 +107,12 @@ func (c serviceExport) entries(ctx context.Context, read func()) iter.Seq2[audit
 	}
 }
 
-func (c serviceExport) entriesOf(ctx context.Context, w ledger.Write) (entries []audit.Entry, _ error) {
+func (c *serviceExport) entriesOf(ctx context.Context, w ledger.Write) (entries []audit.Entry, _ error) {
 	revision, err := w.Read(c.name)
-	if revision.Restored && c.name == "identity" { // every bucket records a restore, but one entry is enough
-		entries = append(entries, audit.Entry{RestoredAt: revision.At})
+	// Every bucket records a restore, but one entry is enough. A compaction repeats the time of the last restore.
+	if at := revision.Meta.RestoredAt; !at.IsZero() && !at.Equal(c.restoredAt) && c.name == "identity" {
+		c.restoredAt = at
+		entries = append(entries, audit.Entry{RestoredAt: at})
 	}
 	for i := 0; i < len(revision.Events) && err == nil; i++ {
 		entry := audit.Entry{Event: &revision.Events[i]}

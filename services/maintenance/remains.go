@@ -29,7 +29,7 @@ type remains struct {
 
 	newest   mend.Records
 	revision map[string]uint64 // of the newest valid write of each record
-	meta     *ledger.Write     // the first intact one
+	meta     *ledger.Meta      // the newest intact one
 
 	// A salvage stores the writes in before, then what is kept of the records bucket, and then after.
 	before, after []ledger.Write
@@ -142,9 +142,7 @@ func (r *remains) decode(w ledger.Write) (revision ledger.Revision, bodies []str
 		return revision, nil, err
 	}
 	if revision.ID == "" {
-		if r.meta == nil {
-			r.meta = &ledger.Write{Key: w.Key, Data: bytes.Clone(w.Data)}
-		}
+		r.meta = &revision.Meta
 		return revision, nil, nil
 	}
 	if bodies, err = r.newest.Put(revision.ID, revision.State); err != nil {
@@ -191,11 +189,11 @@ func (r *remains) mend(facts mend.Facts) error {
 		r.records.problems = append(r.records.problems, lost)
 	}
 	if r.meta == nil || r.lostWrites() { // a bucket must begin with its metadata
-		first, err := ledger.NewMeta(r.meta)
-		if err != nil {
-			return err
+		first := ledger.NewMeta()
+		if r.meta != nil {
+			first.Secret = r.meta.Secret
 		}
-		r.before = append(r.before, first)
+		r.before = append(r.before, first.Write())
 	}
 	for _, fix := range r.newest.Fixes(facts) {
 		if fix.State == nil {

@@ -90,7 +90,7 @@ type restore struct {
 // bucketScan is what the first pass over a backup learns about one records bucket.
 type bucketScan struct {
 	storedService
-	first      *ledger.Write
+	meta       *ledger.Meta // the newest
 	unfinished map[string]unfinished
 }
 
@@ -106,14 +106,15 @@ func (r *restore) scan(b archive.Batch) error {
 		return fmt.Errorf("the backup has a bucket %.100q, which this release does not know; use the release that wrote it, or a later one", b.Bucket)
 	case s == nil:
 		return nil
-	case s.first == nil:
-		s.first = &b.Writes[0]
 	}
 	for _, w := range b.Writes {
 		revision, err := w.Read(s.name)
 		if err != nil {
 			return fmt.Errorf("the backup cannot be used: %w", err)
-		} else if revision.ID == "" || s.check == nil {
+		} else if revision.ID == "" {
+			s.meta = &revision.Meta
+		}
+		if revision.ID == "" || s.check == nil {
 			continue
 		}
 		hold, open, err := s.check(revision.State)
@@ -141,7 +142,7 @@ func (r *restore) createBuckets(ctx context.Context, header archive.Header) (err
 func (r *restore) finish(ctx context.Context, out *Restored) error {
 	now := clock.Stamp(r.cfg.Clock)
 	for name, importer := range r.importers {
-		if s := r.scans[name]; s != nil && s.first != nil {
+		if s := r.scans[name]; s != nil && s.meta != nil {
 			writes, err := r.finalWrites(s, out, now)
 			for i := 0; i < len(writes) && err == nil; i++ {
 				err = importer.Add(ctx, writes[i])
@@ -166,11 +167,8 @@ func (r *restore) finish(ctx context.Context, out *Restored) error {
 // finalWrites returns the writes that complete a bucket's restore. They record the restore, and put
 // each unfinished record on hold.
 func (r *restore) finalWrites(s *bucketScan, out *Restored, now time.Time) ([]ledger.Write, error) {
-	marked, err := ledger.MarkRestored(*s.first, now)
-	if err != nil {
-		return nil, err
-	}
-	writes := []ledger.Write{marked}
+	s.meta.RestoredAt = now
+	writes := []ledger.Write{s.meta.Write()}
 	if s.holdKind == contracts.HeldPrincipals {
 		readmitted, admin, err := identity.Readmit(s.unfinished[string(contracts.Admin)].state, now)
 		if err == nil {

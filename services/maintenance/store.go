@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/countersign/countersign/services/delivery"
 	"github.com/countersign/countersign/services/identity"
 	"github.com/countersign/countersign/services/internal/broker"
+	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/mend"
@@ -28,7 +30,7 @@ import (
 )
 
 // storedService describes a service that stores records, for the purposes of backup, restore,
-// salvage and audit.
+// salvage, compaction and audit.
 type storedService struct {
 	name     string
 	holdKind contracts.HoldKind
@@ -36,17 +38,18 @@ type storedService struct {
 	evidence func(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) error
 
 	newRecords func() mend.Records
+	forgetting forget.Rules
 }
 
 // storedServices is in the order in which an export fixes the end of each bucket. The services that
 // act on decisions come before the approval service, so that a backup never has a consequence
 // without its decision.
 var storedServices = []storedService{
-	{name: "notifier", newRecords: notifier.Mending.NewRecords},
-	{"delivery", contracts.HeldDrafts, delivery.Unfinished.Check, delivery.Evidence, delivery.Mending.NewRecords},
-	{"replanner", contracts.HeldLineages, replanner.Unfinished.Check, nil, replanner.Mending.NewRecords},
-	{"approval", contracts.HeldRequests, approval.Unfinished.Check, approval.Evidence, approval.Mending.NewRecords},
-	{"identity", contracts.HeldPrincipals, identity.Unfinished.Check, identity.Evidence, identity.Mending.NewRecords},
+	{name: "notifier", newRecords: notifier.Mending.NewRecords, forgetting: notifier.Forgetting},
+	{"delivery", contracts.HeldDrafts, delivery.Unfinished.Check, delivery.Evidence, delivery.Mending.NewRecords, delivery.Forgetting},
+	{"replanner", contracts.HeldLineages, replanner.Unfinished.Check, nil, replanner.Mending.NewRecords, replanner.Forgetting},
+	{"approval", contracts.HeldRequests, approval.Unfinished.Check, approval.Evidence, approval.Mending.NewRecords, approval.Forgetting},
+	{"identity", contracts.HeldPrincipals, identity.Unfinished.Check, identity.Evidence, identity.Mending.NewRecords, identity.Forgetting},
 }
 
 // store is an open connection to the buckets, with no service running in this process.
@@ -128,6 +131,7 @@ type serviceExport struct {
 	storedService
 	mark            datadir.Mark
 	records, bodies ledger.Exporter
+	restoredAt      time.Time // the last restore that an audit export has passed
 }
 
 // export fixes how much is read of each service that has ever started. It fixes the bodies buckets

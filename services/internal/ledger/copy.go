@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -71,6 +70,14 @@ func (b *bucket) endOfWrite(ctx context.Context, revision uint64) (uint64, error
 // Name returns the bucket's name.
 func (c Exporter) Name() string { return c.bucket.name }
 
+// Meta returns the newest metadata of a records bucket, which is empty if the bucket is.
+func (c Exporter) Meta(ctx context.Context) (Meta, error) {
+	if c.Writes == 0 {
+		return Meta{}, nil
+	}
+	return c.bucket.meta(ctx)
+}
+
 // Each calls each for every batch of writes, in order. It retries after a connection error.
 func (c Exporter) Each(ctx context.Context, each func(batch []Write) error) error {
 	reached := errors.New("reached the last write to export")
@@ -112,15 +119,15 @@ type Revision struct {
 	Events []contracts.Event
 	Work   []record.Work
 
-	Restored bool // the write marks a restore, and At is its time
+	Meta Meta // set if the write is not a record
 }
 
 // Read decodes a write to the named service's records bucket.
 func (w Write) Read(service string) (r Revision, _ error) {
 	id, isRecord := strings.CutPrefix(w.Key, recordPrefix)
 	if !isRecord {
-		m, err := readMeta(w.Data)
-		return Revision{At: m.RestoredAt, Restored: !m.RestoredAt.IsZero()}, err
+		m, err := ReadMeta(w.Data)
+		return Revision{Meta: m}, err
 	}
 	stored, err := decodeEnvelope[jsontext.Value](w.Data)
 	if err != nil {
@@ -148,20 +155,6 @@ func NewChange(id string, state any, now time.Time, effects []record.Effect) (Wr
 	return Write{RecordKey(id), data}, err
 }
 
-// NewMeta returns the initial write of a records bucket. It has the secret of an earlier write of the
-// metadata, or a new secret if earlier is nil.
-func NewMeta(earlier *Write) (_ Write, err error) {
-	m := meta{Format: format, Secret: []byte(rand.Text())}
-	if earlier != nil {
-		if m, err = readMeta(earlier.Data); err != nil {
-			return Write{}, err
-		}
-		m.RestoredAt = time.Time{}
-	}
-	data, err := json.Marshal(m)
-	return Write{metaKey, data}, err
-}
-
 // NewRevision returns a write that stores state as a record's next revision, with or without a
 // hold.
 func NewRevision(id string, state any, held bool, now time.Time, events ...record.Event) (Write, error) {
@@ -171,18 +164,6 @@ func NewRevision(id string, state any, held bool, now time.Time, events ...recor
 	}
 	data, err := json.Marshal(e)
 	return Write{recordPrefix + id, data}, err
-}
-
-// MarkRestored returns a write that records a restore in the bucket's metadata. first is the
-// bucket's initial write, which contains that metadata.
-func MarkRestored(first Write, now time.Time) (Write, error) {
-	m, err := readMeta(first.Data)
-	if err != nil {
-		return Write{}, err
-	}
-	m.RestoredAt = now
-	data, err := json.Marshal(m)
-	return Write{metaKey, data}, err
 }
 
 // Importer fills a new bucket that no service uses yet.

@@ -13,19 +13,13 @@ package ledger
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/oklog/ulid/v2"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/countersign/countersign/internal/datadir"
+	"github.com/countersign/countersign/services/internal/retired"
 	"github.com/countersign/countersign/services/internal/service"
 )
 
@@ -66,7 +60,9 @@ type Ledger[S State] struct {
 	progress  progress
 	loading   *semaphore.Weighted
 	holds     holdSet
-	meta      meta
+	meta      Meta
+	retired   retired.Index
+	shards    cache[[]byte] // the shards of tombstones, by their hashes
 	written   chan struct{} // notified after a write by any replica
 
 	milestones milestoneEvents
@@ -108,6 +104,9 @@ func prepare[S State](ctx context.Context, env *service.Env, options []Option) (
 	if err := checkMark(env.Dir, mark, l.meta, l.records, l.bodies); err != nil {
 		return nil, err
 	}
+	if err := l.loadTombstones(ctx); err != nil {
+		return nil, err
+	}
 	env.Go(func(ctx context.Context) { l.saveMarks(ctx, mark) })
 	l.writer = newWriter(l.records)
 	l.writer.chained = slices.Contains(options, Chained)
@@ -138,52 +137,3 @@ func (l *Ledger[S]) openBuckets(ctx context.Context, mark datadir.Mark) (err err
 	l.bodies, err = openBucket(ctx, l.env, bodies, l.records.lastAtOpen == 0)
 	return err
 }
-
-// meta is the bucket's initial value. It is stored with the records so that every replica, and
-// every restored copy, derives the same id from an idempotency key.
-type meta struct {
-	Format     int       `json:"format"`
-	Secret     []byte    `json:"secret"`
-	RestoredAt time.Time `json:"restored_at,omitzero"`
-}
-
-func readMeta(data []byte) (m meta, _ error) {
-	if err := json.Unmarshal(data, &m); err != nil || len(m.Secret) == 0 {
-		return m, errors.New("it holds no secret for ids")
-	}
-	return m, checkFormat(m.Format)
-}
-
-func (l *Ledger[S]) loadMeta(ctx context.Context) error {
-	fresh, err := NewMeta(nil)
-	if err != nil {
-		return err
-	}
-	if l.records.lastAtOpen == 0 {
-		if _, err := l.records.create(ctx, metaKey, fresh.Data); err != nil {
-			return fmt.Errorf("set up bucket %s: %w", l.records.name, err)
-		}
-	}
-	stored, err := l.records.last(ctx, metaKey)
-	if err != nil {
-		return err
-	}
-	if l.meta, err = readMeta(stored.data); err != nil {
-		return l.records.damaged(metaKey, stored.revision, err)
-	}
-	return nil
-}
-
-// ID returns the id for a new record. If there is an idempotency key, the id is an HMAC of the
-// principal, the verb and the key. The same three values then always name the same record, and
-// nobody can choose or guess an id. Without a key, the id is random.
-func (l *Ledger[S]) ID(principal, verb, key string) string {
-	if key == "" {
-		return randomID()
-	}
-	mac := hmac.New(sha256.New, l.meta.Secret)
-	mac.Write([]byte(principal + "\n" + verb + "\n" + key))
-	return ulid.ULID(mac.Sum(nil)[:16]).String()
-}
-
-func randomID() string { return ulid.MustNew(ulid.Now(), rand.Reader).String() }

@@ -20,13 +20,19 @@ func lostAdvice(dir datadir.Dir) string {
 }
 
 // checkMark returns an error if a service's buckets end before its mark, which means that they have
-// lost writes. A store that was restored after the mark was saved is accepted.
-func checkMark(dir datadir.Dir, mark datadir.Mark, m meta, records, bodies *bucket) error {
+// lost writes. A store that was restored or compacted after the mark was saved is accepted.
+func checkMark(dir datadir.Dir, mark datadir.Mark, m Meta, records, bodies *bucket) error {
 	if m.RestoredAt.After(mark.RestoredAt) {
 		return nil
 	}
 	if m.RestoredAt.Before(mark.RestoredAt) {
 		return fmt.Errorf("bucket %s is from before the restore of %s. %s", records.name, mark.RestoredAt.Format(time.RFC3339), lostAdvice(dir))
+	}
+	if m.Compaction.Number > mark.Compactions {
+		return nil
+	}
+	if m.Compaction.Number < mark.Compactions {
+		return fmt.Errorf("bucket %s is from before the last compaction. %s", records.name, lostAdvice(dir))
 	}
 	for b, reached := range map[*bucket]uint64{records: mark.Records, bodies: mark.Bodies} {
 		if b.lastAtOpen < reached {
@@ -39,15 +45,9 @@ func checkMark(dir datadir.Dir, mark datadir.Mark, m meta, records, bodies *buck
 // CheckExport returns an error if the exporters of a service's buckets end before its mark. A running
 // service moves its mark, so the caller must have read the mark before it made the exporters.
 func CheckExport(ctx context.Context, dir datadir.Dir, mark datadir.Mark, records, bodies Exporter) error {
-	var m meta
-	if records.Writes > 0 {
-		stored, err := records.bucket.last(ctx, metaKey)
-		if err != nil {
-			return err
-		}
-		if m, err = readMeta(stored.data); err != nil {
-			return records.bucket.damaged(metaKey, stored.revision, err)
-		}
+	m, err := records.Meta(ctx)
+	if err != nil {
+		return err
 	}
 	return checkMark(dir, mark, m, records.bucket, bodies.bucket)
 }
@@ -82,7 +82,7 @@ func (l *Ledger[S]) saveMarks(ctx context.Context, saved datadir.Mark) {
 func (l *Ledger[S]) currentMark(ctx context.Context) (mark datadir.Mark, err error) {
 	ctx, cancel := context.WithTimeout(ctx, markEvery)
 	defer cancel()
-	mark.RestoredAt = l.meta.RestoredAt
+	mark.RestoredAt, mark.Compactions = l.meta.RestoredAt, l.meta.Compaction.Number
 	if mark.Records, err = l.records.lastRevision(ctx); err != nil {
 		return mark, err
 	}

@@ -56,11 +56,13 @@ func (l *Ledger[S]) Prefetch(ctx context.Context, count int, id func(i int) stri
 }
 
 // Current reads a record's state from the leader. Use it for a record that a change depends on but
-// does not write. Concurrent callers share one read.
+// does not write. Concurrent callers share one read. Like every read, it fails with the code gone for a retired record.
 func (l *Ledger[S]) Current(ctx context.Context, id string) (state S, found bool, err error) {
 	k, err := l.reads.do(ctx, id, func() (cachedRevision[S], error) { return l.fetch(ctx, id) })
-	if err != nil || k.revision == 0 {
+	if err != nil {
 		return state, false, err
+	} else if k.revision == 0 {
+		return state, false, l.checkNotRetired(ctx, id)
 	}
 	o, err := l.open(id, k)
 	return o.state, err == nil, err

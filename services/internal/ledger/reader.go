@@ -86,7 +86,7 @@ func (r *Reader[S]) Since(ctx context.Context, revision uint64, each func(S)) er
 }
 
 // Epoch returns a value that identifies the bucket, and that changes when the bucket is restored from
-// a backup. No service runs during a restore, so the value is read once.
+// a backup, but not when it is compacted. No service runs during a restore, so the value is read once.
 func (r *Reader[S]) Epoch(ctx context.Context) (string, error) {
 	if epoch := r.epoch.Load(); epoch != nil {
 		return *epoch, nil
@@ -95,13 +95,9 @@ func (r *Reader[S]) Epoch(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	stored, err := records.last(ctx, metaKey)
+	m, err := records.meta(ctx)
 	if err != nil {
 		return "", err
-	}
-	m, err := readMeta(stored.data)
-	if err != nil {
-		return "", records.damaged(metaKey, stored.revision, err)
 	}
 	epoch := record.Sum(fmt.Appendf(nil, "epoch\n%s\n%d", m.Secret, m.RestoredAt.UnixMilli()))[:16]
 	r.epoch.Store(&epoch)

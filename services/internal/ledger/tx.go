@@ -100,7 +100,7 @@ func (l *Ledger[S]) Rehearse(change func(*Tx[S]) error) (settled bool, _ error) 
 	return len(tx.puts) == 0 && !errors.Is(answer, ErrTorn), answer
 }
 
-// Get returns the record's state, and whether it exists.
+// Get returns the record's state, and whether it exists. It fails with the code gone for a retired record.
 func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err error) {
 	k, hit := tx.ledger.cached(id)
 	if !tx.fresh && (hit || id == tx.presumed) {
@@ -110,7 +110,7 @@ func (tx *Tx[S]) Get(ctx context.Context, id string) (state S, found bool, err e
 	}
 	tx.read[id] = k.revision
 	if k.revision == 0 {
-		return state, false, nil
+		return state, false, tx.ledger.checkNotRetired(ctx, id)
 	}
 	o, err := tx.ledger.open(id, k)
 	if o.held {
@@ -177,6 +177,12 @@ func (tx *Tx[S]) commit(ctx context.Context) (err error) {
 		}
 	}()
 	for _, p := range tx.puts {
+		// The rule may not have read the record, or may have ignored the answer.
+		if tx.read[p.id] == 0 {
+			if err := l.checkNotRetired(ctx, p.id); err != nil {
+				return err
+			}
+		}
 		// An invalid state would stop the next start, so it must never be written.
 		if err := p.state.Validate(); err != nil {
 			return fmt.Errorf("refuse to store record %s: %w", p.id, err)

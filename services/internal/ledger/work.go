@@ -190,6 +190,9 @@ func (r *receiver[M]) try(header nats.Header, data []byte) (err error) {
 	} else {
 		err = r.handle(ctx, m)
 	}
+	if errors.Is(err, contracts.Gone) { // The record that the message is about has been erased or retired.
+		err = nil
+	}
 	span.End(err)
 	if err != nil {
 		r.env.Log.WithError(err).WithField("type", r.Type).Warn("a work message failed, and will come again")

@@ -4,7 +4,6 @@ package mend
 
 import (
 	"errors"
-	"reflect"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -70,7 +69,7 @@ func (r records[S]) Put(id string, state []byte) (bodies []string, _ error) {
 	if r.rule.Bodies != nil {
 		bodies = r.rule.Bodies(&s)
 	}
-	return appendBodies(bodies, reflect.ValueOf(&s)), nil
+	return append(bodies, record.BodySums(&s)...), nil
 }
 
 func (r records[S]) Remove(id string) { delete(r.newest, id) }
@@ -87,26 +86,4 @@ func (r records[S]) Fixes(facts Facts) (fixes []Fix[any]) {
 		fixes = append(fixes, fix)
 	}
 	return fixes
-}
-
-// appendBodies appends the hash of each record.Body in v that is stored separately. It goes by the
-// types, because a caller's content can look like such a reference in JSON.
-func appendBodies(sums []string, v reflect.Value) []string {
-	switch kind := v.Kind(); {
-	case v.Type() == reflect.TypeFor[record.Body]():
-		if sum := v.FieldByName("SHA256").String(); sum != "" {
-			sums = append(sums, sum)
-		}
-	case kind == reflect.Pointer && !v.IsNil():
-		sums = appendBodies(sums, v.Elem())
-	case kind == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]():
-		for i := range v.NumField() {
-			sums = appendBodies(sums, v.Field(i))
-		}
-	case kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8:
-		for i := range v.Len() {
-			sums = appendBodies(sums, v.Index(i))
-		}
-	}
-	return sums
 }

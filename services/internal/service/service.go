@@ -29,6 +29,9 @@ type Env struct {
 	Started  time.Time // when the service started, according to Clock
 	Replicas int       // the number of replicas for streams that the service creates
 
+	// Compactions is how often the service's bucket has been compacted. The ledger sets it when it is opened.
+	Compactions int
+
 	// RateLimit is the number of commands a second that one principal may send, or 0 for no limit.
 	RateLimit int
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/text"
 )
 
 // factsShown is how many of a counterparty's newest facts are attached to a draft.
@@ -43,7 +44,7 @@ func (b Baseline) check(in contracts.FileInput, platform Platform) (warnings []c
 		}
 	}
 	for _, c := range b.Known {
-		if fold(c.Name) == fold(in.Counterparty) {
+		if text.Fold(c.Name) == text.Fold(in.Counterparty) {
 			facts = append(facts, c.Facts...)
 		} else {
 			warn(contracts.WarnOtherCounterparty, "This destination belongs to %s.", c.Name)
@@ -54,7 +55,7 @@ func (b Baseline) check(in contracts.FileInput, platform Platform) (warnings []c
 		known = append(known, c.Counterparty)
 		detail := fmt.Sprintf("The copy to %s goes to %s.", c.Address, c.Name)
 		w := contracts.Warning{Code: contracts.WarnOtherCounterparty, Detail: detail}
-		if fold(c.Name) != fold(in.Counterparty) && !slices.Contains(warnings, w) && len(warnings) <= contracts.MaxCopies {
+		if text.Fold(c.Name) != text.Fold(in.Counterparty) && !slices.Contains(warnings, w) && len(warnings) <= contracts.MaxCopies {
 			warnings = append(warnings, w)
 		}
 	}

@@ -2,11 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"strings"
-	"unicode"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/text"
@@ -39,7 +34,7 @@ func (c *cleaner) clean(field string, s *string, limit text.Limit) {
 
 func (c *cleaner) name(field string, s *string) {
 	c.clean(field, s, nameLimit)
-	if c.err == nil && fold(*s) == "" {
+	if c.err == nil && text.Fold(*s) == "" {
 		c.err = invalid(field, "this has no visible character")
 	}
 }
@@ -47,17 +42,6 @@ func (c *cleaner) name(field string, s *string) {
 func (c *cleaner) destination(field string, d *contracts.Destination, limits transport.Limits) {
 	c.clean(field+".channel", &d.Channel, limits.Channel)
 	c.clean(field+".thread", &d.Thread, limits.Thread)
-}
-
-// fold normalizes a counterparty's name for comparison. It removes differences in case, spacing,
-// invisible characters and Unicode encoding.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
-			return -1
-		}
-		return r
-	}, norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name))))
 }
 
 // CleanFiling validates in, and returns it in the form in which it is filed. Text that the platform

@@ -6,6 +6,7 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/text"
 )
 
 // Record is the value that is stored under one key. Exactly one field is set.
@@ -60,7 +61,7 @@ func (p Policy) SlotID(in contracts.FileInput, teams ...string) string {
 	if p.Platforms[in.Destination.Platform].SlotPerThread {
 		place = ThreadKey(in.Destination)
 	}
-	return "slot." + Scoped(record.DeriveID("slot", fold(in.Counterparty)+"\n"+place), teams)
+	return "slot." + Scoped(record.DeriveID("slot", text.Fold(in.Counterparty)+"\n"+place), teams)
 }
 
 // Scoped returns the id that stands for a slot or a likeness within the given teams. Without teams, that is id itself.
@@ -75,7 +76,7 @@ func Scoped(id string, teams []string) string {
 func FilingID(approvalID string) string { return "filing." + approvalID }
 
 // CounterpartyID returns the key of a counterparty, whatever the name's case or spacing.
-func CounterpartyID(name string) string { return record.DeriveID("counterparty", fold(name)) }
+func CounterpartyID(name string) string { return record.DeriveID("counterparty", text.Fold(name)) }
 
 // ID returns the key under which the record is stored.
 func (r Record) ID() string {

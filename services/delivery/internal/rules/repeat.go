@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/text"
 )
 
 // RepeatWindow is how long after a message was sent the same text on its channel gets a warning.
@@ -20,8 +21,8 @@ var markdownMarks = regexp.MustCompile("(?m)[*_`\\\\]|^(?:[ \t]*(?:>|#+ |- ))+")
 
 // likeness returns an id for a text on a channel, which ignores letter case, spacing, invisible
 // characters and the marks of Markdown.
-func likeness(d contracts.Destination, text string) string {
-	return record.DeriveID("likeness", ChannelKey(d)+"\n"+fold(markdownMarks.ReplaceAllString(text, "")))
+func likeness(d contracts.Destination, message string) string {
+	return record.DeriveID("likeness", ChannelKey(d)+"\n"+text.Fold(markdownMarks.ReplaceAllString(message, "")))
 }
 
 // exactLikeness returns an id for the exact text with the given hash on a channel. It serves for drafts in

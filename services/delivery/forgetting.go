@@ -1,0 +1,9 @@
+package delivery
+
+import (
+	"github.com/countersign/countersign/services/delivery/internal/rules"
+	"github.com/countersign/countersign/services/internal/forget"
+)
+
+// Forgetting says how the service's records are erased and retired.
+var Forgetting = forget.Rule[rules.Record]{}

@@ -1,0 +1,9 @@
+package replanner
+
+import (
+	"github.com/countersign/countersign/services/internal/forget"
+	"github.com/countersign/countersign/services/replanner/internal/rules"
+)
+
+// Forgetting says how the service's records are erased and retired.
+var Forgetting = forget.Rule[rules.Record]{}

@@ -106,7 +106,13 @@ type Reasoning struct {
 //
 // Anyone who can rewrite the whole chain can also rewrite Head. To detect that, compare Head or an
 // attempt's Hash with a copy that you stored elsewhere.
+//
+// An erased lineage has no entries to check, so Verify returns a problem with the code [Gone].
 func (x *Explanation) Verify() error {
+	if !x.ErasedAt.IsZero() {
+		const detail = "lineage %s was erased at %s, so its chain cannot be recomputed; its head was %s"
+		return Gone.Errorf(detail, x.ID, x.ErasedAt.Format(time.RFC3339), x.Head).WithRecord(x.ID, string(x.State))
+	}
 	if len(x.Entries) == 0 {
 		return errors.New("there are no entries")
 	}

@@ -116,6 +116,8 @@ type StartInput struct {
 	Policy       string       `json:"policy,omitempty" format:"name" doc:"The name of the policy to apply. If the budget names a policy, that policy applies and this field cannot name a different one."`
 	Requirements Requirements `json:"requirements,omitzero" doc:"The conditions that every plan of the lineage must meet."`
 
+	DataSubject string `json:"data_subject,omitempty" minLength:"1" maxLength:"200" doc:"The person whom the task is about, so that an admin can erase the lineage by that name. The budget's accounts then list the lineage's id in place of its task fingerprint."`
+
 	Justification string   `json:"justification,omitempty" maxLength:"500" doc:"A one-line explanation for the person who is asked to approve the plan."`
 	Evidence      []string `json:"evidence,omitempty" format:"ref" maxItems:"16" doc:"References to your own records, which are stored with the attempt."`
 	MaxAttempts   int      `json:"max_attempts,omitzero" minimum:"1" maximum:"32" doc:"The maximum number of plans in the lineage, including the first. The default is 8."`
@@ -226,6 +228,9 @@ type Lineage struct {
 	Reconciliation *Reconciliation `json:"reconciliation,omitempty" doc:"How the node with an unknown outcome really ended. It is present only after a blocked lineage has been reconciled."`
 
 	Teams []string `json:"teams,omitempty" doc:"The teams that the lineage belongs to, which never change. It is absent if it belongs to none."`
+
+	DataSubject string    `json:"data_subject,omitempty" doc:"The person whom the task is about, if the host named one."`
+	ErasedAt    time.Time `json:"erased_at,omitzero" doc:"The time when the lineage was erased, if it was. It then has no task fingerprint, data subject, requirements, plan, attempts, reasons or evidence, and its hash chain has no entries."`
 }
 
 // Reconciliation records how a node with an unknown outcome really ended.

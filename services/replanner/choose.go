@@ -60,25 +60,25 @@ func (r *replanner) start(ctx context.Context, by contracts.Principal, in contra
 	start := rules.Start{
 		ID: r.ledger.ID(by.Name, "start", in.Key), Sources: rules.Sources{Budget: in.Budget, Catalogue: in.Catalogue, Policy: in.Policy},
 		TaskFingerprint: in.TaskFingerprint, Requirements: in.Requirements, MaxAttempts: in.MaxAttempts, MaxReplans: in.MaxReplans, Teams: by.Teams,
+		DataSubject: in.DataSubject,
 		Offer: rules.Offer{
 			By: by.Name, Keyed: rules.NewKeyed(by.Name, in.Key, in),
 			Proposals: in.Proposals, ScopeRevision: in.ScopeRevision, Justification: in.Justification, References: in.Evidence,
 		},
 	}
-	taskID := rules.TaskID(in.Budget, in.TaskFingerprint)
-	s, err := r.execute(ctx, taskID, start.ID, func(tx *tx, s *rules.State) (_ rules.Command, err error) {
+	lock := rules.TaskID(in.Budget, in.TaskFingerprint)
+	s, err := r.execute(ctx, lock, start.ID, func(tx *tx, s *rules.State) (_ rules.Command, err error) {
 		if s.Lineage != nil {
 			return start, nil
 		}
-		rec, _, err := tx.Get(ctx, taskID)
+		cmd := start
+		cmd.TaskKey, s.Task, err = r.task(ctx, tx, in.Budget, in.TaskFingerprint)
 		if err != nil {
 			return nil, err
 		}
-		s.Task = rec.Task
 		if s.Task != nil && s.Task.Holder == start.ID {
 			return nil, ledger.ErrTorn
 		}
-		cmd := start
 		cmd.Offer, err = r.withEvidence(ctx, start.Offer, start.Sources, by.Teams)
 		return cmd, err
 	})
@@ -98,9 +98,8 @@ func (r *replanner) replan(ctx context.Context, by contracts.Principal, in contr
 		if err != nil || in.TaskFingerprint == "" {
 			return cmd, err
 		}
-		rec, _, err := tx.Get(ctx, rules.TaskID(s.Lineage.Budget, in.TaskFingerprint))
-		cmd.NewTask = rec.Task
-		if rec.Task != nil && rec.Task.Holder == in.ID && in.TaskFingerprint != s.Lineage.TaskFingerprint {
+		cmd.NewTaskKey, cmd.NewTask, err = r.task(ctx, tx, s.Lineage.Budget, in.TaskFingerprint)
+		if cmd.NewTask != nil && cmd.NewTask.Holder == in.ID && in.TaskFingerprint != s.Lineage.TaskFingerprint {
 			return nil, ledger.ErrTorn
 		}
 		return cmd, err

@@ -115,7 +115,7 @@ func (r *replanner) stage(tx *tx, before rules.State, change rules.Change) error
 func (r *replanner) load(ctx context.Context, tx *tx, id string) (s rules.State, _ error) {
 	rec, _, err := tx.Get(ctx, id)
 	s.Lineage = rec.Lineage
-	if s.Lineage == nil {
+	if s.Lineage == nil || s.Lineage.Erased() {
 		return s, err
 	}
 	s.Held = tx.Held(id) && s.Lineage.State == contracts.LineageActive
@@ -126,11 +126,22 @@ func (r *replanner) load(ctx context.Context, tx *tx, id string) (s rules.State,
 	// Only the lineage that holds a task writes to it, so the lineage's compare-and-swap keeps the
 	// two consistent.
 	s.Plan = &reasoning.Plan
-	if s.Lineage.State == contracts.LineageActive || s.Lineage.Unreconciled() {
+	if !s.Lineage.Finished() {
 		rec, _, err = tx.Get(ctx, s.Lineage.TaskID())
 		s.Task = rec.Task
 	}
 	return s, err
+}
+
+// task returns the key of a task, and its record if it has one.
+func (r *replanner) task(ctx context.Context, tx *tx, budget, fingerprint string) (key string, _ *rules.Task, _ error) {
+	key = rules.TaskID(budget, fingerprint)
+	rec, found, err := tx.Get(ctx, key)
+	if err == nil && !found {
+		key = rules.KeyedTaskID(r.ledger.Keyed, budget, fingerprint)
+		rec, _, err = tx.Get(ctx, key)
+	}
+	return key, rec.Task, err
 }
 
 func pending(s rules.State) []string {

@@ -81,6 +81,8 @@ func (r *replanner) fullView(ctx context.Context, s rules.State) (view contracts
 	}
 	view = s.Lineage.View()
 	view.Plan, view.Held = s.Plan, s.Held
-	view.Attempts, err = s.Lineage.Attempts(entries)
+	if !s.Lineage.Erased() {
+		view.Attempts, err = s.Lineage.Attempts(entries)
+	}
 	return view, entries, err
 }

@@ -52,6 +52,10 @@ func Start(ctx context.Context, env *service.Env) (err error) {
 	if err := ledger.Receive(ctx, env, answers, r.answered); err != nil {
 		return err
 	}
+	erasures := ledger.ConsumerConfig{Type: work.TypeErasure, Timeout: erasureTimeout, MaxInFlight: 1}
+	if err := ledger.Receive(ctx, env, erasures, r.erase); err != nil {
+		return err
+	}
 
 	s := r.commands
 	command.Handle(s, contracts.ReplannerPutCatalogue, r.putCatalogue, command.FreshCaller, command.Stores)
@@ -85,6 +89,8 @@ func Start(ctx context.Context, env *service.Env) (err error) {
 	command.HandlePrivate(s, work.StalePlan, r.stalePlan)
 	command.HandlePrivate(s, work.ListUnknown, r.listUnknown)
 	command.HandlePrivate(s, work.ListHeldBudgets, r.listHeldBudgets)
+	command.HandlePrivate(s, work.ReplannerSearch, r.searchErasable, command.Waits)
+	command.HandlePrivate(s, work.ReplannerErase, r.eraseAtOnce, command.Waits)
 	holds.Serve(s, r.ledger, Unfinished, contracts.EventLineageConfirmed, contracts.ReplannerHeld, contracts.ReplannerConfirm)
 	return s.Listen(ctx)
 }

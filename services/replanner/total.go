@@ -25,7 +25,7 @@ func (r *replanner) count(ctx context.Context, tx *tx, change rules.Change, mayR
 		return nil
 	}
 	l := change.State.Lineage
-	charge := accounts.Charge{Principal: l.Owner, Task: l.TaskFingerprint, Model: change.Candidate, At: tx.Now(), Teams: record.SetOf(l.Teams)}
+	charge := accounts.Charge{Principal: l.Owner, Task: l.ChargedAs(), Model: change.Candidate, At: tx.Now(), Teams: record.SetOf(l.Teams)}
 	_, found, err := tx.Get(ctx, accounts.JournalID(l.Budget))
 	if err != nil {
 		return err

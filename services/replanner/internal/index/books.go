@@ -132,3 +132,13 @@ func (x *Books) Unknown(by contracts.Principal) (all []work.UnknownCalls) {
 	}
 	return all
 }
+
+// Asking returns the budget of an open question, or "".
+func (x *Books) Asking(id string) string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if s := x.budgets[x.owners[id]]; s != nil && s.book.Grant(id).Open {
+		return x.owners[id]
+	}
+	return ""
+}

@@ -35,6 +35,7 @@ type Index struct {
 	budgets  rows.Table[struct{}]
 	active   map[string]map[string]bool // by owner and id; false while the lineage is merely reserved
 	reports  map[workload]map[record.TeamSet]*reports
+	subjects subjects
 }
 
 // row has the fields that a list filters on.
@@ -73,9 +74,10 @@ func (x *Index) applyLineage(l *rules.Lineage, revision uint64, isNew bool) {
 	if isNew {
 		x.lineages.Add(id, revision)
 	}
+	x.subjects.apply(l, revision)
 	teams := record.SetOf(l.Teams)
 	fields := row{rows.Intern(l.State), rows.Intern(l.Budget), rows.Intern(l.Owner), unique.Make(teams), l.Unreconciled()}
-	x.lineages.Set(id, fields, !active && !l.Unreconciled())
+	x.lineages.Set(id, fields, l.Finished())
 	if active {
 		x.activeOf(l.Owner)[l.ID] = true
 	} else {

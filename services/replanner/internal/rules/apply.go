@@ -56,6 +56,9 @@ type Change struct {
 func Apply(s State, cmd Command, now time.Time) (Change, error) {
 	st := &step{State: s, now: now}
 	if s.Lineage != nil {
+		if _, reads := cmd.(Get); !reads && s.Lineage.Erased() {
+			return Change{State: s}, s.Lineage.gone()
+		}
 		st.Lineage = s.Lineage.clone()
 	}
 	if err := cmd.apply(st); err != nil || !st.changed {

@@ -74,13 +74,14 @@ func (l *Lineage) checkDispatchable() error {
 	return nil
 }
 
-// Spent records a permit that has been used. It is kept for ever, so that a repeated dispatch gets
-// the same answer.
+// Spent records a permit that has been used. It is kept for as long as its lineage, so that a repeated
+// dispatch gets the same answer.
 type Spent struct {
 	Permit    string             `json:"permit"`
 	LineageID string             `json:"lineage_id"`
 	Key       string             `json:"key"` // a hash of the caller and the key
 	Answer    contracts.Dispatch `json:"answer"`
+	ErasedAt  time.Time          `json:"erased_at,omitzero"`
 }
 
 // Dispatch spends a permit, and reserves its node's cost.

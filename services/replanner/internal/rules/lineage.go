@@ -20,6 +20,12 @@ type Lineage struct {
 
 	Teams []string `json:"teams,omitempty"` // those of its owner when it started
 
+	DataSubject string    `json:"data_subject,omitzero"`
+	ErasedAt    time.Time `json:"erased_at,omitzero"`
+
+	// TaskKey is the key of the lineage's task. If it is empty, the key is the TaskID of the fingerprint.
+	TaskKey string `json:"task_key,omitzero"`
+
 	Sources
 	TaskFingerprint string                 `json:"task_fingerprint"`
 	Requirements    contracts.Requirements `json:"requirements,omitzero"`
@@ -87,7 +93,12 @@ func (l *Lineage) clone() *Lineage {
 }
 
 // TaskID returns the key of the lineage's task.
-func (l *Lineage) TaskID() string { return TaskID(l.Budget, l.TaskFingerprint) }
+func (l *Lineage) TaskID() string {
+	if l.TaskKey != "" {
+		return l.TaskKey
+	}
+	return TaskID(l.Budget, l.TaskFingerprint)
+}
 
 // Reasoning returns the body that contains the current plan.
 func (l *Lineage) Reasoning() record.Body { return l.Begun[len(l.Begun)-1].Reasoning }
@@ -96,6 +107,9 @@ func (l *Lineage) Reasoning() record.Body { return l.Begun[len(l.Begun)-1].Reaso
 func (l *Lineage) Unreconciled() bool {
 	return l.State == contracts.LineageBlocked && l.Reconciliation == nil
 }
+
+// Finished reports whether l has ended and no longer holds its task. Only an erasure changes it after that.
+func (l *Lineage) Finished() bool { return l.State != contracts.LineageActive && !l.Unreconciled() }
 
 // Settled reports whether l is not waiting for a person.
 func (l *Lineage) Settled() bool {
@@ -138,7 +152,7 @@ func (l *Lineage) View() contracts.Lineage {
 		ID: l.ID, State: l.State, Revision: l.Revision, Head: l.Head, Owner: l.Owner, CreatedAt: l.CreatedAt, UpdatedAt: l.UpdatedAt,
 		Budget: l.Budget, Catalogue: l.Catalogue, Policy: l.Policy, TaskFingerprint: l.TaskFingerprint, ScopeRevision: a.ScopeRevision,
 		Requirements: l.Requirements, MaxAttempts: l.MaxAttempts, MaxReplans: l.MaxReplans, NextNode: a.Next,
-		Cancellation: l.Cancellation, Reconciliation: l.Reconciliation, Teams: l.Teams,
+		Cancellation: l.Cancellation, Reconciliation: l.Reconciliation, Teams: l.Teams, DataSubject: l.DataSubject, ErasedAt: l.ErasedAt,
 		Authority: contracts.Authority{
 			Status: a.Status, Reason: a.Reason, Arithmetic: a.Arithmetic,
 			DispatchAuthorized: l.State == contracts.LineageActive && a.Status == contracts.Authorized,

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/mend"
 	"github.com/countersign/countersign/services/replanner/internal/accounts"
 )
@@ -42,7 +41,7 @@ func taskFixes(id string, stored Task, lineages []*Lineage) (fixes []mend.Fix[Re
 	slices.SortFunc(lineages, func(a, b *Lineage) int { return cmp.Or(b.UpdatedAt.Compare(a.UpdatedAt), cmp.Compare(a.ID, b.ID)) })
 	task := Task{ID: id, Account: stored.Account.joined(nil)}
 	for _, l := range lineages {
-		holds := l.State == contracts.LineageActive || l.Unreconciled()
+		holds := !l.Finished()
 		if holds && task.Holder == "" {
 			task.Holder, task.Blocked = l.ID, l.Unreconciled()
 			continue

@@ -32,9 +32,16 @@ type Asked struct {
 
 // The following functions return the keys of the records. A lineage's key is its id.
 
-// TaskID returns the key of a task.
+// TaskID returns the key of a task in format 1, which is a plain hash of its fingerprint. A task that is stored
+// under that key keeps it, and a new one gets a [KeyedTaskID].
 func TaskID(budget, fingerprint string) string {
 	return "task." + record.DeriveID("task", budget+"\n"+fingerprint)
+}
+
+// KeyedTaskID returns the key of a new task. keyed must be the ledger's keyed hash, because a task's record outlasts
+// the erasure of its lineages.
+func KeyedTaskID(keyed func(purpose, value string) string, budget, fingerprint string) string {
+	return "task." + keyed("task", budget+"\n"+fingerprint)
 }
 
 // SpentID returns the key of a permit's dispatch.
@@ -105,7 +112,7 @@ func (l *Lineage) validate() error {
 		return errors.New("it lacks an id, an owner, a revision or an account")
 	case !slices.Contains(states, l.State) || !slices.Contains(statuses, a.Status):
 		return errors.New("its state, or its authority's, is unknown")
-	case len(l.Begun) == 0 || l.Head == "" || l.End.IsZero() != (l.State == contracts.LineageActive):
+	case l.Head == "" || (!l.Erased() && (len(l.Begun) == 0 || l.End.IsZero() != (l.State == contracts.LineageActive))):
 		return errors.New("its entries do not fit its state")
 	case a.Status == contracts.Authorized && slices.ContainsFunc(a.Gates, Gate.unmet):
 		return errors.New("it is authorized with a gate that is not met")

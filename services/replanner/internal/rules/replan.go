@@ -17,6 +17,7 @@ type Replan struct {
 	TaskFingerprint string
 	Requirements    *contracts.Requirements
 	NewTask         *Task
+	NewTaskKey      string
 }
 
 func (c Replan) apply(st *step) error {
@@ -73,7 +74,7 @@ func (c Replan) changeScope(st *step) error {
 		return invalid("requirements", "scope_changed needs new requirements; send {} if there are none")
 	}
 	st.releaseTask()
-	l.TaskFingerprint, l.Requirements = c.TaskFingerprint, *c.Requirements
+	l.TaskFingerprint, l.TaskKey, l.Requirements = c.TaskFingerprint, c.NewTaskKey, *c.Requirements
 	return st.acquireTask(c.NewTask)
 }
 

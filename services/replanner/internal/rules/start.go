@@ -43,6 +43,8 @@ type Start struct {
 	Teams           []string // those of the caller
 	Sources         Sources
 	TaskFingerprint string
+	TaskKey         string // the key of the task's record
+	DataSubject     string
 	Requirements    contracts.Requirements
 	MaxAttempts     int
 	MaxReplans      *int
@@ -55,9 +57,12 @@ func (c Start) apply(st *step) error {
 	if err := c.Sources.Check(c.Evidence.Budget); err != nil {
 		return err
 	}
+	if c.DataSubject != "" && text.Fold(c.DataSubject) == "" {
+		return invalid("data_subject", "name a person, or leave this field out")
+	}
 	st.Lineage = &Lineage{
-		ID: c.ID, Owner: c.By, State: contracts.LineageActive, CreatedAt: st.now, Teams: c.Teams,
-		Sources: c.Sources, TaskFingerprint: c.TaskFingerprint, Requirements: c.Requirements,
+		ID: c.ID, Owner: c.By, State: contracts.LineageActive, CreatedAt: st.now, Teams: c.Teams, DataSubject: c.DataSubject,
+		Sources: c.Sources, TaskFingerprint: c.TaskFingerprint, TaskKey: c.TaskKey, Requirements: c.Requirements,
 		MaxAttempts: cmp.Or(c.MaxAttempts, defaultMaxAttempts), MaxReplans: *cmp.Or(c.MaxReplans, new(defaultMaxReplans)),
 	}
 	if err := st.acquireTask(st.Task); err != nil {

@@ -147,6 +147,8 @@ type OpenInput struct {
 	Branch string `json:"branch,omitempty" maxLength:"200" doc:"The caller's name for the branch of the run that waits for this request."`
 
 	Action string `json:"action,omitempty" minLength:"1" maxLength:"64" doc:"The name of an action in the caller's rule set, or tool:call for a gate's tool call. The content is then the action's arguments or the tool call, as an object, and the server sets the title, role, quorum, timeout and escalation. The caller may give a higher quorum or a shorter timeout, and may give neither a title, a role, escalation steps nor a callback."`
+
+	DataSubject string `json:"data_subject,omitempty" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The person whom the content is about, such as an address or a customer number, by which an admin can erase the request. If the action names an argument as its data_subject, the value of that argument takes its place."`
 }
 
 // Escalation is one escalation step, which asks another role after a deadline has passed.
@@ -265,6 +267,9 @@ type Request struct {
 	Warnings []RequestWarning `json:"warnings,omitempty" doc:"Reasons why the request may never be approved, or may no longer be wanted, based on the principals that exist now. It is present only while the request is unresolved. Among the lists, only the queue includes it."`
 
 	Teams []string `json:"teams,omitempty" doc:"The teams that the request belongs to, which never change. It is absent if it belongs to none."`
+
+	DataSubject string    `json:"data_subject,omitempty" doc:"The person whom the current content is about, if the requester or the action named one."`
+	ErasedAt    time.Time `json:"erased_at,omitzero" doc:"The time when an admin erased the request. Its title is then empty, and it has no content, key, comments or reasons. It is absent until then."`
 }
 
 // RequestWarning is a reason why a request may never be approved, or may no longer be wanted.

@@ -20,7 +20,7 @@ type DecisionsInput struct {
 }
 
 // DecisionEntry is one decision about a request. Its fields voided, outcome and resumed_at describe the
-// request as it is now, and the others never change.
+// request as it is now, and the others never change unless the request is erased.
 type DecisionEntry struct {
 	EventID string    `json:"event_id" doc:"The ID of the event that records the decision, which also identifies it in an audit export."`
 	At      time.Time `json:"at" doc:"The time of the decision."`
@@ -53,6 +53,8 @@ type DecisionEntry struct {
 	Outcome     State     `json:"outcome" doc:"The current state of the request. As when it is resumed, an approved request has the outcome cancelled if its run ended first, and expired if its resume_by time came first."`
 	ResumedAt   time.Time `json:"resumed_at,omitzero" doc:"The time when the requester collected the outcome. It is absent until then, and for a draft, a plan or a top-up."`
 	EscalatedTo string    `json:"escalated_to,omitempty" doc:"The ID of the request that took over. It is present only for an expiry that escalated."`
+
+	ErasedAt time.Time `json:"erased_at,omitzero" doc:"The time when an admin erased the request, which empties the title and removes the comment. It is absent until then."`
 }
 
 // Topic says what a request is about.

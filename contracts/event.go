@@ -75,6 +75,9 @@ type EventData struct {
 	GrantID     string `json:"grant_id,omitempty" doc:"The ID of the grant that allowed the request, that was given with it, or that was revoked."`
 	RoleChanged bool   `json:"role_changed,omitzero" doc:"Whether the edit sent the request to another role. It is present only on approval.edited."`
 
+	ErasureID string   `json:"erasure_id,omitempty" doc:"The ID of the erasure that the event is about, or that erased the record."`
+	Selector  Selector `json:"selector,omitempty" doc:"By what the erasure or the legal hold finds its records. The name itself is in no event."`
+
 	Epoch        int64  `json:"epoch,omitzero" doc:"The version of the obligation's draft. On delivery.stale, it is the version that the late decision was about."`
 	DraftSHA256  string `json:"draft_sha256,omitempty" doc:"The hexadecimal SHA-256 hash of the draft's text."`
 	Platform     string `json:"platform,omitempty" doc:"The name of the obligation's platform, or of the platform that changed."`
@@ -160,6 +163,14 @@ const (
 	// EventProofsVoided means that an admin withdrew all earlier keys while replacing the key that
 	// signs proofs. The subject is proof-keys.
 	EventProofsVoided EventType = "countersign.v1.approval.proofs_voided"
+	// EventErased means that an admin erased a request or a run.
+	EventErased EventType = "countersign.v1.approval.erased"
+	// EventErasureRecorded means that an admin made an erasure, of the records of any service. The subject is its ID.
+	EventErasureRecorded EventType = "countersign.v1.approval.erasure_recorded"
+	// EventLegalHoldAdded means that an admin added a legal hold. The subject is its ID.
+	EventLegalHoldAdded EventType = "countersign.v1.approval.legal_hold_added"
+	// EventLegalHoldReleased means that an admin released a legal hold. The subject is its ID.
+	EventLegalHoldReleased EventType = "countersign.v1.approval.legal_hold_released"
 )
 
 // These are the delivery service's events.

@@ -63,6 +63,8 @@ type Action struct {
 	Editable    bool            `json:"editable" doc:"Whether an approver may change the arguments."`
 	Redeemers   []string        `json:"redeemers" nullable:"false" doc:"The names of the principals that may redeem the action's proofs."`
 	ProofTTLMS  int64           `json:"proof_ttl_ms" doc:"How long a proof is valid after the request is resumed, in milliseconds."`
+
+	DataSubject string `json:"data_subject,omitempty" doc:"The name of the argument whose value is the data_subject of a request, if the action has one."`
 }
 
 // RuleSetUpdate is the result of [ApprovalPutRuleSet]. After a dry run, it describes the revision

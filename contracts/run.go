@@ -81,6 +81,8 @@ type StartRunInput struct {
 	Present Present `json:"present,omitempty" enum:"one,all" doc:"How the run presents the requests of parallel branches. The default is one."`
 
 	IdleTimeoutMS int64 `json:"idle_timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"How long the run may stay unchanged with no pending request, in milliseconds. It then ends as expired, which voids any approval that has not been resumed. The default is the server's --run-idle-timeout, which is off unless an admin sets it."`
+
+	DataSubject string `json:"data_subject,omitempty" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The person whom the run is about, such as an address or a customer number, by which an admin can erase the run with its checkpoint and all of its requests."`
 }
 
 // ListRunsInput is the input of [ApprovalListRuns].
@@ -129,6 +131,9 @@ type Run struct {
 	ActiveAt      time.Time `json:"active_at,omitzero" doc:"The time of the last change before the run ended, from which its idle timeout counts. It is absent if an earlier release made that change."`
 
 	Teams []string `json:"teams,omitempty" doc:"The teams that the run belongs to, which never change. It is absent if it belongs to none."`
+
+	DataSubject string    `json:"data_subject,omitempty" doc:"The person whom the run is about, if its owner named one."`
+	ErasedAt    time.Time `json:"erased_at,omitzero" doc:"The time when an admin erased the run. It then has no checkpoint, key, session or reason. It is absent until then."`
 }
 
 // Branch is one open request of a run.

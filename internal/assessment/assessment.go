@@ -17,6 +17,9 @@ type Assessment struct {
 	Editable   bool
 	ProofTTLMS int64
 
+	// DataSubjects has the values of the argument that the action names as its data_subject.
+	DataSubjects []string
+
 	// Judgement applies unless one of Limits allows the call. Rule is the rule that led to it.
 	contracts.Judgement
 	Rule contracts.Rule

@@ -50,7 +50,7 @@ func (r reader) actions(f yamlfile.Field) map[string]*action {
 
 func (r reader) action(f yamlfile.Field) *action {
 	s, _ := r.Section(f)
-	r.Only(s, "title", "description", "schema", "editable", "redeemers", "proof_ttl", "team")
+	r.Only(s, "title", "description", "schema", "editable", "redeemers", "proof_ttl", "team", "data_subject")
 	a := &action{Action: contracts.Action{Name: f.Key, Title: "Run " + f.Key + "?", Redeemers: []string{}}, schema: r.schema(s.Get("schema"))}
 	a.Schema = a.schema.source
 
@@ -62,6 +62,7 @@ func (r reader) action(f yamlfile.Field) *action {
 	yamlfile.Read(r.Reader, s.Get("description"), &a.Description, yamlfile.NonEmpty)
 	yamlfile.Read(r.Reader, s.Get("editable"), &a.Editable, settings.Bool)
 	yamlfile.Read(r.Reader, s.Get("team"), &a.team, yamlfile.Name)
+	yamlfile.Read(r.Reader, s.Get("data_subject"), &a.DataSubject, dataSubjectArgument(a.schema))
 	if redeemers := s.Get("redeemers"); redeemers.Present() {
 		a.Redeemers = r.List(redeemers, yamlfile.Name)
 	}
@@ -126,9 +127,13 @@ func (r *Rules) Assess(name string, content json.RawMessage, field string) (asse
 	if problem := a.schema.check(arguments.members, field); problem != nil {
 		return assessment.Assessment{}, problem
 	}
+	subjects, problem := a.dataSubjects(arguments, field)
+	if problem != nil {
+		return assessment.Assessment{}, problem
+	}
 	verdict := r.judge(a.rules.candidates(arguments), call, arguments)
 	out := assessment.Assessment{
-		Title: a.title.render(arguments.members), Editable: a.Editable, ProofTTLMS: a.ProofTTLMS,
+		Title: a.title.render(arguments.members), Editable: a.Editable, ProofTTLMS: a.ProofTTLMS, DataSubjects: subjects,
 		Rule: verdict.decisiveRule(), Terms: r.Defaults(), Limits: verdict.limits, Meters: r.meters,
 	}
 	out.Judgement = contracts.Judgement{Ruling: verdict.Ruling, Line: out.Rule.Line}

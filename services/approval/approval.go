@@ -123,6 +123,11 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	command.Handle(s, contracts.ApprovalRedeem, a.redeem, command.FreshCaller)
 	command.Handle(s, contracts.ApprovalProofKeys, a.proofKeys)
 	command.Handle(s, contracts.ApprovalRotateProofKey, a.rotateProofKey, command.FreshCaller)
+	command.Handle(s, contracts.ApprovalErase, a.erase, command.FreshCaller)
+	command.Handle(s, contracts.ApprovalListErasures, a.listErasures)
+	command.Handle(s, contracts.ApprovalAddLegalHold, a.addLegalHold, command.FreshCaller)
+	command.Handle(s, contracts.ApprovalListLegalHolds, a.listLegalHolds)
+	command.Handle(s, contracts.ApprovalReleaseLegalHold, a.releaseLegalHold, command.FreshCaller)
 	holds.Serve(s, a.ledger, Unfinished, contracts.EventRunConfirmed, contracts.ApprovalHeld, contracts.ApprovalConfirm)
 	return s.Listen(ctx)
 }

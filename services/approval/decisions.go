@@ -127,5 +127,5 @@ func (a *approvals) decisionsAt(ctx context.Context, revision uint64) ([]contrac
 		}
 		run = rec.Run
 	}
-	return then.Request.Decisions(events, r, r.Outcome(run, a.env.Clock.Now())), nil
+	return then.Request.AsShown(r).Decisions(events, r, r.Outcome(run, a.env.Clock.Now())), nil
 }

@@ -30,7 +30,7 @@ func (a *approvals) dryRun(
 		r := rec.Request
 		if err != nil {
 			return 0, nil, err
-		} else if r == nil || r.EscalatedFrom != "" {
+		} else if r == nil || r.EscalatedFrom != "" || !r.ErasedAt.IsZero() {
 			continue
 		}
 		title, body := r.Original()

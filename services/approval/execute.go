@@ -150,7 +150,7 @@ func (a *approvals) prepare(ctx context.Context, cmd rules.Command, r *rules.Req
 		}
 		return c, c.Assessed, err
 	case rules.Resume:
-		if r.AwaitsProof() && r.Requester == c.By.Name {
+		if r.AwaitsProof() && r.ErasedAt.IsZero() && r.Requester == c.By.Name {
 			c.Assessed, err = a.assessResume(ctx, c.By, r)
 			if err == nil {
 				c.ProofKey, err = a.keys.Current(ctx)

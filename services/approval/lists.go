@@ -3,6 +3,7 @@ package approval
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/approval/internal/index"
@@ -53,7 +54,7 @@ func (a *approvals) queue(ctx context.Context, by contracts.Principal, in contra
 	f := index.QueueFilter{QueueInput: in, By: by}
 	if in.Around != "" {
 		rec, _, err := a.ledger.Peek(ctx, in.Around)
-		if err != nil {
+		if err != nil && !errors.Is(err, contracts.Gone) {
 			return q, err
 		}
 		if r := rec.Request; r != nil && rules.MaySee(by, r.Owner(), r.Teams) {

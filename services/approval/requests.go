@@ -112,7 +112,7 @@ func (a *approvals) history(ctx context.Context, by contracts.Principal, in cont
 		history.Items = append(history.Items, events...)
 		if rec.Request != nil {
 			history.VoidedVotes = append(history.VoidedVotes, rec.Request.VoidedVotes(earlier, events)...)
-			earlier = rec.Request
+			earlier = rec.Request.AsShown(&r)
 		}
 	})
 	return history, err

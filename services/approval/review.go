@@ -47,7 +47,7 @@ func (a *approvals) reviewed(ctx context.Context, name string, ids []string) (re
 	a.ledger.Prefetch(ctx, len(ids), func(i int) string { return ids[i] })
 	for _, id := range ids {
 		rec, _, err := a.ledger.Peek(ctx, id)
-		if err != nil {
+		if err != nil && !errors.Is(err, contracts.Gone) {
 			return nil, err
 		}
 		if r := rec.Request; r != nil && len(r.Reviewers()) > 0 && rules.MaySee(by, r.Owner(), r.Teams) {

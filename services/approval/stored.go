@@ -29,7 +29,7 @@ var Unfinished holds.Rule[rules.Record] = func(rec rules.Record) (contracts.Hold
 	if r := rec.Request; r != nil {
 		hold.State, hold.Summary = string(r.State), r.Owner()+": "+r.Title
 	}
-	return hold, run.Ended == "" && run.Origin == ""
+	return hold, run.Ended == "" && run.Origin == "" && run.ErasedAt.IsZero()
 }
 
 // releases reports whether cmd can release something, and is therefore blocked by a hold.

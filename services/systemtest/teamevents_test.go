@@ -28,7 +28,7 @@ import (
 var (
 	ofRecords = map[string]string{
 		"approval": "queued requested edited voted vote_voided approved rejected changes_requested expired cancelled superseded denied " +
-			"resumed resume_refused redeemed voided granted grant_revoked run_started run_paused run_checkpointed run_ended confirmed",
+			"resumed resume_refused redeemed voided granted grant_revoked run_started run_paused run_checkpointed run_ended confirmed erased",
 		"delivery": "signalled filed refiled auto_send_fired auto_send_held approved rejected changes_requested stale deferred claimed " +
 			"dispatching sent unknown failed refused closed dismissed confirmed",
 		"replanner": "started replanned asked granted refused permitted dispatched reported completed cancelled blocked reconciled " +
@@ -36,7 +36,7 @@ var (
 		"notifier": "callback_stuck callback_delivered callback_abandoned delivered withheld",
 	}
 	ofNoTeam = map[string]string{
-		"approval":  "ruleset_put proof_key_rotated proofs_voided",
+		"approval":  "ruleset_put proof_key_rotated proofs_voided erasure_recorded legal_hold_added legal_hold_released",
 		"delivery":  "platform_changed counterparty_recorded",
 		"replanner": "catalogue_put policy_put budget_put total_warned",
 		"identity": "added updated rotated revoked token_expiring token_expired overlap_ended role_expired delegated delegation_ended " +
@@ -92,6 +92,9 @@ func (w *firm) causeEventsOfRequests() {
 	w.approve(got(w.agent.Get(w.ctx, ids["branch"]))(w))
 	got(w.agent.CancelRun(w.ctx, contracts.CancelInput{ID: ids["run"]}))(w)
 	got(w.reviewer.RevokeGrant(w.ctx, ids["grant"]))(w)
+
+	unwanted := got(w.agent.Cancel(w.ctx, contracts.CancelInput{ID: w.open(contracts.OpenInput{}).ID}))(w)
+	got(w.admin.Erase(w.ctx, contracts.EraseInput{ID: unwanted.ID}))(w)
 
 	w.is(failure(refund("0")), client.ErrDenied)
 	edit := approval(got(refund("1"))(w))

@@ -74,6 +74,12 @@ var exposures = map[string]exposure{
 	"approval.held":             {holds: true},
 	"approval.confirm":          forAdmins,
 
+	"approval.erase":              forAdmins,
+	"approval.list_erasures":      forAdmins,
+	"approval.add_legal_hold":     forAdmins,
+	"approval.list_legal_holds":   forAdmins,
+	"approval.release_legal_hold": forAdmins,
+
 	"delivery.file":                makesOwn,
 	"delivery.signal":              makesOwn,
 	"delivery.upload_part":         makesOwn,

@@ -59,6 +59,7 @@ func TestRealResponsesAndEventsMatchThePublishedSchemas(t *testing.T) {
 	w.plans()
 	w.calls()
 	w.grants()
+	w.erasures()
 	w.endingAccess()
 	w.principals()
 	w.events()
@@ -176,6 +177,20 @@ rules:
 	must(w.person.ListRuleSets(w.ctx, contracts.ListRuleSetsInput{}))(w)
 	must(w.admin.RotateProofKey(w.ctx, contracts.RotateProofKeyInput{VoidEarlier: true}))(w)
 	must(w.agent.ProofKeys(w.ctx))(w)
+}
+
+func (w *tour) erasures() {
+	r := must(w.agent.Open(w.ctx, contracts.OpenInput{Title: "Go ahead?", DataSubject: "ann"}))(w)
+	must(w.admin.Erase(w.ctx, contracts.EraseInput{DataSubject: "ann", DryRun: true}))(w)
+	w.decide(r.ID, contracts.Reject)
+	hold := must(w.admin.AddLegalHold(w.ctx, contracts.AddLegalHoldInput{ID: r.ID, Reason: "Case 1"}))(w)
+	must(w.admin.ListLegalHolds(w.ctx, contracts.ListLegalHoldsInput{}))(w)
+	fails(w.admin.Erase(w.ctx, contracts.EraseInput{DataSubject: "ann"}))(w, contracts.WrongState)
+	must(w.admin.ReleaseLegalHold(w.ctx, hold.ID))(w)
+	must(w.admin.Erase(w.ctx, contracts.EraseInput{DataSubject: "ann"}))(w)
+	must(w.admin.ListErasures(w.ctx, contracts.ListErasuresInput{}))(w)
+	must(w.agent.Get(w.ctx, r.ID))(w)
+	fails(w.agent.Resume(w.ctx, contracts.ResumeInput{ID: r.ID, Key: "k"}))(w, contracts.Gone)
 }
 
 func (w *tour) runs() {

@@ -47,7 +47,7 @@ const (
 // Ref names a record of any service.
 type Ref struct{ Service, ID string }
 
-// Facts is what one state of a record says about forgetting it. Apart from ErasedAt and Bodies, a plan uses the
+// Facts is what one state of a record says about forgetting it. Apart from ErasedAt, Trimmed and Bodies, a plan uses the
 // facts of the newest state. The zero Facts keeps the record as it is.
 type Facts struct {
 	Life    Life
@@ -56,6 +56,13 @@ type Facts struct {
 	// ErasedAt is set on a state that an erasure has written. All earlier revisions of the record count as erased
 	// too. A later state without ErasedAt begins the record afresh.
 	ErasedAt time.Time
+
+	// Trimmed is set on a state from which an erasure of another record has removed copies of that record's content.
+	// All earlier revisions of the record pass through [Rule.Trim].
+	Trimmed bool
+
+	// Until is the time before which a Finished record counts as Lasting, because something that it issued can be used.
+	Until time.Time
 
 	// Needs lists the records that must stay for as long as this one does. A record that does not exist is ignored.
 	Needs []Ref
@@ -94,6 +101,10 @@ type Rule[S interface{ Validate() error }] struct {
 	// result must be valid, must refer to no stored body, and must have at as its ErasedAt, in a field whose
 	// JSON name is erased_at. A Replaceable record is removed instead.
 	Erase func(state S, at time.Time) S
+
+	// Trim returns an earlier revision of a record without what it may have copied from another, and must not modify its
+	// argument. It is needed only if Describe sets [Facts.Trimmed].
+	Trim func(state S) S
 
 	// Decisions lists the types of event that the audit trail keeps when their revision is removed.
 	Decisions []contracts.EventType

@@ -4,6 +4,7 @@ package rows
 
 import (
 	"iter"
+	"math"
 	"sort"
 	"strconv"
 	"unique"
@@ -112,6 +113,9 @@ type Window struct {
 	Before uint64 // a Match's Cursor, or 0 to start at the newest
 	Limit  int
 }
+
+// Everything is the window of a whole table.
+var Everything = Window{Limit: math.MaxInt}
 
 // Match is a record that matched a filter.
 type Match struct {

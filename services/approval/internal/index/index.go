@@ -29,6 +29,7 @@ type Index struct {
 
 	defaultIdleMS int64
 	unreadAdded   chan struct{}
+	erasureAdded  chan struct{}
 
 	mu             sync.Mutex
 	requests, runs rows.Table[row]
@@ -40,6 +41,10 @@ type Index struct {
 	voidable       map[ulid.ULID]rows.Interned // the Voidable of each request that has any
 	ruleSets       []string                    // sorted
 	decisions      []decision                  // in the order of their revisions
+
+	subjects   map[ulid.ULID]string // the Subjects of each request and run that has any
+	erasures   rows.Table[struct{}]
+	legalHolds rows.Table[bool] // a row says whether its legal hold is in force
 }
 
 // New returns an empty index. It calls wake with each request that is resolved. defaultIdleMS is the idle
@@ -49,6 +54,7 @@ func New(deadlines *scheduler.Scheduler, wake func(id string), defaultIdleMS int
 		scheduler: deadlines, wake: wake, defaultIdleMS: defaultIdleMS, waitingAt: map[ulid.ULID]int32{}, capacity: newCapacity(),
 		gates: map[ulid.ULID]holder{}, voidable: map[ulid.ULID]rows.Interned{},
 		unread: map[ulid.ULID]string{}, unreadAdded: make(chan struct{}, 1),
+		subjects: map[ulid.ULID]string{}, erasureAdded: make(chan struct{}, 1),
 	}
 }
 
@@ -68,6 +74,7 @@ func (x *Index) Apply(entries []ledger.Entry[Summary]) {
 		if name := e.State.RuleSet; name != "" {
 			x.addRuleSet(name)
 		}
+		x.applyForgetting(&e.State, e.Born)
 	}
 	slices.SortFunc(x.decisions[earlier:], func(a, b decision) int { return cmp.Compare(a.Revision, b.Revision) })
 }

@@ -21,7 +21,7 @@ import (
 // Summarizer turns a record into the Summary that Apply takes. Raise its Version whenever a
 // record's summary would change, whether because of a change here or in a rule that is called here.
 // Renaming a field of a summary also makes the next start rebuild all summaries.
-var Summarizer = ledger.Summarizer[rules.Record, Summary]{Version: 6, Of: summarize, Milestones: slices.Sorted(maps.Keys(rules.DecisionEvents))}
+var Summarizer = ledger.Summarizer[rules.Record, Summary]{Version: 7, Of: summarize, Milestones: slices.Sorted(maps.Keys(rules.DecisionEvents))}
 
 // Summary has everything that the index needs from a record. If the record has no request or no
 // run, that part has an empty State.
@@ -29,6 +29,11 @@ type Summary struct {
 	Request requestSummary
 	Run     runSummary
 	RuleSet string // the name, if the record is a rule set
+
+	Subjects  string // the tags of the people whom the request or the run is about
+	Erasure   string // the id, if the record is an erasure
+	LegalHold string // the id, if the record is a legal hold
+	Released  bool   // the legal hold is no longer in force
 }
 
 type requestSummary struct {
@@ -90,6 +95,13 @@ func summarize(rec rules.Record) (s Summary) {
 	if rec.RuleSet != nil {
 		s.RuleSet = rec.RuleSet.Name
 	}
+	if rec.Erasure != nil {
+		s.Erasure = rec.Erasure.ID
+	}
+	if rec.LegalHold != nil {
+		s.LegalHold, s.Released = rec.LegalHold.ID, !rec.LegalHold.InForce()
+	}
+	s.Subjects = subjectTags(rec.Subjects()...)
 	return s
 }
 

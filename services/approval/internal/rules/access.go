@@ -46,6 +46,8 @@ func (st *step) checkRunOwner(p contracts.Principal, id string) *contracts.Probl
 		return problem
 	case st.run.Owner != p.Name:
 		return st.refuseRun(contracts.Forbidden, "run %s belongs to %s; an operator may only cancel it", id, st.run.Owner)
+	case !st.run.ErasedAt.IsZero():
+		return st.checkRunNotErased()
 	case st.run.Standalone:
 		const detail = "run %s belongs to a standalone request; use start_run for a run with checkpoints and several requests"
 		return st.refuseRun(contracts.WrongState, detail, id)

@@ -98,6 +98,9 @@ func (c Open) judge(st *step, t *Terms) ([]assessment.Limit, *contracts.Problem)
 	judgement, limits := st.allowance.judge(call.Assessment, st.now)
 	t.Title, t.RuleSet, t.RuleSetRevision, t.Rule = call.Title, call.RuleSet, call.Revision, new(call.Rule)
 	t.Judged = &Judged{Opened: judgement, AskedQuorum: c.Quorum}
+	if len(call.DataSubjects) > 0 {
+		t.setDataSubjects(call.DataSubjects)
+	}
 	if c.Action == contracts.ToolCallAction {
 		t.Frame, t.Place, t.Grantable = record.Sum([]byte(call.Frame)), call.Place, call.Grantable
 		c.TimeoutMS = min(c.TimeoutMS, call.Terms.TimeoutMS) // The gate cannot know of each rule that the server applies.

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
@@ -33,6 +34,7 @@ func checkEdit(r *Request, call Assessed) *contracts.Problem {
 func (st *step) followEdit(r *Request, call Assessed) {
 	r.Title, r.RuleSetRevision = call.Title, call.Revision
 	r.Grantable = nil // The gate has not seen the new arguments.
+	r.setDataSubjects(slices.Concat(call.DataSubjects, r.dataSubjects()))
 	judgement, limits := st.allowance.judge(call.Assessment, st.now)
 	if judgement.Ruling == contracts.RulingAsk {
 		r.FirstRule, r.Rule = cmp.Or(r.FirstRule, r.Rule), new(call.Rule)

@@ -20,6 +20,8 @@ type Allowance struct {
 	Owner  string  `json:"owner"`
 	Meters []Meter `json:"meters"`
 	Grants []Grant `json:"grants,omitzero"` // oldest first
+
+	Trimmed bool `json:"trimmed,omitzero"` // set on the revision that an erasure wrote
 }
 
 // Meter records the calls that one rule has allowed.

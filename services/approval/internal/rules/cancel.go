@@ -13,7 +13,7 @@ type Cancel struct {
 }
 
 func (c Cancel) apply(st *step) error {
-	r, err := st.request(c.By, c.ID)
+	r, err := st.unerasedRequest(c.By, c.ID)
 	switch {
 	case err != nil:
 		return err
@@ -52,6 +52,9 @@ func (c CancelOpen) apply(st *step) error { //nolint:unparam // other commands r
 // cancellation would end another team's request along with the run, and a cancellation that would end a
 // request that is not in expected, unless expected is nil.
 func (st *step) checkMayCancel(by contracts.Principal, expected *[]string) *contracts.Problem {
+	if problem := st.checkRunNotErased(); problem != nil {
+		return problem
+	}
 	if st.run.Origin == contracts.TopUpOrigin && !MayManageAnyRequest(by) {
 		return st.refuseRun(contracts.Forbidden, "request %s asks for a top-up, so an operator or an admin must decide or cancel it", st.run.ID)
 	}

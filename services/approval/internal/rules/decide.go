@@ -28,7 +28,7 @@ var verdictStates = map[contracts.Verdict]contracts.State{
 
 func (c Decide) apply(st *step) error {
 	c.Digest = strings.ToLower(c.Digest)
-	r, err := st.request(c.By, c.ID)
+	r, err := st.unerasedRequest(c.By, c.ID)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,7 @@ func (r *Request) Decisions(events []contracts.Event, current *Request, outcome 
 		d := contracts.DecisionEntry{
 			EventID: e.ID, At: e.Time, RequestID: r.ID, Topic: r.topic(), Action: r.Action, Title: r.Title, Owner: r.Owner(), Teams: r.Teams,
 			Digest: e.Data.Digest, Verdict: verb, Quorum: e.Data.Quorum, Final: e.Type == resolutionEvents[r.State], Outcome: outcome,
+			ErasedAt: current.ErasedAt,
 		}
 		if r.Origin == "" {
 			d.OnBehalfOf = r.OnBehalfOf

@@ -37,6 +37,9 @@ func (c Open) apply(st *step) error {
 	terms := c.terms()
 	fingerprint := fingerprintOf(c.Key, terms)
 	if r := st.requests[c.ID]; r != nil {
+		if err := r.checkNotErased(); err != nil {
+			return err
+		}
 		if r.Fingerprint != fingerprint {
 			return refuse(contracts.KeyConflict, r, "this key opened request %s with different input; repeat that input, or use a new key", r.ID).WithField("key")
 		}
@@ -96,6 +99,7 @@ func (c Open) terms() Terms {
 		Callback: c.Callback, Priority: c.Priority, TimeoutMS: cmp.Or(c.TimeoutMS, defaultTimeoutMS), RemindAfterMS: c.RemindAfterMS,
 		Role: c.Role, Quorum: cmp.Or(c.Quorum, 1), OnBehalfOf: c.OnBehalfOf,
 		Distinct: c.DistinctFromPrevious, Editable: c.Editable, RunID: c.RunID, Branch: c.Branch, Action: c.Action,
+		DataSubject: c.DataSubject,
 	}
 	if c.Action != "" { // The rule set supplies the defaults.
 		t.Quorum, t.TimeoutMS = c.Quorum, c.TimeoutMS

@@ -48,6 +48,9 @@ func (c Redeem) apply(st *step) error {
 		const detail = "%s is not among the redeemers of %s in the rule set %s; an admin can add it"
 		return contracts.Forbidden.Errorf(detail, c.By.Name, r.Action, r.RuleSet)
 	}
+	if err := r.checkNotErased(); err != nil {
+		return err
+	}
 	key := record.Sum([]byte(c.Key))
 	switch {
 	case r.Redeemed != nil && (r.Redeemed.By != c.By.Name || r.Redeemed.KeySHA256 != key):

@@ -11,7 +11,7 @@ import (
 )
 
 // Record is the value that is stored under one id. It is a request, a run, a standalone request
-// together with its run, or one of the last three fields.
+// together with its run, or one of the other fields.
 type Record struct {
 	Request *Request `json:"request,omitzero"`
 	Run     *Run     `json:"run,omitzero"`
@@ -19,6 +19,10 @@ type Record struct {
 	RuleSet   *RuleSet          `json:"ruleset,omitzero"`
 	Allowance *Allowance        `json:"allowance,omitzero"`
 	ProofKeys *record.ProofKeys `json:"proof_keys,omitzero"`
+
+	Erasure        *Erasure        `json:"erasure,omitzero"`
+	LegalHold      *LegalHold      `json:"legal_hold,omitzero"`
+	LegalHoldOrder *LegalHoldOrder `json:"legal_hold_order,omitzero"`
 }
 
 // Validate returns an error if the record breaks an invariant that the rules depend on.
@@ -28,6 +32,12 @@ func (r Record) Validate() error {
 		return r.RuleSet.validate()
 	case r.Allowance != nil:
 		return r.Allowance.validate()
+	case r.Erasure != nil:
+		return r.Erasure.validate()
+	case r.LegalHold != nil:
+		return r.LegalHold.validate()
+	case r.LegalHoldOrder != nil:
+		return nil
 	case r.Request == nil && r.Run == nil && (r.ProofKeys == nil || r.ProofKeys.Salt == ""):
 		return errors.New("it holds neither a request nor a run")
 	}
@@ -58,7 +68,7 @@ func (r *Request) validate() error {
 		return errors.New("lacks an id, a run, an owner or a version")
 	case r.State.Resolved() && !final:
 		return errors.New("has an unknown state")
-	case r.Digest != r.digest():
+	case r.ErasedAt.IsZero() && r.Digest != r.digest():
 		return errors.New("does not match its digest")
 	case r.Action != "" && (r.RuleSet == "" || r.Rule == nil || r.Judged == nil):
 		return errors.New("is an action that no rule set has judged")

@@ -43,6 +43,9 @@ type Request struct {
 	ResumeBy      time.Time               `json:"resume_by,omitzero"`
 	StaleAt       time.Time               `json:"stale_at,omitzero"` // when a resume was first refused because the rules had changed
 	Redeemed      *Redeemed               `json:"redeemed,omitzero"`
+
+	ErasedAt time.Time `json:"erased_at,omitzero"`
+	Trimmed  bool      `json:"trimmed,omitzero"` // its run has been erased, and with it the copies that the request had
 }
 
 // Terms describes what was asked, of whom, and in which run. An escalated request inherits them.
@@ -92,6 +95,10 @@ type Terms struct {
 	Grantable *assessment.Grantable `json:"grantable,omitzero"`
 	GrantID   string                `json:"grant_id,omitzero"`
 	Granters  []string              `json:"granters,omitzero"` // the people whose grant allowed the call
+
+	// OtherDataSubjects has the further people whom an action is about, or was about before an edit.
+	DataSubject       string   `json:"data_subject,omitzero"`
+	OtherDataSubjects []string `json:"other_data_subjects,omitzero"`
 }
 
 // Vote is a verdict, with the details that are needed to recognize a repeat of it.
@@ -232,6 +239,7 @@ func (r *Request) View() contracts.Request {
 		EscalatedFrom: r.EscalatedFrom, EscalatedTo: r.EscalatedTo,
 		Action: r.Action, RuleSet: r.RuleSet, RuleSetRevision: r.RuleSetRevision, Rule: r.Rule, ResumeBy: r.ResumeBy,
 		Place: r.Place, GrantID: r.GrantID, Voided: r.Voided, VoidedVoters: r.VoidedVoters, Teams: r.Teams,
+		DataSubject: r.DataSubject, ErasedAt: r.ErasedAt,
 	}
 	if r.Grantable != nil {
 		view.Grantable = r.Grantable.Grantable

@@ -24,7 +24,7 @@ func (r *Request) AwaitsProof() bool {
 }
 
 func (c Resume) apply(st *step) error {
-	r, err := st.request(c.By, c.ID)
+	r, err := st.unerasedRequest(c.By, c.ID)
 	if err != nil {
 		return err
 	}
@@ -32,6 +32,8 @@ func (c Resume) apply(st *step) error {
 	switch {
 	case r.Requester != c.By.Name:
 		return refuse(contracts.Forbidden, r, "request %s can be resumed only by its requester, %s", r.ID, r.Requester)
+	case st.run.Revision > 0 && !st.run.ErasedAt.IsZero(): // The answer would lack its checkpoint.
+		return st.checkRunNotErased()
 	case !r.State.Resolved():
 		return refuse(contracts.NotResolved, r, "request %s is still %s; wait until it is resolved, and then resume it", r.ID, r.State)
 	case r.Resumed != nil && r.Resumed.KeySHA256 != key:

@@ -48,6 +48,9 @@ type Run struct {
 	Ended     contracts.RunState `json:"ended,omitzero"`
 	EndedAt   time.Time          `json:"ended_at,omitzero"`
 	Reason    string             `json:"reason,omitzero"`
+
+	DataSubject string    `json:"data_subject,omitzero"`
+	ErasedAt    time.Time `json:"erased_at,omitzero"`
 }
 
 // OpenRequest is a run's entry for one of its open requests, which is queued, pending, or decided
@@ -92,6 +95,7 @@ func (r *Run) View(p contracts.Principal, defaultIdleMS int64) contracts.Run {
 		ID: r.ID, State: r.State(), Owner: r.Owner, Key: r.Key, Session: r.Session, Present: r.Present,
 		Branches: make([]contracts.Branch, 0, len(r.Open)), Revision: r.Revision, Teams: r.Teams,
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Reason: r.Reason, IdleTimeoutMS: r.IdleTimeoutMS, ActiveAt: r.ActiveAt,
+		DataSubject: r.DataSubject, ErasedAt: r.ErasedAt,
 	}
 	if r.mayTimeOut() {
 		view.IdleTimeoutMS = cmp.Or(r.IdleTimeoutMS, defaultIdleMS)

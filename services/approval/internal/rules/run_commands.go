@@ -18,7 +18,11 @@ type StartRun struct {
 func (c StartRun) apply(st *step) error {
 	present := cmp.Or(c.Present, contracts.PresentOne)
 	if st.run != nil {
-		if st.run.Session != c.Session || st.run.Present != present || st.run.IdleTimeoutMS != c.IdleTimeoutMS {
+		if problem := st.checkRunNotErased(); problem != nil {
+			return problem
+		}
+		run := st.run
+		if run.Session != c.Session || run.Present != present || run.IdleTimeoutMS != c.IdleTimeoutMS || run.DataSubject != c.DataSubject {
 			const detail = "this key started run %s with different input; repeat that input, or use a new key"
 			return st.refuseRun(contracts.KeyConflict, detail, c.ID).WithField("key")
 		}
@@ -26,7 +30,7 @@ func (c StartRun) apply(st *step) error {
 	}
 	st.run = &Run{
 		ID: c.ID, Owner: c.By.Name, Key: c.Key, Session: c.Session, Present: present, IdleTimeoutMS: c.IdleTimeoutMS, CreatedAt: st.now,
-		Teams: c.By.Teams,
+		Teams: c.By.Teams, DataSubject: c.DataSubject,
 	}
 	st.emitRun(contracts.EventRunStarted, nil, c.By.Name)
 	return nil

@@ -151,6 +151,8 @@ type FileInput struct {
 	Priority   string `json:"priority,omitempty" enum:"P0,P1,P2,P3" values:"Priority*" doc:"The priority, which orders the draft's request in the queue. The default is P2."`
 	OriginUser string `json:"origin_user,omitempty" doc:"The person whose message led to the draft, in at most 200 characters. The approver sees this value, and nothing is sent to that person because of it."`
 
+	DataSubject string `json:"data_subject,omitempty" doc:"The person whom the message is about, in at most 200 characters. An erasure or a legal hold can find the obligation by this value, ignoring case and spacing. It is never sent. A draft that replaces another keeps that draft's value by default."`
+
 	SignalObligationID string    `json:"signal_obligation_id,omitempty" format:"ulid" doc:"The ID of the signal that this draft answers. Filing the draft marks the signal as handled."`
 	AutoSendAfter      time.Time `json:"auto_send_after,omitzero" doc:"The time at which to approve the draft automatically, if it has no warning and no person has objected. The platform must set auto_send_min_delay, and the time must be at least that far ahead."`
 	SendBy             time.Time `json:"send_by,omitzero" doc:"The latest time at which sending may begin. A draft or an approved message whose sending has not begun by then is closed. The default comes from the platform's send_by, and without that there is no limit."`
@@ -168,6 +170,8 @@ type SignalInput struct {
 	ReceivedAt   time.Time   `json:"received_at,omitzero" doc:"The time when the item was received. The default is the current time."`
 	DueAt        time.Time   `json:"due_at,omitzero" doc:"The time by which a reply is due. The server stores this time but does not act on it."`
 	Key          string      `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"An idempotency key. Repeating the call with the same key and input returns the same record instead of creating another, and the same key with different input fails with key_conflict. Keys never expire."`
+
+	DataSubject string `json:"data_subject,omitempty" doc:"The person whom the item is about, in at most 200 characters. An erasure or a legal hold can find the signal by this value, ignoring case and spacing."`
 }
 
 // ListObligationsInput is the input of [DeliveryList]. An obligation is listed only if it matches
@@ -218,6 +222,9 @@ type Obligation struct {
 	Context     string `json:"context,omitempty" doc:"The filer's context, followed by markers from the baseline check. A filer can type such a marker too, so rely on the warnings and facts fields instead."`
 	Priority    string `json:"priority,omitempty" values:"Priority*" doc:"The priority of the draft. It is absent for a signal."`
 	OriginUser  string `json:"origin_user,omitempty" doc:"The person whose message led to the draft, if the filer named one."`
+
+	DataSubject string    `json:"data_subject,omitempty" doc:"The person whom the obligation is about, if its owner named one."`
+	ErasedAt    time.Time `json:"erased_at,omitzero" doc:"The time when the obligation was erased. It then has no counterparty, channel, thread, text or other words of a caller, and every call that would change it fails with gone."`
 
 	Extras
 

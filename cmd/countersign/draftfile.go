@@ -51,6 +51,7 @@ message was sent.`,
 	flags.StringVar(&in.Context, "context", "", "background `text` for the approver; it is not sent")
 	flags.StringVar(&in.Priority, "priority", "", "the draft's `priority` in the inbox, from P0 (highest) to P3 (default P2)")
 	flags.StringVar(&in.OriginUser, "origin-user", "", "the `person` whose message led to this draft, for the approver to see")
+	flags.StringVar(&in.DataSubject, "data-subject", "", "the `person` whom the message is about, by whom an erasure can find it")
 	flags.StringVar(&in.SignalObligationID, "signal", "", "the `id` of the inbound item that this draft answers, from 'draft signal'")
 	flags.Var(&timeFlag{into: &in.SendBy}, "send-by", "do not send after this time, given as 2030-01-31T09:00Z or as a delay such as 4h")
 	flags.Var(&timeFlag{into: &in.AutoSendAfter}, "auto-send-after",

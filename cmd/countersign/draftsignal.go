@@ -30,6 +30,7 @@ called a signal. To answer it, pass that id to 'countersign draft file --signal'
 	draftAndSignalFlags(cmd, &in.Counterparty, &in.Destination, &in.Summary, &in.Key)
 	cmd.Flags().StringVar((*string)(&in.Direction), "direction", "",
 		"the `direction` in which a reply is owed: we_owe_them (the default) or they_owe_us")
+	cmd.Flags().StringVar(&in.DataSubject, "data-subject", "", "the `person` whom the item is about, by whom an erasure can find it")
 	cmd.Flags().Var(&timeFlag{into: &in.DueAt}, "due", "when a reply is due, given as 2030-01-31T09:00Z or as a delay such as 4h")
 	cobra.CheckErr(cmd.MarkFlagRequired("summary"))
 	completeWith(cmd, "direction", "we_owe_them", "they_owe_us")

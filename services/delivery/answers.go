@@ -66,5 +66,5 @@ func (d *delivery) trafficAround(ctx context.Context, id string) (rules.Traffic,
 	if !found {
 		return rules.Traffic{}, err
 	}
-	return d.index.TrafficAround(rec.Obligation), nil
+	return d.timedTraffic(ctx, rec.Obligation)
 }

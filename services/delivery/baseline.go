@@ -62,31 +62,31 @@ func (d *delivery) askAbout(ctx context.Context, name string, to contracts.Desti
 func (d *delivery) addRecorded(ctx context.Context, b *rules.Baseline, in contracts.FileInput) error {
 	for i, to := range append([]contracts.Destination{in.Destination}, rules.Copies(in)...) {
 		for _, id := range d.index.Matching(in.Counterparty, to) {
-			switch c, err := d.counterparty(ctx, id); {
-			case c == nil:
+			switch rec, err := d.counterparty(ctx, id); {
+			case rec.ErasedCounterparty != nil:
+			case rec.Counterparty == nil:
 				return cmp.Or(err, fmt.Errorf("counterparty %s cannot be read yet", id))
 			case i == 0:
-				b.Known = append(b.Known, *c)
+				b.Known = append(b.Known, *rec.Counterparty)
 			default:
-				b.AddCopy(to.Channel, *c)
+				b.AddCopy(to.Channel, *rec.Counterparty)
 			}
 		}
 	}
 	return nil
 }
 
-// counterparty returns a recorded counterparty, or nil. It reads from the leader, because another
+// counterparty returns the record of a counterparty, which is empty if there is none. It reads from the leader, because another
 // replica may have just recorded a contract that must refuse the draft.
-func (d *delivery) counterparty(ctx context.Context, id string) (c *contracts.Counterparty, err error) {
-	err = d.ledger.Update(ctx, id, func(tx *ledger.Tx[rules.Record]) error {
-		rec, _, err := tx.Get(ctx, id)
-		c = rec.Counterparty
+func (d *delivery) counterparty(ctx context.Context, id string) (rec rules.Record, err error) {
+	err = d.ledger.Update(ctx, id, func(tx *ledger.Tx[rules.Record]) (err error) {
+		rec, _, err = tx.Get(ctx, id)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return rules.Record{}, err
 	}
-	return c, nil
+	return rec, nil
 }
 
 func (d *delivery) putCounterparty(ctx context.Context, by contracts.Principal, in contracts.PutCounterpartyInput) (out contracts.Counterparty, err error) {
@@ -96,12 +96,12 @@ func (d *delivery) putCounterparty(ctx context.Context, by contracts.Principal, 
 	}
 	id := rules.CounterpartyID(wanted.Name)
 	err = d.ledger.Update(ctx, id, func(tx *ledger.Tx[rules.Record]) error {
-		rec, found, err := tx.Get(ctx, id)
+		rec, _, err := tx.Get(ctx, id)
 		if err != nil {
 			return err
 		}
 		out = contracts.Counterparty{}
-		if found {
+		if rec.Counterparty != nil {
 			out = withRevision(*rec.Counterparty)
 		}
 		if rules.SameCounterparty(out, wanted) {
@@ -112,7 +112,7 @@ func (d *delivery) putCounterparty(ctx context.Context, by contracts.Principal, 
 		}
 		wanted.Revision, wanted.UpdatedBy, wanted.UpdatedAt = out.Revision+1, by.Name, tx.Now()
 		out = wanted
-		tx.Put(id, rules.Record{Counterparty: &out})
+		tx.Put(id, rules.Record{Counterparty: &out, LastErasure: rec.LastErasure})
 		tx.Emit(id, rules.Recorded(out))
 		return nil
 	})
@@ -120,13 +120,13 @@ func (d *delivery) putCounterparty(ctx context.Context, by contracts.Principal, 
 }
 
 func (d *delivery) getCounterparty(ctx context.Context, _ contracts.Principal, in contracts.GetCounterpartyInput) (out contracts.Counterparty, err error) {
-	switch c, err := d.counterparty(ctx, rules.CounterpartyID(in.Name)); {
+	switch rec, err := d.counterparty(ctx, rules.CounterpartyID(in.Name)); {
 	case err != nil:
 		return out, err
-	case c == nil:
+	case rec.Counterparty == nil:
 		return out, contracts.NotFound.Errorf("no counterparty of that name is recorded")
 	default:
-		return withRevision(*c), nil
+		return withRevision(*rec.Counterparty), nil
 	}
 }
 
@@ -135,7 +135,8 @@ func (d *delivery) listCounterparties(ctx context.Context, _ contracts.Principal
 		return contracts.Page[contracts.Counterparty]{}, err
 	}
 	return rows.Page(in.Limit, in.Cursor, d.index.Counterparties, func(id string) (c contracts.Counterparty, _ bool, _ error) {
-		rec, found, err := d.ledger.Peek(ctx, id)
+		rec, _, err := d.ledger.Peek(ctx, id)
+		found := rec.Counterparty != nil
 		if found {
 			c = withRevision(*rec.Counterparty)
 			c.Facts = nil

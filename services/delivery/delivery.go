@@ -52,7 +52,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		directory: directory.New(env), requests: requestwait.New(env.JS),
 	}
 	d.scheduler = scheduler.New(env, func(ctx context.Context) error { return d.ledger.Sync(ctx) }, d.tick)
-	d.index = index.New(d.policy, d.scheduler, d.commands.Wake)
+	d.index = index.New(d.policy, d.scheduler, d.commands.Wake, d.keyer())
 	env.Stats.Deliveries, env.Stats.Platforms = d.index.Deliveries, d.statuses
 	if d.ledger, err = ledger.Open(ctx, env, d.index.Apply, ledger.Immutable, ledger.Chained); err != nil {
 		return err
@@ -69,6 +69,9 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 
 	s := d.commands
 	if err := sweep.ServeRevocations(ctx, env, s, work.DeliveryCleanUp, d.cleanUp); err != nil {
+		return err
+	}
+	if err := d.serveErasures(ctx); err != nil {
 		return err
 	}
 	command.HandlePrivate(s, work.DeliveryCrowded, d.crowded)

@@ -16,6 +16,7 @@ type target struct {
 	filing     string // a filing, which need not exist; if it does, it determines the obligation
 	obligation string // an obligation, which need not exist
 	slot       string // the slot of a new filing, whose drafted obligation is then loaded
+	standIn    string // the stand-in of that slot
 	signal     string
 	uploads    []string // the uploads of a new filing, which need not exist
 	platform   string   // a platform, whose health is blank if it has no record
@@ -113,7 +114,11 @@ func (d *delivery) load(ctx context.Context, tx *ledger.Tx[rules.Record], t targ
 		if s.Slot != nil {
 			t.obligation, claimed = s.Slot.Drafted, s.Slot.Claimed
 		}
-		s.Obligation, s.Claimed, s.Signal = read(t.obligation).Obligation, read(claimed).Obligation, read(t.signal).Obligation
+		s.Obligation, s.Claimed, s.StandIn = read(t.obligation).Obligation, read(claimed).Obligation, read(t.standIn).Slot
+		if err == nil {
+			s.Signal = read(t.signal).Obligation
+			err = unlessGone(err) // The code gone would tell the filer that its draft may have been sent.
+		}
 	}
 	if t.platform != "" {
 		s.Health = cmp.Or(read(rules.HealthID(t.platform)).Health, &rules.Health{Platform: t.platform})
@@ -122,10 +127,18 @@ func (d *delivery) load(ctx context.Context, tx *ledger.Tx[rules.Record], t targ
 		s.Uploads = map[string]*rules.Upload{}
 	}
 	for _, id := range t.uploads {
-		s.Uploads[id] = read(rules.UploadKey(id)).Upload
+		s.Uploads[id] = read(rules.UploadKey(id)).Upload.Usable()
 	}
 	if err != nil {
 		return s, err
+	}
+	if o := s.Obligation; o != nil && o.SlotID != "" && s.Slot == nil && o.Ended() {
+		// An erasure was interrupted after it had erased the slot, and a compaction has removed that.
+		traces, err := d.slotTraces(ctx, o.SlotID)
+		if err != nil {
+			return s, err
+		}
+		s.Slot = rules.NewSlot(o.SlotID, o.Destination, o.Teams, traces)
 	}
 	missing := (s.Obligation == nil && t.obligation != "" && (s.Slot != nil || s.Filing != nil)) || (s.Claimed == nil && claimed != "")
 	if missing || !s.Consistent() {

@@ -65,7 +65,20 @@ func (d *delivery) store(ctx context.Context, cmd rules.File, in contracts.FileI
 	teams := d.policy.Teams(cmd)
 	cmd.Traffic, t.slot = d.index.Traffic(cmd.Destination, teams, rules.Likenesses(cmd.FileInput)), d.policy.SlotID(cmd.FileInput, teams...)
 	t.lock, t.uploads = t.slot, rules.UploadsOf(by, cmd.FileInput)
-	return d.execute(ctx, t, cmd)
+	t.standIn = d.index.StandIn(t.slot)
+	if cmd.SlotTraces, err = d.slotTraces(ctx, t.slot); err != nil {
+		return rules.State{}, err
+	}
+	if !cmd.AutoSendAfter.IsZero() {
+		if cmd.Traffic.OnceOpposed, err = d.onceOpposed(ctx, teams, rules.Likenesses(cmd.FileInput)); err != nil {
+			return rules.State{}, err
+		}
+	}
+	s, err := d.execute(ctx, t, cmd)
+	for i := 0; i < len(t.uploads) && err == nil; i++ {
+		err = d.keepUpload(ctx, rules.UploadKey(t.uploads[i]))
+	}
+	return s, err
 }
 
 // repeat answers a call whose key has been used for a filing.
@@ -93,7 +106,9 @@ func (d *delivery) tick(ctx context.Context, id string) error {
 		if err != nil && !cmd.FilerRevoked {
 			return err
 		}
-		cmd.Traffic = d.index.TrafficAround(o)
+		if cmd.Traffic, err = d.timedTraffic(ctx, o); err != nil {
+			return err
+		}
 	}
 	_, err = d.onObligation(ctx, id, cmd)
 	return err

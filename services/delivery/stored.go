@@ -58,7 +58,7 @@ func releases(cmd rules.Command) (to contracts.Principal, _ bool) {
 }
 
 // Evidence adds the message to the audit entry of an event that says that it was sent, or that its
-// delivery is unknown.
+// delivery is unknown. It adds nothing if the obligation is erased.
 func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, error)) error {
 	if t := entry.Event.Type; t != contracts.EventSent && t != contracts.EventDeliveryUnknown {
 		return nil
@@ -68,6 +68,9 @@ func Evidence(entry *audit.Entry, state []byte, load func(record.Body) ([]byte, 
 	o := rec.Obligation
 	if err != nil || o == nil || o.Snapshot == nil || o.Decision == nil {
 		return fmt.Errorf("obligation %s was sent, and its snapshot cannot be read", entry.Event.Subject)
+	}
+	if o.IsErased() {
+		return nil
 	}
 	text, err := load(o.Snapshot.Text)
 	entry.Message = &audit.Message{

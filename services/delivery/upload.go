@@ -22,8 +22,8 @@ func (d *delivery) uploadPart(ctx context.Context, by contracts.Principal, in co
 	}
 	key := rules.UploadKey(created.ID())
 	err = d.ledger.Update(ctx, key, func(tx *ledger.Tx[rules.Record]) error {
-		_, exists, err := tx.Get(ctx, key)
-		if err == nil && !exists {
+		rec, _, err := tx.Get(ctx, key)
+		if err == nil && rec.Upload.Usable() == nil {
 			tx.Put(key, rules.Record{Upload: created.Upload})
 			tx.Attach(created.Bodies...)
 		}
@@ -36,7 +36,7 @@ func (d *delivery) downloadPart(ctx context.Context, by contracts.Principal, in 
 	var filing string
 	if in.ApprovalID != "" { // The filing of another obligation is treated as one that does not exist.
 		rec, found, err := d.ledger.Peek(ctx, rules.FilingID(in.ApprovalID))
-		if err != nil {
+		if unlessGone(err) != nil {
 			return out, err
 		} else if found && rec.Filing.ObligationID == in.ID {
 			filing = rec.ID()

@@ -1,6 +1,10 @@
 package forget
 
-import "github.com/countersign/countersign/services/internal/text"
+import (
+	"strings"
+
+	"github.com/countersign/countersign/services/internal/text"
+)
 
 // Subject is what an erasure or a legal hold names: a person, a counterparty or one record. Two spellings of a name
 // give the same Subject if they differ in letter case, spacing or Unicode encoding alone. A Subject contains the
@@ -15,3 +19,11 @@ func Counterparty(name string) Subject { return Subject("counterparty:" + text.F
 
 // Record returns the subject for a record's id. Every record has this subject without listing it.
 func Record(id string) Subject { return Subject("id:" + id) }
+
+// ID returns the id in a subject that Record returned.
+func (s Subject) ID() (id string, ok bool) { return strings.CutPrefix(string(s), "id:") }
+
+// Counterparty returns the folded name in a subject that the function Counterparty returned.
+func (s Subject) Counterparty() (folded string, ok bool) {
+	return strings.CutPrefix(string(s), "counterparty:")
+}

@@ -29,6 +29,7 @@ type Index struct {
 	policy    rules.Policy
 	scheduler *scheduler.Scheduler
 	wake      func(id string)
+	keyed     rules.Keyer
 
 	mu          sync.Mutex
 	obligations rows.Table[row]
@@ -41,6 +42,7 @@ type Index struct {
 	signals     signals
 	texts       texts
 	attention   attention
+	subjects    subjects
 }
 
 // usage is one draft's use of the limit on open drafts.
@@ -57,13 +59,14 @@ type row struct {
 	attention    bool
 }
 
-// New returns an empty index. It calls wake with each obligation that changes.
-func New(policy rules.Policy, times *scheduler.Scheduler, wake func(id string)) *Index {
+// New returns an empty index. It calls wake with each obligation that changes. Only queries call keyed, so
+// it need not work during the replay at the start.
+func New(policy rules.Policy, times *scheduler.Scheduler, wake func(id string), keyed rules.Keyer) *Index {
 	return &Index{
-		policy: policy, scheduler: times, wake: wake,
+		policy: policy, scheduler: times, wake: wake, keyed: keyed,
 		drafted: map[string]usage{}, asked: map[string]string{}, owned: share.Counts{}, signers: map[string][]string{},
 		queues: newQueues(policy), parties: newParties(), texts: newTexts(), signals: signals{byID: map[string]*signal{}},
-		attention: newAttention(),
+		attention: newAttention(), subjects: newSubjects(),
 	}
 }
 
@@ -79,6 +82,13 @@ func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
 			x.queues.applySlot(rec.Slot)
 		case rec.Filing != nil:
 			x.texts.applyFiling(rec.Filing)
+			if e.Born > 0 {
+				x.subjects.applyFiling(rec.Filing)
+			}
+		case rec.Upload != nil:
+			x.subjects.applyUpload(rec.Upload)
+		case rec.ErasedCounterparty != nil:
+			x.parties.erase(rec.ErasedCounterparty.ID)
 		case rec.Health != nil:
 			x.queues.platform(rec.Health.Platform).health = *rec.Health
 			service.Notify(x.queues.changed[rec.Health.Platform])
@@ -102,6 +112,7 @@ func (x *Index) applyObligation(o *rules.Obligation, revision uint64, isNew, hel
 		x.obligations.Set(ulid.MustParse(settled), r, true)
 		x.attention.remove(settled)
 	}
+	x.subjects.apply(o, isNew || (o.State == contracts.ObligationDrafted && x.asked[o.Draft.ApprovalID] == ""))
 	x.free(o.ID)
 	delete(x.asked, o.Draft.ApprovalID)
 	delete(x.asked, o.Draft.Replaces)

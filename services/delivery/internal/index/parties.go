@@ -13,7 +13,7 @@ import (
 
 // parties indexes the recorded counterparties by their destinations.
 type parties struct {
-	table  rows.Table[struct{}]
+	table  rows.Table[bool]    // whether the counterparty is recorded, and not erased
 	places map[string][]string // the thread keys of each counterparty's destinations
 	owners sets                // the counterparties of each thread key
 }
@@ -22,10 +22,9 @@ func newParties() parties { return parties{places: map[string][]string{}, owners
 
 func (p *parties) apply(c *contracts.Counterparty, revision uint64) {
 	id := rules.CounterpartyID(c.Name)
+	p.erase(id)
 	p.table.Add(ulid.MustParse(id), revision)
-	for _, place := range p.places[id] {
-		p.owners.set(place, id, false)
-	}
+	p.table.Set(ulid.MustParse(id), true, false)
 	p.places[id] = nil
 	for _, d := range c.Destinations {
 		p.places[id] = append(p.places[id], rules.ThreadKey(d))
@@ -33,11 +32,26 @@ func (p *parties) apply(c *contracts.Counterparty, revision uint64) {
 	}
 }
 
+func (p *parties) erase(id string) {
+	p.table.Set(ulid.MustParse(id), false, false)
+	for _, place := range p.places[id] {
+		p.owners.set(place, id, false)
+	}
+	delete(p.places, id)
+}
+
+// CounterpartyIDs returns the ids of all recorded counterparties, in no particular order.
+func (x *Index) CounterpartyIDs() []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Collect(maps.Keys(x.parties.places))
+}
+
 // Counterparties returns the newest counterparties.
 func (x *Index) Counterparties(w rows.Window) []rows.Match {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return x.parties.table.Find(w, func(*struct{}) bool { return true })
+	return x.parties.table.Find(w, func(recorded *bool) bool { return *recorded })
 }
 
 // Matching returns the ids of the recorded counterparties that have the given name, or that have

@@ -21,6 +21,7 @@ type queues struct {
 	claimed   map[string]string                // the claimed obligation of each slot
 	uncertain sets                             // for each channel and set of teams, its unknown obligations and its slots with an abandoned one
 	unknown   map[string]struct{}              // the ids of all unknown obligations
+	standIns  map[string]struct{}              // the ids of the slots that keep the Abandoned flag of an erased one
 	changed   map[string]chan struct{}         // by platform
 	platforms map[string]*platform             // by name
 	started   time.Time
@@ -55,7 +56,7 @@ func newQueues(policy rules.Policy) queues {
 	q := queues{
 		byChannel: map[string]map[string][]*message{}, heads: map[string][]*message{}, waiting: map[string]*message{},
 		claimed: map[string]string{}, uncertain: sets{}, unknown: map[string]struct{}{}, changed: map[string]chan struct{}{},
-		platforms: map[string]*platform{}, started: policy.Started,
+		platforms: map[string]*platform{}, standIns: map[string]struct{}{}, started: policy.Started,
 	}
 	for name := range policy.Platforms {
 		q.changed[name] = make(chan struct{}, 1)
@@ -128,6 +129,11 @@ func (q *queues) remove(w *message) {
 
 func (q *queues) applySlot(s *rules.Slot) {
 	q.uncertain.set(teamChannel(s.Channel, s.Teams), s.ID, s.Abandoned)
+	if s.IsStandIn() && s.Abandoned {
+		q.standIns[s.ID] = struct{}{}
+	} else {
+		delete(q.standIns, s.ID)
+	}
 	if s.Claimed != "" {
 		q.claimed[s.ID] = s.Claimed
 	} else {
@@ -247,9 +253,33 @@ func (x *Index) Traffic(d contracts.Destination, teams, likenesses []string) (tr
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	traffic.Unsent = slices.ContainsFunc(x.queues.byChannel[d.Platform][channel], func(w *message) bool { return w.teams().QuotableIn(set) })
-	traffic.Unknown = len(x.queues.uncertain[channel]) > 0 || len(x.queues.uncertain[teamChannel(channel, set)]) > 0
-	x.texts.describe(&traffic, likenesses)
+	traffic.Unknown = x.queues.isUncertain(channel, set) || (len(x.queues.standIns) > 0 && x.queues.isUncertain(x.keyed.Channel(channel), set))
+	keyed := x.keyedLikenesses(likenesses)
+	x.texts.describe(&traffic, slices.Concat(likenesses, keyed))
+	for i, likeness := range keyed {
+		if ownTeams := set == "" || i < len(keyed)/2; ownTeams && x.texts.objections[likeness] != nil {
+			traffic.Keyed = append(traffic.Keyed, likeness)
+		}
+	}
 	return traffic
+}
+
+func (q *queues) isUncertain(channel string, teams record.TeamSet) bool {
+	return len(q.uncertain[channel]) > 0 || len(q.uncertain[teamChannel(channel, teams)]) > 0
+}
+
+// StandIn returns the id of the record that keeps the Abandoned flag of an erased slot, or "" if there is none.
+func (x *Index) StandIn(slot string) string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if len(x.queues.standIns) == 0 {
+		return ""
+	}
+	id := x.keyed.StandInID(slot)
+	if _, found := x.queues.standIns[id]; !found {
+		return ""
+	}
+	return id
 }
 
 // TrafficAround is Traffic for the current text of o.

@@ -17,6 +17,8 @@ type texts struct {
 	sent       map[ulid.ULID]sending // the latest, for at least rules.RepeatWindow
 	sentOrder  []ulid.ULID           // the keys of sent, about in the order in which they expire
 	objections map[string]*rules.Objection
+	objected   sets // the likenesses to which people have objected, by obligation
+	anyKeyed   bool // an erased obligation is remembered under a keyed likeness
 
 	live     sets // the obligations that have not ended
 	approved sets // those of them that are approved
@@ -37,7 +39,7 @@ type tracked struct {
 
 func newTexts() texts {
 	return texts{
-		sent: map[ulid.ULID]sending{}, objections: map[string]*rules.Objection{},
+		sent: map[ulid.ULID]sending{}, objections: map[string]*rules.Objection{}, objected: sets{},
 		live: sets{}, approved: sets{}, failed: sets{}, tracked: map[string]tracked{},
 	}
 }
@@ -56,7 +58,50 @@ func (t *texts) applyFiling(f *rules.Filing) {
 func (t *texts) object(likeness string, objection *rules.Objection) {
 	if t.objections[likeness] == nil || !objection.Quiet {
 		t.objections[likeness] = objection
+		t.objected.set(objection.ObligationID, likeness, true)
 	}
+}
+
+// objectionsIn returns the objections to an obligation's texts that are in force, by likeness.
+func (t *texts) objectionsIn(id string) map[string]rules.Objection {
+	found := map[string]rules.Objection{}
+	for likeness := range t.objected[id] {
+		if x := t.objections[likeness]; x != nil && x.ObligationID == id {
+			found[likeness] = *x
+		}
+	}
+	return found
+}
+
+// ObjectionsIn returns the objections to an obligation's texts that are in force, by likeness.
+func (x *Index) ObjectionsIn(id string) map[string]rules.Objection {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.texts.objectionsIn(id)
+}
+
+// erase replaces what is known about an erased obligation's texts with what it remembers.
+func (t *texts) erase(o *rules.Obligation) {
+	for likeness := range t.objectionsIn(o.ID) {
+		delete(t.objections, likeness)
+	}
+	delete(t.objected, o.ID)
+	for likeness, objection := range o.Remembered.Objections {
+		t.anyKeyed = true
+		t.object(likeness, &objection)
+	}
+	if o.Remembered.Sent != "" {
+		t.anyKeyed = true
+		t.remember(o.Remembered.Sent, o)
+	}
+}
+
+// keyedLikenesses returns the keyed forms of likenesses, or nil if nothing is known under any keyed likeness.
+func (x *Index) keyedLikenesses(likenesses []string) []string {
+	if !x.texts.anyKeyed {
+		return nil
+	}
+	return x.keyed.Likenesses(likenesses)
 }
 
 // apply returns the rows of the failed obligations that need no more attention, because o has delivered
@@ -64,6 +109,10 @@ func (t *texts) object(likeness string, objection *rules.Objection) {
 func (t *texts) apply(o *rules.Obligation, r row) (settled map[string]row) {
 	t.untrack(o.ID)
 	if o.IsSignal() {
+		return nil
+	}
+	if o.IsErased() {
+		t.erase(o)
 		return nil
 	}
 	likenesses := o.Likenesses()
@@ -161,7 +210,7 @@ func (t *texts) describe(traffic *rules.Traffic, likenesses []string) {
 // is o's copy, or one that has been sent since o was filed, or one that is waiting while o is closed. It
 // returns "" if there is none.
 func (x *Index) RepeatedBy(o *rules.Obligation) string {
-	if o.CopyID != "" || o.IsSignal() || o.State == contracts.ObligationSent || o.State == contracts.ObligationRejected {
+	if o.CopyID != "" || o.IsSignal() || o.IsErased() || o.State == contracts.ObligationSent || o.State == contracts.ObligationRejected {
 		return o.CopyID
 	}
 	likenesses := o.Likenesses()
@@ -170,7 +219,7 @@ func (x *Index) RepeatedBy(o *rules.Obligation) string {
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	for _, likeness := range likenesses {
+	for _, likeness := range slices.Concat(likenesses, x.keyedLikenesses(likenesses)) {
 		sent, found := x.texts.sent[ulid.MustParse(likeness)]
 		if id := sent.id.String(); found && sent.ms >= o.CreatedAt.UnixMilli() && !o.WarnedOf(id) && id != o.ID {
 			return id

@@ -49,9 +49,18 @@ func (r Record) Belongs() (owner string, teams []string) {
 	return r.Obligation.Owner, r.Obligation.Teams
 }
 
-// obligation returns the command's obligation if p may see it. An obligation that p may not see gets the
-// same error as one that does not exist.
+// obligation is like readable, but refuses an obligation that is erased.
 func (st *step) obligation(p contracts.Principal, id string) (*Obligation, error) {
+	o, err := st.readable(p, id)
+	if err == nil && o.IsErased() {
+		return nil, o.gone()
+	}
+	return o, err
+}
+
+// readable returns the command's obligation if p may see it. An obligation that p may not see gets the
+// same error as one that does not exist.
+func (st *step) readable(p contracts.Principal, id string) (*Obligation, error) {
 	o := st.Obligation
 	if o == nil || !st.MayRead(p, o) {
 		return nil, contracts.NotFound.Errorf("there is no obligation %s that %s may see; check the id", id, p.Name)
@@ -66,6 +75,6 @@ type Get struct {
 }
 
 func (c Get) apply(st *step) error {
-	_, err := st.obligation(c.By, c.ID)
+	_, err := st.readable(c.By, c.ID)
 	return err
 }

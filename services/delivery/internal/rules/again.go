@@ -24,7 +24,7 @@ func (o *Obligation) Unsent() bool {
 // reached its send_by without an approval needs none.
 func (o *Obligation) NeedsAttention() bool {
 	approved := o.Decision != nil && o.Decision.Verdict == contracts.Approve
-	return o.Closure == nil && approved && (o.Unsent() || o.Claim.State == contracts.ClaimUnknown)
+	return o.Closure == nil && !o.IsErased() && approved && (o.Unsent() || o.Claim.State == contracts.ClaimUnknown)
 }
 
 func (o *Obligation) checkUnsent() error {
@@ -58,12 +58,14 @@ func (s State) Again() (contracts.FileInput, error) {
 	return s.withExtras(contracts.FileInput{
 		Counterparty: o.Counterparty, Destination: o.Destination, Subject: d.Subject, Text: s.Text,
 		Summary: o.Summary, Context: d.Context, Priority: d.Priority, OriginUser: d.OriginUser, SignalObligationID: o.signalID(),
-		ForceDespiteSignedContract: d.warns(contracts.WarnBaselineOverride), Key: o.ID,
+		ForceDespiteSignedContract: d.warns(contracts.WarnBaselineOverride), Key: o.ID, DataSubject: o.DataSubject,
 	}), o.checkCopyable()
 }
 
 func (o *Obligation) checkCopyable() error {
 	switch {
+	case o.IsErased():
+		return o.gone()
 	case o.ClosedReason == contracts.ClosedAbandoned:
 		return nil
 	case o.Claim.State == contracts.ClaimUnknown:

@@ -21,7 +21,7 @@ type Answered struct {
 
 func (c Answered) apply(st *step) error { //nolint:unparam // other commands refuse
 	o, filing := st.Obligation, st.Filing
-	if filing == nil || filing.Answered {
+	if filing == nil || filing.Answered || o.IsErased() || !filing.ErasedAt.IsZero() {
 		return nil
 	}
 	latest, objection := o.Draft.ApprovalID == c.ID, c.objection(o, st.now)

@@ -33,6 +33,9 @@ type State struct {
 	// slot, and Signal is the signal that the filing names.
 	Claimed, Signal *Obligation
 
+	// StandIn is the record that has the slot's Abandoned flag since an erasure. It is loaded only for a filing.
+	StandIn *Slot
+
 	// Uploads has those of a filing's uploads that exist, by id.
 	Uploads map[string]*Upload
 }
@@ -63,6 +66,7 @@ func (p Policy) Apply(s State, cmd Command, now time.Time) (Change, error) {
 	st := &step{Policy: p, now: now, changed: map[any]bool{}, State: State{
 		Obligation: clone(s.Obligation), Text: s.Text, Held: s.Held, Slot: clone(s.Slot), Filing: clone(s.Filing),
 		Claimed: clone(s.Claimed), Signal: clone(s.Signal), Uploads: s.Uploads, Health: clone(s.Health),
+		StandIn: clone(s.StandIn),
 	}}
 	st.applyTimeouts()
 	refusal := cmd.apply(st)
@@ -96,13 +100,21 @@ func (st *step) finish() Change {
 		}
 	}
 	if st.changed[st.Slot] {
+		st.Slot.Latest = ""
+		if st.Slot.Abandoned {
+			st.Slot.Latest = st.Obligation.ID
+		}
 		st.change.Records = append(st.change.Records, Record{Slot: st.Slot})
+	}
+	if st.changed[st.StandIn] {
+		st.change.Records = append(st.change.Records, Record{Slot: st.StandIn})
 	}
 	if st.changed[st.Filing] {
 		st.change.Records = append(st.change.Records, Record{Filing: st.Filing})
 	}
 	if st.changed[st.Health] {
 		st.Health.Version++
+		st.Health.ErasedAt = time.Time{}
 		st.change.Records = append(st.change.Records, Record{Health: st.Health})
 	}
 	st.change.State = st.State

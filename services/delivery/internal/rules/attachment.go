@@ -178,12 +178,23 @@ func (st *step) keepAttached(created []NewUpload) {
 		st.change.Records = append(st.change.Records, Record{Upload: u.Upload})
 		st.change.Bodies = append(st.change.Bodies, u.Bodies...)
 	}
-	st.Filing.Attachments = st.Obligation.Draft.Extras.Attachments
+	st.Filing.attach(st.Obligation)
+}
+
+// attach records the files of o's current draft.
+func (f *Filing) attach(o *Obligation) {
+	f.Attachments = o.Draft.Extras.Attachments
+	for _, a := range f.Attachments {
+		f.Uploads = append(f.Uploads, UploadID(o.Owner, a.SHA256))
+	}
 }
 
 // Attachment returns the attachment that in names. s is the state after a Get of the obligation, with
 // the filing of in.ApprovalID if that is set.
 func (s State) Attachment(in contracts.DownloadPartInput) (contracts.Attachment, error) {
+	if s.Obligation.IsErased() {
+		return contracts.Attachment{}, s.Obligation.gone()
+	}
 	listed := s.Obligation.Draft.Extras.Attachments
 	if s.Filing != nil {
 		listed = s.Filing.Attachments

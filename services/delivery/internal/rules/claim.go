@@ -2,6 +2,7 @@ package rules
 
 import (
 	"crypto/subtle"
+	"errors"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
@@ -16,7 +17,7 @@ type Claim struct {
 
 func (c Claim) apply(st *step) error {
 	o, err := st.obligation(c.By, c.ID)
-	if err != nil && st.Obligation != nil && c.By.Kind == contracts.Host && c.By.Sees(st.Obligation.Owner, st.Obligation.Teams) {
+	if errors.Is(err, contracts.NotFound) && st.Obligation != nil && c.By.Kind == contracts.Host && c.By.Sees(st.Obligation.Owner, st.Obligation.Teams) {
 		// Say why, because the host is misconfigured.
 		return forbiddenPlatform(c.By, "destination.platform")
 	}

@@ -39,6 +39,12 @@ func (c *cleaner) name(field string, s *string) {
 	}
 }
 
+func (c *cleaner) dataSubject(s *string) {
+	if *s != "" {
+		c.name("data_subject", s)
+	}
+}
+
 func (c *cleaner) destination(field string, d *contracts.Destination, limits transport.Limits) {
 	c.clean(field+".channel", &d.Channel, limits.Channel)
 	c.clean(field+".thread", &d.Thread, limits.Thread)
@@ -57,6 +63,7 @@ func (p Policy) CleanFiling(by contracts.Principal, in contracts.FileInput) (con
 	c.clean("summary", &in.Summary, optionalLine)
 	c.clean("context", &in.Context, optionalPassage)
 	c.clean("origin_user", &in.OriginUser, originLimit)
+	c.dataSubject(&in.DataSubject)
 	if c.err == nil {
 		_, c.err = p.writable(by, in.Destination)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/record"
 )
 
@@ -23,6 +24,9 @@ func Fingerprint(key string, input any) string {
 type Repeat struct{ Fingerprint string }
 
 func (c Repeat) apply(st *step) error {
+	if st.Obligation.IsErased() || !st.Filing.ErasedAt.IsZero() {
+		return st.Obligation.gone()
+	}
 	if st.Filing.Fingerprint != c.Fingerprint {
 		return refuse(contracts.KeyConflict, st.Obligation,
 			"this key filed obligation %s with different input; repeat that input, or use a new key", st.Obligation.ID).WithField("key")
@@ -37,6 +41,7 @@ type File struct {
 	Fingerprint string
 	Baseline    Baseline
 	Traffic     Traffic
+	SlotTraces  int   // how many traces the slot has left; see SlotTrace
 	Copy        *Copy // nil unless an operator is filing By's unsent message again
 
 	contracts.FileInput // from CleanFiling
@@ -59,7 +64,7 @@ func (c File) apply(st *step) error {
 	}
 	teams := st.Teams(c)
 	if st.Slot == nil {
-		st.Slot = &Slot{ID: st.SlotID(c.FileInput, teams...), Channel: ChannelKey(c.Destination), Teams: record.SetOf(teams)}
+		st.Slot = NewSlot(st.SlotID(c.FileInput, teams...), c.Destination, teams, c.SlotTraces)
 	}
 	platform := st.Platforms[c.Destination.Platform]
 	if err := c.checkTimes(st.now, platform); err != nil {
@@ -79,6 +84,7 @@ func (c File) apply(st *step) error {
 	if err != nil {
 		return err
 	}
+	st.reviveSlot()
 	c.Traffic.Unknown = c.Traffic.Unknown || st.Slot.Abandoned
 	if x := c.Traffic.Objection; x != nil && c.Copy != nil && x.ObligationID == c.Copy.Of.ID {
 		c.Traffic.Objection = nil // It is an edit that left the text alike, and the copy has that edit.
@@ -93,7 +99,11 @@ func (c File) apply(st *step) error {
 	likenesses := Likenesses(c.FileInput)
 	st.Filing = &Filing{
 		ApprovalID: c.ApprovalID, ObligationID: o.ID, Epoch: o.Draft.Epoch + 1, Replaces: o.Draft.ApprovalID, Fingerprint: c.Fingerprint,
-		Likenesses: Within(teams, likenesses),
+		Likenesses: slices.Concat(Within(teams, likenesses), c.Traffic.Keyed), DataSubject: cmp.Or(c.DataSubject, o.DataSubject),
+	}
+	o.DataSubject = st.Filing.DataSubject
+	if x := c.Traffic.Objection; x != nil && x.Reason != "" {
+		o.addSource(x.ObligationID)
 	}
 	o.Counterparty, o.Destination, o.Summary, o.Decision, st.Text = c.Counterparty, c.Destination, c.Summary, nil, c.Text
 	o.Draft = Draft{
@@ -105,6 +115,7 @@ func (c File) apply(st *step) error {
 	by := c.By.Name
 	if c.Copy != nil {
 		by = c.Copy.By
+		o.addSource(c.Copy.Of.ID)
 		c.Copy.inherit(&o.Draft, teams, st.now)
 	}
 	if o.Draft.SendBy.IsZero() && platform.SendBy > 0 {
@@ -143,7 +154,7 @@ func (c File) checkTimes(now time.Time, platform Platform) error {
 func (c File) checkSlot(st *step) error {
 	if claimed := st.Claimed; claimed != nil {
 		if c.Copy == nil { // A copy is no attempt to recall the message.
-			st.keepRefused(claimed, contracts.Act{Verb: contracts.ActFile, By: c.By.Name}, c.Text)
+			st.keepRefused(claimed, contracts.Act{Verb: contracts.ActFile, By: c.By.Name}, c.textToKeepWith(claimed))
 		}
 		problem := contracts.ClaimActive.Errorf("a message to this counterparty on this channel is %s; do not write again until it is sent, "+
 			"or an operator has reconciled or abandoned it", claimed.Claim.State)
@@ -163,6 +174,15 @@ func (c File) checkSlot(st *step) error {
 		return contracts.Forbidden.Errorf("another principal's draft to this counterparty waits on this channel; file again once it is decided")
 	}
 	return nil
+}
+
+// textToKeepWith returns the text that a refused filing leaves with the obligation o. That is none if the filing
+// is about another person than o, because an erasure of that person would not find it there.
+func (c File) textToKeepWith(o *Obligation) string {
+	if c.DataSubject != "" && forget.DataSubject(c.DataSubject) != forget.DataSubject(o.DataSubject) {
+		return ""
+	}
+	return c.Text
 }
 
 // replaceOrCreate returns the obligation that receives the draft. That is the slot's drafted

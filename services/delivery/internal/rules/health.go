@@ -46,6 +46,9 @@ type Health struct {
 	Trial     string    `json:"trial,omitzero"`
 
 	Stopped bool `json:"stopped,omitzero"` // no message begins until a person resumes the platform
+
+	// ErasedAt is set by an erasure of one of the platform's messages, and stays until the next change.
+	ErasedAt time.Time `json:"erased_at,omitzero"`
 }
 
 // Trouble is something that went wrong at a provider. Its Reason is never empty.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/mend"
@@ -16,6 +17,7 @@ func Fixes(records map[string]*Record, facts mend.Facts) []mend.Fix[Record] {
 	inSlot, filings := map[string][]*Obligation{}, map[string]*Obligation{}
 	for id, rec := range records {
 		switch o := rec.Obligation; {
+		case o != nil && o.IsErased(): // It has no slot, and its filings release nothing.
 		case o != nil && !o.IsSignal():
 			inSlot[o.SlotID], filings[o.Draft.ApprovalID] = append(inSlot[o.SlotID], o), o
 		case rec.Slot != nil && inSlot[id] == nil:
@@ -72,7 +74,10 @@ func (m *mending) slot(id string, obligations []*Obligation) {
 		}
 	}
 	if slot != stored || displaced {
-		slot.Abandoned, slot.Opposed = true, true
+		slot.Abandoned, slot.Opposed, slot.ErasedAt = true, true, time.Time{}
+		if len(obligations) > 0 {
+			slot.Latest = obligations[0].ID
+		}
 		m.put(Record{Slot: &slot}, "the slot did not agree with its drafts, so the next draft to "+slot.Channel+" gets a warning")
 	}
 }
@@ -102,6 +107,8 @@ func (m *mending) filing(approvalID string, o *Obligation) {
 		stored, filing = *rec.Filing, *rec.Filing
 	} else if o != nil {
 		filing.ObligationID, filing.Epoch = o.ID, o.Draft.Epoch
+		filing.Replaces, filing.DataSubject = o.Draft.Replaces, o.DataSubject
+		filing.attach(o)
 	}
 	reason := "the filing did not agree with its draft, so it is corrected"
 	switch {

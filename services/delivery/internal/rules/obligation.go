@@ -18,7 +18,7 @@ type Obligation struct {
 	ID      string `json:"id"`
 	Version uint64 `json:"version"` // the number of changes, starting at 1
 	Owner   string `json:"owner"`
-	SlotID  string `json:"slot_id,omitzero"` // empty for a signal
+	SlotID  string `json:"slot_id,omitzero"` // empty for a signal, and after an erasure
 
 	Teams []string `json:"teams,omitempty"` // set when the obligation is created, and never changed
 
@@ -45,6 +45,14 @@ type Obligation struct {
 	Closure *contracts.Act     `json:"closure,omitzero"`
 	Refused []Refused          `json:"refused,omitzero"`
 	Notices []contracts.Notice `json:"notices,omitzero"`
+
+	DataSubject string `json:"data_subject,omitzero"` // the latest that was named; each Filing has its own
+
+	// Sources lists the obligations whose words this one has, as their copy or in a warning.
+	Sources []string `json:"sources,omitzero"`
+
+	ErasedAt   time.Time  `json:"erased_at,omitzero"`
+	Remembered Remembered `json:"remembered,omitzero"` // set by the erasure
 }
 
 // Inbound has the fields that a signal has instead of a draft.
@@ -139,7 +147,10 @@ func TextOf(body []byte) (text string) {
 }
 
 // IsSignal reports whether o is an inbound item, and not a draft.
-func (o *Obligation) IsSignal() bool { return o.SlotID == "" }
+func (o *Obligation) IsSignal() bool { return o.SlotID == "" && (!o.IsErased() || o.Draft.Epoch == 0) }
+
+// IsErased reports whether an erasure has removed o's content.
+func (o *Obligation) IsErased() bool { return !o.ErasedAt.IsZero() }
 
 // Ended reports whether o is sent, rejected or closed.
 func (o *Obligation) Ended() bool {
@@ -178,9 +189,9 @@ func (o *Obligation) View(p contracts.Principal) contracts.Obligation {
 		SignalObligationID: o.signalID(), HandledBy: o.Inbound.HandledBy, ReceivedAt: o.Inbound.ReceivedAt, DueAt: o.Inbound.DueAt,
 		SendBy: d.SendBy, AutoSendAfter: d.Timed.After, AutoSendHeld: d.Timed.BlockedReason,
 		ApprovalID: d.ApprovalID, Replaces: d.Replaces, Decision: o.Decision, Receipt: o.Receipt, Closure: o.Closure,
-		Repeats: d.Repeats, CopyID: o.CopyID, Teams: o.Teams,
+		Repeats: d.Repeats, CopyID: o.CopyID, Teams: o.Teams, DataSubject: o.DataSubject, ErasedAt: o.ErasedAt,
 	}
-	if !o.IsSignal() {
+	if !o.IsSignal() && !o.IsErased() {
 		view.Summary = strings.TrimSpace(o.Summary + " [sha256 " + d.SHA256[:8] + "]")
 	}
 	if o.Snapshot != nil {

@@ -3,13 +3,14 @@ package rules
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/text"
 )
 
-// Record is the value that is stored under one key. Exactly one field is set.
+// Record is the value that is stored under one key. Exactly one of its pointers is set.
 type Record struct {
 	Obligation   *Obligation             `json:"obligation,omitzero"`
 	Slot         *Slot                   `json:"slot,omitzero"`
@@ -17,6 +18,12 @@ type Record struct {
 	Counterparty *contracts.Counterparty `json:"counterparty,omitzero"`
 	Health       *Health                 `json:"health,omitzero"`
 	Upload       *Upload                 `json:"upload,omitzero"`
+
+	ErasedCounterparty *ErasedCounterparty `json:"erased_counterparty,omitzero"`
+
+	// LastErasure is the id of the latest erasure of a counterparty. It stays when the counterparty is recorded
+	// again, so that a repeat of that erasure leaves the new record alone.
+	LastErasure string `json:"last_erasure,omitzero"`
 }
 
 // Slot is the record of one counterparty on one channel, or on one thread. It ensures that there is
@@ -32,6 +39,15 @@ type Slot struct {
 
 	Opposed   bool `json:"opposed,omitzero"`   // a person has objected since a person last approved
 	Abandoned bool `json:"abandoned,omitzero"` // a message may have been sent, and no approver was warned yet
+
+	// Latest is the obligation that last changed the slot while it was Abandoned. It is not retired, so that an
+	// erasure can find the slot through it.
+	Latest string `json:"latest,omitzero"`
+
+	// Traces is how many traces earlier records of this slot have left. See [SlotTrace].
+	Traces int `json:"traces,omitzero"`
+
+	ErasedAt time.Time `json:"erased_at,omitzero"`
 }
 
 // Filing records one call of file. It is looked up by the call's idempotency key, and when its
@@ -52,6 +68,10 @@ type Filing struct {
 
 	// Attachments lists the draft's files, so that they can be read after the draft is replaced.
 	Attachments []contracts.Attachment `json:"attachments,omitzero"`
+	Uploads     []string               `json:"uploads,omitzero"` // the ids of the uploads that hold them
+
+	DataSubject string    `json:"data_subject,omitzero"`
+	ErasedAt    time.Time `json:"erased_at,omitzero"`
 }
 
 // SlotID returns the key of the slot of a cleaned filing that belongs to the given teams. Each set of teams has
@@ -76,7 +96,10 @@ func Scoped(id string, teams []string) string {
 func FilingID(approvalID string) string { return "filing." + approvalID }
 
 // CounterpartyID returns the key of a counterparty, whatever the name's case or spacing.
-func CounterpartyID(name string) string { return record.DeriveID("counterparty", text.Fold(name)) }
+func CounterpartyID(name string) string { return FoldedCounterpartyID(text.Fold(name)) }
+
+// FoldedCounterpartyID is like CounterpartyID, for a name that text.Fold has returned.
+func FoldedCounterpartyID(folded string) string { return record.DeriveID("counterparty", folded) }
 
 // ID returns the key under which the record is stored.
 func (r Record) ID() string {
@@ -91,6 +114,8 @@ func (r Record) ID() string {
 		return HealthID(r.Health.Platform)
 	case r.Upload != nil:
 		return UploadKey(r.Upload.ID())
+	case r.ErasedCounterparty != nil:
+		return r.ErasedCounterparty.ID
 	default:
 		return CounterpartyID(r.Counterparty.Name)
 	}
@@ -106,6 +131,7 @@ func (r Record) Validate() error {
 	case r.Health != nil && r.Health.Platform != "" && r.Health.Version > 0:
 	case r.Slot != nil && r.Slot.ID != "" && r.Slot.Channel != "":
 	case r.Filing != nil && record.IsID(r.Filing.ApprovalID) && record.IsID(r.Filing.ObligationID):
+	case r.ErasedCounterparty != nil && record.IsID(r.ErasedCounterparty.ID):
 	case r.Counterparty != nil && r.Counterparty.Name != "" && slices.Contains(contractStatuses, r.Counterparty.Contract.Status):
 	default:
 		return errors.New("it holds no whole obligation, slot, filing, counterparty, upload or platform")
@@ -135,10 +161,12 @@ func (o *Obligation) validate() error {
 		return errors.New("its draft lacks an epoch, a hash or a request")
 	case o.Draft.Likeness != "" && !record.IsID(o.Draft.Likeness), o.Draft.Filed != nil && !record.IsID(o.Draft.Filed.Likeness):
 		return errors.New("its draft's likeness is not an id")
-	case o.Claim.State != "" && (o.Snapshot == nil || o.Decision == nil || o.Claim.Token == ""):
+	case o.Claim.State != "" && (o.Snapshot == nil || o.Decision == nil || (o.Claim.Token == "" && !o.IsErased())):
 		return errors.New("it is claimed without a snapshot, a decision or a token")
 	case o.Claim.State == contracts.ClaimDispatching && o.Claim.Deadline.IsZero():
 		return errors.New("it is dispatching without a deadline")
+	case o.Remembered.Sent != "" && (!record.IsID(o.Remembered.Sent) || o.Receipt == nil):
+		return errors.New("it remembers a sent text without an id or a receipt")
 	case (o.State == contracts.ObligationSent) != (o.Receipt != nil):
 		return errors.New("its state does not fit its receipt")
 	}
@@ -149,7 +177,7 @@ func (o *Obligation) validate() error {
 // and its obligations agree with each other.
 func (s State) Consistent() bool {
 	for _, o := range []*Obligation{s.Obligation, s.Claimed} {
-		if o == nil || o.IsSignal() {
+		if o == nil || o.IsSignal() || o.IsErased() {
 			continue
 		}
 		if s.Slot == nil || (s.Slot.Drafted == o.ID) != (o.State == contracts.ObligationDrafted) || (s.Slot.Claimed == o.ID) != o.claimed() {

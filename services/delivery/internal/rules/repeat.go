@@ -108,7 +108,7 @@ func (c Answered) objection(o *Obligation, now time.Time) *Objection {
 // rejection in format 1.
 func (o *Obligation) Objection() *Objection {
 	switch {
-	case o.IsSignal():
+	case o.IsSignal() || o.IsErased():
 		return nil
 	case o.ClosedReason == contracts.ClosedRevoked && o.Closure != nil:
 		return &Objection{ObligationID: o.ID, Verb: "revoked", By: o.Closure.By, At: o.Closure.At, Quiet: true}
@@ -131,6 +131,13 @@ type Traffic struct {
 	WaitingID string     // one that is approved, and is not known to have been sent
 	FailedID  string     // one that was not sent, and still needs attention
 	Objection *Objection // the latest, unless a person has approved the text since
+
+	// Keyed has the keyed likenesses under which erased drafts have objections to the text. A person's approval of
+	// the text ends those objections too.
+	Keyed []string
+
+	// OnceOpposed is true if a person objected to the text in a draft that has since been retired.
+	OnceOpposed bool
 }
 
 // warnings returns the warnings for a draft that is filed at the time now, and the id of the message that it

@@ -22,6 +22,9 @@ type Signal struct {
 func (c Signal) apply(st *step) error {
 	fingerprint := Fingerprint(c.Key, c.SignalInput)
 	if o := st.Obligation; o != nil {
+		if o.IsErased() {
+			return o.gone()
+		}
 		if o.Inbound.Fingerprint != fingerprint {
 			const detail = "this key recorded signal %s with different input; repeat that input, or use a new key"
 			return refuse(contracts.KeyConflict, o, detail, o.ID).WithField("key")
@@ -35,6 +38,7 @@ func (c Signal) apply(st *step) error {
 	// written to.
 	fields.destination("destination", &c.Destination, transport.DefaultLimits())
 	fields.clean("summary", &c.Summary, lineLimit)
+	fields.dataSubject(&c.DataSubject)
 	if fields.err != nil {
 		return fields.err
 	}
@@ -42,7 +46,7 @@ func (c Signal) apply(st *step) error {
 		ID: c.ID, Owner: c.By.Name, State: contracts.ObligationOpen, Direction: cmp.Or(c.Direction, contracts.WeOweThem),
 		Counterparty: c.Counterparty, Destination: c.Destination, Summary: c.Summary, CreatedAt: st.now,
 		Inbound: Inbound{ReceivedAt: cmp.Or(stamp(c.ReceivedAt), st.now), DueAt: stamp(c.DueAt), Fingerprint: fingerprint},
-		Teams:   record.TeamsOf(c.By, platform.Team),
+		Teams:   record.TeamsOf(c.By, platform.Team), DataSubject: c.DataSubject,
 	}
 	st.emit(contracts.EventSignalled, st.Obligation, c.By.Name)
 	return nil

@@ -145,7 +145,7 @@ func (st *step) objection(traffic Traffic) string {
 		return "the draft has a warning"
 	case st.Slot.Opposed:
 		return "a person has objected to a draft to this recipient since a person last approved one"
-	case traffic.Objection != nil:
+	case traffic.Objection != nil || traffic.OnceOpposed:
 		return "a person has objected to the same text on this channel"
 	default:
 		return ""

@@ -6,13 +6,14 @@ import (
 	"encoding/hex"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/record"
 )
 
 // Upload is the stored form of a file. Every attachment has one, under its filer's name and its hash,
-// whether the file was uploaded or came with the filing. An upload never changes.
+// whether the file was uploaded or came with the filing. The bytes of an upload never change.
 type Upload struct {
 	Owner  string   `json:"owner"`
 	Size   int64    `json:"size"`
@@ -22,6 +23,10 @@ type Upload struct {
 	// Hashing is the state of the hash after the last part, so that adding a part need not read the
 	// earlier ones. It is absent if the last part is short, because no part can follow that.
 	Hashing []byte `json:"hashing,omitzero"`
+
+	// ErasedAt is set once every draft that has the file is erased. No caller can use the upload after that. Its
+	// other fields stay until a compaction removes it, because a filing that is under way may still take it back.
+	ErasedAt time.Time `json:"erased_at,omitzero"`
 }
 
 // NewUpload is an upload with the bodies that must be stored with it.
@@ -49,6 +54,14 @@ func UploadsOf(by contracts.Principal, in contracts.FileInput) (ids []string) {
 
 // ID returns the upload's id.
 func (u Upload) ID() string { return UploadID(u.Owner, u.SHA256) }
+
+// Usable returns u, or nil if u is nil or erased.
+func (u *Upload) Usable() *Upload {
+	if u == nil || !u.ErasedAt.IsZero() {
+		return nil
+	}
+	return u
+}
 
 // View returns the upload as its owner sees it.
 func (u Upload) View() contracts.Upload {
@@ -92,7 +105,7 @@ func AddPart(by contracts.Principal, earlier *Upload, in contracts.UploadPartInp
 	switch {
 	case len(in.Data) == 0 || len(in.Data) > contracts.PartBytes:
 		return NewUpload{}, invalid("data", "a part has 1 to %d bytes", contracts.PartBytes)
-	case earlier == nil || earlier.Owner != by.Name:
+	case earlier.Usable() == nil || earlier.Owner != by.Name:
 		return NewUpload{}, noUpload("after", by, in.After)
 	case earlier.Size%contracts.PartBytes != 0:
 		return NewUpload{}, invalid("after", "that upload ends with a short part; give each part but the last %d bytes", contracts.PartBytes)

@@ -9,6 +9,7 @@
 //	ca.pem        the certificate that verifies the nodes of a cluster
 //	<name>.token  the tokens of admin, agent and host
 //	sent/         the messages of the local platform
+//	erasures.jsonl  the erasures that have been made, for a restore to apply again
 //	server.json   the addresses on which the server last listened
 //	restoring     present while a restore has not finished
 //	lock          the lock of the process that uses jetstream/
@@ -85,6 +86,9 @@ func (d Dir) lock(lock *flock.Flock, try func() (bool, error)) (unlock func() er
 
 // Sent returns the folder in which the local platform writes its messages.
 func (d Dir) Sent() string { return d.path("sent") }
+
+// Erasures returns the path of the file that lists the erasures. The package erasurefile defines its format.
+func (d Dir) Erasures() string { return d.path("erasures.jsonl") }
 
 // TokenFile returns the path of the named principal's token file.
 func (d Dir) TokenFile(name string) string { return d.path(name + ".token") }

@@ -83,6 +83,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	}
 	env.Go(a.scheduler.Run)
 	env.Go(a.followContents)
+	env.Go(a.followErasures)
 	questions := ledger.ConsumerConfig{Type: work.TypeQuestion, Timeout: command.Timeout, MaxInFlight: 256, Awaited: true}
 	if err := ledger.Receive(ctx, env, questions, a.question); err != nil {
 		return err

@@ -143,6 +143,12 @@ func erasedRecords(
 
 // completeErasure returns when the other services have carried out a stored erasure, and the data folder has it.
 func (a *approvals) completeErasure(ctx context.Context, id string, orders map[string]work.Erasure) error {
+	if err := a.saveErasures(ctx, false); err != nil {
+		a.env.Log.WithError(err).Warn("cannot add an erasure to the data folder")
+		const detail = "the erasures are stored, but the server cannot add them to the file in its data folder; " +
+			"see its log, and repeat the call until it succeeds"
+		return contracts.Unavailable.Errorf(detail)
+	}
 	for _, other := range erasers {
 		order, concerned := orders[other.erase.Service]
 		if !concerned {

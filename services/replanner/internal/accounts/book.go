@@ -11,6 +11,7 @@ import (
 // Book is the sum of a budget's pages. It is not safe for concurrent use.
 type Book struct {
 	Number int64 // the number of the last page
+	part   int   // the part of that page
 
 	accounts     layer[key, account]
 	calls        layer[string, *openCall] // the calls that are not settled or refunded
@@ -115,9 +116,16 @@ func (b *Book) draft() *Book {
 	return d
 }
 
+// Has reports whether p comes no later than the book's last page. That is always true of a page that is set aside.
+func (b *Book) Has(p *Page) bool {
+	return p.Number < b.Number || (p.Number == b.Number && p.Part <= b.part)
+}
+
 // Post adds a page. The pages that have numbers must be posted in order.
 func (b *Book) Post(p *Page) {
-	b.Number = max(b.Number, p.Number)
+	if !b.Has(p) {
+		b.Number, b.part = p.Number, p.Part
+	}
 	for _, e := range p.Entries {
 		b.post(e)
 	}
@@ -142,6 +150,8 @@ func (b *Book) post(e Entry) {
 		b.end(*e.Ended)
 	case e.Committed != nil:
 		b.count(e.Committed.Charge, false, figures{}, figures{spent: e.Committed.Amount})
+	case e.Carried != nil:
+		b.count(e.Carried.Charge, e.Carried.Metered, figures{}, e.Carried.figures())
 	case e.Asked != nil:
 		b.questions[e.Asked.ID] = e.Asked
 		b.update(e.Asked.key(), func(a *account) { a.question = e.Asked })

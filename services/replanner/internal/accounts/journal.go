@@ -28,6 +28,7 @@ func JournalID(budget string) string { return record.DeriveID("journal", budget)
 type Page struct {
 	Budget  string  `json:"budget"`
 	Number  int64   `json:"number,omitzero"`
+	Part    int     `json:"part,omitzero"`  // counts from 1 among the pages of a [Fold], which share one number
 	Aside   string  `json:"aside,omitzero"` // the unique part of the key
 	Entries []Entry `json:"entries,omitzero"`
 }
@@ -49,6 +50,7 @@ type Entry struct {
 	Asked     *Question   `json:"asked,omitzero"`
 	Closed    *Closing    `json:"closed,omitzero"`
 	Warned    *Warning    `json:"warned,omitzero"`
+	Carried   *Subtotal   `json:"carried,omitzero"`
 }
 
 // Charge says who used money, on what and when.
@@ -92,6 +94,19 @@ type Ending struct {
 type Commitment struct {
 	Charge
 	Amount exact.Number `json:"amount"`
+}
+
+// Subtotal takes the place of one day's settled calls, or commitments, that have the same charge.
+type Subtotal struct {
+	Charge
+	Metered      bool         `json:"metered,omitzero"` // it is a sum of calls, which count towards their task's cap
+	Spent        exact.Number `json:"spent"`
+	AboveDeposit exact.Number `json:"above_deposit,omitzero"`
+	Calls        int64        `json:"calls,omitzero"`
+}
+
+func (s *Subtotal) figures() figures {
+	return figures{spent: s.Spent, aboveDeposit: s.AboveDeposit, calls: s.Calls}
 }
 
 // Question is an open request for a top-up.
@@ -138,6 +153,8 @@ func (e Entry) valid() bool {
 		return record.IsID(e.Ended.ID) && slices.Contains(endings, e.Ended.State) && e.Ended.Cost.Sign() >= 0
 	case e.Committed != nil:
 		return e.Committed.Amount.Sign() >= 0
+	case e.Carried != nil:
+		return e.Carried.Spent.Sign() >= 0 && e.Carried.AboveDeposit.Sign() >= 0 && e.Carried.Calls >= 0
 	case e.Asked != nil:
 		return record.IsID(e.Asked.ID)
 	case e.Closed != nil:

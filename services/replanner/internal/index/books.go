@@ -95,6 +95,11 @@ func (x *Books) Number(budget string) (n int64) {
 	return n
 }
 
+func (x *Books) has(p *accounts.Page) (has bool) {
+	x.Read(p.Budget, func(b *accounts.Book, _ accounts.Terms) { has = b.Has(p) })
+	return has
+}
+
 // BudgetOf returns the budget of a call in flight or of an open question, or "".
 func (x *Books) BudgetOf(id string) string {
 	x.mu.Lock()

@@ -60,7 +60,7 @@ func (x *Index) Apply(entries []ledger.Entry[rules.Record]) {
 		switch rec := e.State; {
 		case rec.Lineage != nil && (!e.Restated || e.Born > 0):
 			x.applyLineage(rec.Lineage, e.Revision, e.Born > 0)
-		case rec.Page != nil && (!e.Restated || rec.Page.Number > x.Books.Number(rec.Page.Budget)):
+		case rec.Page != nil && (!e.Restated || !x.Books.has(rec.Page)):
 			x.Books.post(rec.Page)
 		case rec.Budget != nil:
 			x.budgets.Add(ulid.MustParse(rec.ID()), e.Revision)

@@ -258,6 +258,8 @@ const (
 	EventLineageBlocked EventType = "countersign.v1.replanner.blocked"
 	// EventLineageReconciled means that the real outcome of a blocked lineage's node was recorded.
 	EventLineageReconciled EventType = "countersign.v1.replanner.reconciled"
+	// EventLineageErased means that an admin's erasure removed the text and the plans of a finished lineage.
+	EventLineageErased EventType = "countersign.v1.replanner.erased"
 
 	// EventCallSettled means that a metered call ended with a known cost, which is 0 if it was refunded.
 	// The subject is the call's ID.

@@ -59,7 +59,9 @@ func (a *app) planListCommand() *cobra.Command {
 }
 
 func lineageState(l *contracts.Lineage) string {
-	if l.Reconciliation != nil {
+	if !l.ErasedAt.IsZero() {
+		return string(l.State) + " (erased)"
+	} else if l.Reconciliation != nil {
 		return string(l.State) + " (reconciled)"
 	}
 	return string(l.State)

@@ -150,6 +150,8 @@ func lastStep(ctx context.Context, c *client.Client, id string) (step contracts.
 	l, err := c.GetLineage(ctx, id)
 	if err != nil {
 		return step, err
+	} else if !l.ErasedAt.IsZero() {
+		return step, errErased(l)
 	}
 	steps := l.Attempts[len(l.Attempts)-1].Steps
 	if len(steps) == 0 {

@@ -25,6 +25,8 @@ func (a *app) planShowCommand() *cobra.Command {
 			l, err := c.GetLineage(ctx, args[0])
 			if err != nil {
 				return err
+			} else if wait && !l.ErasedAt.IsZero() {
+				return errErased(l)
 			} else if wait {
 				a.printPendingGates(ctx, c, l)
 				return a.reportAuthority(ctx, c, l, true, a.printLineage)
@@ -44,10 +46,19 @@ func (a *app) printLineage(l *contracts.Lineage) error {
 	}
 	view := newDetailView(a.out)
 	describeLineage(view, l)
+	if !l.ErasedAt.IsZero() {
+		return view.print(a.out)
+	}
 	view.field("Plan", fmt.Sprintf("%s: expected %s, at worst %s", l.Plan.ID, l.Plan.Expected, l.Plan.Maximum))
 	describePlan(view, *l.Plan, l.Authority.Currency)
 	describeGatesAndSteps(view, l.Attempts[len(l.Attempts)-1])
 	return view.print(a.out)
+}
+
+// errErased returns the refusal of a command that needs the plan of an erased lineage.
+func errErased(l *contracts.Lineage) error {
+	const detail = "lineage %s was %s, and has been erased; start a new lineage with a new key"
+	return contracts.Gone.Errorf(detail, l.ID, l.State).WithRecord(l.ID, string(l.State))
 }
 
 func describeLineage(view *detailView, l *contracts.Lineage) {
@@ -56,13 +67,20 @@ func describeLineage(view *detailView, l *contracts.Lineage) {
 	view.field("State", lineageState(l))
 	view.field("Teams", strings.Join(l.Teams, ", "))
 	view.holdNotice(l.Held)
-	view.field("Task", fmt.Sprintf("%s, scope revision %d", l.TaskFingerprint, l.ScopeRevision))
+	if l.ErasedAt.IsZero() {
+		view.field("Task", fmt.Sprintf("%s, scope revision %d", l.TaskFingerprint, l.ScopeRevision))
+	} else {
+		view.field("Erased", formatTime(l.ErasedAt)+"; its task, plans and reasons are gone")
+	}
+	view.field("About", l.DataSubject)
 	view.field("Budget", fmt.Sprintf("%s: %s of %s %s reserved, and %s left",
 		l.Budget, authority.Committed, authority.Budget, authority.Currency, authority.Remaining))
 	view.field("Catalogue", l.Catalogue)
 	view.field("Policy", l.Policy)
 	view.field("Started", "by "+l.Owner+", "+formatTime(l.CreatedAt))
-	view.field("Attempts", fmt.Sprintf("%d, of at most %d", len(l.Attempts), min(l.MaxAttempts, l.MaxReplans+1)))
+	if len(l.Attempts) > 0 {
+		view.field("Attempts", fmt.Sprintf("%d, of at most %d", len(l.Attempts), min(l.MaxAttempts, l.MaxReplans+1)))
+	}
 	view.field("Head", l.Head)
 	view.field("Authority", string(authority.Status))
 	view.field("  Reason", authority.Reason)

@@ -53,6 +53,7 @@ that replace it. The plan's costs count against what the task may spend under th
 	a.selectionFlags(in)
 	in.flag("task:task_fingerprint", "a `string` that identifies the task; lineages with the same budget and task share one limit")
 	in.flag("scope-revision", "your version `number` for the task's scope (default 0)")
+	in.flag("data-subject", "the `name` of the person whom the task is about, by which an admin can erase the lineage")
 	in.flag("max-attempts", "the maximum `number` of plans in the lineage, including this one (default 8)")
 	in.flag("max-replans", "the maximum `number` of times that the plan may be replaced (default 4)")
 	startAndReplanFlags(in, &wait)
@@ -118,6 +119,8 @@ func (f *planFile) replan(l *contracts.Lineage) (in contracts.ReplanInput, _ err
 	}
 	i := slices.IndexFunc(l.Attempts, func(a contracts.Attempt) bool { return a.Hash == in.Head })
 	switch {
+	case !l.ErasedAt.IsZero():
+		return in, errErased(l)
 	case l.State != contracts.LineageActive && (i < 0 || i == len(l.Attempts)-1):
 		problem := contracts.WrongState.Errorf("lineage %s is %s, and never reopens", l.ID, l.State)
 		return in, problem.WithRecord(l.ID, string(l.State))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,14 +72,16 @@ func (a *app) verifyFile(path, knownHead string) error {
 	var x contracts.Explanation
 	if err := json.Unmarshal(text, &x); err != nil {
 		return fmt.Errorf("%s is not the output of 'plan explain --json': %w", fileName(path), notJSON(text, err))
-	} else if len(x.Entries) == 0 {
+	} else if len(x.Entries) == 0 && x.ErasedAt.IsZero() {
 		return fmt.Errorf("%s has no entries; save the output of 'plan explain --json'", fileName(path))
 	}
 	return a.verify(&x, knownHead)
 }
 
 func (a *app) verify(x *contracts.Explanation, knownHead string) error {
-	if err := x.Verify(); err != nil {
+	if err := x.Verify(); errors.Is(err, contracts.Gone) {
+		return err // An erasure is no sign of tampering, and yet nothing was verified.
+	} else if err != nil {
 		return fmt.Errorf("lineage %s FAILS verification: %w", x.ID, err)
 	}
 	v := verification{ID: x.ID, State: x.State, Entries: len(x.Entries), Head: x.Head}

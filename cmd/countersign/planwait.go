@@ -38,6 +38,8 @@ func (a *app) reportAuthority(
 		if err != nil {
 			a.logf("Lineage %s is unaffected; run 'countersign plan show --wait %[1]s' to wait again.", id)
 			return err
+		} else if !l.ErasedAt.IsZero() {
+			return errErased(l)
 		}
 	}
 	sentence, status := nextStep(l), authorityStatus(l)

@@ -27,6 +27,7 @@ var (
 	ErrLimitReached     error = contracts.LimitReached
 	ErrOverBudget       error = contracts.OverBudget
 	ErrExpired          error = contracts.Expired
+	ErrGone             error = contracts.Gone
 	ErrTooLarge         error = contracts.TooLarge
 	ErrCapacityExceeded error = contracts.CapacityExceeded
 	ErrRateLimited      error = contracts.RateLimited

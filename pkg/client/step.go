@@ -34,6 +34,9 @@ type Task struct {
 
 	Catalogue, Policy string // by default, those that the budget names
 	ScopeRevision     int64
+
+	// DataSubject optionally names the person whom the task is about, so that an admin can erase its lineages.
+	DataSubject string
 }
 
 // Step is one piece of a task's work.
@@ -134,7 +137,7 @@ func (r *stepper) start(ctx context.Context, task Task) error {
 	}
 	in := contracts.StartInput{
 		Budget: task.Budget, TaskFingerprint: task.Fingerprint, ScopeRevision: task.ScopeRevision, Catalogue: task.Catalogue, Policy: task.Policy,
-		Proposals: proposals, Requirements: r.Requirements, Justification: r.Justification,
+		Proposals: proposals, Requirements: r.Requirements, Justification: r.Justification, DataSubject: task.DataSubject,
 		MaxAttempts: r.MaxAttempts, MaxReplans: r.MaxReplans, Key: cmp.Or(r.Key, rand.Text()),
 	}
 	finishing, release := outlive(ctx)

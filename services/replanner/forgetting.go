@@ -10,8 +10,9 @@ import (
 var Forgetting = forget.Rule[rules.Record]{
 	Describe: rules.Describe,
 	Erase:    rules.Record.Erased,
+	NewSum:   rules.NewSum,
 	Decisions: []contracts.EventType{
-		contracts.EventGateGranted, contracts.EventGateRefused, contracts.EventLineageReconciled,
+		contracts.EventGateGranted, contracts.EventGateRefused, contracts.EventLineageReconciled, contracts.EventLineageErased,
 		contracts.EventTopUpGranted, contracts.EventTopUpRefused, contracts.EventCallReconciled,
 		contracts.EventCataloguePut, contracts.EventPolicyPut, contracts.EventBudgetPut, contracts.EventLineageConfirmed,
 	},

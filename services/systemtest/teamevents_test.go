@@ -31,7 +31,7 @@ var (
 			"resumed resume_refused redeemed voided granted grant_revoked run_started run_paused run_checkpointed run_ended confirmed erased",
 		"delivery": "signalled filed refiled auto_send_fired auto_send_held approved rejected changes_requested stale deferred claimed " +
 			"dispatching sent unknown failed refused closed dismissed confirmed",
-		"replanner": "started replanned asked granted refused permitted dispatched reported completed cancelled blocked reconciled " +
+		"replanner": "started replanned asked granted refused permitted dispatched reported completed cancelled blocked reconciled erased " +
 			"call_settled call_unknown call_reconciled top_up_asked top_up_granted top_up_refused confirmed",
 		"notifier": "callback_stuck callback_delivered callback_abandoned delivered withheld",
 	}
@@ -156,7 +156,7 @@ func (w *firm) causeEventsOfSpending() {
 	l = got(w.host.Replan(w.ctx, recovery(l, "5")))(w)
 	models.decide(plans.challenge(l), contracts.Reject)
 	got(w.host.CancelLineage(w.ctx, contracts.CancelLineageInput{ID: plans.settled(l).ID}))(w)
-	plans.run(plans.begin("done", "1"), contracts.OutcomeSuccess, "1")
+	plans.eraseLineages(plans.run(plans.begin("done", "1"), contracts.OutcomeSuccess, "1").ID)
 	got(w.host.ReconcileLineage(w.ctx, contracts.ReconcileLineageInput{ID: ids["blocked"], Outcome: contracts.OutcomeSuccess, Evidence: "seen"}))(w)
 
 	models.decide(got(w.reviewer.Get(w.ctx, ids["top-up"]))(w), contracts.Approve)

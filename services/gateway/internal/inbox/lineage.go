@@ -49,7 +49,7 @@ const statusPlanStale = "approved, plan stale"
 // why the plan is outdated.
 func (v *visit) addLineage(r *requestView, err *error) {
 	l := fetch(v, err, contracts.ReplannerGet, contracts.GetInput{ID: r.Gate.LineageID})
-	if *err != nil {
+	if *err != nil || !l.ErasedAt.IsZero() { // The request is about to be erased too.
 		return
 	}
 	r.Lineage = &l

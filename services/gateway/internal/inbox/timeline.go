@@ -136,6 +136,8 @@ func describeEvent(e contracts.Event) string {
 		return "Started with the plan " + d.PlanID
 	case contracts.EventReplanned:
 		return fmt.Sprintf("Replanned to %s, after %s", d.PlanID, term(d.Trigger))
+	case contracts.EventLineageErased:
+		return "Erased"
 	case contracts.EventGateAsked:
 		return "A person was asked about " + term(d.Kind)
 	case contracts.EventGateGranted:

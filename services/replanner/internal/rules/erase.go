@@ -59,7 +59,7 @@ func (c Erase) apply(st *step) error {
 		return l.refuse(contracts.WrongState, "lineage %s cannot be erased yet, because %s", l.ID, l.HowToFinish())
 	}
 	st.Lineage, st.Plan = l.erased(c.At), nil
-	st.touch()
+	st.emit(contracts.EventLineageErased, c.By)
 	return nil
 }
 

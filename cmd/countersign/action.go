@@ -16,9 +16,9 @@ import (
 func whyNotReleased(r *contracts.Request) string {
 	switch {
 	case r.Voided != nil && r.Voided.By != "":
-		return r.Voided.By + " ended its run after the approval: " + r.Voided.Reason
+		return r.Voided.By + " ended its run after the approval: " + cmp.Or(r.Voided.Reason, "the reason is erased")
 	case r.Voided != nil:
-		return "its run ended after the approval: " + r.Voided.Reason
+		return "its run ended after the approval: " + cmp.Or(r.Voided.Reason, "the reason is erased")
 	case requestview.Lapsed(*r, time.Now()):
 		return "it lapsed, because it was not resumed by " + formatTime(r.ResumeBy)
 	case !r.StaleAt.IsZero():

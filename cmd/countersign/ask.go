@@ -93,6 +93,7 @@ instead, and running the same command again continues to wait for it.
 	flags.StringVar(&in.Callback, "callback", "", "post the outcome to the callback with this `name` in the server's configuration")
 	flags.StringVar(&in.OnBehalfOf, "on-behalf-of", "",
 		"the `name` of the person or program that you are asking for, who may not decide")
+	flags.StringVar(&in.DataSubject, "data-subject", "", "the `person` whom the request is about, by whom an erasure can find it")
 	flags.StringVar(&in.Key, "key", "", "an idempotency `key`; asking again with it waits for the same request")
 	flags.Var(jsonFlag{&in.Continuation, a.in}, "continuation",
 		"a value of your own that --json prints back if the request is approved")
@@ -116,7 +117,7 @@ func (a *app) proofFlag(cmd *cobra.Command) {
 // absent. An unset variable in a script, as in --role "$ROLE", must not open a request that anyone
 // may decide.
 func refuseEmptyFlags(cmd *cobra.Command, quorum int) error {
-	for _, name := range []string{"action", "role", "on-behalf-of", "callback", "run", "key", "text"} {
+	for _, name := range []string{"action", "role", "on-behalf-of", "callback", "run", "key", "text", "data-subject"} {
 		if f := cmd.Flags().Lookup(name); f != nil && f.Changed && f.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave the flag out", name)
 		}

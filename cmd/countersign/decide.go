@@ -99,6 +99,9 @@ func (a *app) decide(ctx context.Context, c *client.Client, in decision) error {
 		return err
 	}
 	in.ID = r.ID
+	if !r.ErasedAt.IsZero() {
+		return contracts.Gone.Errorf("request %s has been erased, so it cannot be decided", r.ID)
+	}
 	if err := checkGrant(r, in.Grant); err != nil {
 		return err
 	}

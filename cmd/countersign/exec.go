@@ -84,6 +84,7 @@ The exit status is that of the command. If the command did not run, it is one of
 		"if the request expires, ask this role next, such as manager:1h; may be repeated")
 	flags.StringVar(&in.OnBehalfOf, "on-behalf-of", "",
 		"the `name` of the person or program that you are asking for, who may not decide")
+	flags.StringVar(&in.DataSubject, "data-subject", "", "the `person` whom the request is about, by whom an erasure can find it")
 	flags.StringVar(&in.Key, "key", "",
 		"an idempotency `key`; runs with the same key share one request, and the command runs at most once")
 	return cmd

@@ -11,6 +11,9 @@ import (
 	"github.com/countersign/countersign/pkg/client"
 )
 
+// erasedTitle stands for the title of an erased request in a table.
+const erasedTitle = "(erased)"
+
 func (a *app) listCommand() *cobra.Command {
 	var in contracts.ListInput
 	cmd := &cobra.Command{
@@ -36,7 +39,9 @@ func (a *app) listCommand() *cobra.Command {
 				} else if requestview.SettledByRule(r.Action, r.Quorum) {
 					votes = "rule"
 				}
-				if requestview.InOwnWords(r) {
+				if !r.ErasedAt.IsZero() {
+					r.Title = erasedTitle
+				} else if requestview.InOwnWords(r) {
 					r.Title = "(own words) " + r.Title
 				}
 				return []string{r.ID, formatState(&r), r.Requester, r.Role, votes, deadline, r.Title}

@@ -112,5 +112,8 @@ func decisionRow(d contracts.DecisionEntry) []string {
 	if by == "" {
 		by = "(" + string(d.Decider) + ")" // No principal's name has parentheses.
 	}
+	if !d.ErasedAt.IsZero() {
+		d.Title = erasedTitle
+	}
 	return []string{d.At.UTC().Format(time.RFC3339), d.RequestID, verdict, by, d.Role, string(d.Outcome), d.Title}
 }

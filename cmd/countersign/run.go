@@ -59,6 +59,8 @@ func (a *app) runShowCommand() *cobra.Command {
 			view.field("Owner", r.Owner)
 			view.field("Teams", strings.Join(r.Teams, ", "))
 			view.field("Session", r.Session)
+			view.field("Data subject", r.DataSubject)
+			view.field("Erased", formatTime(r.ErasedAt))
 			view.field("Started", formatTime(r.CreatedAt))
 			view.field("Last active", formatTime(r.ActiveAt))
 			view.field("Idle timeout", new(millis(r.IdleTimeoutMS)).String())

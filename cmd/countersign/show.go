@@ -41,13 +41,18 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 // getVerifiedRequest fetches a request and checks that its digest matches its fields. A digest that
-// a command shows or signs therefore covers what the command shows.
+// a command shows or signs therefore covers what the command shows. An erased request lacks those fields, and can be in
+// no state in which it could be signed.
 func getVerifiedRequest(ctx context.Context, c *client.Client, id string) (*contracts.Request, error) {
 	r, err := c.Get(ctx, id)
-	if err == nil && (!strings.EqualFold(r.ID, id) || r.ComputeDigest() != r.Digest) {
+	if err != nil {
+		return nil, err
+	}
+	erased := !r.ErasedAt.IsZero() && r.State.Resolved()
+	if !strings.EqualFold(r.ID, id) || !erased && r.ComputeDigest() != r.Digest {
 		return nil, fmt.Errorf("the response for request %s does not match its digest; check any proxy between you and the server", id)
 	}
-	return r, err
+	return r, nil
 }
 
 // describeRequest adds a request to the view, with every field that its digest covers.
@@ -55,6 +60,10 @@ func describeRequest(view *detailView, r *contracts.Request, x requestContext) *
 	obligation := x.obligation
 	view.field("Request", r.ID)
 	view.field("Title", r.Title)
+	if !r.ErasedAt.IsZero() {
+		view.field("Erased", formatTime(r.ErasedAt)+"; its title, content and comments are gone")
+	}
+	view.field("Data subject", r.DataSubject)
 	if requestview.InOwnWords(*r) {
 		view.field("  Written by", r.Requester+", in its own words; check it against the content")
 	}

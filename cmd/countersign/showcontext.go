@@ -35,7 +35,7 @@ func readContext(ctx context.Context, c *client.Client, r *contracts.Request) (x
 			x.effect, _ = requestview.GateStatus(r.ID, *l)
 		}
 	}
-	if r.EditedBy == "" {
+	if r.EditedBy == "" || !r.ErasedAt.IsZero() {
 		return x
 	}
 	chain, _ := requestview.Chain(*r, func(id string) (contracts.History, error) {

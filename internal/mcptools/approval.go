@@ -41,6 +41,8 @@ type askInput struct {
 	Quorum    int                    `json:"quorum,omitzero" minimum:"1" maximum:"32" doc:"The number of different people who must approve. The default is 1."`
 	TimeoutMS int64                  `json:"timeout_ms,omitzero" minimum:"1" maximum:"31536000000" doc:"The time until the request expires, in milliseconds. The default is 24 hours."`
 	Escalate  []contracts.Escalation `json:"escalate,omitempty" maxItems:"16" doc:"The roles to ask next, in order, each time the request expires without a decision."`
+
+	DataSubject string `json:"data_subject,omitempty" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The person whom the content is about, if any, such as a customer's address or number. It lets an admin erase the request later."`
 }
 
 type askResult struct {
@@ -50,7 +52,7 @@ type askResult struct {
 
 func ask(ctx context.Context, b Backend, in askInput) (askResult, error) {
 	r, err := b.Open(ctx, contracts.OpenInput{
-		Title: in.Title, Content: in.Content, Key: keyPrefix + in.Key, Editable: in.Editable,
+		Title: in.Title, Content: in.Content, Key: keyPrefix + in.Key, Editable: in.Editable, DataSubject: in.DataSubject,
 		Priority: in.Priority, Role: in.Role, Quorum: in.Quorum, TimeoutMS: in.TimeoutMS, Escalate: in.Escalate,
 	})
 	if err != nil {
@@ -157,6 +159,9 @@ func awaitResolution(ctx context.Context, b Backend, id string, deadline time.Ti
 	r, err = read(id, false)
 	if err != nil {
 		return nil, false, err
+	}
+	if r.Requester == b.Name() && !r.ErasedAt.IsZero() {
+		return nil, false, contracts.Gone.Errorf("request %s has been erased, and permits nothing. Do not act. Tell the user.", id)
 	}
 	if r.Requester != b.Name() || r.Origin != "" || !strings.HasPrefix(r.Key, keyPrefix) {
 		return nil, false, contracts.NotFound.Errorf("%s is not an id that ask_approval gave you; check the id", id)

@@ -53,6 +53,8 @@ type fileInput struct {
 	Format      contracts.Format             `json:"format,omitempty" enum:"text,markdown" doc:"The format of the text. The default is text. In markdown, write links as [text](https://example.com), and use no HTML or images."`
 	Attachments *[]contracts.AttachmentInput `json:"attachments,omitzero" maxItems:"10" doc:"Up to 10 files to send. Give each file's bytes, or the id of an upload that you were given. This tool cannot read a path or a URL."`
 
+	DataSubject string `json:"data_subject,omitempty" doc:"The person whom the message is about, in at most 200 characters, such as their address or customer number. It lets an admin erase the draft later."`
+
 	Force bool `json:"force_despite_signed_contract,omitzero" doc:"Whether to file the draft even though it was refused with baseline_refused. The reviewer then sees a warning."`
 }
 
@@ -60,7 +62,7 @@ func (in fileInput) command() contracts.FileInput {
 	return contracts.FileInput{
 		Counterparty: in.Counterparty, Destination: in.Destination, Text: in.Text, Key: keyPrefix + in.Key, Subject: in.Subject,
 		Summary: in.Summary, Context: in.Context, Priority: in.Priority, SendBy: in.SendBy, ForceDespiteSignedContract: in.Force,
-		CC: in.CC, BCC: in.BCC, ReplyTo: in.ReplyTo, Format: in.Format, Attachments: in.Attachments,
+		CC: in.CC, BCC: in.BCC, ReplyTo: in.ReplyTo, Format: in.Format, Attachments: in.Attachments, DataSubject: in.DataSubject,
 	}
 }
 

@@ -23,7 +23,9 @@ func Lapsed(r contracts.Request, now time.Time) bool {
 
 // InOwnWords reports whether a principal that is bound to a rule set wrote r's title itself. A reader
 // could otherwise mistake that title for one that the server wrote.
-func InOwnWords(r contracts.Request) bool { return r.RuleSet != "" && r.Action == "" }
+func InOwnWords(r contracts.Request) bool {
+	return r.RuleSet != "" && r.Action == "" && r.ErasedAt.IsZero()
+}
 
 // TooLittle reports whether a top-up is less than the next call needs in its worst case.
 func TooLittle(t contracts.TopUpContent) bool {

@@ -67,7 +67,7 @@ func (v *visit) addTopUps(b *budgetView) error {
 	b.MoreTopUps = len(b.Requests) > maxTopUps
 	for _, id := range b.Requests[:min(len(b.Requests), maxTopUps)] {
 		r, err := call(v, contracts.ApprovalGet, contracts.GetInput{ID: id})
-		if err != nil && !errors.Is(err, contracts.NotFound) {
+		if err != nil && !errors.Is(err, contracts.NotFound) && !errors.Is(err, contracts.Gone) {
 			return err
 		}
 		if r.State == contracts.StatePending {

@@ -174,7 +174,7 @@ func (v *visit) fillHistory(h *historyView, in contracts.ResolvedInput) error {
 // that service is in silent, and adds it there if it does not answer.
 func (v *visit) statusOf(listed contracts.Request, silent *[]string) string {
 	closedDraft := listed.Origin == contracts.DraftOrigin && listed.State == contracts.StateSuperseded
-	if listed.Origin == "" || listed.State != contracts.StateApproved && !closedDraft {
+	if listed.Origin == "" || !listed.ErasedAt.IsZero() || listed.State != contracts.StateApproved && !closedDraft {
 		return requestview.Status(listed, v.env.Clock.Now())
 	} else if slices.Contains(*silent, listed.Requester) {
 		return statusUnanswered

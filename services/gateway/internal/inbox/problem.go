@@ -32,6 +32,11 @@ func (v *visit) refuse(err error) {
 		if strings.HasPrefix(v.r.URL.Path, "/requests/") && (problem.Field == "" || problem.Field == "digest") {
 			view.Detail = "Nothing was decided, because what you saw is no longer what is asked."
 		}
+	case contracts.Gone:
+		view.Heading = "This is no longer kept"
+		if !posted && !strings.Contains(problem.Detail, "erased") {
+			view.Detail = "It was finished, and has been removed because of its age. An admin can export the audit trail, which says who decided it."
+		}
 	case contracts.Unavailable:
 		view.Heading = "No answer came"
 		if posted {

@@ -53,11 +53,14 @@ type requestView struct {
 func (v *visit) request() (requestView, error) { return v.readRequest(v.id()) }
 
 // readRequest reads a request, and checks that its digest matches its fields. The digest in a form is
-// then that of what the page shows.
+// then that of what the page shows. It returns an erased request together with errErased.
 func (v *visit) readRequest(id string) (r requestView, err error) {
 	r.Me, r.Now = v.me, v.env.Clock.Now()
 	if r.Request, err = call(v, contracts.ApprovalGet, contracts.GetInput{ID: id}); err != nil {
 		return r, err
+	}
+	if !r.ErasedAt.IsZero() {
+		return r, errErased
 	}
 	switch r.Origin {
 	case "":
@@ -90,6 +93,9 @@ func decode[T any](content []byte) *T {
 
 func (v *visit) requestPage() error {
 	r, err := v.fullRequest(v.id())
+	if !r.ErasedAt.IsZero() {
+		return v.erasedPage(r)
+	}
 	queue := v.queue(&err)
 	if err != nil {
 		return err

@@ -94,7 +94,7 @@ func (s shown) obstacle(r requestView, verdict contracts.Verdict) omission {
 // chosenRequest is like fullRequest, but returns a view with just the id if the reader can find no such request.
 func (v *visit) chosenRequest(id string) (requestView, error) {
 	r, err := v.fullRequest(id)
-	if errors.Is(err, contracts.NotFound) {
+	if errors.Is(err, contracts.NotFound) || errors.Is(err, contracts.Gone) {
 		return requestView{Request: contracts.Request{ID: id, Title: "The request " + id}}, nil
 	}
 	return r, err

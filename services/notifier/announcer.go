@@ -181,13 +181,14 @@ func (a announcer) store(ctx context.Context, s loadedNews, attempt rules.Attemp
 
 // topicOf returns the topic that an attempt opens, or nil.
 func (a announcer) topicOf(s loadedNews, attempt rules.Attempt) *rules.Topic {
+	topic := &rules.Topic{To: a.to.Destination, RequestID: s.RequestID, ObligationID: s.ObligationID}
 	switch {
 	case !attempt.Delivered:
 		return nil
 	case a.postsCard(s):
-		return &rules.Topic{To: a.to.Destination, Card: &rules.Card{TS: attempt.Coordinate, Showing: s.showing}}
-	case s.Kind == contracts.NoticeFiled:
-		return &rules.Topic{To: a.to.Destination}
+		topic.Card = &rules.Card{TS: attempt.Coordinate, Showing: s.showing}
+	case s.Kind != contracts.NoticeFiled:
+		return nil
 	}
-	return nil
+	return topic
 }

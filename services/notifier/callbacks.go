@@ -37,7 +37,8 @@ func (n *notifier) listCallbacks(ctx context.Context, by contracts.Principal, in
 			if err != nil {
 				return contracts.Callback{}, false, err
 			}
-			return c.View(tries.Tries), c.Stuck() || !in.Stuck, nil
+			view, err := n.view(ctx, c, tries.Tries)
+			return view, c.Stuck() || !in.Stuck, err
 		})
 }
 
@@ -70,7 +71,7 @@ func (n *notifier) abandonCallback(ctx context.Context, by contracts.Principal, 
 	if err != nil {
 		return contracts.Callback{}, err
 	}
-	return c.View(tries.Tries), nil
+	return n.view(ctx, c, tries.Tries)
 }
 
 // callbackFor is like callback, but a callback that by may not see gets the same error as one that does not exist.

@@ -38,6 +38,11 @@ func (a announcer) update(ctx context.Context, s loadedNews, topic *rules.Topic)
 	}
 	changedAt := topic.Card.Changed(s.showing, clock.Stamp(a.env.Clock))
 	text, blocks := wording.Card(s.request, s.edits, changedAt, a.InboxURL())
+	if forgotten, err := a.quotesForgotten(sending, s); err != nil {
+		return err
+	} else if forgotten {
+		text, blocks = wording.ErasedCard(s.request)
+	}
 	if err := a.cards.Update(sending, a.to.Channel, topic.Card.TS, text, blocks); err != nil {
 		// Returning an error makes the news arrive again. If the card has now been given up, a new
 		// filing then gets a new card.

@@ -6,4 +6,4 @@ import (
 )
 
 // Forgetting says how the service's records are erased and retired.
-var Forgetting = forget.Rule[rules.Record]{}
+var Forgetting = forget.Rule[rules.Record]{Describe: rules.Describe, Erase: rules.Erase}

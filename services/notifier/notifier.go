@@ -40,12 +40,16 @@ type notifier struct {
 	attempts  attemptStore
 	requests  *ledger.Reader[work.RequestDetails]
 	directory *directory.Directory
+
+	requestErasures, obligationErasures *ledger.Reader[work.ErasureStatus]
 }
 
 // Start runs the service until env stops. If there is no internal destination, the service consumes
 // no events, and so adds nothing to the cost of a request.
 func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	n := &notifier{Config: cfg, env: env, requests: ledger.NewReader[work.RequestDetails](env.JS, "approval"), directory: directory.New(env)}
+	n.requestErasures = ledger.NewReader[work.ErasureStatus](env.JS, "approval")
+	n.obligationErasures = ledger.NewReader[work.ErasureStatus](env.JS, "delivery")
 	notices := scheduler.New(env, func(ctx context.Context) error { return n.ledger.Sync(ctx) }, n.release)
 	endpoints := map[string]*scheduler.Scheduler{}
 	for _, name := range append(slices.Collect(maps.Keys(cfg.Platforms.Callbacks)), "") {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/transport"
 	"github.com/countersign/countersign/services/internal/transport/slack"
 	"github.com/countersign/countersign/services/internal/transport/webhook"
@@ -28,6 +27,9 @@ func (a announcer) send(ctx context.Context, s loadedNews) (rules.Attempt, error
 	if verified, err := a.to.Verify(ctx); !verified {
 		return rules.Attempt{Withheld: notInternal}, err
 	}
+	if forgotten, err := a.quotesForgotten(ctx, s); forgotten || err != nil {
+		return rules.Attempt{Withheld: wasForgotten}, err
+	}
 	result := a.write(ctx, session, s)
 	return rules.Attempt{Delivered: result.Outcome == transport.Delivered, Coordinate: result.Coordinate, Evidence: result.Evidence}, nil
 }
@@ -35,7 +37,7 @@ func (a announcer) send(ctx context.Context, s loadedNews) (rules.Attempt, error
 // write sends the notice in the form that suits the platform.
 func (a announcer) write(ctx context.Context, session transport.Session, s loadedNews) transport.Result {
 	words := wording.For(s.News, s.request, s.edits, a.InboxURL())
-	m := transport.Message{Channel: a.to.Channel, Text: words.Text, Reference: record.DeriveID("reference", s.ID)}
+	m := transport.Message{Channel: a.to.Channel, Text: words.Text, Reference: rules.Reference(s.ID)}
 	if s.About.Platform == a.to.Platform && s.About.Channel == a.to.Channel {
 		m.Thread = s.About.Thread
 	}

@@ -65,3 +65,19 @@ var (
 	ReplannerSearch = contracts.Op[Search, Matches]{Operation: contracts.Operation{Service: "replanner", Verb: "search_erasable"}}
 	ReplannerErase  = contracts.Op[Erasure, struct{}]{Operation: contracts.Operation{Service: "replanner", Verb: "erase_records"}}
 )
+
+// ErasureStatus is the part of a request's or an obligation's record that the notifier reads to see whether it is erased.
+type ErasureStatus struct {
+	Request    erasedAt `json:"request"`
+	Obligation erasedAt `json:"obligation"`
+}
+
+type erasedAt struct {
+	At time.Time `json:"erased_at"`
+}
+
+// Erased reports whether the record is erased.
+func (s ErasureStatus) Erased() bool { return !s.Request.At.IsZero() || !s.Obligation.At.IsZero() }
+
+// Validate accepts any ErasureStatus, because a record that is not erased has none of its fields.
+func (ErasureStatus) Validate() error { return nil }

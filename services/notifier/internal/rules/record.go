@@ -4,17 +4,20 @@ package rules
 
 import (
 	"errors"
+	"time"
 
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// Record is the value that is stored under one id. Exactly one field is set.
+// Record is the value that is stored under one id. Exactly one of its pointers is set.
 type Record struct {
 	*Receipt
 	Topic    *Topic    `json:"topic,omitzero"`
 	Quota    *Quota    `json:"quota,omitzero"`
 	Deferred *Deferred `json:"later,omitzero"`
 	Callback *Callback `json:"callback,omitzero"`
+
+	ErasedAt time.Time `json:"erased_at,omitzero"` // set by a compaction
 }
 
 // Validate reports why the record cannot be used.
@@ -24,7 +27,7 @@ func (r Record) Validate() error {
 		return r.Callback.validate()
 	case r.Deferred != nil && !record.IsID(r.Deferred.Notice.ID):
 		return errors.New("its notice has no id")
-	case r == Record{}:
+	case r == Record{ErasedAt: r.ErasedAt}:
 		return errors.New("it is empty")
 	}
 	return nil

@@ -17,6 +17,10 @@ type Topic struct {
 	// Closed is set when a person has answered, or when the card can no longer be updated. The
 	// draft's next filing is then announced again.
 	Closed bool `json:"closed,omitzero"`
+
+	// These fields say what the topic is about. They are absent in format 1.
+	RequestID    string `json:"request_id,omitzero"`
+	ObligationID string `json:"obligation_id,omitzero"`
 }
 
 // Card is a Slack message that is updated as its request changes.
@@ -42,8 +46,11 @@ func (n News) TopicID(role string) string {
 	if n.OfAction {
 		return record.DeriveID("topic "+role, n.RequestID)
 	}
-	return record.DeriveID("topic", cmp.Or(n.ObligationID, n.RequestID))
+	return sharedTopicID(cmp.Or(n.ObligationID, n.RequestID))
 }
+
+// sharedTopicID returns the id of the topic of an obligation, or of a request that is not an action.
+func sharedTopicID(about string) string { return record.DeriveID("topic", about) }
 
 // Open reports whether the topic is open at a destination, as that destination is now configured. t
 // may be nil.

@@ -43,6 +43,15 @@ func Card(r *contracts.Request, edits Edits, changedAt time.Time, inbox string) 
 	return heading + ": " + quote(r.Title), blocks
 }
 
+// ErasedCard is like Card, for a request that has been erased.
+func ErasedCard(r *contracts.Request) (text string, blocks []slack.Block) {
+	heading := "Erased"
+	if r.State.Resolved() {
+		heading = headingOf(r) + ", and since erased"
+	}
+	return heading, []slack.Block{slack.Heading(heading), slack.Note("Request " + r.ID)}
+}
+
 func buttons(value string, whole bool) slack.Block {
 	reject := slack.Button{Label: "Reject", Action: string(contracts.Reject), Value: value, Style: "danger"}
 	if !whole {

@@ -41,6 +41,9 @@ its draft to its delivery, or of an inbound item that was recorded with 'draft s
 					warnings = strconv.Itoa(len(o.Warnings))
 				}
 				to := formatDestination(o.Destination) + " (" + o.Counterparty + ")"
+				if !o.ErasedAt.IsZero() {
+					to = o.Destination.Platform + " (erased)"
+				}
 				return []string{o.ID, describeState(&o), o.Priority, warnings, formatRelative(o.UpdatedAt), to, listNotes(&o)}
 			})
 		}),

@@ -140,6 +140,9 @@ func describeSent(o *contracts.Obligation) string {
 	if o.EditedBy != "" {
 		sentence += " with an edit by " + o.EditedBy
 	}
+	if !o.ErasedAt.IsZero() {
+		return sentence + ", and since erased."
+	}
 	if o.Destination.Platform == "local" && !o.Receipt.Reconciled {
 		return sentence + ", as sent/" + o.Receipt.Coordinate + " in the data folder."
 	}

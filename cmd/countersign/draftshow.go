@@ -56,6 +56,13 @@ func describeObligation(view *detailView, o *contracts.Obligation) *detailView {
 	view.field("Answers", o.SignalObligationID)
 	view.field("Request", o.ApprovalID)
 	view.field("SHA-256", o.DraftSHA256)
+	if !o.ErasedAt.IsZero() {
+		view.field("Platform", o.Destination.Platform)
+		view.field("Erased", formatTime(o.ErasedAt))
+		describeProgress(view, o)
+		view.text.WriteString("\nIts recipient, text, attachments and comments have been erased, and nothing more can be done with it.\n")
+		return view
+	}
 	describeDraftContext(view, o)
 	describeProgress(view, o)
 	describeMessage(view, requestview.Message(*o))
@@ -90,6 +97,7 @@ func describeFiledText(view *detailView, o *contracts.Obligation) {
 // describeDraftContext adds the details that accompany a draft but are not sent with it.
 func describeDraftContext(view *detailView, o *contracts.Obligation) {
 	view.field("Counterparty", o.Counterparty)
+	view.field("Data subject", o.DataSubject)
 	view.field("Priority", o.Priority)
 	view.field("Summary", o.Summary)
 	view.field("Origin user", o.OriginUser)

@@ -98,6 +98,8 @@ func redactError(err error) error {
 	switch problem.Code {
 	case contracts.Invalid, contracts.TooLarge, contracts.RateLimited, contracts.Unauthenticated:
 		return err
+	case contracts.Gone:
+		return contracts.Gone.Errorf("this key filed a draft whose record is no longer kept, and which may have been sent; do not file it again")
 	case contracts.KeyConflict:
 		return contracts.KeyConflict.Errorf("this key was already used for a different draft; use a new key")
 	default:

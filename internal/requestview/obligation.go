@@ -28,7 +28,7 @@ func Unsent(o contracts.Obligation) bool {
 
 // Repeatable reports whether o is in a state from which it can be filed again or sent again.
 func Repeatable(o contracts.Obligation) bool {
-	return Unsent(o) || o.ClosedReason == contracts.ClosedAbandoned
+	return o.ErasedAt.IsZero() && (Unsent(o) || o.ClosedReason == contracts.ClosedAbandoned)
 }
 
 // NeverApproved reports whether o was closed at its send_by time while it was still a draft.

@@ -75,7 +75,7 @@ func (d *delivery) obligationsOf(ctx context.Context, subject forget.Subject) ([
 		rec, _, err = d.ledger.Peek(ctx, id)
 	}
 	if rec.Obligation == nil {
-		return nil, unlessGone(err)
+		return nil, err
 	}
 	return append(d.index.About(forget.Record(id)), id), nil
 }

@@ -124,11 +124,14 @@ func (v *visit) resumePlatform() error {
 }
 
 // obligationPage redirects to the request of the obligation's current draft, whose page shows the
-// whole obligation.
+// whole obligation. An erased obligation has a page of its own.
 func (v *visit) obligationPage() error {
 	o, err := call(v, contracts.DeliveryGet, contracts.GetInput{ID: v.id()})
 	if err == nil && o.ApprovalID == "" {
 		return contracts.NotFound.Errorf("that is an inbound item, and has no draft")
+	}
+	if !o.ErasedAt.IsZero() {
+		return v.render(http.StatusOK, "erasedmessage", "An erased message", o)
 	}
 	return v.redirect("/requests/"+o.ApprovalID, err)
 }

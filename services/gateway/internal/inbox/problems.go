@@ -97,7 +97,7 @@ func (v *visit) messages(in work.AttentionInput, belongs func(contracts.Obligati
 		if err != nil && !errors.Is(err, contracts.NotFound) {
 			return l, err
 		}
-		if !belongs(o) || o.Closure != nil {
+		if !belongs(o) || o.Closure != nil || !o.ErasedAt.IsZero() {
 			continue
 		}
 		platform := o.Destination.Platform

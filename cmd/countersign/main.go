@@ -142,7 +142,7 @@ pass --as agent to ask and --as admin to decide. Elsewhere, pass --url and --tok
 	addGroup(root, "Plans and budgets", a.planCommand(), a.catalogueCommand(), a.policyCommand(), a.budgetCommand())
 	addGroup(root, "Administration",
 		a.principalCommand(), a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.salvageCommand(), a.heldCommand(),
-		a.eraseCommand(), a.legalHoldCommand(),
+		a.eraseCommand(), a.legalHoldCommand(), a.compactCommand(),
 		a.auditCommand(), a.reportCommand(), a.clusterCommand(), a.natsConfigCommand())
 	root.AddCommand(a.versionCommand())
 	return root

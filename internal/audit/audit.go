@@ -21,7 +21,7 @@ import (
 // maxLine is large enough for the largest request with every character escaped.
 const maxLine = 8 << 20
 
-// Entry is one line of an export. Exactly one of Event, RestoredAt and Head is set.
+// Entry is one line of an export. Exactly one of Event, RestoredAt, Compaction and Head is set.
 type Entry struct {
 	N        int    `json:"n"`                  // the entry's number, starting at 1
 	Previous string `json:"previous,omitempty"` // the hex SHA-256 of the previous line, without its ending
@@ -34,10 +34,25 @@ type Entry struct {
 	Roles   *Roles             `json:"roles,omitzero"`   // for an event that can change a principal's roles
 	Tenure  *Tenure            `json:"tenure,omitzero"`  // for a vote on a request that needs a role
 
+	// Erased and Retired say why an event has no Request or Message, and no comments.
+	Erased  bool `json:"erased,omitzero"`
+	Retired bool `json:"retired,omitzero"`
+
+	Compaction *Compaction `json:"compaction,omitzero"`
+
 	// RestoredAt is when the history was restored from a backup. Whatever happened after that
 	// backup was taken is missing.
 	RestoredAt time.Time `json:"restored_at,omitzero"`
 	Head       *Head     `json:"head,omitzero"`
+}
+
+// Compaction describes the store's last compaction.
+type Compaction struct {
+	At time.Time `json:"at"`
+
+	// An event from before RetiredBefore may be missing, unless Keeps lists its type.
+	RetiredBefore time.Time             `json:"retired_before,omitzero"`
+	Keeps         []contracts.EventType `json:"keeps"`
 }
 
 // Message is a message that was sent or may have been sent, with the decision that approved it.
@@ -114,14 +129,19 @@ func (w *Writer) Close(key ed25519.PrivateKey, now time.Time) (Summary, error) {
 }
 
 // Verify checks an export's hash chain and signature. It ignores line endings and blank lines.
-func Verify(r io.Reader, key ed25519.PublicKey) (s Summary, _ error) {
+func Verify(r io.Reader, key ed25519.PublicKey) (Summary, error) {
+	return verify(r, key, func(Entry) {})
+}
+
+// verify passes each entry but the head to each. The entries are known to be genuine only if it returns nil.
+func verify(r io.Reader, key ed25519.PublicKey, each func(Entry)) (s Summary, _ error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
 	number := 0
 	for lines.Scan() {
 		number++
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
-			if err := s.check(line, key); err != nil {
+			if err := s.check(line, key, each); err != nil {
 				return s, fmt.Errorf("line %d: %w", number, err)
 			}
 		}
@@ -134,7 +154,7 @@ func Verify(r io.Reader, key ed25519.PublicKey) (s Summary, _ error) {
 	return s, nil
 }
 
-func (s *Summary) check(line []byte, key ed25519.PublicKey) error {
+func (s *Summary) check(line []byte, key ed25519.PublicKey, each func(Entry)) error {
 	var e Entry
 	switch unreadable := json.Unmarshal(line, &e); {
 	case unreadable != nil:
@@ -155,6 +175,7 @@ func (s *Summary) check(line []byte, key ed25519.PublicKey) error {
 		return errors.New("the rule set's text is not the one that was stored")
 	}
 	s.add(e, line)
+	each(e)
 	return nil
 }
 

@@ -12,7 +12,10 @@ func (d Dir) Contains(path string) bool { return isWithin(path, string(d)) }
 // Needs reports whether path is a key or a token in the folder, or is inside its store or its marks.
 func (d Dir) Needs(path string) bool {
 	tokens, _ := filepath.Glob(d.TokenFile("*")) // A folder whose name is no valid pattern has its tokens left out.
-	needed := append([]string{d.Store(), d.Marks(), d.KeysFile(), d.auditKeyFile(), d.AuditPublicKeyFile()}, tokens...)
+	needed := append([]string{
+		d.Store(), d.Marks(), string(d.Compacting()), d.path("compacted"),
+		d.KeysFile(), d.auditKeyFile(), d.AuditPublicKeyFile(),
+	}, tokens...)
 	return slices.ContainsFunc(needed, func(file string) bool { return isWithin(path, file) })
 }
 

@@ -12,6 +12,7 @@
 //	erasures.jsonl  the erasures that have been made, for a restore to apply again
 //	server.json   the addresses on which the server last listened
 //	restoring     present while a restore has not finished
+//	compacting/   the new store while a compaction builds it; compacted/ is the same after its commit
 //	lock          the lock of the process that uses jetstream/
 //
 // Anyone who can read the folder is in effect an administrator.

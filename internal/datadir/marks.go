@@ -23,9 +23,11 @@ type Mark struct {
 // Marks returns the folder that contains the marks.
 func (d Dir) Marks() string { return d.path("marks") }
 
+func (d Dir) markFile(service string) string { return filepath.Join(d.Marks(), service+".json") }
+
 // Mark reads a service's mark. It returns the zero Mark if there is none.
 func (d Dir) Mark(service string) (m Mark, _ error) {
-	if err := readJSON(filepath.Join(d.Marks(), service+".json"), &m); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := readJSON(d.markFile(service), &m); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		const advice = "use countersign salvage, or remove the file if you know that the store has lost nothing"
 		return m, fmt.Errorf("%w, so the loss of recent writes cannot be noticed; %s", err, advice)
 	}
@@ -52,5 +54,5 @@ func (d Dir) SaveMark(service string, m Mark) error {
 	if err != nil {
 		return err
 	}
-	return write(filepath.Join(d.Marks(), service+".json"), append(data, '\n'), os.Rename)
+	return write(d.markFile(service), append(data, '\n'), os.Rename)
 }

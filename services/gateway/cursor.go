@@ -44,8 +44,8 @@ func (g *Gateway) outboxInfo(ctx context.Context) (*jetstream.StreamInfo, error)
 	return outbox.CachedInfo(), nil
 }
 
-// checkReached returns an error if seq is beyond the end of the stream, because the client would
-// silently miss every event up to seq. A client gives up when it gets that error, so the error must
+// checkReached returns an error if seq is before the start of the stream or beyond its end, because
+// the client would silently miss events. A client gives up when it gets that error, so the error must
 // be certain.
 //
 // On a cluster, a node that is behind may answer while there is no leader, and so may a leader that
@@ -56,6 +56,10 @@ func checkReached(ctx context.Context, seq uint64, ask func(context.Context) (*j
 		switch info, err := ask(ctx); {
 		case err != nil:
 			return err
+		case seq > 0 && seq+1 < info.State.FirstSeq:
+			const retired = "Last-Event-ID: events after this one have been retired; read the records again, " +
+				"and then send 0 for every event that is kept, or no id for new events"
+			return contracts.Gone.Errorf(retired).WithField("Last-Event-ID")
 		case seq <= info.State.LastSeq:
 			return nil
 		case info.Config.Replicas > 1 && !leads(info):

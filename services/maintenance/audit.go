@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/internal/audit"
+	"github.com/countersign/countersign/services/internal/compaction"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/record"
 )
@@ -31,14 +32,21 @@ func ExportAudit(ctx context.Context, cfg Config, w io.Writer, progress Progress
 	if err != nil {
 		return audit.Summary{}, err
 	}
+	mask, err := compaction.NewMask(ctx, sourcesOf(exports))
+	if err != nil {
+		return audit.Summary{}, err
+	}
 	var done uint64
 	var sources []*source
 	// Take the services in reverse order, so that a decision precedes its consequences when their
 	// times are equal.
 	for _, c := range slices.Backward(exports) {
-		next, stop := iter.Pull2(c.entries(ctx, func() { done++; progress(done, total) }))
-		defer stop()
-		sources = append(sources, &source{next: next})
+		stored := c.entries(ctx, mask, func() { done++; progress(done, total) })
+		for _, entries := range []iter.Seq2[audit.Entry, error]{stored, c.retiredEntries(ctx)} {
+			next, stop := iter.Pull2(entries)
+			defer stop()
+			sources = append(sources, &source{next: next})
+		}
 	}
 	out := audit.NewWriter(w)
 	if err := merge(sources, out); err != nil {
@@ -62,6 +70,8 @@ func (s *source) advance() (err error) {
 func (s *source) at() time.Time {
 	if s.head.Event != nil {
 		return s.head.Event.Time
+	} else if s.head.Compaction != nil {
+		return s.head.Compaction.At
 	}
 	return s.head.RestoredAt
 }
@@ -85,12 +95,12 @@ func merge(sources []*source, out *audit.Writer) error {
 }
 
 // entries returns a service's history, and calls read after each write.
-func (c serviceExport) entries(ctx context.Context, read func()) iter.Seq2[audit.Entry, error] {
+func (c serviceExport) entries(ctx context.Context, mask *compaction.Mask, read func()) iter.Seq2[audit.Entry, error] {
 	return func(yield func(audit.Entry, error) bool) {
 		stopped := errors.New("the caller stopped iterating")
 		err := c.records.Each(ctx, func(batch []ledger.Write) error {
 			for _, w := range batch {
-				entries, err := c.entriesOf(ctx, w)
+				entries, err := c.entriesOf(ctx, mask, w)
 				read()
 				if err != nil {
 					return err
@@ -107,19 +117,39 @@ func (c serviceExport) entries(ctx context.Context, read func()) iter.Seq2[audit
 	}
 }
 
-func (c *serviceExport) entriesOf(ctx context.Context, w ledger.Write) (entries []audit.Entry, _ error) {
+func (c *serviceExport) entriesOf(ctx context.Context, mask *compaction.Mask, w ledger.Write) (entries []audit.Entry, _ error) {
+	w, step, err := mask.Apply(c.source(), w)
+	if err != nil {
+		return nil, err
+	}
 	revision, err := w.Read(c.name)
-	// Every bucket records a restore, but one entry is enough. A compaction repeats the time of the last restore.
-	if at := revision.Meta.RestoredAt; !at.IsZero() && !at.Equal(c.restoredAt) && c.name == "identity" {
-		c.restoredAt = at
-		entries = append(entries, audit.Entry{RestoredAt: at})
+	if revision.ID == "" && c.name == "identity" { // Every bucket records a restore and a compaction, but one entry is enough.
+		return c.entriesOfMeta(revision.Meta), err
 	}
 	for i := 0; i < len(revision.Events) && err == nil; i++ {
-		entry := audit.Entry{Event: &revision.Events[i]}
+		entry := audit.Entry{Event: &revision.Events[i], Erased: !step.ErasedAt.IsZero()}
 		if c.evidence != nil {
 			err = c.evidence(&entry, revision.State, func(body record.Body) ([]byte, error) { return c.bodies.Load(ctx, body) })
+		}
+		if entry.Erased {
+			entry.Request, entry.Message = nil, nil
+		}
+		if step.Cleared && entry.Event.Subject == revision.ID {
+			entry.Event.Subject = compaction.KeyedSubject(c.meta, revision.ID)
 		}
 		entries = append(entries, entry)
 	}
 	return entries, err
+}
+
+// entriesOfMeta returns an entry for what is new in a write of the metadata.
+func (c *serviceExport) entriesOfMeta(m ledger.Meta) (entries []audit.Entry) {
+	if !m.RestoredAt.Equal(c.passed.RestoredAt) {
+		entries = append(entries, audit.Entry{RestoredAt: m.RestoredAt})
+	}
+	if m.Compaction.Number != c.passed.Compaction.Number {
+		entries = append(entries, compactionEntry(m.Compaction))
+	}
+	c.passed = m
+	return entries
 }

@@ -70,6 +70,9 @@ func Check(ctx context.Context, dir datadir.Dir) (_ *Report, err error) {
 }
 
 func lockToRead(dir datadir.Dir) (unlock func() error, err error) {
+	if hasCommitted(dir) {
+		return nil, fmt.Errorf("a compaction of %s was interrupted during its swap; start the server or run countersign compact, which finishes it", dir)
+	}
 	if _, err := os.Stat(dir.Store()); err != nil && len(dir.MarkedServices()) == 0 && dir.CheckNotRestoring() == nil {
 		return nil, fmt.Errorf("%s holds no store; name the folder of an embedded server with --data", dir)
 	}
@@ -101,11 +104,16 @@ func examine(ctx context.Context, dir datadir.Dir, now time.Time) (*examination,
 		if r == nil {
 			continue
 		}
-		if _, err := dir.Mark(k.name); err != nil {
+		mark, err := dir.Mark(k.name)
+		if err != nil {
 			r.records.problems = append(r.records.problems, err.Error())
 		}
 		if err := r.read(ctx, answered); err != nil {
 			return nil, err
+		}
+		if r.meta != nil && r.meta.Compaction.Number < mark.Compactions && !r.meta.RestoredAt.After(mark.RestoredAt) {
+			const lost = "it lacks the write that ended its last compaction, so a salvage forgets the keys and the decisions of retired records"
+			r.records.problems = append(r.records.problems, lost)
 		}
 		facts := mend.Facts{Now: now}
 		if r.lostWrites() {

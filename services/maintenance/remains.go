@@ -2,6 +2,7 @@ package maintenance
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/mend"
 	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/retired"
 	"github.com/countersign/countersign/services/internal/work"
 )
 
@@ -33,6 +35,7 @@ type remains struct {
 
 	// A salvage stores the writes in before, then what is kept of the records bucket, and then after.
 	before, after []ledger.Write
+	newBodies     []ledger.Write
 }
 
 // bucketRemains says which of a bucket's intact writes a salvage keeps.
@@ -133,6 +136,34 @@ func (r *remains) read(ctx context.Context, answered map[string][]string) error 
 		r.leaveOut(id, "its newest revision refers to a lost body, so a salvage leaves the whole record out")
 	}
 	r.noteDamagedWrites()
+	return cmp.Or(err, r.checkRetired(ctx))
+}
+
+// checkRetired looks for the bodies that have the tombstones and the decisions of the retired records. If any is lost,
+// it prepares the writes that make the store do without it.
+func (r *remains) checkRetired(ctx context.Context) error {
+	if r.meta == nil || r.meta.Compaction.Retired == "" {
+		return nil
+	}
+	var stored []byte
+	err := r.bodies.scan(ctx, func(w ledger.Write, m *blocks.Message) error {
+		if w.Key == r.meta.Compaction.Retired && !r.bodies.skipped[m.Sequence] {
+			stored = bytes.Clone(w.Data)
+		}
+		return nil
+	})
+	index, unreadable := retired.ReadIndex(r.meta.Compaction.Retired, func(string) ([]byte, error) { return stored, nil })
+	left := index.Without(func(sum string) bool { return r.bodies.kept[sum] == 0 })
+	if err != nil || (unreadable == nil && len(left.Bodies()) == len(index.Bodies())) {
+		return err
+	}
+	const lost = "some of what was kept of the retired records is lost, so a salvage forgets their idempotency keys or their decisions"
+	r.bodies.problems = append(r.bodies.problems, lost)
+	r.meta.Compaction.Retired, err = left.Write(func(data []byte) (string, error) {
+		r.newBodies = append(r.newBodies, ledger.Write{Key: record.Sum(data), Data: data})
+		return record.Sum(data), nil
+	})
+	r.after = append(r.after, r.meta.Write())
 	return err
 }
 

@@ -44,7 +44,7 @@ func Salvage(ctx context.Context, old datadir.Dir, cfg Config, progress Progress
 			return header, err
 		}
 		for _, r := range e.services {
-			header.Writes[r.bodies.name] = r.bodies.count()
+			header.Writes[r.bodies.name] = r.bodies.count() + uint64(len(r.newBodies))
 			header.Writes[r.records.name] = r.records.count() + uint64(len(r.before)+len(r.after))
 		}
 		if err := old.CopyAuditKey(cfg.Dir); err != nil {
@@ -66,6 +66,11 @@ func (e *examination) eachWrite(ctx context.Context, each func(bucket string, w 
 	for _, r := range e.services {
 		if err := r.bodies.eachKept(ctx, each); err != nil {
 			return err
+		}
+		for _, w := range r.newBodies {
+			if err := each(r.bodies.name, w); err != nil {
+				return err
+			}
 		}
 		for _, w := range r.before {
 			if err := each(r.records.name, w); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/countersign/countersign/services/delivery"
 	"github.com/countersign/countersign/services/identity"
 	"github.com/countersign/countersign/services/internal/broker"
+	"github.com/countersign/countersign/services/internal/compaction"
 	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/holds"
 	"github.com/countersign/countersign/services/internal/ledger"
@@ -54,10 +54,12 @@ var storedServices = []storedService{
 
 // store is an open connection to the buckets, with no service running in this process.
 type store struct {
-	cfg  Config
-	nats *natsconn.Server
-	env  *service.Env // owns the connection
-	js   jetstream.JetStream
+	cfg         Config
+	nats        *natsconn.Server
+	env         *service.Env        // owns the connections
+	js, callers jetstream.JetStream // in the private account, and in that of the callers
+
+	marked bool // this process has marked the store as being compacted
 }
 
 // openStore connects to the server at cfg.NATSURL. Without one, it starts the embedded
@@ -77,14 +79,40 @@ func openStore(ctx context.Context, cfg Config) (_ *store, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.js, err = s.nats.Connect(s.env, s.nats.Keys.Services)
-	if err == nil {
-		err = s.nats.Retry(ctx, func() error { return awaitLeader(ctx, s.js) })
-	}
-	if err != nil {
+	if err := s.connect(ctx); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
+}
+
+func (s *store) connect(ctx context.Context) (err error) {
+	if s.js, err = s.nats.Connect(s.env, s.nats.Keys.Services); err != nil {
+		return err
+	}
+	if s.callers, err = s.nats.Connect(s.env, s.nats.Keys.Steward); err != nil {
+		return err
+	}
+	s.env.JS, s.env.Replicas = s.js, s.nats.Replicas
+	return s.nats.Retry(ctx, func() error { return awaitLeader(ctx, s.js) })
+}
+
+func (s *store) accounts() compaction.Store { return compaction.Store{Env: s.env, Callers: s.callers} }
+
+// sources returns what export does, in the form that a compaction takes.
+func (s *store) sources(ctx context.Context) ([]compaction.Source, error) {
+	exports, _, err := s.export(ctx)
+	return sourcesOf(exports), err
+}
+
+func sourcesOf(exports []serviceExport) (sources []compaction.Source) {
+	for _, e := range exports {
+		sources = append(sources, e.source())
+	}
+	return sources
+}
+
+func (e *serviceExport) source() compaction.Source {
+	return compaction.Source{Name: e.name, Rules: e.forgetting, Meta: e.meta, Records: e.records, Bodies: e.bodies}
 }
 
 func (s *store) close() error {
@@ -108,7 +136,7 @@ func readStore(ctx context.Context, cfg Config) (*store, error) {
 		return openStore(ctx, cfg)
 	}
 	endpoints, _ := cfg.Dir.Endpoints() // a folder may have none
-	if _, err := os.Stat(cfg.Dir.Store()); err == nil {
+	if _, err := os.Stat(cfg.Dir.Store()); err == nil || hasCommitted(cfg.Dir) {
 		s, err := openStore(ctx, cfg)
 		if !errors.Is(err, datadir.ErrInUse) {
 			return s, err
@@ -131,14 +159,15 @@ type serviceExport struct {
 	storedService
 	mark            datadir.Mark
 	records, bodies ledger.Exporter
-	restoredAt      time.Time // the last restore that an audit export has passed
+	meta            ledger.Meta // the newest
+	passed          ledger.Meta // the last that an audit export has passed
 }
 
 // export fixes how much is read of each service that has ever started. It fixes the bodies buckets
 // last. Each body is stored before the record that refers to it, so every exported record then has
 // its bodies. It fails if a bucket ends before its mark.
 func (s *store) export(ctx context.Context) (exports []serviceExport, total uint64, err error) {
-	if err := topology.CheckNotRestoring(ctx, s.js); err != nil {
+	if err := topology.CheckNotRestoring(ctx, s.js); err != nil && !s.marked {
 		return nil, 0, err
 	}
 	for _, k := range storedServices {
@@ -161,7 +190,10 @@ func (s *store) export(ctx context.Context) (exports []serviceExport, total uint
 		if e.bodies, err = ledger.NewExporter(ctx, s.js, name); err != nil {
 			return nil, 0, err
 		}
-		if err := ledger.CheckExport(ctx, s.cfg.Dir, e.mark, e.records, e.bodies); err != nil {
+		if e.meta, err = e.records.Meta(ctx); err != nil {
+			return nil, 0, err
+		}
+		if err := ledger.CheckExport(s.cfg.Dir, e.mark, e.meta, e.records, e.bodies); err != nil {
 			return nil, 0, err
 		}
 	}

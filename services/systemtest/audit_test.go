@@ -17,7 +17,7 @@ import (
 func (w *world) export() (lines []string) {
 	w.Helper()
 	var out bytes.Buffer
-	got(maintenance.ExportAudit(w.ctx, maintenance.Config{Dir: w.cfg.Dir}, &out, quietly))(w)
+	got(maintenance.ExportAudit(w.ctx, maintenance.Config{Dir: w.cfg.Dir, Clock: w.clock}, &out, quietly))(w)
 	return slices.Collect(strings.Lines(out.String()))
 }
 

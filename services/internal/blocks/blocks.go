@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Stream is the folder of a stream. The folder of a stream that does not exist reads as empty.
@@ -87,6 +89,12 @@ func (s Stream) SettingsIntact() bool {
 	checksum := newChecksum(s.Name())
 	checksum.Write(settings)
 	return hex.EncodeToString(checksum.Sum(nil)) == string(sum)
+}
+
+// firstSequence returns the number at which the settings make the stream start, or 0.
+func (s Stream) firstSequence() uint64 {
+	settings, _ := os.ReadFile(s.SettingsFile()) // SettingsIntact reports a file that cannot be read
+	return gjson.GetBytes(settings, "first_seq").Uint()
 }
 
 // indexedLast returns the last sequence number according to the index, or 0 if there is no intact index.

@@ -16,7 +16,7 @@ type Gap struct {
 }
 
 // Survey is what a reading of a whole stream found. The stream must be one from which no message is
-// ever removed, or else its gaps mean nothing.
+// ever removed, or else its gaps mean nothing. Its settings may give it another first number than 1.
 type Survey struct {
 	Stream Stream
 	Faults []Fault
@@ -51,6 +51,8 @@ type point struct {
 // Survey reads the whole stream, and passes each intact message to each.
 func (s Stream) Survey(each func(*Message)) (*Survey, error) {
 	v := &Survey{Stream: s, Reached: s.indexedLast(), lastBlock: 1}
+	v.Last = max(s.firstSequence(), 1) - 1
+	v.whole.sequence, v.unbroken.sequence = v.Last, v.Last
 	err := s.scan(func(m *Message) error {
 		v.add(m)
 		each(m)

@@ -36,6 +36,9 @@ func Start(dir datadir.Dir, address string, secure *tls.Config, log logrus.Field
 			err = errors.Join(err, b.Stop())
 		}
 	}()
+	if err := FinishCompaction(dir); err != nil {
+		return nil, err
+	}
 	if err := guard(dir, log); err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (b *Broker) skipUsedSequences(dir datadir.Dir) error {
 	for last := outbox.CachedInfo().State.LastSeq; last < used; last += longestBatch {
 		empty := make([]*nats.Msg, longestBatch)
 		for i := range empty {
-			empty[i] = &nats.Msg{Subject: topology.RelayPrefix + "skipped"}
+			empty[i] = &nats.Msg{Subject: topology.Skipped}
 		}
 		if _, err := jetstreamext.PublishMsgBatch(context.Background(), js, empty); err != nil {
 			return fmt.Errorf("append to the outbox: %w", err)

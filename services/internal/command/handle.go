@@ -34,7 +34,7 @@ const (
 
 // Handle adds an operation to s. Call it before Listen.
 func Handle[In, Out any](s *Server, op contracts.Op[In, Out], handler Handler[In, Out], options ...Option) {
-	input := schema.OnDemand(op.Operation)
+	input, handler := schema.OnDemand(op.Operation), paged(s, handler)
 	lookUp, timeout, stores := s.directory.Recent, Timeout, slices.Contains(options, Stores)
 	if slices.Contains(options, FreshCaller) {
 		lookUp = s.directory.Current

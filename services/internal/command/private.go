@@ -18,7 +18,7 @@ import (
 // the name. The operation therefore still works for a principal that is revoked or is sending too fast.
 // Waits is the one option that applies.
 func HandlePrivate[In, Out any](s *Server, op contracts.Op[In, Out], handler func(context.Context, string, In) (Out, error), options ...Option) {
-	timeout := Timeout
+	timeout, handler := Timeout, paged(s, handler)
 	if slices.Contains(options, Waits) {
 		timeout += time.Minute
 	}

@@ -46,7 +46,7 @@ func (k *Keeper) check(ctx context.Context, starting bool) (found findings, _ er
 		found.damage, found.foreign = "it is a copy of an outbox that has been replaced", true
 		return found, nil
 	}
-	consumers, err := listConsumers(ctx, stream)
+	consumers, err := ListConsumers(ctx, stream)
 	if err != nil {
 		return found, err
 	}
@@ -85,7 +85,8 @@ func (k *Keeper) stuck(ctx context.Context, c comparison) bool {
 	return k.stuckFor >= checks
 }
 
-func listConsumers(ctx context.Context, stream jetstream.Stream) (durable []*jetstream.ConsumerInfo, _ error) {
+// ListConsumers returns the durable consumers of a stream.
+func ListConsumers(ctx context.Context, stream jetstream.Stream) (durable []*jetstream.ConsumerInfo, _ error) {
 	list := stream.ListConsumers(ctx)
 	for consumer := range list.Info() {
 		if consumer.Config.Durable != "" {
@@ -95,31 +96,40 @@ func listConsumers(ctx context.Context, stream jetstream.Stream) (durable []*jet
 	return durable, errors.Join(list.Err(), ctx.Err())
 }
 
-// checkConsumer advances a consumer's position over the events that it has acknowledged, and stops
-// before an event that the stream lacks.
-func (k *Keeper) checkConsumer(ctx context.Context, c comparison, consumer *jetstream.ConsumerInfo, starting bool) (damage string, _ error) {
-	passed := consumer.AckFloor.Stream
+// Passed returns the sequence number up to which NATS says that a consumer has acknowledged its messages.
+func Passed(consumer *jetstream.ConsumerInfo) uint64 {
 	if consumer.NumAckPending == 0 {
-		passed = consumer.Delivered.Stream
+		return consumer.Delivered.Stream
 	}
-	saved, unknown := strconv.ParseUint(consumer.Config.Metadata[positionKey], 10, 64)
-	position := saved
+	return consumer.AckFloor.Stream
+}
+
+// positionOf returns a consumer's saved position, advanced over the events that it has acknowledged since. It stops
+// before an event that the stream lacks, and describes that damage.
+func (c comparison) positionOf(ctx context.Context, consumer *jetstream.ConsumerInfo, starting bool) (position uint64, damage string, _ error) {
+	passed := Passed(consumer)
+	position, unknown := strconv.ParseUint(consumer.Config.Metadata[positionKey], 10, 64)
 	if unknown != nil { // An earlier release created the consumer.
 		position = passed
 	}
-	subjects := consumerOf(consumer.Config).subjects()
-	if passed > position || consumer.NumWaiting > 0 || consumer.NumAckPending > 0 || starting {
-		missing, err := c.firstMissingOf(ctx, subjects, position, passed)
-		if err != nil {
-			return "", err
-		}
-		if missing > 0 {
-			damage = fmt.Sprintf("it lacks event %d, or cannot read it", missing)
-			position = max(position, min(passed, missing-1))
-		} else {
-			position = max(position, min(passed, c.state.LastSeq))
-		}
+	if passed <= position && consumer.NumWaiting == 0 && consumer.NumAckPending == 0 && !starting {
+		return position, "", nil
 	}
+	missing, err := c.firstMissingOf(ctx, consumerOf(consumer.Config).subjects(), position, passed)
+	if missing > 0 {
+		return max(position, min(passed, missing-1)), fmt.Sprintf("it lacks event %d, or cannot read it", missing), nil
+	}
+	return max(position, min(passed, c.state.LastSeq)), "", err
+}
+
+// checkConsumer advances a consumer's position, and saves it.
+func (k *Keeper) checkConsumer(ctx context.Context, c comparison, consumer *jetstream.ConsumerInfo, starting bool) (damage string, _ error) {
+	position, damage, err := c.positionOf(ctx, consumer, starting)
+	if err != nil {
+		return "", err
+	}
+	passed, subjects := Passed(consumer), consumerOf(consumer.Config).subjects()
+	saved, unknown := strconv.ParseUint(consumer.Config.Metadata[positionKey], 10, 64)
 	// NATS moves a consumer back if a crash has cost the stream its end, or the consumer its state.
 	var fellBack bool
 	if starting && passed < saved {

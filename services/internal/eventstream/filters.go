@@ -85,7 +85,7 @@ func (k *Keeper) refilterOnce(ctx context.Context, refresh func(context.Context)
 	if err != nil {
 		return false, err
 	}
-	consumers, err := listConsumers(ctx, stream)
+	consumers, err := ListConsumers(ctx, stream)
 	if err := cmp.Or(err, refresh(ctx)); err != nil {
 		return false, err
 	}

@@ -135,7 +135,7 @@ func (k *Keeper) rebuild(ctx context.Context, found findings) error {
 	subscriptions := k.subscriptions()
 	stored := subscriptions
 	if stream, err := k.callers.Stream(ctx, contracts.EventStream); err == nil {
-		consumers, err := listConsumers(ctx, stream)
+		consumers, err := ListConsumers(ctx, stream)
 		if err != nil {
 			return err
 		}
@@ -213,15 +213,7 @@ func (k *Keeper) ensure(ctx context.Context, s Consumer, position uint64) error 
 	case !errors.Is(err, jetstream.ErrConsumerNotFound):
 		return fmt.Errorf("open consumer %s: %w", s.Name, err)
 	}
-	cfg := jetstream.ConsumerConfig{
-		Durable: s.Name, AckPolicy: jetstream.AckExplicitPolicy, AckWait: 30 * time.Second,
-		Metadata: map[string]string{positionKey: strconv.FormatUint(position, 10)},
-	}
-	s.setFilters(&cfg)
-	if position > 0 {
-		cfg.DeliverPolicy, cfg.OptStartSeq = jetstream.DeliverByStartSequencePolicy, position+1
-	}
-	_, err = k.callers.CreateOrUpdateConsumer(ctx, contracts.EventStream, cfg)
+	_, err = k.callers.CreateOrUpdateConsumer(ctx, contracts.EventStream, s.config(position))
 	switch {
 	case errors.Is(err, jetstream.ErrMaximumConsumersLimit):
 		return contracts.CapacityExceeded.Errorf("the event stream has as many consumers as NATS allows; unsubscribe those that are unused")
@@ -230,6 +222,19 @@ func (k *Keeper) ensure(ctx context.Context, s Consumer, position uint64) error 
 	}
 	k.positions.Store(s.Name, position)
 	return nil
+}
+
+// config returns the settings of a consumer that starts after position.
+func (c Consumer) config(position uint64) jetstream.ConsumerConfig {
+	cfg := jetstream.ConsumerConfig{
+		Durable: c.Name, AckPolicy: jetstream.AckExplicitPolicy, AckWait: 30 * time.Second,
+		Metadata: map[string]string{positionKey: strconv.FormatUint(position, 10)},
+	}
+	c.setFilters(&cfg)
+	if position > 0 {
+		cfg.DeliverPolicy, cfg.OptStartSeq = jetstream.DeliverByStartSequencePolicy, position+1
+	}
+	return cfg
 }
 
 func (k *Keeper) drop(ctx context.Context, consumer string) error {

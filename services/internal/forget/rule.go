@@ -124,8 +124,8 @@ type Sum[S any] interface {
 // Rules is a [Rule] that works on stored states, for a caller that does not know their type.
 type Rules interface {
 	FactsOf(id string, state []byte) (Facts, error)
-	Erased(state []byte, at time.Time) ([]byte, error)
-	IsDecision(contracts.EventType) bool
+	Hidden(state []byte, step Step) ([]byte, error)
+	DecisionTypes() []contracts.EventType
 	Summer() Summer
 }
 
@@ -155,13 +155,15 @@ func (r Rule[S]) FactsOf(id string, state []byte) (facts Facts, _ error) {
 	return facts, nil
 }
 
-// Erased returns a stored state without what an erasure removes.
-func (r Rule[S]) Erased(state []byte, at time.Time) ([]byte, error) {
+// Hidden returns a stored state without what a step hides.
+func (r Rule[S]) Hidden(state []byte, step Step) ([]byte, error) {
 	s, err := decode[S](state)
 	if err != nil {
 		return nil, err
+	} else if step.Trimmed {
+		return encode(r.Trim(s))
 	}
-	s = r.Erase(s, at)
+	s = r.Erase(s, step.ErasedAt)
 	if len(record.BodySums(&s)) > 0 {
 		return nil, errors.New("it would still refer to a body")
 	}
@@ -175,8 +177,8 @@ func encode[S interface{ Validate() error }](s S) ([]byte, error) {
 	return json.Marshal(&s)
 }
 
-// IsDecision reports whether the audit trail keeps an event of the given type when its revision is removed.
-func (r Rule[S]) IsDecision(t contracts.EventType) bool { return slices.Contains(r.Decisions, t) }
+// DecisionTypes returns the rule's Decisions.
+func (r Rule[S]) DecisionTypes() []contracts.EventType { return r.Decisions }
 
 // Summer returns an empty sum.
 func (r Rule[S]) Summer() Summer { return summer[S]{r.NewSum()} }

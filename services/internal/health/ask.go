@@ -3,6 +3,7 @@ package health
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,6 +76,21 @@ func ask(conn *nats.Conn, name string) Reason {
 		}
 	}
 	return cmp.Or(reason, missing)
+}
+
+// IsRunning reports whether any replica of the named service is connected, even if it is not ready or does not answer.
+func IsRunning(ctx context.Context, conn *nats.Conn, name string) (bool, error) {
+	asking, cancel := context.WithTimeout(ctx, checkTimeout+time.Second)
+	defer cancel()
+	_, err := conn.RequestWithContext(asking, topology.ReadyPrefix+name, nil)
+	switch {
+	case errors.Is(err, nats.ErrNoResponders):
+		return false, nil
+	case err == nil, asking.Err() != nil && ctx.Err() == nil:
+		return true, nil
+	default:
+		return false, fmt.Errorf("look for the %s service: %w", name, err)
+	}
 }
 
 // all checks the services concurrently, and returns a problem that names each one that is not

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 
@@ -17,7 +17,7 @@ import (
 	"github.com/countersign/countersign/services/internal/record"
 )
 
-// This file has what backup, restore, salvage and audit need to work on a store without its services.
+// This file has what backup, restore, salvage, compaction and audit need to work on a store without its services.
 
 // Buckets returns the names of a service's two buckets.
 func Buckets(service string) (records, bodies string) {
@@ -34,6 +34,7 @@ type Write struct {
 type Exporter struct {
 	bucket *bucket
 	Writes uint64
+	After  uint64 // Each leaves out the writes up to this one, which must end a batch
 }
 
 // ErrNoBucket is the error of NewExporter for a bucket that does not exist.
@@ -46,7 +47,7 @@ func NewExporter(ctx context.Context, js jetstream.JetStream, name string) (Expo
 		return Exporter{}, err
 	}
 	end, err := b.endOfWrite(ctx, b.lastAtOpen)
-	return Exporter{b, end}, err
+	return Exporter{bucket: b, Writes: end}, err
 }
 
 // endOfWrite returns the last revision of the atomic batch that has the given revision, or else that
@@ -81,7 +82,7 @@ func (c Exporter) Meta(ctx context.Context) (Meta, error) {
 // Each calls each for every batch of writes, in order. It retries after a connection error.
 func (c Exporter) Each(ctx context.Context, each func(batch []Write) error) error {
 	reached := errors.New("reached the last write to export")
-	for after, failures := uint64(0), 0; after < c.Writes; failures++ {
+	for after, failures := c.After, 0; after < c.Writes; failures++ {
 		began := after
 		err := c.bucket.consume(ctx, &after, func(revisions []revision, last uint64) error {
 			batch := make([]Write, len(revisions))
@@ -142,6 +143,22 @@ func (w Write) Read(service string) (r Revision, _ error) {
 	return r, nil
 }
 
+// RecordID returns the id of the record that w is a revision of, or "" if w is not a record.
+func (w Write) RecordID() string { return revision{key: w.Key}.id() }
+
+// Restate returns a revision with another state, and with those of its effects that keep accepts. Its events keep
+// their ids.
+func (w Write) Restate(state []byte, keep func(record.Effect) bool) (Write, error) {
+	e, err := decodeEnvelope[jsontext.Value](w.Data)
+	if err != nil {
+		return Write{}, err
+	}
+	e.Format, e.State, e.Trace = format, state, ""
+	e.Effects = slices.DeleteFunc(e.Effects, func(e effect) bool { return !keep(e.Effect) })
+	data, err := json.Marshal(e)
+	return Write{w.Key, data}, err
+}
+
 // RecordKey returns the key of the writes to a record.
 func RecordKey(id string) string { return recordPrefix + id }
 
@@ -164,44 +181,4 @@ func NewRevision(id string, state any, held bool, now time.Time, events ...recor
 	}
 	data, err := json.Marshal(e)
 	return Write{recordPrefix + id, data}, err
-}
-
-// Importer fills a new bucket that no service uses yet.
-type Importer struct {
-	bucket *bucket
-	msgs   []*nats.Msg
-	bytes  int
-}
-
-// NewImporter creates a bucket, and returns an Importer for it.
-func NewImporter(ctx context.Context, js jetstream.JetStream, name string, replicas int) (*Importer, error) {
-	b, err := createBucket(ctx, js, name, replicas)
-	return &Importer{bucket: b}, err
-}
-
-// Add queues writes that must be stored atomically.
-func (f *Importer) Add(ctx context.Context, batch ...Write) error {
-	if len(f.msgs)+len(batch) > groupMessages || f.bytes > groupBytes {
-		if err := f.Flush(ctx); err != nil {
-			return err
-		}
-	}
-	for _, w := range batch {
-		f.msgs, f.bytes = append(f.msgs, &nats.Msg{Subject: f.bucket.subject(w.Key), Data: w.Data}), f.bytes+len(w.Data)
-	}
-	return nil
-}
-
-// Flush stores the queued writes. After an error the bucket is incomplete, and must not be used.
-func (f *Importer) Flush(ctx context.Context) error {
-	if len(f.msgs) == 0 {
-		return nil
-	}
-	const timeout = time.Minute
-	_, err := publishWithin(ctx, timeout, f.bucket.js, f.msgs)
-	f.msgs, f.bytes = nil, 0
-	if err != nil {
-		return fmt.Errorf("write to bucket %s: %w", f.bucket.name, err)
-	}
-	return nil
 }

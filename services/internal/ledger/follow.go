@@ -61,6 +61,9 @@ func (b *bucket) follow(ctx context.Context, env *service.Env, after uint64, eac
 		if !service.Pause(ctx, time.Second) {
 			return nil
 		}
+		if m, err := b.meta(ctx); err == nil && m.Compaction.Number != env.Compactions {
+			return fmt.Errorf("bucket %s was compacted while this process could not be reached; start it again", b.name)
+		}
 		env.Log.WithError(err).WithField("bucket", b.name).Warn("lost the bucket's consumer; reading the bucket again from the last write seen")
 	}
 }

@@ -44,12 +44,13 @@ func checkMark(dir datadir.Dir, mark datadir.Mark, m Meta, records, bodies *buck
 
 // CheckExport returns an error if the exporters of a service's buckets end before its mark. A running
 // service moves its mark, so the caller must have read the mark before it made the exporters.
-func CheckExport(ctx context.Context, dir datadir.Dir, mark datadir.Mark, records, bodies Exporter) error {
-	m, err := records.Meta(ctx)
-	if err != nil {
-		return err
-	}
+func CheckExport(dir datadir.Dir, mark datadir.Mark, m Meta, records, bodies Exporter) error {
 	return checkMark(dir, mark, m, records.bucket, bodies.bucket)
+}
+
+// Mark returns the mark of a service whose buckets have these numbers of writes.
+func (m Meta) Mark(records, bodies uint64) datadir.Mark {
+	return datadir.Mark{RestoredAt: m.RestoredAt, Compactions: m.Compaction.Number, Records: records, Bodies: bodies}
 }
 
 // saveMarks saves the mark after writes, and once more when the service stops.
@@ -82,7 +83,7 @@ func (l *Ledger[S]) saveMarks(ctx context.Context, saved datadir.Mark) {
 func (l *Ledger[S]) currentMark(ctx context.Context) (mark datadir.Mark, err error) {
 	ctx, cancel := context.WithTimeout(ctx, markEvery)
 	defer cancel()
-	mark.RestoredAt, mark.Compactions = l.meta.RestoredAt, l.meta.Compaction.Number
+	mark = l.meta.Mark(0, 0)
 	if mark.Records, err = l.records.lastRevision(ctx); err != nil {
 		return mark, err
 	}

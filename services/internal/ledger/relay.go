@@ -64,22 +64,38 @@ func newRelay(ctx context.Context, env *service.Env, records *bucket) (*relay, e
 }
 
 func (r *relay) readPosition(ctx context.Context) error {
-	msg, err := r.outbox.GetLastMsgForSubject(ctx, topology.RelayPrefix+r.env.Name)
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return nil
+	position, marker, err := storedPosition(ctx, r.outbox, r.env.Name)
+	// A deposed leader may return an older position, which is safe to ignore.
+	if marker > r.marker {
+		r.position, r.marker = position, marker
 	}
-	var position uint64
+	return err
+}
+
+func storedPosition(ctx context.Context, outbox jetstream.Stream, service string) (position, marker uint64, _ error) {
+	msg, err := outbox.GetLastMsgForSubject(ctx, topology.RelayPrefix+service)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return 0, 0, nil
+	}
 	if err == nil {
 		position, err = strconv.ParseUint(string(msg.Data), 10, 64)
 	}
 	if err != nil {
-		return fmt.Errorf("read the relay's position: %w", err)
+		return 0, 0, fmt.Errorf("read the relay's position: %w", err)
 	}
-	// A deposed leader may return an older position, which is safe to ignore.
-	if msg.Sequence > r.marker {
-		r.position, r.marker = position, msg.Sequence
+	return position, msg.Sequence, nil
+}
+
+// RelayPosition returns the revision of a service's bucket up to which its effects are in the outbox.
+func RelayPosition(ctx context.Context, js jetstream.JetStream, service string) (uint64, error) {
+	outbox, err := js.Stream(ctx, topology.Outbox)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return 0, nil
+	} else if err != nil {
+		return 0, fmt.Errorf("read the relay's position: %w", err)
 	}
-	return nil
+	position, _, err := storedPosition(ctx, outbox, service)
+	return position, err
 }
 
 func (r *relay) run(ctx context.Context) {

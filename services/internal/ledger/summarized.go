@@ -36,8 +36,9 @@ func OpenSummarized[S State, T any](ctx context.Context, env *service.Env, by Su
 	}
 	l.milestones = by.Milestones
 	saved := &summaries[T]{
-		env: env, folder: env.Dir.Summaries(env.Name), kind: fmt.Sprintf("%d %d %v %#v", format, by.Version, by.Milestones, Entry[T]{}),
-		ended: make(chan summaryFile[T], unsavedWindows),
+		env: env, folder: env.Dir.Summaries(env.Name), ended: make(chan summaryFile[T], unsavedWindows),
+		// A compaction can take erased content out of a write without changing its revision or its id.
+		kind: fmt.Sprintf("%d %d %d %v %#v", format, l.meta.Compaction.Number, by.Version, by.Milestones, Entry[T]{}),
 	}
 	err = saved.load(ctx, l.records, func(entries []Entry[T]) {
 		for _, e := range entries {

@@ -83,16 +83,16 @@ func (in ConsumerConfig) open(ctx context.Context, env *service.Env) (jetstream.
 	}
 	if in.Backlog > 0 {
 		cfg.DeliverPolicy, cfg.OptStartTime = jetstream.DeliverByStartTimePolicy, new(time.Now().Add(-in.Backlog))
-		made, err := env.JS.CreateConsumer(ctx, topology.Outbox, cfg)
-		if !errors.Is(err, jetstream.ErrConsumerExists) {
-			return made, err
-		}
-		if made, err = env.JS.Consumer(ctx, topology.Outbox, cfg.Durable); err != nil {
-			return nil, err
-		}
-		was := made.CachedInfo().Config // an existing consumer's start cannot be changed
-		cfg.DeliverPolicy, cfg.OptStartTime = was.DeliverPolicy, was.OptStartTime
 	}
+	made, err := env.JS.CreateConsumer(ctx, topology.Outbox, cfg)
+	if !errors.Is(err, jetstream.ErrConsumerExists) {
+		return made, err
+	}
+	if made, err = env.JS.Consumer(ctx, topology.Outbox, cfg.Durable); err != nil {
+		return nil, err
+	}
+	was := made.CachedInfo().Config // An existing consumer's start cannot be changed, and a compaction gives it one.
+	cfg.DeliverPolicy, cfg.OptStartSeq, cfg.OptStartTime = was.DeliverPolicy, was.OptStartSeq, was.OptStartTime
 	return env.JS.CreateOrUpdateConsumer(ctx, topology.Outbox, cfg)
 }
 

@@ -8,6 +8,7 @@ package retired
 import (
 	"errors"
 	"math/bits"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 )
@@ -52,6 +53,18 @@ func (x Index) Write(store Store) (string, error) {
 		return "", err
 	}
 	return store(data)
+}
+
+// Without returns the index without the bodies that are lost.
+func (x Index) Without(lost func(sum string) bool) Index {
+	left := Index{Shards: slices.Clone(x.Shards)}
+	for i, shard := range left.Shards {
+		if lost(shard) {
+			left.Shards[i] = ""
+		}
+	}
+	left.Decisions = slices.DeleteFunc(slices.Clone(x.Decisions), func(p Page) bool { return lost(p.SHA256) })
+	return left
 }
 
 // Bodies returns the hashes of all bodies that the index refers to.

@@ -25,7 +25,12 @@ func Ensure(ctx context.Context, js jetstream.JetStream, cfg jetstream.StreamCon
 
 // EnsureOutbox returns the private stream of effects.
 func EnsureOutbox(ctx context.Context, js jetstream.JetStream, replicas int) (jetstream.Stream, error) {
-	return Ensure(ctx, js, jetstream.StreamConfig{
+	return Ensure(ctx, js, OutboxConfig(replicas))
+}
+
+// OutboxConfig returns the settings of the outbox.
+func OutboxConfig(replicas int) jetstream.StreamConfig {
+	return jetstream.StreamConfig{
 		Name:               Outbox,
 		Description:        "Every event and work message, in order, with the relays' positions",
 		Subjects:           []string{Events, WorkPrefix + ">", RelayPrefix + "*"},
@@ -34,7 +39,7 @@ func EnsureOutbox(ctx context.Context, js jetstream.JetStream, replicas int) (je
 		AllowAtomicPublish: true,
 		DenyDelete:         true,
 		DenyPurge:          true,
-	})
+	}
 }
 
 // EnsureEvents returns the stream from which callers read events. js must be in the callers'
@@ -61,10 +66,12 @@ func EnsureEvents(ctx context.Context, js jetstream.JetStream, replicas int) (je
 	return Ensure(ctx, js, cfg)
 }
 
-// CheckNotRestoring returns an error if a restore into the store has begun and not finished.
+// CheckNotRestoring returns an error if a restore into the store, or the swap of a compaction, has begun and not finished.
 func CheckNotRestoring(ctx context.Context, js jetstream.JetStream) error {
-	_, err := js.Stream(ctx, Restoring)
+	marker, err := js.Stream(ctx, Restoring)
 	switch {
+	case err == nil && marker.CachedInfo().Config.Metadata[CompactionKey] != "":
+		return errors.New("a compaction of this store has not finished; wait for it, or run countersign compact again with the same data folder")
 	case err == nil:
 		return errors.New("a restore into this store has not finished; wait for it, or run countersign restore again")
 	case errors.Is(err, jetstream.ErrStreamNotFound):

@@ -24,6 +24,10 @@ const Attempts = "COUNTERSIGN_ATTEMPTS"
 // may be missing records or holds, so it must not be served or backed up.
 const Restoring = "COUNTERSIGN_RESTORING"
 
+// CompactionKey is the entry in the metadata of the stream Restoring that says that a compaction is refilling the
+// store. Its value is the compaction's id.
+const CompactionKey = "countersign.compaction"
+
 // The private subjects.
 const (
 	// AttemptsPrefix, followed by a request's id, is the subject of a callback's count of attempts.
@@ -35,6 +39,8 @@ const (
 	WorkPrefix = "countersign.v1.work."
 	// RelayPrefix, followed by a service's name, is the subject of a relay's position.
 	RelayPrefix = "countersign.v1.relay."
+	// Skipped is the subject of an empty message that uses up a sequence number of the outbox.
+	Skipped = RelayPrefix + "skipped"
 	// LivePrefix replaces contracts.EventPrefix on the copy of an event that the outbox republishes
 	// after storing it. Callers receive that copy under the event's original subject.
 	LivePrefix = "countersign.v1.live."

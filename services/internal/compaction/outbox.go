@@ -1,0 +1,221 @@
+package compaction
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/tidwall/gjson"
+
+	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/topology"
+)
+
+// outboxCopy copies the outbox from its first message that is still wanted. Each later message keeps its sequence
+// number, so an empty message takes the place of one that is left out.
+type outboxCopy struct {
+	from, to Store
+	source   jetstream.Stream // nil if there is no outbox, as after a restore
+	into     *ledger.Importer
+	next     uint64 // the next message to copy
+	wanted   uint64 // the messages before this one are left out
+	last     uint64 // the last message that is known to exist
+
+	erased   map[[sha256.Size]byte]bool // the hashes of the work messages of erased records
+	subjects map[string]string          // the new subjects of events, by their ids
+	handled  map[string]uint64          // for a subject of work messages, the last that all its consumers have handled
+}
+
+func openOutbox(ctx context.Context, from, to Store) (*outboxCopy, error) {
+	o := &outboxCopy{from: from, to: to, erased: map[[sha256.Size]byte]bool{}, subjects: map[string]string{}}
+	if err := o.extend(ctx); err != nil || o.source == nil {
+		return o, err
+	}
+	o.next = max(o.source.CachedInfo().State.FirstSeq, 1)
+	return o, nil
+}
+
+// extend finds the present end of the outbox.
+func (o *outboxCopy) extend(ctx context.Context) error {
+	stream, err := o.from.Env.JS.Stream(ctx, topology.Outbox)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("open the outbox: %w", err)
+	}
+	o.source, o.last = stream, stream.CachedInfo().State.LastSeq
+	return nil
+}
+
+func (o *outboxCopy) dropErased(messages []record.Work) {
+	for _, message := range messages {
+		if !outlastsErasure(record.Effect{Work: &message}) {
+			o.erased[sha256.Sum256(message.Body)] = true
+		}
+	}
+}
+
+// trim leaves out the messages before the first event of the retention window. If a consumer has not acknowledged an
+// earlier message, trim stops there, and returns the consumer's name. The copy starts right after the last event that
+// is left out, so that its first number tells a reader whether it has missed any.
+func (o *outboxCopy) trim(ctx context.Context, before time.Time) (heldBackBy string, _ error) {
+	if o.source == nil {
+		return "", nil
+	}
+	consumers, err := findConsumers(ctx, o.from)
+	if err != nil {
+		return "", err
+	}
+	o.handled = consumers.handledWork()
+	if before.IsZero() {
+		return "", nil
+	}
+	owed, consumer, err := consumers.firstOwed(ctx, o.source)
+	if err != nil {
+		return "", err
+	}
+	found := errors.New("found the first message to keep")
+	start := o.next
+	err = o.read(ctx, func(msg jetstream.Msg) error {
+		switch {
+		case isEvent(msg) && !gjson.GetBytes(msg.Data(), "time").Time().Before(before):
+			return found
+		case o.next == owed:
+			heldBackBy = consumer
+			return found
+		case isEvent(msg):
+			start = o.next + 1
+		}
+		return nil
+	})
+	o.next, o.wanted = start, o.next
+	if errors.Is(err, found) {
+		err = nil
+	}
+	return heldBackBy, err
+}
+
+func isEvent(msg jetstream.Msg) bool { return strings.HasPrefix(msg.Subject(), contracts.EventPrefix) }
+
+// read passes each message from next to last to each, and moves next past every message for which that succeeds.
+func (o *outboxCopy) read(ctx context.Context, each func(jetstream.Msg) error) error {
+	if o.next > o.last {
+		return nil
+	}
+	consumer, err := o.source.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
+		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: o.next, InactiveThreshold: time.Minute, MaxResetAttempts: 3,
+	})
+	if err != nil {
+		return fmt.Errorf("read the outbox: %w", err)
+	}
+	messages, err := consumer.Messages()
+	if err != nil {
+		return fmt.Errorf("read the outbox: %w", err)
+	}
+	defer messages.Stop()
+	for ; o.next <= o.last; o.next++ {
+		msg, err := messages.Next(jetstream.NextContext(ctx))
+		if err != nil {
+			return fmt.Errorf("read the outbox: %w", err)
+		}
+		if metadata, err := msg.Metadata(); err != nil || metadata.Sequence.Stream != o.next {
+			return fmt.Errorf("the outbox lacks message %d; start the server once, which repairs it", o.next)
+		}
+		if err := each(msg); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copy copies the messages up to last.
+func (o *outboxCopy) copy(ctx context.Context) (err error) {
+	if o.source == nil {
+		return nil
+	}
+	if o.into == nil {
+		cfg := topology.OutboxConfig(o.to.Env.Replicas)
+		cfg.FirstSeq, cfg.RePublish = o.next, nil // Live subscribers must not get the events again.
+		if _, err := topology.Ensure(ctx, o.to.Env.JS, cfg); err != nil {
+			return err
+		}
+		o.into = ledger.NewStreamImporter(o.to.Env.JS, topology.Outbox, o.next-1)
+		if _, err := topology.EnsureEvents(ctx, o.to.Callers, o.to.Env.Replicas); err != nil {
+			return err
+		}
+	}
+	err = o.read(ctx, func(msg jetstream.Msg) error {
+		copied, err := o.replace(msg)
+		if err != nil {
+			return err
+		}
+		return o.into.AddMessages(ctx, copied)
+	})
+	if err != nil {
+		return err
+	}
+	return o.into.Flush(ctx)
+}
+
+func (o *outboxCopy) replace(msg jetstream.Msg) (*nats.Msg, error) {
+	copied := &nats.Msg{Subject: msg.Subject(), Data: msg.Data(), Header: maps.Clone(msg.Headers())}
+	maps.DeleteFunc(copied.Header, func(name string, _ []string) bool { return strings.HasPrefix(name, "Nats-") })
+	switch {
+	case isEvent(msg) && len(o.subjects) > 0:
+		if subject := o.subjects[gjson.GetBytes(copied.Data, "id").Str]; subject != "" {
+			var event contracts.Event
+			err := json.Unmarshal(copied.Data, &event)
+			if err == nil {
+				event.Subject = subject
+				copied.Data, err = json.Marshal(event)
+			}
+			return copied, err
+		}
+	case isEvent(msg):
+	case !strings.HasPrefix(copied.Subject, topology.WorkPrefix), o.next < o.wanted, o.next <= o.handled[copied.Subject],
+		o.erased[sha256.Sum256(copied.Data)]:
+		return &nats.Msg{Subject: topology.Skipped}, nil
+	}
+	return copied, nil
+}
+
+// finish appends the relays' positions, and creates the consumers at theirs.
+func (o *outboxCopy) finish(ctx context.Context, positions map[string]uint64) error {
+	if o.source == nil {
+		return nil
+	}
+	for _, service := range slices.Sorted(maps.Keys(positions)) {
+		position := &nats.Msg{Subject: topology.RelayPrefix + service, Data: strconv.AppendUint(nil, positions[service], 10)}
+		if err := o.into.AddMessages(ctx, position); err != nil {
+			return err
+		}
+	}
+	if err := o.into.Flush(ctx); err != nil {
+		return err
+	}
+	copied, err := o.to.Env.JS.Stream(ctx, topology.Outbox)
+	if err != nil {
+		return fmt.Errorf("open the new outbox: %w", err)
+	}
+	cfg := copied.CachedInfo().Config
+	cfg.RePublish = topology.OutboxConfig(cfg.Replicas).RePublish
+	if _, err := o.to.Env.JS.UpdateStream(ctx, cfg); err != nil {
+		return fmt.Errorf("turn on the live events: %w", err)
+	}
+	consumers, err := findConsumers(ctx, o.from)
+	if err != nil {
+		return err
+	}
+	return consumers.create(ctx, o.to)
+}

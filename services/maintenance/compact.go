@@ -1,0 +1,179 @@
+package maintenance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/countersign/countersign/internal/clock"
+	"github.com/countersign/countersign/internal/datadir"
+	"github.com/countersign/countersign/services/internal/broker"
+	"github.com/countersign/countersign/services/internal/compaction"
+)
+
+// Retention says which finished records a compaction retires. The zero Retention retires none.
+type Retention struct {
+	// OlderThan is how long a finished record is kept after its last change.
+	OlderThan time.Duration
+}
+
+// Compacted reports what a compaction did.
+type Compacted struct {
+	// RetiredBefore is the start of the retention window, if there was one.
+	RetiredBefore time.Time `json:"retired_before,omitzero"`
+
+	// These are numbers of stored records. A draft or a lineage consists of several.
+	Kept    int `json:"kept"`
+	Retired int `json:"retired"`
+	Erased  int `json:"erased"` // kept without their content, which was still on the disk
+
+	WritesBefore uint64 `json:"writes_before"`
+	WritesAfter  uint64 `json:"writes_after"`
+
+	// HeldBackBy names a consumer that has not acknowledged events from before the window, which are therefore kept.
+	HeldBackBy string `json:"held_back_by,omitempty"`
+
+	// Resumed means that the call finished an interrupted compaction of a cluster, and did nothing else.
+	Resumed bool `json:"resumed,omitzero"`
+}
+
+// Compact takes erased content off the disk, and retires the finished records that keep does not cover. No service
+// may be running. It builds a new store in the data folder, verifies it, and puts it in the place of the old one.
+//
+// If it is interrupted, an embedded server starts on the old store or on the new one. On a cluster, the services
+// start on the old store, or refuse to start until Compact has been called again with the same data folder.
+func Compact(ctx context.Context, cfg Config, keep Retention, progress Progress) (_ *Compacted, err error) {
+	if _, err := os.Stat(cfg.Dir.Store()); err != nil && cfg.NATSURL == "" && !hasCommitted(cfg.Dir) {
+		endpoints, _ := cfg.Dir.Endpoints() // a folder may have none
+		if cfg.NATSURL = endpoints.NATS; cfg.NATSURL == "" {
+			return nil, fmt.Errorf("%s holds no store; name the server's folder with --data, or a cluster with --nats-url", cfg.Dir)
+		}
+	}
+	if err := cfg.Dir.CheckNotRestoring(); err != nil {
+		return nil, err
+	}
+	if cfg.NATSURL != "" {
+		return compactCluster(ctx, cfg, keep, progress)
+	}
+	old, err := openStore(ctx, cfg)
+	if errors.Is(err, datadir.ErrInUse) {
+		return nil, fmt.Errorf("data folder %s is %w; stop it first, or let it compact by itself with --retention", cfg.Dir, datadir.ErrInUse)
+	} else if err != nil {
+		return nil, err
+	}
+	var report *Compacted
+	c, err := old.beginCompaction(ctx, keep, progress)
+	if err == nil {
+		report, err = c.Commit(ctx)
+	}
+	if err := errors.Join(err, old.close()); err != nil {
+		return nil, err
+	}
+	unlock, err := cfg.Dir.Lock()
+	if errors.Is(err, datadir.ErrInUse) { // A server has started meanwhile, and has finished the swap.
+		return report, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return report, errors.Join(broker.FinishCompaction(cfg.Dir), unlock())
+}
+
+// hasCommitted reports whether the swap of an embedded store has begun and not finished.
+func hasCommitted(dir datadir.Dir) bool {
+	committed, exists := dir.Compacted()
+	return exists && committed.ClusterCompaction() == ""
+}
+
+// Compaction is a verified copy of a store that has not replaced it yet.
+type Compaction struct {
+	dir    datadir.Dir
+	staged *store // nil once it is closed
+	copy   *compaction.Copy
+	report Compacted
+}
+
+// beginCompaction copies the store, whose services may be running, and verifies the copy.
+func (s *store) beginCompaction(ctx context.Context, keep Retention, progress Progress) (_ *Compaction, err error) {
+	c := &Compaction{dir: s.cfg.Dir}
+	opts := compaction.Options{Now: clock.Stamp(s.cfg.Clock), Progress: progress}
+	if progress == nil {
+		opts.Progress = func(uint64, uint64) {}
+	}
+	if keep.OlderThan > 0 {
+		opts.Before = opts.Now.Add(-keep.OlderThan)
+	}
+	c.report.RetiredBefore = opts.Before
+	if err := c.dir.DiscardCompaction(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = c.abandon(err)
+		}
+	}()
+	if c.staged, err = openStore(ctx, Config{Dir: c.dir.Compacting(), Log: s.cfg.Log}); err != nil {
+		return nil, err
+	}
+	if c.copy, err = compaction.Begin(ctx, s.accounts(), c.staged.accounts(), s.sources, opts); err != nil {
+		return nil, err
+	}
+	return c, verify(ctx, c.dir.Compacting(), opts.Now)
+}
+
+// verify reads a new store from its files, and checks it as the command check does.
+func verify(ctx context.Context, dir datadir.Dir, now time.Time) error {
+	e, err := examine(ctx, dir, now)
+	switch {
+	case err != nil:
+		return fmt.Errorf("verify the new store: %w", err)
+	case len(e.Records) > 0:
+		const flaw = "the new store does not verify: record %s of the %s service: %s"
+		return fmt.Errorf(flaw, e.Records[0].ID, e.Records[0].Service, e.Records[0].Problem)
+	case len(e.Streams) > 0:
+		return fmt.Errorf("the new store does not verify: %s: %s", e.Streams[0].Name, e.Streams[0].Problems[0])
+	}
+	return nil
+}
+
+// Commit copies the last writes, and makes the new store the one that counts. No service may be running. The swap is
+// finished when the embedded server next starts. After an error the old store counts, and the copy is gone.
+func (c *Compaction) Commit(ctx context.Context) (*Compacted, error) {
+	err := c.copy.Finish(ctx)
+	if err == nil {
+		err = c.staged.saveMarks(ctx)
+	}
+	if err == nil {
+		err, c.staged = c.staged.close(), nil
+	}
+	if err == nil {
+		err = c.dir.CommitCompaction(c.copy.Files)
+	}
+	if err != nil {
+		return nil, c.abandon(err)
+	}
+	r, from := &c.report, c.copy.Report
+	r.Kept, r.Retired, r.Erased, r.HeldBackBy = from.Kept, from.Retired, from.Erased, from.HeldBackBy
+	r.WritesBefore, r.WritesAfter = from.WritesBefore, from.WritesAfter
+	return r, nil
+}
+
+// abandon removes the copy, and returns the error that ends the compaction.
+func (c *Compaction) abandon(cause error) error {
+	if c.staged != nil {
+		_ = c.staged.close() // The copy is of no use, so it does not matter how it ends.
+		c.staged = nil
+	}
+	return errors.Join(fmt.Errorf("%w. The store is as it was", cause), c.dir.DiscardCompaction())
+}
+
+// saveMarks writes the marks of a store that no service has used yet.
+func (s *store) saveMarks(ctx context.Context) error {
+	sources, err := s.sources(ctx)
+	for i := 0; i < len(sources) && err == nil; i++ {
+		source := sources[i]
+		err = s.cfg.Dir.SaveMark(source.Name, source.Meta.Mark(source.Records.Writes, source.Bodies.Writes))
+	}
+	return err
+}

@@ -32,6 +32,9 @@ func findObligation(ctx context.Context, c *client.Client, id string) (*contract
 			if draft, ok := asDraft(r.Origin, r.Content); ok {
 				return c.GetObligation(ctx, draft.ObligationID)
 			}
+			if r.Origin == contracts.DraftOrigin && !r.ErasedAt.IsZero() {
+				return nil, contracts.Gone.Errorf("%s is the request of an erased draft; see what is left of it with countersign show", id)
+			}
 		}
 	}
 	return o, err

@@ -170,7 +170,7 @@ func (s Sender) send(ctx context.Context, m contracts.Outbound, files []File) (c
 // first. A message that is still approved but cannot be claimed will be listed again.
 func overtaken(err error) bool {
 	problem, refused := errors.AsType[*contracts.Problem](err)
-	return refused && (problem.Code == contracts.ClaimActive ||
+	return refused && (problem.Code == contracts.ClaimActive || problem.Code == contracts.Gone ||
 		(problem.Code == contracts.WrongState && problem.State != string(contracts.ObligationApproved)))
 }
 

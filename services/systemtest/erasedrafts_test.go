@@ -143,7 +143,8 @@ func (w *desk) showsNoPrivateDraft() {
 		answers = append(answers, w.obligation(o.ID), got(w.admin.ObligationHistory(w.ctx, o.ID))(w))
 		if o.Epoch > 0 {
 			answers = append(answers, w.review(&contracts.Filing{Obligation: o}), reviewer.visit("GET /obligations/"+o.ID).expect(200, "erased").body,
-				reviewer.visit("GET /obligations?id="+o.ID).expect(200, "erased").body)
+				reviewer.visit("GET /obligations?id="+o.ID).expect(200, "erased").body,
+				reviewer.visit("GET /requests/"+o.ApprovalID).expect(200, "/obligations/"+o.ID).body)
 		}
 	}
 	w.same(len(all), 9)

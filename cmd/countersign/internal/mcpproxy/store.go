@@ -63,8 +63,10 @@ func (store *requestStore) join(
 		if freeSeries < 0 {
 			freeSeries, freeKey = series, key(count)
 		}
-		if last == nil {
+		if count == 0 {
 			break
+		} else if last == nil {
+			continue
 		}
 		if unfinished, err := store.unfinished(ctx, last); err != nil {
 			return joinResult{}, err
@@ -93,7 +95,8 @@ func (store *requestStore) join(
 }
 
 // last returns the last request of a series, and the number of requests in the series. It uses an
-// exponential search, because the same call may have been made thousands of times.
+// exponential search, because the same call may have been made thousands of times. A request that has been
+// erased or retired counts, because its key stays used. If the last one is such a request, last is nil.
 func (store *requestStore) last(ctx context.Context, key func(n int) string) (last *contracts.Request, count int, _ error) {
 	for absent := -1; count != absent; {
 		n := 2 * count
@@ -101,7 +104,10 @@ func (store *requestStore) last(ctx context.Context, key func(n int) string) (la
 			n = (count + absent) / 2
 		}
 		page, err := retry(ctx, store, (*client.Client).List, contracts.ListInput{Key: key(n)})
-		if err != nil {
+		if errors.Is(err, client.ErrGone) {
+			last, count = nil, n+1
+			continue
+		} else if err != nil {
 			return nil, 0, err
 		}
 		self := store.client.Load().Name() // An operator's list includes the requests of other principals.
@@ -128,6 +134,9 @@ func (store *requestStore) unfinished(ctx context.Context, r *contracts.Request)
 		return false, nil
 	}
 	ack, err := store.startAck(ctx, r.ID)
+	if errors.Is(err, client.ErrGone) { // A run is erased or retired only after it has ended.
+		return false, nil
+	}
 	return err == nil && ack.EndedAt.IsZero(), err
 }
 

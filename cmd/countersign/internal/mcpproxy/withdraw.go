@@ -2,6 +2,7 @@ package mcpproxy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -159,7 +160,9 @@ func (store *requestStore) takeTurn(ctx context.Context, id string) int {
 // endTurn ends a turn, and reports false if it had ended already.
 func (store *requestStore) endTurn(ctx context.Context, id string, turn int) (bool, error) {
 	run, err := retry(ctx, store, (*client.Client).StartRun, contracts.StartRunInput{Key: fmt.Sprintf("mcp-turn:%s:%d", id, turn)})
-	if err != nil || !run.EndedAt.IsZero() {
+	if errors.Is(err, client.ErrGone) { // A run is erased or retired only after it has ended.
+		return false, nil
+	} else if err != nil || !run.EndedAt.IsZero() {
 		return false, err
 	}
 	_, err = retry(ctx, store, (*client.Client).FinishRun, contracts.FinishRunInput{

@@ -181,6 +181,7 @@ type ListObligationsInput struct {
 	Claim     ClaimState      `json:"claim,omitempty" enum:"claimed,dispatching,delivered,failed,unknown,cancelled" doc:"Lists only the obligations whose claim is in this state."`
 	Platform  string          `json:"platform,omitempty" format:"name" doc:"Lists only the obligations on this platform."`
 	Owner     string          `json:"owner,omitempty" format:"name" doc:"Lists only the obligations that this principal owns."`
+	OwnKey    string          `json:"own_key,omitempty" minLength:"1" maxLength:"200" doc:"Lists only the obligation for which the caller filed a draft with this idempotency key, even if it has been erased. The call fails with gone if that obligation has been retired. No other filter can be set."`
 	Attention bool            `json:"attention,omitzero" doc:"Whether to list only the obligations that need a person's attention. Those have an unknown claim, or were approved and then closed without being sent, and nobody has dealt with them."`
 	Claimable bool            `json:"claimable,omitzero" doc:"Whether to list only the approved messages that are next in line on their channels, oldest first and on a single page. It requires an external platform in platform, and agents cannot use it."`
 	Limit     int             `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`

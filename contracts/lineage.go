@@ -116,7 +116,7 @@ type StartInput struct {
 	Policy       string       `json:"policy,omitempty" format:"name" doc:"The name of the policy to apply. If the budget names a policy, that policy applies and this field cannot name a different one."`
 	Requirements Requirements `json:"requirements,omitzero" doc:"The conditions that every plan of the lineage must meet."`
 
-	DataSubject string `json:"data_subject,omitempty" minLength:"1" maxLength:"200" doc:"The person whom the task is about, so that an admin can erase the lineage by that name. The budget's accounts then list the lineage's id in place of its task fingerprint."`
+	DataSubject string `json:"data_subject,omitempty" maxLength:"200" pattern:"\\S" patternDescription:"not blank" doc:"The person whom the task is about, so that an admin can erase the lineage by that name. The budget's accounts then list the lineage's id in place of its task fingerprint."`
 
 	Justification string   `json:"justification,omitempty" maxLength:"500" doc:"A one-line explanation for the person who is asked to approve the plan."`
 	Evidence      []string `json:"evidence,omitempty" format:"ref" maxItems:"16" doc:"References to your own records, which are stored with the attempt."`

@@ -56,7 +56,7 @@ The exit status is that of the command. If the command did not run, it is one of
   121  the request was rejected
   122  the request expired
   123  the request was cancelled
-  124  an earlier run with the same --key already collected the outcome
+  124  an earlier run with the same --key already collected the outcome, or its request is gone
   125  an error occurred
   126  the command is not executable
   127  the command was not found
@@ -122,6 +122,9 @@ func (a *app) exec(ctx context.Context, in contracts.OpenInput, command []string
 	} else if errors.Is(err, client.ErrAlreadyResumed) {
 		return execAlreadyResumed, errors.New("an earlier run with this --key collected the outcome, " +
 			"and ran the command if it was approved; use a new key to ask again")
+	} else if errors.Is(err, client.ErrGone) {
+		return execAlreadyResumed, errors.New("the request has been erased or retired, and an earlier run with the same --key " +
+			"may have run the command; use a new key to ask again")
 	} else if err != nil {
 		return execFailed, err
 	}

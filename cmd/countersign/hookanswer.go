@@ -161,6 +161,8 @@ func (h *hookCall) ask(ctx context.Context, question contracts.OpenInput) (relea
 		return release, blocked{toolrules.NotApproved(out)}
 	case errors.Is(err, client.ErrDenied) && isProblem:
 		return release, blocked{errors.New(problem.Detail)}
+	case errors.Is(err, client.ErrGone): // The key names this one tool use, so another key could run it twice.
+		return release, blocked{errors.New("its request has been erased or retired, and it may already have run; tell the user")}
 	case id == "" || errors.Is(err, client.ErrAlreadyResumed):
 		return release, err
 	}

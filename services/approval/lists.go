@@ -16,6 +16,9 @@ func (a *approvals) list(ctx context.Context, by contracts.Principal, in contrac
 	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return contracts.Page[contracts.Request]{}, err
 	}
+	if in.OwnKey != "" {
+		return a.listOwnKey(ctx, by, in)
+	}
 	owner, visible := ownerFilter(by, in.Owner)
 	if !visible {
 		return contracts.Page[contracts.Request]{Items: []contracts.Request{}}, nil
@@ -46,6 +49,21 @@ func (a *approvals) checkKeyNotGone(ctx context.Context, by contracts.Principal,
 		return err
 	}
 	return rec.Request.CheckNotErased()
+}
+
+// listOwnKey tells a caller what one of its keys names. Unlike a repeat of the call, it opens nothing if the key is unused.
+func (a *approvals) listOwnKey(ctx context.Context, by contracts.Principal, in contracts.ListInput) (page contracts.Page[contracts.Request], _ error) {
+	if in != (contracts.ListInput{OwnKey: in.OwnKey, Limit: in.Limit}) {
+		return page, contracts.Invalid.Errorf("own_key: leave out the cursor and every other filter").WithField("own_key")
+	}
+	page.Items = []contracts.Request{}
+	rec, found, err := a.ledger.Peek(ctx, a.ledger.ID(by.Name, "open", in.OwnKey))
+	if !found {
+		return page, err
+	}
+	view, err := a.listed(ctx, rec)
+	page.Items = append(page.Items, view)
+	return page, err
 }
 
 // listed returns the request of rec as a list shows it. It reads the request's run if that may have voided it.

@@ -44,6 +44,9 @@ func (d *delivery) list(ctx context.Context, by contracts.Principal, in contract
 	if err := d.scheduler.CatchUp(ctx); err != nil {
 		return page, err
 	}
+	if in.OwnKey != "" {
+		return d.listOwnKey(ctx, by, in)
+	}
 	find := func(w rows.Window) []rows.Match { return d.index.Obligations(by, in, w) }
 	if in.Claimable {
 		find = func(w rows.Window) (heads []rows.Match) {
@@ -64,6 +67,24 @@ func (d *delivery) list(ctx context.Context, by contracts.Principal, in contract
 	})
 	if in.Claimable {
 		page.Next = "" // further messages appear as these are claimed
+	}
+	return page, err
+}
+
+// listOwnKey tells a caller what one of its keys names. Unlike a repeat of the call, it files nothing if the key is unused.
+func (d *delivery) listOwnKey(
+	ctx context.Context, by contracts.Principal, in contracts.ListObligationsInput,
+) (page contracts.Page[contracts.Obligation], _ error) {
+	if in != (contracts.ListObligationsInput{OwnKey: in.OwnKey, Limit: in.Limit}) {
+		return page, contracts.Invalid.Errorf("own_key: leave out the cursor and every other filter").WithField("own_key")
+	}
+	page.Items = []contracts.Obligation{}
+	rec, found, err := d.ledger.Peek(ctx, rules.FilingID(d.ledger.ID(by.Name, "file", in.OwnKey)))
+	if found {
+		rec, found, err = d.ledger.Peek(ctx, rec.Filing.ObligationID)
+	}
+	if found && by.Sees(rec.Obligation.Owner, rec.Obligation.Teams) {
+		page.Items = append(page.Items, d.describe(by, rec.Obligation))
 	}
 	return page, err
 }

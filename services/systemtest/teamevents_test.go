@@ -156,7 +156,7 @@ func (w *firm) causeEventsOfSpending() {
 	l = got(w.host.Replan(w.ctx, recovery(l, "5")))(w)
 	models.decide(plans.challenge(l), contracts.Reject)
 	got(w.host.CancelLineage(w.ctx, contracts.CancelLineageInput{ID: plans.settled(l).ID}))(w)
-	plans.eraseLineages(plans.run(plans.begin("done", "1"), contracts.OutcomeSuccess, "1").ID)
+	got(w.admin.Erase(w.ctx, contracts.EraseInput{ID: plans.run(plans.begin("done", "1"), contracts.OutcomeSuccess, "1").ID}))(w)
 	got(w.host.ReconcileLineage(w.ctx, contracts.ReconcileLineageInput{ID: ids["blocked"], Outcome: contracts.OutcomeSuccess, Evidence: "seen"}))(w)
 
 	models.decide(got(w.reviewer.Get(w.ctx, ids["top-up"]))(w), contracts.Approve)

@@ -79,6 +79,7 @@ func kindOf(err error) string {
 func (d goDriver) ask(ctx context.Context) error {
 	j := d.job
 	in := contracts.OpenInput{Title: j.Title, Action: j.Action, Content: json.RawMessage(j.Content), Key: j.Key, TimeoutMS: j.TimeoutMS}
+	in.DataSubject = j.About
 	if j.Review {
 		in.Kind, in.Editable = contracts.KindReview, true
 	}
@@ -102,7 +103,7 @@ func (d goDriver) ask(ctx context.Context) error {
 
 func (d goDriver) send(ctx context.Context) error {
 	to := contracts.Destination{Platform: "hook", Channel: "customer"}
-	in := contracts.FileInput{Counterparty: "customer", Destination: to, Text: d.job.Text, Key: d.job.Key}
+	in := contracts.FileInput{Counterparty: "customer", Destination: to, Text: d.job.Text, Key: d.job.Key, DataSubject: d.job.About}
 	f, err := d.File(ctx, in)
 	for errors.Is(err, client.ErrUnavailable) { // File makes one attempt.
 		f, err = d.File(ctx, in)

@@ -31,6 +31,7 @@ type job struct {
 	Action     string `json:"action,omitempty"`
 	Content    string `json:"content,omitempty"`
 	Key        string `json:"key,omitempty"`
+	About      string `json:"about,omitempty"`       // the data subject of ask and send, or the argument that holds it in a package's gate
 	Review     bool   `json:"review,omitempty"`      // the request is an editable review
 	TimeoutMS  int64  `json:"timeout_ms,omitempty"`  // of the request
 	EscalateTo string `json:"escalate_to,omitempty"` // the role of one escalation step, which lasts an hour

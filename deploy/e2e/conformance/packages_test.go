@@ -87,3 +87,41 @@ func TestAnotherProcessGoesOnFromACursor(t *testing.T) {
 		w.same(w.lines(w.start("agent", j))[1], "event "+missed)
 	})
 }
+
+func TestAnErasureDoesNotLetACallWithoutAKeyRunAgainAtOnce(t *testing.T) {
+	forEach(t, packages, func(w *world) {
+		w.openShop()
+		allowed := job{Do: "gate", Action: "refund", Content: refund("5"), About: "order"}
+		send := job{Do: "send", Text: "Hello", About: "1234567890123456789"}
+		proof := strings.TrimPrefix(w.lines(w.start("agent", allowed))[1], "proof ")
+		w.prints(w.start("host", job{Do: "redeem", Action: "refund", Proof: proof}), "acted "+refund("5"))
+		p := w.start("agent", send)
+		w.approve()
+		w.prints(p, "sent Hello")
+
+		w.erase(send.About)
+		for _, r := range w.requests("") {
+			w.same(r.ErasedAt.IsZero(), false)
+		}
+		w.prints(w.start("agent", allowed), "failed already_resumed")
+		w.prints(w.start("agent", send), "failed gone")
+		w.same([]int{len(w.hook.Received()), len(w.requests(""))}, "[1 2]")
+	})
+}
+
+func TestACallWithoutAKeyAsksAgainIfItsErasedRequestReleasedNothing(t *testing.T) {
+	forEach(t, packages, func(w *world) {
+		j := deploy
+		j.Key, j.About = "", "customer 7"
+		p := w.start("agent", j)
+		w.relay.awaitWait(w, 0)
+		p.Signal(os.Kill)
+		p.Wait()
+		w.decide(contracts.DecideInput{Verdict: contracts.Reject})
+		w.erase(j.About)
+
+		p = w.start("agent", j)
+		w.approve()
+		w.prints(p, deployed)
+	})
+}

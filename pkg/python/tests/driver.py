@@ -39,6 +39,7 @@ def report(error):
 
 async def ask():
     options = {"kind": "review", "editable": True} if job.get("review") else {}
+    options["data_subject"] = job.get("about")
     if "timeout_ms" in job:
         options["timeout"] = job["timeout_ms"] / 1000
     if "escalate_to" in job:
@@ -58,14 +59,15 @@ async def gate():
     async def act_later(approval: Approval, order: int, amount: float):
         act(approval, order, amount)
 
-    gated = cs.gate(job["action"])(act if BLOCKING else act_later)
+    gated = cs.gate(job["action"], data_subject_from=job.get("about"))(act if BLOCKING else act_later)
     for _ in range(job.get("times", 1)):
         with countersign.call_key(job["key"]) if "key" in job else contextlib.nullcontext():
             await result(gated(**loads(job["content"])))
 
 
 async def send():
-    say("sent", (await result(cs.send("customer", job["text"], platform="hook", key=job.get("key"))))["text"])
+    sent = await result(cs.send("customer", job["text"], platform="hook", key=job.get("key"), data_subject=job.get("about")))
+    say("sent", sent["text"])
 
 
 async def step():

@@ -45,6 +45,17 @@ def test_parallel_calls_get_their_own_decisions_and_run_once(world, framework):
     assert len(world.requests()) == 3
 
 
+def test_a_call_whose_request_was_erased_is_not_run_again(world, framework):
+    agent = framework({"a": refund("A", 10)})
+    paused = agent.start(world.cs)
+    request = world.pending()[0]
+    world.answer(request, Approve())
+    agent.resume(world.client(), paused.saved)
+    world.admin.approval_erase(id=request["id"])
+    assert "may already have run" in agent.resume(world.client(), paused.saved)["a"]
+    assert (agent.ran, len(world.requests())) == ([("A", 10)], 1)
+
+
 def test_a_forged_approval_runs_nothing(world, framework):
     agent = framework({"a": refund("A", 10)})
     paused = agent.start(world.cs)

@@ -5,7 +5,7 @@ import anyio
 import pytest
 from conftest import SHOP, background
 
-from countersign import AlreadyResumed, Cancelled, Denied, Expired, Rejected, Stale, _ask, _keys
+from countersign import AlreadyResumed, Cancelled, Denied, Expired, Invalid, Rejected, Stale, _ask, _keys
 from countersign.testing import Approve, Reject
 
 SMALL = {"order": "A", "amount": 1, "currency": "EUR"}
@@ -137,3 +137,10 @@ def test_wait_collects_nothing_and_resume_collects_once(world, cs):
     assert asyncio.run(world.async_client().resume(id)).content == 2
     with pytest.raises(AlreadyResumed):
         cs.resume(id)
+
+
+@pytest.mark.parametrize("content", [None, {}, {"customer": ["a"]}, {"customer": True}])
+def test_an_argument_that_cannot_name_the_data_subject_is_refused(world, cs, content):
+    with pytest.raises(Invalid, match="the argument customer must name"):
+        cs.ask("Refund?", content=content, data_subject_from="customer")
+    assert world.requests() == []

@@ -1,8 +1,8 @@
 // Opening a request, waiting for it, and collecting its outcome.
 import type { Fields } from "./api.js";
-import { AlreadyResolved, Denied, Expired, Invalid, NotApproved, WrongState } from "./errors.js";
-import { parse, stringify } from "./json.js";
-import { ageMs, fitKey, hashOf, isOld, randomKey, type Series } from "./keys.js";
+import { AlreadyResolved, Denied, Expired, Gone, Invalid, NotApproved, WrongState } from "./errors.js";
+import { isObject, parse, stringify } from "./json.js";
+import { ageMs, fitKey, hashOf, isOld, lastWhere, randomKey, type Series } from "./keys.js";
 import type { Abortable, Schemas } from "./operation.js";
 import { ignore, outcomeError, problemError } from "./refusal.js";
 import { waitMs, type Session } from "./session.js";
@@ -22,6 +22,10 @@ export interface Terms {
   editable?: boolean;
   kind?: "approve" | "review";
   callback?: string;
+  /** The person whom the content is about, so that an admin can erase the request. */
+  dataSubject?: string;
+  /** The argument, or the member of the content, that holds the data subject. An argument that is null names nobody. */
+  dataSubjectFrom?: string;
 }
 
 export interface CallOptions extends Abortable {
@@ -65,6 +69,20 @@ export function fieldsOf<Input = Fields>(options: object): Input {
   return parse(stringify(Object.fromEntries(fields))) as Input;
 }
 
+/** Returns the fields with the data subject that data_subject_from points to, in place of that option. */
+export function withSubject({ data_subject_from: name, ...fields }: Fields): Fields {
+  if (typeof name !== "string") return fields;
+  if (fields.data_subject !== undefined) throw new TypeError("give dataSubject or dataSubjectFrom, and not both");
+  const content = parse(stringify(fields.content ?? null));
+  const value = isObject(content) ? content[name] : undefined;
+  if (value === null) return fields;
+  if (typeof value === "string" || typeof value === "bigint" || Number.isInteger(value)) {
+    return { ...fields, data_subject: String(value) };
+  }
+  const detail = `the argument ${name} must name the data subject, as text or a whole number`;
+  throw problemError({ code: "invalid", detail, field: "data_subject" });
+}
+
 export async function ask(session: Session, fields: Fields, key: string | undefined): Promise<Approval> {
   if (key !== undefined) return askWith(session, { ...fields, key: fitKey(key) });
   return session.memory.withSeries(hashOf("ask", fields), async (series) => {
@@ -91,7 +109,7 @@ function askWith(session: Session, fields: Fields, request?: Request): Promise<A
     },
     async (finishing) => {
       // An interrupted open may have arrived, or may yet arrive. A repeat finds the same request.
-      request ??= await finishing.api.approvalOpen(fields).catch(ignore(Denied, Invalid));
+      request ??= await finishing.api.approvalOpen(fields).catch(ignore(Denied, Gone, Invalid));
       if (request) await withdraw(finishing, request.id, { voids: !fields.run_id });
     },
   );
@@ -111,31 +129,24 @@ async function choose(session: Session, series: Series): Promise<[number, Reques
   throw problemError({ code: "already_resumed", detail, record_id: request.id });
 }
 
-/** Finds the highest number that has a request, by doubling and then halving the step. It skips finished numbers. */
+/** Finds the highest number that has been used, and its request unless that is retired. It skips finished numbers. */
 async function last(session: Session, series: Series): Promise<[number, Request?]> {
-  let [low, high] = [series.finished, Infinity];
-  let request: Request | undefined;
-  for (let step = 1; high - low > 1; step *= 2) {
-    const number = high === Infinity ? low + step : Math.floor((low + high) / 2);
-    const found = await find(session, series.key(number));
-    if (found) [low, request] = [number, found];
-    else high = number;
+  const requests = new Map<number, Request | undefined>();
+  async function isUsed(number: number) {
+    const page = await session.api.approvalList({ own_key: series.key(number) }).catch(ignore(Gone));
+    requests.set(number, page?.items[0]);
+    return !page || page.items.length > 0;
   }
-  return [low, request];
-}
-
-/** Returns the principal's own request with a key. An operator's list also has those of other principals. */
-export async function find({ api, memory }: Session, key: string): Promise<Request | undefined> {
-  const { items } = await api.approvalList({ key });
-  if (items.length) memory.principal ||= (await api.identityWhoami()).name;
-  return items.find((request) => request.requester === memory.principal);
+  const number = await lastWhere(isUsed, series.finished);
+  return [number, requests.get(number)];
 }
 
 /** Reports whether an identical call should ask again, and neither join the request nor be refused. */
 function isSpent(request: Request): boolean {
   if (request.state === "denied" || (request.cancellation ?? request.voided)?.by === request.requester) return true;
-  // An approval that is stale or has lapsed can never be collected.
-  if (!request.resumed_at) return Boolean(request.stale_at || (request.resume_by && ageMs(request.resume_by) > 1000));
+  // An outcome that is stale, lapsed or erased can never be collected.
+  const lapsed = request.resume_by && ageMs(request.resume_by) > 1000;
+  if (!request.resumed_at) return Boolean(lapsed || request.stale_at || request.erased_at);
   return releasedNothing(request) || isOld(request.resumed_at);
 }
 

@@ -1,7 +1,7 @@
 // The client. Its methods give a session to the flows in the other modules.
 import { apiOf, type Api } from "./api.js";
 import { contentOf, copyOf, validate, type Schema } from "./arguments.js";
-import { ask, collect, fieldsOf, wait, type Approval, type AskOptions, type CallOptions, type Terms } from "./ask.js";
+import { ask, collect, fieldsOf, wait, withSubject, type Approval, type AskOptions, type CallOptions, type Terms } from "./ask.js";
 import { NotConfigured } from "./errors.js";
 import { Feed, type Events } from "./events.js";
 import { approvals, approvedArguments, withQuestion } from "./gate.js";
@@ -64,7 +64,7 @@ export class Countersign {
   ask<Content = unknown>(options: AskOptions<Content> & { action: string }): Promise<Approval<Content>>;
   async ask(first: string | AskOptions, second?: AskOptions): Promise<Approval> {
     const { key, signal, ...options } = typeof first === "string" ? { ...second, title: first } : first;
-    const fields = fieldsOf(options);
+    const fields = withSubject(fieldsOf(options));
     return interruptible(signal, (signal) => ask(this.session(signal), fields, key));
   }
 

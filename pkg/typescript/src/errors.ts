@@ -134,6 +134,9 @@ export class AlreadyResumed extends ApiError {}
 /** Another call has redeemed the proof and may have acted, so do not act. */
 export class AlreadyRedeemed extends ApiError {}
 
+/** The record that the id or key named has been erased or retired. What it asked for may have happened, so do not act. */
+export class Gone extends ApiError {}
+
 /** The key was already used with different input. */
 export class KeyConflict extends ApiError {}
 

@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Fields } from "./api.js";
 import { isSame, misfit, unfit, validate, withTypesOf, type Schema } from "./arguments.js";
-import type { Approval } from "./ask.js";
+import { withSubject, type Approval } from "./ask.js";
 import { CountersignError, Invalid } from "./errors.js";
 import type { Session } from "./session.js";
 
@@ -24,9 +24,10 @@ export function currentApproval(): Approval {
 export async function withQuestion<T>(
   session: Session,
   name: string,
-  fields: Fields,
+  terms: Fields,
   use: (fields: Fields) => Promise<T>,
 ): Promise<T> {
+  const fields = withSubject(terms);
   const isBound = async () => (session.memory.bound = Boolean((await session.api.identityWhoami()).ruleset));
   if (session.memory.bound) {
     try {

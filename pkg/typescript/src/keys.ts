@@ -28,6 +28,19 @@ export function isOld(timestamp: string): boolean {
   return ageMs(timestamp) > repeatAfterMs;
 }
 
+/**
+ * Returns the last number of the run after low for which holds is true, or low if there is none. It doubles and then
+ * halves its step, so a long run takes few calls.
+ */
+export async function lastWhere(holds: (number: number) => Promise<boolean>, low: number): Promise<number> {
+  for (let [high, step] = [Infinity, 1]; high - low > 1; step *= 2) {
+    const number = high === Infinity ? low + step : Math.floor((low + high) / 2);
+    if (await holds(number)) low = number;
+    else high = number;
+  }
+  return low;
+}
+
 /** The keys HASH.0, HASH.1 and so on, of calls that ask for the same thing, as far as one client has used them. */
 export class Series {
   /** The highest number whose outcome this client has collected. */
@@ -67,8 +80,6 @@ export class Series {
  * is treated as another process's call, so it is refused and not repeated.
  */
 export class Memory {
-  /** The principal's name, once it has been looked up. */
-  principal = "";
   /** Whether the principal was bound to a rule set when it was last looked up. */
   bound = false;
   readonly #series = new Map<string, Series>();

@@ -14,6 +14,7 @@ const codes: Record<Exclude<Schemas["Problem"]["code"], "expired" | "denied">, t
   not_resolved: errors.NotResolved,
   already_resumed: errors.AlreadyResumed,
   already_redeemed: errors.AlreadyRedeemed,
+  gone: errors.Gone,
   key_conflict: errors.KeyConflict,
   wrong_state: errors.WrongState,
   claim_active: errors.ClaimActive,

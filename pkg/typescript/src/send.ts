@@ -1,7 +1,7 @@
 // Filing a draft, and waiting until it has been sent.
 import { fieldsOf, reasonOf, wait, withdraw, type CallOptions } from "./ask.js";
-import { DeliveryUnknown, Invalid, NotApproved, NotSent } from "./errors.js";
-import { fitKey, hashOf, isOld } from "./keys.js";
+import { DeliveryUnknown, Gone, Invalid, NotApproved, NotSent } from "./errors.js";
+import { fitKey, hashOf, isOld, lastWhere, type Series } from "./keys.js";
 import type { Schemas } from "./operation.js";
 import { ignore, outcomeError } from "./refusal.js";
 import { waitMs, type Session } from "./session.js";
@@ -28,6 +28,8 @@ export interface SendOptions extends CallOptions {
   context?: string;
   priority?: "P0" | "P1" | "P2" | "P3";
   originUser?: string;
+  /** The person whom the message is about, so that an admin can erase it. */
+  dataSubject?: string;
   sendBy?: string;
   autoSendAfter?: string;
   signalObligationId?: string;
@@ -56,7 +58,8 @@ export function send(session: Session, channel: string, text: string, options: O
       while (!obligation) {
         obligation = await series.take(0, async (number) => {
           try {
-            const filing = await file(series.key(number));
+            const filing = await file(series.key(number)).catch((error) => skipForgotten(session, series, number, error));
+            if (!filing) return undefined;
             const result = (await isSpent(session, filing, draft)) ? undefined : await finish(filing);
             series.finish(number);
             return result;
@@ -71,9 +74,25 @@ export function send(session: Session, channel: string, text: string, options: O
   }
 
   return session.withdrawing(flow, async (finishing) => {
-    const filing = filed && (await finishing.api.deliveryFile(filed).catch(ignore(Invalid))); // A repeat finds the same draft.
+    // A repeat finds the same draft.
+    const filing = filed && (await finishing.api.deliveryFile(filed).catch(ignore(Gone, Invalid)));
     if (filing && !wasReplaced(filing, draft)) await withdraw(finishing, requestOf(filing), { voids: false });
   });
+}
+
+/**
+ * Handles the error of the filing with the number first. It finishes the run of numbers from there whose drafts are
+ * retired, or are erased and too old to be repeated. It throws the error if there are none.
+ */
+async function skipForgotten(session: Session, series: Series, first: number, error: unknown): Promise<undefined> {
+  if (!(error instanceof Gone)) throw error;
+  async function isForgotten(number: number) {
+    const page = await session.api.deliveryList({ own_key: series.key(number) }).catch(ignore(Gone));
+    return !page || page.items.some((each) => each.erased_at && isOld(each.updated_at));
+  }
+  const last = await lastWhere(isForgotten, first - 1);
+  if (last < first) throw error;
+  series.finish(last);
 }
 
 function requestOf(obligation: Obligation): string {

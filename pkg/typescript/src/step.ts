@@ -41,6 +41,7 @@ export interface Step extends CallOptions {
   justification?: string;
   maxAttempts?: number;
   maxReplans?: number;
+  dataSubject?: string;
 }
 
 export async function runStep(session: Session, step: Omit<Step, "signal">): Promise<Lineage> {

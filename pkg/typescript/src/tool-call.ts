@@ -1,9 +1,9 @@
 // What the adapters have in common: asking about a model's tool call, and releasing it inside the tool.
 import type { Fields } from "./api.js";
 import { unfit } from "./arguments.js";
-import { ask, fieldsOf, find, isOpen, latest, reasonOf, releasedNothing, type Approval, type Terms } from "./ask.js";
+import { ask, fieldsOf, isOpen, latest, reasonOf, releasedNothing, type Approval, type Terms } from "./ask.js";
 import type { Countersign } from "./client.js";
-import { AlreadyResumed, Denied, Invalid, KeyConflict, NotApproved, Stale, TooLarge } from "./errors.js";
+import { AlreadyResumed, Denied, Gone, Invalid, KeyConflict, NotApproved, Stale, TooLarge } from "./errors.js";
 import { withQuestion } from "./gate.js";
 import { interruptible } from "./interrupt.js";
 import { isObject, parse, stringify } from "./json.js";
@@ -61,7 +61,8 @@ export async function pendingId(call: ToolCall, signal?: AbortSignal): Promise<s
       await withQuestion(session, call.name, fields, (fields) => session.api.approvalOpen({ ...fields, key })),
     );
   };
-  const request = await open().catch(ignore(Refusal, ...neverOpened)); // release meets the same refusal, and tells the model.
+  // release meets the same refusal, and tells the model.
+  const request = await open().catch(ignore(Refusal, Gone, ...neverOpened));
   return request && isOpen(request) ? request.id : undefined;
 }
 
@@ -98,6 +99,7 @@ export async function release(call: ToolCall, signal?: AbortSignal, check?: (app
   } catch (error) {
     if (error instanceof Refusal) return error;
     if (error instanceof AlreadyResumed) return alreadyCollected(call, signal);
+    if (error instanceof Gone) return mayHaveRun(); // The key names this one call, so another key could run it twice.
     if (error instanceof Invalid) {
       // The mistake may be the developer's, who does not read what the model is told.
       call.client.session().log(`The server refused a call of the tool ${call.name}: ${JSON.stringify(error.detail)}`);
@@ -111,11 +113,15 @@ export async function release(call: ToolCall, signal?: AbortSignal, check?: (app
 /** Returns the refusal for a call whose outcome has been collected before, which may have been a rejection. */
 async function alreadyCollected(call: ToolCall, signal?: AbortSignal): Promise<Refusal> {
   const session = call.client.session(signal);
-  const first = await find(session, questionOf(call).key);
+  const [first] = (await session.api.approvalList({ own_key: questionOf(call).key })).items;
   const request = first && (await latest(session, await session.api.approvalGet({ id: first.id })));
   if (request && releasedNothing(request)) {
     return didNotRun(outcomeError(request.voided ? "cancelled" : request.state, request.id, reasonOf(request)));
   }
+  return mayHaveRun();
+}
+
+function mayHaveRun() {
   return new Refusal("This call may already have run, so it was not run again. Do not repeat it; tell the user.");
 }
 

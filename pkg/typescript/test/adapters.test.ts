@@ -46,6 +46,17 @@ for (const [title, { start, resume }] of Object.entries(frameworks)) {
     assert.deepEqual([paid, await states()], [["1 80 EUR"], ["approved"]]);
   });
 
+  scenario(`${title}: a call whose request was erased is not run again`, async ({ cs, fresh, answer, name, states }) => {
+    const { paid, pay } = till();
+    const { saved } = await start(cs, pay, { a: refund("1") });
+    await answer(approve());
+    await resume(cs, pay, saved);
+    const [request] = await server.requests({ owner: name });
+    await server.admin.api.approvalErase({ id: request!.id });
+    assert.match((await resume(fresh(), pay, saved)).text ?? "", /may already have run/);
+    assert.deepEqual([paid, await states()], [["1 80 EUR"], ["approved"]]);
+  });
+
   scenario(`${title}: long call ids that differ only at the end are two calls, shown with defaults`, async ({ cs, name }) => {
     const { paid, pay } = till();
     const [id, args] = ["x".repeat(300), { order: "1", amount: 80 }];

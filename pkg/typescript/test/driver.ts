@@ -39,21 +39,23 @@ const jobs: Record<string, () => Promise<void>> = {
         key,
         timeoutMs: job.timeout_ms,
         escalate,
+        dataSubject: job.about,
         ...review,
       });
       say("acted", stringify(approval.content));
     }
   },
   async gate() {
-    const act = cs.gate(action, (args: { order: bigint; amount: number }, { proof }) => {
+    const refund = (args: { order: bigint; amount: number }, { proof }: countersign.Approval) => {
       if (typeof args.amount !== "number") throw new TypeError("the amount is not a number");
       say("acted", stringify(args));
       if (proof) say("proof", proof);
-    });
+    };
+    const act = cs.gate(action, refund, { dataSubjectFrom: job.about });
     for (let i = 0; i < times; i++) await act(parse(job.content) as Parameters<typeof act>[0], { key });
   },
   async send() {
-    say("sent", (await cs.send("customer", job.text, { platform: "hook", key })).text);
+    say("sent", (await cs.send("customer", job.text, { platform: "hook", key, dataSubject: job.about })).text);
   },
   async step() {
     const plan = (candidate: string) => [inOrder(candidate, { candidate, usage: { request: 1 } })];

@@ -142,6 +142,9 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 		pc.answer = notRun(fmt.Errorf("an identical call through another proxy collected the decision on request %s, "+
 			"and may have run; check before you call again", decided.ID))
 		return nil
+	} else if errors.Is(err, client.ErrGone) {
+		pc.answer = notRun(fmt.Errorf("request %s has been erased, and an identical call may have run; check before you call again", decided.ID))
+		return nil
 	} else if err != nil {
 		return err
 	}

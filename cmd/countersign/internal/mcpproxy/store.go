@@ -19,7 +19,8 @@ import (
 //
 // A request's key is mcp:FINGERPRINT:SERIES:N. Identical calls that are in progress at the same
 // time use different series. Within a series, N counts from 0 and increases only when the previous
-// request is finished, so only the last request of a series needs to be read.
+// request is finished, so only the last request of a series needs to be read. A request that
+// has been erased or retired keeps its number.
 //
 // Resuming a request records that its approval was released. An acknowledgement records that the
 // result reached the client. The acknowledgement is a finished run with the key
@@ -94,26 +95,22 @@ func (store *requestStore) join(
 	return joinResult{series: freeSeries, request: opened, opened: true}, err
 }
 
-// last returns the last request of a series, and the number of requests in the series. It uses an
-// exponential search, because the same call may have been made thousands of times. A request that has been
-// erased or retired counts, because its key stays used. If the last one is such a request, last is nil.
+// last returns the last request of a series, or nil if that has been retired, and the number of requests in the
+// series. It uses an exponential search, because the same call may have been made thousands of times.
 func (store *requestStore) last(ctx context.Context, key func(n int) string) (last *contracts.Request, count int, _ error) {
 	for absent := -1; count != absent; {
 		n := 2 * count
 		if absent >= 0 {
 			n = (count + absent) / 2
 		}
-		page, err := retry(ctx, store, (*client.Client).List, contracts.ListInput{Key: key(n)})
-		if errors.Is(err, client.ErrGone) {
+		switch page, err := retry(ctx, store, (*client.Client).List, contracts.ListInput{OwnKey: key(n)}); {
+		case errors.Is(err, client.ErrGone):
 			last, count = nil, n+1
-			continue
-		} else if err != nil {
+		case err != nil:
 			return nil, 0, err
-		}
-		self := store.client.Load().Name() // An operator's list includes the requests of other principals.
-		if i := slices.IndexFunc(page.Items, func(r contracts.Request) bool { return r.Requester == self }); i >= 0 {
-			last, count = &page.Items[i], n+1
-		} else {
+		case len(page.Items) > 0:
+			last, count = &page.Items[0], n+1
+		default:
 			absent = n
 		}
 	}
@@ -128,8 +125,8 @@ func (store *requestStore) unfinished(ctx context.Context, r *contracts.Request)
 	case withdrawn(r), r.Voided != nil && r.Voided.By == r.Requester:
 		return false, nil
 	case r.ResumedAt.IsZero():
-		// An old decision must not be applied to a later, unrelated call.
-		return time.Since(r.ResolvedAt) < store.keep, nil
+		// An old decision must not be applied to a later, unrelated call, and an erased one cannot be collected.
+		return r.ErasedAt.IsZero() && time.Since(r.ResolvedAt) < store.keep, nil
 	case r.State != contracts.StateApproved:
 		return false, nil
 	}

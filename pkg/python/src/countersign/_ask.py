@@ -11,9 +11,9 @@ from typing_extensions import NotRequired, TypedDict
 
 from . import types
 from ._json import dumps, loads
-from ._keys import Series, age, fit_key, hash_of, is_recent, random_key
+from ._keys import Series, age, fit_key, hash_of, is_recent, last_where, random_key
 from ._session import WAIT_MS, Session, log
-from .errors import AlreadyResolved, ApiError, Denied, Expired, Invalid, NotApproved, WrongState, outcome_error
+from .errors import AlreadyResolved, ApiError, Denied, Expired, Gone, Invalid, NotApproved, WrongState, outcome_error
 
 Duration = float | timedelta
 
@@ -29,6 +29,9 @@ class Terms(TypedDict, total=False):
     """Who must approve a request, and by when. Durations are seconds or timedeltas.
 
     For an action, the rule set chooses the approvers and the deadline. You may raise its quorum or shorten its timeout.
+
+    data_subject names the person whom the content is about, so that an admin can erase the request. data_subject_from
+    names the argument, or the member of the content, that holds that name. An argument that is None names nobody.
     """
 
     role: str
@@ -41,6 +44,8 @@ class Terms(TypedDict, total=False):
     editable: bool
     kind: Literal["approve", "review"]
     callback: str
+    data_subject: str
+    data_subject_from: str
 
 
 class AskOptions(Terms, total=False):
@@ -87,6 +92,21 @@ def fields_of(options: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def with_subject(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the fields with the data subject that data_subject_from points to, in place of that option."""
+    resolved = dict(fields)
+    name, content = resolved.pop("data_subject_from", None), fields.get("content")
+    if name is None:
+        return resolved
+    if "data_subject" in fields:
+        raise ValueError("give data_subject or data_subject_from, and not both")
+    value = content.get(name, ...) if isinstance(content, Mapping) else ...
+    if value is not None and type(value) not in (str, int):
+        detail = f"the argument {name} must name the data subject, as text or a whole number"
+        raise ApiError.from_problem({"code": "invalid", "detail": detail, "field": "data_subject"})
+    return resolved if value is None else {**resolved, "data_subject": str(value)}
+
+
 async def ask(session: Session, fields: Mapping[str, Any], key: str | None) -> Approval:
     if key is not None:
         return await _ask_with(session, {**fields, "key": fit_key(key)}, None)
@@ -107,7 +127,7 @@ async def _ask_with(session: Session, fields: Mapping[str, Any], request: types.
 
     async def withdraw_own(finishing: Session) -> None:
         # An interrupted open may have arrived, or may yet arrive. A repeat finds the same request.
-        with suppress(Denied, Invalid):
+        with suppress(Denied, Gone, Invalid):
             await withdraw(finishing, (request or await finishing.api.approval_open(**fields))["id"], void="run_id" not in fields)
 
     try:
@@ -136,25 +156,20 @@ async def _choose(session: Session, series: Series) -> tuple[int, types.Request 
 
 
 async def _last(session: Session, series: Series) -> tuple[int, types.Request | None]:
-    """Finds the highest number that has a request, by doubling and then halving the step. It skips finished numbers."""
-    low, request = series.finished, None
-    high, step = None, 1
-    while high is None or high - low > 1:
-        number = low + step if high is None else (low + high) // 2
-        found = await _find(session, series.key(number))
+    """Finds the highest number that has been used, and its request unless that is retired. It skips finished numbers."""
+    requests: dict[int, types.Request] = {}
+
+    async def is_used(number: int) -> bool:
+        try:
+            found = (await session.api.approval_list(own_key=series.key(number)))["items"]
+        except Gone:
+            return True
         if found:
-            low, request, step = number, found, 2 * step
-        else:
-            high = number
-    return low, request
+            requests[number] = found[0]
+        return bool(found)
 
-
-async def _find(session: Session, key: str) -> types.Request | None:
-    """Returns the principal's own request with a key. An operator's list also has those of other principals."""
-    found = (await session.api.approval_list(key=key))["items"]
-    if found and not session.memory.principal:
-        session.memory.principal = (await session.api.identity_whoami())["name"]
-    return next((request for request in found if request["requester"] == session.memory.principal), None)
+    number = await last_where(is_used, series.finished)
+    return number, requests.get(number)
 
 
 def _is_spent(request: types.Request) -> bool:
@@ -162,8 +177,9 @@ def _is_spent(request: types.Request) -> bool:
     ended = request.get("cancellation") or request.get("voided") or {}
     if request["state"] == "denied" or ended.get("by") == request["requester"]:
         return True
-    if "resumed_at" not in request:  # An approval that is stale or has lapsed can never be collected.
-        return "stale_at" in request or ("resume_by" in request and age(request["resume_by"]) > timedelta(seconds=1))
+    if "resumed_at" not in request:  # An outcome that is stale, lapsed or erased can never be collected.
+        lapsed = "resume_by" in request and age(request["resume_by"]) > timedelta(seconds=1)
+        return lapsed or "stale_at" in request or "erased_at" in request
     return released_nothing(request) or not is_recent(request["resumed_at"])
 
 

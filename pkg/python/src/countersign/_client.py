@@ -10,7 +10,7 @@ import httpx
 from typing_extensions import Self, Unpack
 
 from . import _ask, _send, types
-from ._ask import Approval, AskOptions, Terms, fields_of
+from ._ask import Approval, AskOptions, Terms, fields_of, with_subject
 from ._events import AsyncEvents, Events
 from ._gate import Gate
 from ._keys import Memory, fit_key, random_key
@@ -77,7 +77,7 @@ def _checked_url(text: str) -> str:
 
 
 def _question(title: str | None, action: str | None, content: Any, options: AskOptions) -> dict[str, Any]:
-    return fields_of({"title": title, "action": action, "content": content, **options})
+    return with_subject(fields_of({"title": title, "action": action, "content": content, **options}))
 
 
 async def _resume(session: Session, request_id: str) -> Approval:

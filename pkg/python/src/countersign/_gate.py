@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from ._arguments import Arguments
-from ._ask import Approval, ask, fields_of
+from ._ask import Approval, ask, fields_of, with_subject
 from ._keys import fit_key
 from ._session import Session
 from ._transport import block
@@ -58,10 +58,10 @@ async def with_question(
     A missing binding is never cached. The server accepts a plain request from a bound principal, so a client that had
     missed a new binding would bypass the rules without noticing.
     """
-    memory = session.memory
+    memory, fields = session.memory, with_subject({"content": content, **terms})
     if memory.bound:
         try:
-            return await use({"action": name, "content": content, **terms})
+            return await use({"action": name, **fields})
         except Invalid as error:
             if error.problem.get("field") != "action" and not terms:
                 raise
@@ -70,7 +70,7 @@ async def with_question(
                 raise
     bound = memory.bound = bool((await session.api.identity_whoami()).get("ruleset"))
     question = {"action": name} if bound else {"title": f"Run {name}?", "editable": True}
-    return await use({**question, "content": content, **terms})
+    return await use({**question, **fields})
 
 
 class Gate:

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
@@ -39,6 +39,21 @@ def age(timestamp: str) -> timedelta:
 def is_recent(timestamp: str) -> bool:
     """Reports whether an identical call at that time may be the same call as one that is made at present."""
     return age(timestamp) <= _REPEAT_AFTER
+
+
+async def last_where(holds: Callable[[int], Awaitable[bool]], low: int) -> int:
+    """Returns the last number of the run after low for which holds is true, or low if there is none.
+
+    It doubles and then halves its step, so a long run takes few calls. The result is the last number for which holds was true.
+    """
+    high, step = None, 1
+    while high is None or high - low > 1:
+        number = low + step if high is None else (low + high) // 2
+        if await holds(number):
+            low, step = number, 2 * step
+        else:
+            high = number
+    return low
 
 
 @dataclass
@@ -85,7 +100,6 @@ class Memory:
     """
 
     def __init__(self) -> None:
-        self.principal = ""  # The principal's name, once it has been looked up.
         self.bound = False  # Whether the principal was bound to a rule set when it was last looked up.
         self._lock = threading.Lock()
         self._series: OrderedDict[str, Series] = OrderedDict()

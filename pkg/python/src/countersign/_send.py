@@ -8,9 +8,9 @@ from typing_extensions import TypedDict
 
 from . import types
 from ._ask import fields_of, reason_of, wait, withdraw
-from ._keys import fit_key, hash_of, is_recent
+from ._keys import Series, fit_key, hash_of, is_recent, last_where
 from ._session import WAIT_MS, Session
-from .errors import CountersignError, DeliveryUnknown, Invalid, NotApproved, NotSent, outcome_error
+from .errors import CountersignError, DeliveryUnknown, Gone, Invalid, NotApproved, NotSent, outcome_error
 
 
 class DraftOptions(TypedDict, total=False):
@@ -29,6 +29,7 @@ class DraftOptions(TypedDict, total=False):
     context: str
     priority: Literal["P0", "P1", "P2", "P3"]
     origin_user: str
+    data_subject: str
     send_by: str
     auto_send_after: str
     signal_obligation_id: str
@@ -58,7 +59,7 @@ async def send(session: Session, draft: Mapping[str, Any], key: str | None, *, w
         return await _sent(session, filing) if waits else filing
 
     async def withdraw_own(finishing: Session) -> None:
-        with suppress(Invalid):
+        with suppress(Gone, Invalid):
             filing = await finishing.api.delivery_file(**filed)  # A repeat finds the same draft.
             if not _was_replaced(filing, draft):
                 await withdraw(finishing, filing["approval_id"], void=False)
@@ -69,7 +70,14 @@ async def send(session: Session, draft: Mapping[str, Any], key: str | None, *, w
         with session.memory.series(hash_of("send", draft)) as series:
             while True:
                 with series.take(0) as number:
-                    filing = await file(series.key(number))
+                    try:
+                        filing = await file(series.key(number))
+                    except Gone:
+                        last = await _last_forgotten(session, series, number)
+                        if last < number:
+                            raise
+                        series.finish(last)
+                        continue
                     if await _is_spent(session, filing, draft):
                         series.finish(number)
                         continue
@@ -84,6 +92,19 @@ async def send(session: Session, draft: Mapping[str, Any], key: str | None, *, w
         if filed:
             await session.withdraw_if_interrupted(error, withdraw_own)
         raise
+
+
+async def _last_forgotten(session: Session, series: Series, first: int) -> int:
+    """Returns the last number of the run from first whose drafts are retired, or are erased and too old to be repeated."""
+
+    async def is_forgotten(number: int) -> bool:
+        try:
+            found = (await session.api.delivery_list(own_key=series.key(number)))["items"]
+        except Gone:
+            return True
+        return any("erased_at" in each and not is_recent(each["updated_at"]) for each in found)
+
+    return await last_where(is_forgotten, first - 1)
 
 
 def _was_replaced(filing: types.Filing, draft: Mapping[str, Any]) -> bool:

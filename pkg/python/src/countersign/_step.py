@@ -63,6 +63,7 @@ class StepOptions(TypedDict, total=False):
     justification: str
     max_attempts: int
     max_replans: int
+    data_subject: str
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from ._gate import unfit, with_question
 from ._json import dumps, loads
 from ._keys import hash_of
 from ._session import Session, log
-from .errors import AlreadyResumed, Denied, Invalid, KeyConflict, NotApproved, Stale, TooLarge, outcome_error
+from .errors import AlreadyResumed, Denied, Gone, Invalid, KeyConflict, NotApproved, Stale, TooLarge, outcome_error
 
 # These refusals are about the one call, so the model is told of them. Any other error ends the run, which can be resumed.
 _NEVER_OPENED = (Denied, Invalid, KeyConflict, TooLarge)
+
+_MAY_HAVE_RUN = "This call may already have run, so it was not run again. Do not repeat it; tell the user."
 
 
 class Refusal(Exception):
@@ -55,7 +57,7 @@ class ToolCall:
             request = await with_question(
                 session, self.name, content, self.terms, lambda fields: session.api.approval_open(key=key, **fields)
             )
-        except (Refusal, *_NEVER_OPENED):
+        except (Refusal, Gone, *_NEVER_OPENED):
             return None  # release meets the same refusal, and tells the model.
         request = await latest(session, request)
         return request if is_open(request) else None
@@ -76,7 +78,9 @@ class ToolCall:
             if released_nothing(request):
                 outcome = "cancelled" if "voided" in request else request["state"]
                 raise _did_not_run(outcome_error(outcome, request["id"], reason_of(request))) from error
-            raise Refusal("This call may already have run, so it was not run again. Do not repeat it; tell the user.") from error
+            raise Refusal(_MAY_HAVE_RUN) from error
+        except Gone as error:  # The key names this one call, so another key could run it twice.
+            raise Refusal(_MAY_HAVE_RUN) from error
         except Invalid as error:  # The mistake may be the developer's, who does not read what the model is told.
             log.warning("The server refused a call of the tool %s: %r", self.name, error.detail)
             raise Refusal(f"This call did not run, because it is not valid: {error.detail}") from error

@@ -14,6 +14,12 @@ from ._call import AsyncOperations, Call, Operations
 class Api(Operations):
     """The operations of the API, as blocking methods."""
 
+    def approval_add_legal_hold(self, **fields: Unpack[types.ApprovalAddLegalHoldFields]) -> types.LegalHold:
+        """Exempts the records about a person or a counterparty, or the record that has an ID, from erasure and from
+        retirement. A legal hold on a name also covers the records that are created later. Repeating the call with
+        the same input returns the legal hold that is in force. Up to 1,000 can be in force."""
+        return cast("types.LegalHold", self._send(Call("POST", "/v1/legal-holds", [], body=fields)))
+
     def approval_cancel(self, id: str, **fields: Unpack[types.ApprovalCancelFields]) -> types.Request:
         """Cancels an unresolved request. It also ends the request's run, which cancels the run's other unresolved requests."""
         return cast("types.Request", self._send(Call("POST", "/v1/approvals/{}/cancel", [id], body=fields)))
@@ -49,6 +55,13 @@ class Api(Operations):
         see only the decisions about their own requests."""
         return cast("types.PageDecisionEntry", self._send(Call("GET", "/v1/decisions", [], query=fields)))
 
+    def approval_erase(self, **fields: Unpack[types.ApprovalEraseFields]) -> types.Erasure:
+        """Erases the records about a person or a counterparty, or the record that has an ID. From its answer on, no call
+        returns their titles, content, comments, addresses or attachments. Their states, times and digests stay,
+        and so do the names of the principals who asked and decided. The bytes stay on the disk until the store is
+        compacted."""
+        return cast("types.Erasure", self._send(Call("POST", "/v1/erasures", [], body=fields)))
+
     def approval_finish_run(self, id: str, **fields: Unpack[types.ApprovalFinishRunFields]) -> types.Run:
         """Ends one of the caller's runs as completed or failed, and cancels its unresolved requests."""
         return cast("types.Run", self._send(Call("POST", "/v1/runs/{}/finish", [id], body=fields)))
@@ -81,9 +94,17 @@ class Api(Operations):
         own requests."""
         return cast("types.PageRequest", self._send(Call("GET", "/v1/approvals", [], query=fields)))
 
+    def approval_list_erasures(self, **fields: Unpack[types.ApprovalListErasuresFields]) -> types.PageErasure:
+        """Lists the erasures that have been made, newest first."""
+        return cast("types.PageErasure", self._send(Call("GET", "/v1/erasures", [], query=fields)))
+
     def approval_list_grants(self, **fields: Unpack[types.ApprovalListGrantsFields]) -> types.PageGrant:
         """Lists the grants that are in force, newest first."""
         return cast("types.PageGrant", self._send(Call("GET", "/v1/grants", [], query=fields)))
+
+    def approval_list_legal_holds(self, **fields: Unpack[types.ApprovalListLegalHoldsFields]) -> types.PageLegalHold:
+        """Lists the legal holds that are in force, newest first."""
+        return cast("types.PageLegalHold", self._send(Call("GET", "/v1/legal-holds", [], query=fields)))
 
     def approval_list_rulesets(self, **fields: Unpack[types.ApprovalListRulesetsFields]) -> types.PageRuleSet:
         """Lists the rule sets, sorted by name. The items omit source and actions."""
@@ -125,6 +146,10 @@ class Api(Operations):
         key that is used claims the proof. A retry with that key is answered again, and any other key fails with
         already_redeemed."""
         return cast("types.Redemption", self._send(Call("POST", "/v1/proofs/redeem", [], body=fields)))
+
+    def approval_release_legal_hold(self, id: str) -> types.LegalHold:
+        """Ends a legal hold, and erases its name and its reason. Repeating the call changes nothing."""
+        return cast("types.LegalHold", self._send(Call("POST", "/v1/legal-holds/{}/release", [id])))
 
     def approval_resolved(self, **fields: Unpack[types.ApprovalResolvedFields]) -> types.Resolved:
         """Lists the resolved requests in the order in which their resolutions were stored, newest first. The items omit
@@ -540,6 +565,12 @@ class Api(Operations):
 class AsyncApi(AsyncOperations):
     """The operations of the API, as coroutines."""
 
+    async def approval_add_legal_hold(self, **fields: Unpack[types.ApprovalAddLegalHoldFields]) -> types.LegalHold:
+        """Exempts the records about a person or a counterparty, or the record that has an ID, from erasure and from
+        retirement. A legal hold on a name also covers the records that are created later. Repeating the call with
+        the same input returns the legal hold that is in force. Up to 1,000 can be in force."""
+        return cast("types.LegalHold", await self._send(Call("POST", "/v1/legal-holds", [], body=fields)))
+
     async def approval_cancel(self, id: str, **fields: Unpack[types.ApprovalCancelFields]) -> types.Request:
         """Cancels an unresolved request. It also ends the request's run, which cancels the run's other unresolved requests."""
         return cast("types.Request", await self._send(Call("POST", "/v1/approvals/{}/cancel", [id], body=fields)))
@@ -575,6 +606,13 @@ class AsyncApi(AsyncOperations):
         see only the decisions about their own requests."""
         return cast("types.PageDecisionEntry", await self._send(Call("GET", "/v1/decisions", [], query=fields)))
 
+    async def approval_erase(self, **fields: Unpack[types.ApprovalEraseFields]) -> types.Erasure:
+        """Erases the records about a person or a counterparty, or the record that has an ID. From its answer on, no call
+        returns their titles, content, comments, addresses or attachments. Their states, times and digests stay,
+        and so do the names of the principals who asked and decided. The bytes stay on the disk until the store is
+        compacted."""
+        return cast("types.Erasure", await self._send(Call("POST", "/v1/erasures", [], body=fields)))
+
     async def approval_finish_run(self, id: str, **fields: Unpack[types.ApprovalFinishRunFields]) -> types.Run:
         """Ends one of the caller's runs as completed or failed, and cancels its unresolved requests."""
         return cast("types.Run", await self._send(Call("POST", "/v1/runs/{}/finish", [id], body=fields)))
@@ -607,9 +645,17 @@ class AsyncApi(AsyncOperations):
         own requests."""
         return cast("types.PageRequest", await self._send(Call("GET", "/v1/approvals", [], query=fields)))
 
+    async def approval_list_erasures(self, **fields: Unpack[types.ApprovalListErasuresFields]) -> types.PageErasure:
+        """Lists the erasures that have been made, newest first."""
+        return cast("types.PageErasure", await self._send(Call("GET", "/v1/erasures", [], query=fields)))
+
     async def approval_list_grants(self, **fields: Unpack[types.ApprovalListGrantsFields]) -> types.PageGrant:
         """Lists the grants that are in force, newest first."""
         return cast("types.PageGrant", await self._send(Call("GET", "/v1/grants", [], query=fields)))
+
+    async def approval_list_legal_holds(self, **fields: Unpack[types.ApprovalListLegalHoldsFields]) -> types.PageLegalHold:
+        """Lists the legal holds that are in force, newest first."""
+        return cast("types.PageLegalHold", await self._send(Call("GET", "/v1/legal-holds", [], query=fields)))
 
     async def approval_list_rulesets(self, **fields: Unpack[types.ApprovalListRulesetsFields]) -> types.PageRuleSet:
         """Lists the rule sets, sorted by name. The items omit source and actions."""
@@ -651,6 +697,10 @@ class AsyncApi(AsyncOperations):
         key that is used claims the proof. A retry with that key is answered again, and any other key fails with
         already_redeemed."""
         return cast("types.Redemption", await self._send(Call("POST", "/v1/proofs/redeem", [], body=fields)))
+
+    async def approval_release_legal_hold(self, id: str) -> types.LegalHold:
+        """Ends a legal hold, and erases its name and its reason. Repeating the call changes nothing."""
+        return cast("types.LegalHold", await self._send(Call("POST", "/v1/legal-holds/{}/release", [id])))
 
     async def approval_resolved(self, **fields: Unpack[types.ApprovalResolvedFields]) -> types.Resolved:
         """Lists the resolved requests in the order in which their resolutions were stored, newest first. The items omit

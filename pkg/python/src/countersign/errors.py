@@ -144,6 +144,12 @@ class AlreadyRedeemed(ApiError):
     code = "already_redeemed"
 
 
+class Gone(ApiError):
+    """The record that the id or key named has been erased or retired. What it asked for may have happened, so do not act."""
+
+    code = "gone"
+
+
 class KeyConflict(ApiError):
     """The key was already used with different input."""
 

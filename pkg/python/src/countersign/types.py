@@ -14,6 +14,7 @@ class Act(TypedDict):
 
 
 class Action(TypedDict):
+    data_subject: NotRequired[str]
     description: NotRequired[str]
     editable: bool
     name: str
@@ -21,6 +22,13 @@ class Action(TypedDict):
     redeemers: list[str]
     schema: Any
     title: str
+
+
+class ApprovalAddLegalHoldFields(TypedDict):
+    counterparty: NotRequired[str]
+    data_subject: NotRequired[str]
+    id: NotRequired[str]
+    reason: str
 
 
 class ApprovalCancelByOwnerFields(TypedDict):
@@ -50,6 +58,13 @@ class ApprovalDecisionsFields(TypedDict):
     until: NotRequired[str]
 
 
+class ApprovalEraseFields(TypedDict):
+    counterparty: NotRequired[str]
+    data_subject: NotRequired[str]
+    dry_run: NotRequired[bool]
+    id: NotRequired[str]
+
+
 class ApprovalFinishRunFields(TypedDict):
     outcome: Literal["completed", "failed"]
     reason: NotRequired[str]
@@ -68,10 +83,16 @@ class ApprovalHeldFields(TypedDict):
     limit: NotRequired[int]
 
 
+class ApprovalListErasuresFields(TypedDict):
+    cursor: NotRequired[str]
+    limit: NotRequired[int]
+
+
 class ApprovalListFields(TypedDict):
     cursor: NotRequired[str]
     key: NotRequired[str]
     limit: NotRequired[int]
+    own_key: NotRequired[str]
     owner: NotRequired[str]
     role: NotRequired[str]
     run_id: NotRequired[str]
@@ -84,6 +105,11 @@ class ApprovalListGrantsFields(TypedDict):
     cursor: NotRequired[str]
     limit: NotRequired[int]
     principal: NotRequired[str]
+
+
+class ApprovalListLegalHoldsFields(TypedDict):
+    cursor: NotRequired[str]
+    limit: NotRequired[int]
 
 
 class ApprovalListRulesetsFields(TypedDict):
@@ -146,6 +172,7 @@ class ApprovalRotateProofKeyFields(TypedDict):
 
 
 class ApprovalStartRunFields(TypedDict):
+    data_subject: NotRequired[str]
     idle_timeout_ms: NotRequired[int]
     key: NotRequired[str]
     present: NotRequired[Literal["one", "all"]]
@@ -336,6 +363,7 @@ class DeliveryListFields(TypedDict):
     claimable: NotRequired[bool]
     cursor: NotRequired[str]
     limit: NotRequired[int]
+    own_key: NotRequired[str]
     owner: NotRequired[str]
     platform: NotRequired[str]
     state: NotRequired[Literal["open", "drafted", "approved", "rejected", "sent", "closed"]]
@@ -393,6 +421,14 @@ class Dispatch(TypedDict):
 
 class DownloadFields(TypedDict):
     approval_id: NotRequired[str]
+
+
+class ErasureRecord(TypedDict):
+    how_to_end: NotRequired[str]
+    id: str
+    kind: str
+    legal_hold_id: NotRequired[str]
+    state: NotRequired[str]
 
 
 class Escalation(TypedDict):
@@ -582,6 +618,17 @@ class Judgement(TypedDict):
     team: NotRequired[str]
 
 
+class LegalHold(TypedDict):
+    added_at: str
+    added_by: str
+    id: str
+    reason: NotRequired[str]
+    released_at: NotRequired[str]
+    released_by: NotRequired[str]
+    selector: Literal["data_subject", "counterparty", "id"]
+    value: NotRequired[str]
+
+
 class Login(TypedDict):
     cookie: str
     expires_at: str
@@ -671,6 +718,11 @@ class PageGrant(TypedDict):
 
 class PageHold(TypedDict):
     items: list[Hold]
+    next: NotRequired[str]
+
+
+class PageLegalHold(TypedDict):
+    items: list[LegalHold]
     next: NotRequired[str]
 
 
@@ -941,7 +993,9 @@ class Run(TypedDict):
     branches: list[Branch]
     checkpoint: NotRequired[Any]
     created_at: str
+    data_subject: NotRequired[str]
     ended_at: NotRequired[str]
+    erased_at: NotRequired[str]
     id: str
     idle_timeout_ms: NotRequired[int]
     key: NotRequired[str]
@@ -1113,6 +1167,7 @@ class ApprovalOpenFields(TypedDict):
     callback: NotRequired[str]
     content: NotRequired[Any]
     continuation: NotRequired[Any]
+    data_subject: NotRequired[str]
     distinct_from_previous: NotRequired[bool]
     editable: NotRequired[bool]
     escalate: NotRequired[list[Escalation] | None]
@@ -1244,6 +1299,7 @@ DecisionEntry = TypedDict(
         "comment": NotRequired[str],
         "decider": Literal["person", "requester", "rule", "grant", "timer", "server"],
         "digest": str,
+        "erased_at": NotRequired[str],
         "escalated_to": NotRequired[str],
         "event_id": str,
         "final": bool,
@@ -1278,6 +1334,7 @@ class DeliveryFileFields(TypedDict):
     cc: NotRequired[list[str] | None]
     context: NotRequired[str]
     counterparty: str
+    data_subject: NotRequired[str]
     destination: Destination
     force_despite_signed_contract: NotRequired[bool]
     format: NotRequired[Literal["text", "markdown"]]
@@ -1301,6 +1358,7 @@ class DeliveryPutCounterpartyFields(TypedDict):
 
 class DeliverySignalFields(TypedDict):
     counterparty: str
+    data_subject: NotRequired[str]
     destination: Destination
     direction: NotRequired[Literal["we_owe_them", "they_owe_us"]]
     due_at: NotRequired[str]
@@ -1337,6 +1395,17 @@ DraftDecision = TypedDict(
 )
 
 
+class Erasure(TypedDict):
+    at: str
+    by: str
+    exempt: NotRequired[list[ErasureRecord] | None]
+    id: NotRequired[str]
+    records: list[ErasureRecord]
+    remaining: int
+    selector: Literal["data_subject", "counterparty", "id"]
+    unfinished: NotRequired[list[ErasureRecord] | None]
+
+
 EventData = TypedDict(
     "EventData",
     {
@@ -1359,6 +1428,7 @@ EventData = TypedDict(
         "digest": NotRequired[str],
         "draft_sha256": NotRequired[str],
         "epoch": NotRequired[int],
+        "erasure_id": NotRequired[str],
         "escalated_from": NotRequired[str],
         "escalated_to": NotRequired[str],
         "expires_at": NotRequired[str],
@@ -1444,6 +1514,7 @@ EventData = TypedDict(
         "rule_line": NotRequired[int],
         "ruleset": NotRequired[str],
         "run_id": NotRequired[str],
+        "selector": NotRequired[Literal["data_subject", "counterparty", "id"]],
         "signers": NotRequired[list[str] | None],
         "sso": NotRequired[SSOAccount],
         "state": NotRequired[
@@ -1523,6 +1594,7 @@ class Filing(TypedDict):
     copy_id: NotRequired[str]
     counterparty: str
     created_at: str
+    data_subject: NotRequired[str]
     decision: NotRequired[DraftDecision]
     delay: NotRequired[Delay]
     destination: Destination
@@ -1531,6 +1603,7 @@ class Filing(TypedDict):
     due_at: NotRequired[str]
     edited_by: NotRequired[str]
     epoch: int
+    erased_at: NotRequired[str]
     facts: NotRequired[list[Fact] | None]
     filed_subject: NotRequired[str]
     filed_text: NotRequired[str]
@@ -1607,6 +1680,7 @@ class Obligation(TypedDict):
     copy_id: NotRequired[str]
     counterparty: str
     created_at: str
+    data_subject: NotRequired[str]
     decision: NotRequired[DraftDecision]
     delay: NotRequired[Delay]
     destination: Destination
@@ -1615,6 +1689,7 @@ class Obligation(TypedDict):
     due_at: NotRequired[str]
     edited_by: NotRequired[str]
     epoch: int
+    erased_at: NotRequired[str]
     facts: NotRequired[list[Fact] | None]
     filed_subject: NotRequired[str]
     filed_text: NotRequired[str]
@@ -1678,6 +1753,11 @@ class PageCounterparty(TypedDict):
 
 class PageDecisionEntry(TypedDict):
     items: list[DecisionEntry]
+    next: NotRequired[str]
+
+
+class PageErasure(TypedDict):
+    items: list[Erasure]
     next: NotRequired[str]
 
 
@@ -1755,6 +1835,7 @@ class Problem(TypedDict):
         "forbidden",
         "denied",
         "not_found",
+        "gone",
         "stale",
         "already_resolved",
         "not_resolved",
@@ -1911,6 +1992,7 @@ class ReplannerSelectFields(TypedDict):
 class ReplannerStartFields(TypedDict):
     budget: str
     catalogue: NotRequired[str]
+    data_subject: NotRequired[str]
     evidence: NotRequired[list[str] | None]
     justification: NotRequired[str]
     key: NotRequired[str]
@@ -1931,6 +2013,7 @@ class Request(TypedDict):
     content: NotRequired[Any]
     continuation: NotRequired[Any]
     created_at: str
+    data_subject: NotRequired[str]
     deadline: NotRequired[str]
     decision: NotRequired[Decision]
     digest: str
@@ -1938,6 +2021,7 @@ class Request(TypedDict):
     due_at: NotRequired[str]
     editable: NotRequired[bool]
     edited_by: NotRequired[str]
+    erased_at: NotRequired[str]
     escalate: NotRequired[list[Escalation] | None]
     escalated_from: NotRequired[str]
     escalated_to: NotRequired[str]
@@ -2147,6 +2231,10 @@ class Event(TypedDict):
         "countersign.v1.approval.ruleset_put",
         "countersign.v1.approval.proof_key_rotated",
         "countersign.v1.approval.proofs_voided",
+        "countersign.v1.approval.erased",
+        "countersign.v1.approval.erasure_recorded",
+        "countersign.v1.approval.legal_hold_added",
+        "countersign.v1.approval.legal_hold_released",
         "countersign.v1.delivery.signalled",
         "countersign.v1.delivery.filed",
         "countersign.v1.delivery.refiled",
@@ -2182,6 +2270,7 @@ class Event(TypedDict):
         "countersign.v1.replanner.cancelled",
         "countersign.v1.replanner.blocked",
         "countersign.v1.replanner.reconciled",
+        "countersign.v1.replanner.erased",
         "countersign.v1.replanner.call_settled",
         "countersign.v1.replanner.call_unknown",
         "countersign.v1.replanner.call_reconciled",
@@ -2268,8 +2357,10 @@ class Explanation(TypedDict):
     cancellation: NotRequired[Cancellation]
     catalogue: str
     created_at: str
+    data_subject: NotRequired[str]
     dispatched: NotRequired[str]
     entries: list[Any] | None
+    erased_at: NotRequired[str]
     head: str
     held: NotRequired[bool]
     id: str
@@ -2297,7 +2388,9 @@ class Lineage(TypedDict):
     cancellation: NotRequired[Cancellation]
     catalogue: str
     created_at: str
+    data_subject: NotRequired[str]
     dispatched: NotRequired[str]
+    erased_at: NotRequired[str]
     head: str
     held: NotRequired[bool]
     id: str

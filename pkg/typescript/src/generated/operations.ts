@@ -56,6 +56,10 @@ export interface Operations {
   deliveryPutCounterparty: Operation<operations["delivery_put_counterparty"]>;
   /** List decisions */
   approvalDecisions: Operation<operations["approval_decisions"]>;
+  /** List erasures */
+  approvalListErasures: Operation<operations["approval_list_erasures"]>;
+  /** Erase records */
+  approvalErase: Operation<operations["approval_erase"]>;
   /** List grants */
   approvalListGrants: Operation<operations["approval_list_grants"]>;
   /** Revoke a grant */
@@ -76,6 +80,12 @@ export interface Operations {
   approvalHeld: Operation<operations["approval_held"]>;
   /** Confirm a request or run on hold */
   approvalConfirm: Operation<operations["approval_confirm"]>;
+  /** List legal holds */
+  approvalListLegalHolds: Operation<operations["approval_list_legal_holds"]>;
+  /** Add a legal hold */
+  approvalAddLegalHold: Operation<operations["approval_add_legal_hold"]>;
+  /** Release a legal hold */
+  approvalReleaseLegalHold: Operation<operations["approval_release_legal_hold"]>;
   /** List lineages */
   replannerList: Operation<operations["replanner_list"]>;
   /** Start a lineage */
@@ -224,7 +234,7 @@ export const routes: Record<keyof Operations, Route> = {
   jwks: {"method":"GET","path":"/.well-known/jwks.json","query":[],"sends":"none","returns":"json"},
   healthz: {"method":"GET","path":"/healthz","query":[],"sends":"none","returns":"none"},
   readyz: {"method":"GET","path":"/readyz","query":[],"sends":"none","returns":"none"},
-  approvalList: {"method":"GET","path":"/v1/approvals","query":["cursor","key","limit","owner","role","run_id","state"],"sends":"none","returns":"json"},
+  approvalList: {"method":"GET","path":"/v1/approvals","query":["cursor","key","limit","own_key","owner","role","run_id","state"],"sends":"none","returns":"json"},
   approvalOpen: {"method":"POST","path":"/v1/approvals","query":[],"sends":"json","returns":"json"},
   approvalGet: {"method":"GET","path":"/v1/approvals/{id}","query":["wait_ms"],"sends":"none","returns":"json"},
   approvalCancel: {"method":"POST","path":"/v1/approvals/{id}/cancel","query":[],"sends":"json","returns":"json"},
@@ -247,6 +257,8 @@ export const routes: Record<keyof Operations, Route> = {
   deliveryGetCounterparty: {"method":"GET","path":"/v1/counterparties/{name}","query":[],"sends":"none","returns":"json"},
   deliveryPutCounterparty: {"method":"PUT","path":"/v1/counterparties/{name}","query":[],"sends":"json","returns":"json"},
   approvalDecisions: {"method":"GET","path":"/v1/decisions","query":["cursor","limit","since","until"],"sends":"none","returns":"json"},
+  approvalListErasures: {"method":"GET","path":"/v1/erasures","query":["cursor","limit"],"sends":"none","returns":"json"},
+  approvalErase: {"method":"POST","path":"/v1/erasures","query":[],"sends":"json","returns":"json"},
   approvalListGrants: {"method":"GET","path":"/v1/grants","query":["cursor","limit","principal"],"sends":"none","returns":"json"},
   approvalRevokeGrant: {"method":"POST","path":"/v1/grants/{id}/revoke","query":[],"sends":"none","returns":"json"},
   deliveryHeld: {"method":"GET","path":"/v1/held/drafts","query":["cursor","limit"],"sends":"none","returns":"json"},
@@ -257,6 +269,9 @@ export const routes: Record<keyof Operations, Route> = {
   identityConfirm: {"method":"POST","path":"/v1/held/principals/{id}/confirm","query":[],"sends":"none","returns":"json"},
   approvalHeld: {"method":"GET","path":"/v1/held/requests","query":["cursor","limit"],"sends":"none","returns":"json"},
   approvalConfirm: {"method":"POST","path":"/v1/held/requests/{id}/confirm","query":[],"sends":"none","returns":"json"},
+  approvalListLegalHolds: {"method":"GET","path":"/v1/legal-holds","query":["cursor","limit"],"sends":"none","returns":"json"},
+  approvalAddLegalHold: {"method":"POST","path":"/v1/legal-holds","query":[],"sends":"json","returns":"json"},
+  approvalReleaseLegalHold: {"method":"POST","path":"/v1/legal-holds/{id}/release","query":[],"sends":"none","returns":"json"},
   replannerList: {"method":"GET","path":"/v1/lineages","query":["budget","cursor","limit","state","unreconciled"],"sends":"none","returns":"json"},
   replannerStart: {"method":"POST","path":"/v1/lineages","query":[],"sends":"json","returns":"json"},
   replannerGet: {"method":"GET","path":"/v1/lineages/{id}","query":["wait_ms"],"sends":"none","returns":"json"},
@@ -271,7 +286,7 @@ export const routes: Record<keyof Operations, Route> = {
   identityLoginLink: {"method":"POST","path":"/v1/login-links","query":[],"sends":"json","returns":"json"},
   identityLogIn: {"method":"POST","path":"/v1/logins","query":[],"sends":"json","returns":"json"},
   identityLogOut: {"method":"POST","path":"/v1/logins/end","query":[],"sends":"json","returns":"json"},
-  deliveryList: {"method":"GET","path":"/v1/obligations","query":["attention","claim","claimable","cursor","limit","owner","platform","state"],"sends":"none","returns":"json"},
+  deliveryList: {"method":"GET","path":"/v1/obligations","query":["attention","claim","claimable","cursor","limit","own_key","owner","platform","state"],"sends":"none","returns":"json"},
   deliveryFile: {"method":"POST","path":"/v1/obligations","query":[],"sends":"json","returns":"json"},
   deliveryGet: {"method":"GET","path":"/v1/obligations/{id}","query":["wait_ms"],"sends":"none","returns":"json"},
   deliveryAbandon: {"method":"POST","path":"/v1/obligations/{id}/abandon","query":[],"sends":"json","returns":"json"},

@@ -509,6 +509,36 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/erasures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List erasures
+         * @description Lists the erasures that have been made, newest first.
+         *
+         *     These kinds of principal may call this operation: `admin`.
+         */
+        get: operations["approval_list_erasures"];
+        put?: never;
+        /**
+         * Erase records
+         * @description Erases the records about a person or a counterparty, or the record that has an ID. From its answer on, no call returns their titles, content, comments, addresses or attachments. Their states, times and digests stay, and so do the names of the principals who asked and decided. The bytes stay on the disk until the store is compacted.
+         *
+         *     The call fails with wrong_state, and erases nothing, if any of the records is unfinished, or if a legal hold exempts all of them. It fails with unavailable if a service that may have such records is not running. One call erases up to 400 records, so repeat it while any remain. A repeat is harmless.
+         *
+         *     These kinds of principal may call this operation: `admin`.
+         */
+        post: operations["approval_erase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/events": {
         parameters: {
             query?: never;
@@ -743,6 +773,56 @@ export interface paths {
          *     These kinds of principal may call this operation: `admin`.
          */
         post: operations["approval_confirm"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/legal-holds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List legal holds
+         * @description Lists the legal holds that are in force, newest first.
+         *
+         *     These kinds of principal may call this operation: `admin`.
+         */
+        get: operations["approval_list_legal_holds"];
+        put?: never;
+        /**
+         * Add a legal hold
+         * @description Exempts the records about a person or a counterparty, or the record that has an ID, from erasure and from retirement. A legal hold on a name also covers the records that are created later. Repeating the call with the same input returns the legal hold that is in force. Up to 1,000 can be in force.
+         *
+         *     These kinds of principal may call this operation: `admin`.
+         */
+        post: operations["approval_add_legal_hold"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/legal-holds/{id}/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Release a legal hold
+         * @description Ends a legal hold, and erases its name and its reason. Repeating the call changes nothing.
+         *
+         *     These kinds of principal may call this operation: `admin`.
+         */
+        post: operations["approval_release_legal_hold"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2213,6 +2293,8 @@ export interface components {
         };
         /** @description Action is something that a principal can ask to do, as a rule set defines it. */
         Action: {
+            /** @description The name of the argument whose value is the data_subject of a request, if the action has one. */
+            data_subject?: string;
             /** @description What the action does, for a model or a person who chooses among actions. */
             description?: string;
             /** @description Whether an approver may change the arguments. */
@@ -2230,6 +2312,17 @@ export interface components {
             schema: unknown;
             /** @description The template of a request's title, in which an argument's name in braces stands for its value. */
             title: string;
+        };
+        /** @description AddLegalHoldInput is the input of `approval_add_legal_hold`. It needs exactly one of data_subject, counterparty and id. */
+        AddLegalHoldInput: {
+            /** @description Exempts the counterparty that has this name, with its drafts and signals. Letter case and spacing are ignored. The value is not blank. */
+            counterparty?: string;
+            /** @description Exempts the records that have this data_subject. Letter case and spacing are ignored. The value is not blank. */
+            data_subject?: string;
+            /** @description Exempts the request, run, draft, signal or lineage that has this ID, and the records that belong to it. The value is an ID in the form of a ULID of 26 characters. */
+            id?: string;
+            /** @description Why the records must be kept, such as the number of a case. The value is not blank. */
+            reason: string;
         };
         /** @description AddPrincipalInput is the input of `identity_add`. */
         AddPrincipalInput: {
@@ -3052,7 +3145,7 @@ export interface components {
              */
             verdict: "approve" | "reject" | "request_changes";
         };
-        /** @description DecisionEntry is one decision about a request. Its fields voided, outcome and resumed_at describe the request as it is now, and the others never change. */
+        /** @description DecisionEntry is one decision about a request. Its fields voided, outcome and resumed_at describe the request as it is now, and the others never change unless the request is erased. */
         DecisionEntry: {
             /** @description The name of the action that the request asks for. If it is present, the server wrote the title. */
             action?: string;
@@ -3081,6 +3174,11 @@ export interface components {
             decider: "person" | "requester" | "rule" | "grant" | "timer" | "server";
             /** @description The digest that the decision is about. For an edit, it is the digest of the new content. */
             digest: string;
+            /**
+             * Format: date-time
+             * @description The time when an admin erased the request, which empties the title and removes the comment. It is absent until then.
+             */
+            erased_at?: string;
             /** @description The ID of the request that took over. It is present only for an expiry that escalated. */
             escalated_to?: string;
             /** @description The ID of the event that records the decision, which also identifies it in an audit export. */
@@ -3360,6 +3458,64 @@ export interface components {
              */
             verdict: "approve" | "reject" | "request_changes";
         };
+        /** @description EraseInput is the input of `approval_erase`. It needs exactly one of data_subject, counterparty and id. */
+        EraseInput: {
+            /** @description Erases the counterparty that has this name, with its drafts and signals. Letter case and spacing are ignored. The value is not blank. */
+            counterparty?: string;
+            /** @description Erases the records that have this data_subject. Letter case and spacing are ignored. The value is not blank. */
+            data_subject?: string;
+            /** @description Whether to report what the call would erase, and what stands in its way, without erasing anything. */
+            dry_run?: boolean;
+            /** @description Erases the request, run, draft, signal or lineage that has this ID. A run is erased with all of its requests. The request of a draft or a lineage stands for that draft or lineage. The value is an ID in the form of a ULID of 26 characters. */
+            id?: string;
+        };
+        /** @description Erasure describes one call that erased records. It never contains the name that selected them. */
+        Erasure: {
+            /**
+             * Format: date-time
+             * @description The time of the call.
+             */
+            at: string;
+            /** @description The name of the admin who made the call. */
+            by: string;
+            /** @description Up to 1,000 records that a legal hold keeps as they are. The list of erasures omits this field. */
+            exempt?: components["schemas"]["ErasureRecord"][] | null;
+            /** @description The ID of the erasure. It is absent after a dry run, and if there was nothing to erase. */
+            id?: string;
+            /** @description The records that the call erased. After a dry run, it has up to 1,000 of the finished records that would be erased. */
+            records: components["schemas"]["ErasureRecord"][];
+            /**
+             * Format: int64
+             * @description The number of further records that have to be changed. Repeat the call until it is 0. After a dry run, it is the number of records that the lists leave out.
+             */
+            remaining: number;
+            /**
+             * @description The field of the input that selected the records.
+             *
+             *     - `data_subject`: The records are those about one person.
+             *     - `counterparty`: The records are those of one counterparty.
+             *     - `id`: The records are the one that has an ID, and those that belong to it.
+             *
+             *     Later releases may add values.
+             * @enum {string}
+             */
+            selector: "data_subject" | "counterparty" | "id";
+            /** @description Up to 1,000 records that must be ended before anything can be erased. It is present only after a dry run. */
+            unfinished?: components["schemas"]["ErasureRecord"][] | null;
+        };
+        /** @description ErasureRecord is a record that an erasure covers. */
+        ErasureRecord: {
+            /** @description Why the record is unfinished and how to end it, for a person to read. It is present only for an unfinished record. */
+            how_to_end?: string;
+            /** @description The ID of the record. */
+            id: string;
+            /** @description The kind of record, which is request, run, draft, signal, counterparty, upload or lineage. */
+            kind: string;
+            /** @description The ID of a legal hold that exempts the record. It is present only for an exempt record. */
+            legal_hold_id?: string;
+            /** @description The state that the record was in. It is absent for a kind of record that has none. */
+            state?: string;
+        };
         /** @description Escalation is one escalation step, which asks another role after a deadline has passed. */
         Escalation: {
             /** @description The role that a person must have to decide the escalated request. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
@@ -3421,6 +3577,10 @@ export interface components {
              *     - `countersign.v1.approval.ruleset_put`: A rule set was created or changed. The subject is its name.
              *     - `countersign.v1.approval.proof_key_rotated`: An admin replaced the key that signs proofs. The subject is proof-keys.
              *     - `countersign.v1.approval.proofs_voided`: An admin withdrew all earlier keys while replacing the key that signs proofs. The subject is proof-keys.
+             *     - `countersign.v1.approval.erased`: An admin erased a request or a run.
+             *     - `countersign.v1.approval.erasure_recorded`: An admin made an erasure, of the records of any service. The subject is its ID.
+             *     - `countersign.v1.approval.legal_hold_added`: An admin added a legal hold. The subject is its ID.
+             *     - `countersign.v1.approval.legal_hold_released`: An admin released a legal hold. The subject is its ID.
              *     - `countersign.v1.delivery.signalled`: An inbound item was recorded as a signal.
              *     - `countersign.v1.delivery.filed`: A draft was filed as a new obligation.
              *     - `countersign.v1.delivery.refiled`: A new draft replaced an obligation's earlier draft.
@@ -3456,6 +3616,7 @@ export interface components {
              *     - `countersign.v1.replanner.cancelled`: A lineage was cancelled.
              *     - `countersign.v1.replanner.blocked`: A lineage was blocked because the outcome of a node is unknown.
              *     - `countersign.v1.replanner.reconciled`: The real outcome of a blocked lineage's node was recorded.
+             *     - `countersign.v1.replanner.erased`: An admin's erasure removed the text and the plans of a finished lineage.
              *     - `countersign.v1.replanner.call_settled`: A metered call ended with a known cost, which is 0 if it was refunded. The subject is the call's ID.
              *     - `countersign.v1.replanner.call_unknown`: The usage of a metered call did not arrive, so its deposit stays counted.
              *     - `countersign.v1.replanner.call_reconciled`: A person recorded the cost of a metered call that was unknown.
@@ -3491,7 +3652,7 @@ export interface components {
              *     Later releases may add values.
              * @enum {string}
              */
-            type: "countersign.v1.approval.queued" | "countersign.v1.approval.requested" | "countersign.v1.approval.edited" | "countersign.v1.approval.voted" | "countersign.v1.approval.vote_voided" | "countersign.v1.approval.approved" | "countersign.v1.approval.rejected" | "countersign.v1.approval.changes_requested" | "countersign.v1.approval.expired" | "countersign.v1.approval.cancelled" | "countersign.v1.approval.superseded" | "countersign.v1.approval.denied" | "countersign.v1.approval.resumed" | "countersign.v1.approval.resume_refused" | "countersign.v1.approval.redeemed" | "countersign.v1.approval.voided" | "countersign.v1.approval.granted" | "countersign.v1.approval.grant_revoked" | "countersign.v1.approval.run_started" | "countersign.v1.approval.run_paused" | "countersign.v1.approval.run_checkpointed" | "countersign.v1.approval.run_ended" | "countersign.v1.approval.ruleset_put" | "countersign.v1.approval.proof_key_rotated" | "countersign.v1.approval.proofs_voided" | "countersign.v1.delivery.signalled" | "countersign.v1.delivery.filed" | "countersign.v1.delivery.refiled" | "countersign.v1.delivery.auto_send_fired" | "countersign.v1.delivery.auto_send_held" | "countersign.v1.delivery.approved" | "countersign.v1.delivery.rejected" | "countersign.v1.delivery.changes_requested" | "countersign.v1.delivery.stale" | "countersign.v1.delivery.deferred" | "countersign.v1.delivery.claimed" | "countersign.v1.delivery.dispatching" | "countersign.v1.delivery.sent" | "countersign.v1.delivery.unknown" | "countersign.v1.delivery.failed" | "countersign.v1.delivery.refused" | "countersign.v1.delivery.closed" | "countersign.v1.delivery.dismissed" | "countersign.v1.delivery.platform_changed" | "countersign.v1.delivery.counterparty_recorded" | "countersign.v1.replanner.catalogue_put" | "countersign.v1.replanner.policy_put" | "countersign.v1.replanner.budget_put" | "countersign.v1.replanner.started" | "countersign.v1.replanner.replanned" | "countersign.v1.replanner.asked" | "countersign.v1.replanner.granted" | "countersign.v1.replanner.refused" | "countersign.v1.replanner.permitted" | "countersign.v1.replanner.dispatched" | "countersign.v1.replanner.reported" | "countersign.v1.replanner.completed" | "countersign.v1.replanner.cancelled" | "countersign.v1.replanner.blocked" | "countersign.v1.replanner.reconciled" | "countersign.v1.replanner.call_settled" | "countersign.v1.replanner.call_unknown" | "countersign.v1.replanner.call_reconciled" | "countersign.v1.replanner.top_up_asked" | "countersign.v1.replanner.top_up_granted" | "countersign.v1.replanner.top_up_refused" | "countersign.v1.replanner.total_warned" | "countersign.v1.notifier.callback_stuck" | "countersign.v1.notifier.callback_delivered" | "countersign.v1.notifier.callback_abandoned" | "countersign.v1.notifier.delivered" | "countersign.v1.notifier.withheld" | "countersign.v1.identity.added" | "countersign.v1.identity.updated" | "countersign.v1.identity.rotated" | "countersign.v1.identity.revoked" | "countersign.v1.identity.token_expiring" | "countersign.v1.identity.token_expired" | "countersign.v1.identity.overlap_ended" | "countersign.v1.identity.role_expired" | "countersign.v1.identity.delegated" | "countersign.v1.identity.delegation_ended" | "countersign.v1.identity.subscribed" | "countersign.v1.identity.login_offered" | "countersign.v1.identity.logged_in" | "countersign.v1.identity.logged_out" | "countersign.v1.identity.unsubscribed" | "countersign.v1.identity.confirmed" | "countersign.v1.approval.confirmed" | "countersign.v1.delivery.confirmed" | "countersign.v1.replanner.confirmed";
+            type: "countersign.v1.approval.queued" | "countersign.v1.approval.requested" | "countersign.v1.approval.edited" | "countersign.v1.approval.voted" | "countersign.v1.approval.vote_voided" | "countersign.v1.approval.approved" | "countersign.v1.approval.rejected" | "countersign.v1.approval.changes_requested" | "countersign.v1.approval.expired" | "countersign.v1.approval.cancelled" | "countersign.v1.approval.superseded" | "countersign.v1.approval.denied" | "countersign.v1.approval.resumed" | "countersign.v1.approval.resume_refused" | "countersign.v1.approval.redeemed" | "countersign.v1.approval.voided" | "countersign.v1.approval.granted" | "countersign.v1.approval.grant_revoked" | "countersign.v1.approval.run_started" | "countersign.v1.approval.run_paused" | "countersign.v1.approval.run_checkpointed" | "countersign.v1.approval.run_ended" | "countersign.v1.approval.ruleset_put" | "countersign.v1.approval.proof_key_rotated" | "countersign.v1.approval.proofs_voided" | "countersign.v1.approval.erased" | "countersign.v1.approval.erasure_recorded" | "countersign.v1.approval.legal_hold_added" | "countersign.v1.approval.legal_hold_released" | "countersign.v1.delivery.signalled" | "countersign.v1.delivery.filed" | "countersign.v1.delivery.refiled" | "countersign.v1.delivery.auto_send_fired" | "countersign.v1.delivery.auto_send_held" | "countersign.v1.delivery.approved" | "countersign.v1.delivery.rejected" | "countersign.v1.delivery.changes_requested" | "countersign.v1.delivery.stale" | "countersign.v1.delivery.deferred" | "countersign.v1.delivery.claimed" | "countersign.v1.delivery.dispatching" | "countersign.v1.delivery.sent" | "countersign.v1.delivery.unknown" | "countersign.v1.delivery.failed" | "countersign.v1.delivery.refused" | "countersign.v1.delivery.closed" | "countersign.v1.delivery.dismissed" | "countersign.v1.delivery.platform_changed" | "countersign.v1.delivery.counterparty_recorded" | "countersign.v1.replanner.catalogue_put" | "countersign.v1.replanner.policy_put" | "countersign.v1.replanner.budget_put" | "countersign.v1.replanner.started" | "countersign.v1.replanner.replanned" | "countersign.v1.replanner.asked" | "countersign.v1.replanner.granted" | "countersign.v1.replanner.refused" | "countersign.v1.replanner.permitted" | "countersign.v1.replanner.dispatched" | "countersign.v1.replanner.reported" | "countersign.v1.replanner.completed" | "countersign.v1.replanner.cancelled" | "countersign.v1.replanner.blocked" | "countersign.v1.replanner.reconciled" | "countersign.v1.replanner.erased" | "countersign.v1.replanner.call_settled" | "countersign.v1.replanner.call_unknown" | "countersign.v1.replanner.call_reconciled" | "countersign.v1.replanner.top_up_asked" | "countersign.v1.replanner.top_up_granted" | "countersign.v1.replanner.top_up_refused" | "countersign.v1.replanner.total_warned" | "countersign.v1.notifier.callback_stuck" | "countersign.v1.notifier.callback_delivered" | "countersign.v1.notifier.callback_abandoned" | "countersign.v1.notifier.delivered" | "countersign.v1.notifier.withheld" | "countersign.v1.identity.added" | "countersign.v1.identity.updated" | "countersign.v1.identity.rotated" | "countersign.v1.identity.revoked" | "countersign.v1.identity.token_expiring" | "countersign.v1.identity.token_expired" | "countersign.v1.identity.overlap_ended" | "countersign.v1.identity.role_expired" | "countersign.v1.identity.delegated" | "countersign.v1.identity.delegation_ended" | "countersign.v1.identity.subscribed" | "countersign.v1.identity.login_offered" | "countersign.v1.identity.logged_in" | "countersign.v1.identity.logged_out" | "countersign.v1.identity.unsubscribed" | "countersign.v1.identity.confirmed" | "countersign.v1.approval.confirmed" | "countersign.v1.delivery.confirmed" | "countersign.v1.replanner.confirmed";
         };
         /** @description EventData is the payload of an event. Each type of event sets only the fields that apply to it. */
         EventData: {
@@ -3570,6 +3731,8 @@ export interface components {
              * @description The version of the obligation's draft. On delivery.stale, it is the version that the late decision was about.
              */
             epoch?: number;
+            /** @description The ID of the erasure that the event is about, or that erased the record. */
+            erasure_id?: string;
             /** @description The ID of the expired request that this request took over from, if it is an escalation. */
             escalated_from?: string;
             /** @description The ID of the request that took over when this request expired, if it was escalated. */
@@ -3733,6 +3896,17 @@ export interface components {
             ruleset?: string;
             /** @description The ID of the run that the event is about, or that the request belongs to. */
             run_id?: string;
+            /**
+             * @description By what the erasure or the legal hold finds its records. The name itself is in no event.
+             *
+             *     - `data_subject`: The records are those about one person.
+             *     - `counterparty`: The records are those of one counterparty.
+             *     - `id`: The records are the one that has an ID, and those that belong to it.
+             *
+             *     Later releases may add values.
+             * @enum {string}
+             */
+            selector?: "data_subject" | "counterparty" | "id";
             /** @description The names of the principals who have approved the current digest. */
             signers?: string[] | null;
             /** @description The principal's single sign-on account after the event, with the groups that gave it its roles. It is absent if the principal is not linked, and from events about subscriptions and the end of a login. */
@@ -3849,10 +4023,17 @@ export interface components {
              * @description The time when the lineage was started.
              */
             created_at: string;
+            /** @description The person whom the task is about, if the host named one. */
+            data_subject?: string;
             /** @description The ID of the node that has been dispatched but not yet reported, if there is one. */
             dispatched?: string;
             /** @description The entries of the hash chain, oldest first. The hash of an entry is the hexadecimal SHA-256 of its JSON, with sorted keys and no white space. */
             entries: unknown[] | null;
+            /**
+             * Format: date-time
+             * @description The time when the lineage was erased, if it was. It then has no task fingerprint, data subject, requirements, plan, attempts, reasons or evidence, and its hash chain has no entries.
+             */
+            erased_at?: string;
             /** @description The lineage's current head hash, which is the hash of the newest entry in its hash chain. */
             head: string;
             /** @description Whether the record was restored from a backup and is on hold, in which case it releases nothing until an admin confirms it. Lists omit this field. */
@@ -3961,6 +4142,8 @@ export interface components {
             context?: string;
             /** @description The name of the person or organization that the message is for, in at most 200 characters. */
             counterparty: string;
+            /** @description The person whom the message is about, in at most 200 characters. An erasure or a legal hold can find the obligation by this value, ignoring case and spacing. It is never sent. A draft that replaces another keeps that draft's value by default. */
+            data_subject?: string;
             /** @description Where to send the message. */
             destination: components["schemas"]["Destination"];
             /** @description Whether to file the draft even if the counterparty has a contract, which would otherwise fail with baseline_refused. The approver then sees a warning. */
@@ -4055,6 +4238,8 @@ export interface components {
              * @description The time when the obligation was created.
              */
             created_at: string;
+            /** @description The person whom the obligation is about, if its owner named one. */
+            data_subject?: string;
             /** @description The decision on the current epoch. It is absent until there is one. */
             decision?: components["schemas"]["DraftDecision"];
             /** @description Why the message would not be sent at present. It is absent if nothing holds it up, and once sending has begun. */
@@ -4085,6 +4270,11 @@ export interface components {
              * @description The version of the draft, which starts at 1 and increases each time a filing replaces the draft. It is 0 for a signal.
              */
             epoch: number;
+            /**
+             * Format: date-time
+             * @description The time when the obligation was erased. It then has no counterparty, channel, thread, text or other words of a caller, and every call that would change it fails with gone.
+             */
+            erased_at?: string;
             /** @description The five newest facts that were on record for the counterparty when the current draft was filed. */
             facts?: components["schemas"]["Fact"][] | null;
             /** @description The subject as the filer wrote it. It is present only together with filed_text. */
@@ -4480,6 +4670,40 @@ export interface components {
             /** @description The time from receiving a signal to filing its first draft. */
             to_draft: components["schemas"]["Spread"];
         };
+        /** @description LegalHold exempts records from erasure and from retirement. It has nothing to do with a Hold, which follows a restore. */
+        LegalHold: {
+            /**
+             * Format: date-time
+             * @description The time when the legal hold was added.
+             */
+            added_at: string;
+            /** @description The name of the admin who added the legal hold. */
+            added_by: string;
+            /** @description The ID of the legal hold. */
+            id: string;
+            /** @description Why the records must be kept. It is absent once the legal hold is released. */
+            reason?: string;
+            /**
+             * Format: date-time
+             * @description The time when the legal hold was released. It is absent until then.
+             */
+            released_at?: string;
+            /** @description The name of the admin who released the legal hold. It is absent until then. */
+            released_by?: string;
+            /**
+             * @description By what the legal hold finds its records.
+             *
+             *     - `data_subject`: The records are those about one person.
+             *     - `counterparty`: The records are those of one counterparty.
+             *     - `id`: The records are the one that has an ID, and those that belong to it.
+             *
+             *     Later releases may add values.
+             * @enum {string}
+             */
+            selector: "data_subject" | "counterparty" | "id";
+            /** @description The data_subject, the name of the counterparty, or the ID of the record. It is absent once the legal hold is released. */
+            value?: string;
+        };
         /** @description Lineage is one step of a task, together with every plan that has been tried for it. */
         Lineage: {
             /** @description The lineage's attempts, oldest first. The last one belongs to the current plan. Lists omit this field. */
@@ -4497,8 +4721,15 @@ export interface components {
              * @description The time when the lineage was started.
              */
             created_at: string;
+            /** @description The person whom the task is about, if the host named one. */
+            data_subject?: string;
             /** @description The ID of the node that has been dispatched but not yet reported, if there is one. */
             dispatched?: string;
+            /**
+             * Format: date-time
+             * @description The time when the lineage was erased, if it was. It then has no task fingerprint, data subject, requirements, plan, attempts, reasons or evidence, and its hash chain has no entries.
+             */
+            erased_at?: string;
             /** @description The lineage's current head hash, which is the hash of the newest entry in its hash chain. */
             head: string;
             /** @description Whether the record was restored from a backup and is on hold, in which case it releases nothing until an admin confirms it. Lists omit this field. */
@@ -4623,6 +4854,16 @@ export interface components {
              */
             limit?: number;
         };
+        /** @description ListErasuresInput is the input of `approval_list_erasures`. */
+        ListErasuresInput: {
+            /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
+            cursor?: string;
+            /**
+             * Format: int64
+             * @description The maximum number of items in the page. The default is 50.
+             */
+            limit?: number;
+        };
         /** @description ListGrantsInput is the input of `approval_list_grants`. */
         ListGrantsInput: {
             /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
@@ -4656,6 +4897,8 @@ export interface components {
              * @description The maximum number of items in the page. The default is 50.
              */
             limit?: number;
+            /** @description Lists only the request that this idempotency key of the caller's names, even if it has been erased. The call fails with gone if that request has been retired. No other filter can be set. */
+            own_key?: string;
             /** @description Lists only the requests that this principal opened, or that a service opened for it. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
             owner?: string;
             /** @description Lists only the requests that require this role. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
@@ -4679,6 +4922,16 @@ export interface components {
              * @enum {string}
              */
             state?: "queued" | "pending" | "approved" | "rejected" | "changes_requested" | "expired" | "cancelled" | "superseded" | "denied";
+        };
+        /** @description ListLegalHoldsInput is the input of `approval_list_legal_holds`. */
+        ListLegalHoldsInput: {
+            /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
+            cursor?: string;
+            /**
+             * Format: int64
+             * @description The maximum number of items in the page. The default is 50.
+             */
+            limit?: number;
         };
         /** @description ListLineagesInput is the input of `replanner_list`. A lineage is listed only if it matches every filter that is set. */
         ListLineagesInput: {
@@ -4733,6 +4986,8 @@ export interface components {
              * @description The maximum number of items in the page. The default is 50.
              */
             limit?: number;
+            /** @description Lists only the obligation for which the caller filed a draft with this idempotency key, even if it has been erased. The call fails with gone if that obligation has been retired. No other filter can be set. */
+            own_key?: string;
             /** @description Lists only the obligations that this principal owns. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
             owner?: string;
             /** @description Lists only the obligations on this platform. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
@@ -5074,6 +5329,8 @@ export interface components {
              * @description The time when the obligation was created.
              */
             created_at: string;
+            /** @description The person whom the obligation is about, if its owner named one. */
+            data_subject?: string;
             /** @description The decision on the current epoch. It is absent until there is one. */
             decision?: components["schemas"]["DraftDecision"];
             /** @description Why the message would not be sent at present. It is absent if nothing holds it up, and once sending has begun. */
@@ -5104,6 +5361,11 @@ export interface components {
              * @description The version of the draft, which starts at 1 and increases each time a filing replaces the draft. It is 0 for a signal.
              */
             epoch: number;
+            /**
+             * Format: date-time
+             * @description The time when the obligation was erased. It then has no counterparty, channel, thread, text or other words of a caller, and every call that would change it fails with gone.
+             */
+            erased_at?: string;
             /** @description The five newest facts that were on record for the counterparty when the current draft was filed. */
             facts?: components["schemas"]["Fact"][] | null;
             /** @description The subject as the filer wrote it. It is present only together with filed_text. */
@@ -5218,6 +5480,8 @@ export interface components {
             content?: unknown;
             /** @description The state that the requester needs to continue its work, as any JSON value of up to 128 KiB. Resuming the request returns it if the request was approved. */
             continuation?: unknown;
+            /** @description The person whom the content is about, such as an address or a customer number, by which an admin can erase the request. If the action names an argument as its data_subject, the value of that argument takes its place. The value is not blank. */
+            data_subject?: string;
             /** @description Whether to prevent the same person from deciding both this request and the previous request of the run. */
             distinct_from_previous?: boolean;
             /** @description Whether an approver may replace the content when approving. */
@@ -5387,6 +5651,13 @@ export interface components {
             next?: string;
         };
         /** @description Page is one page of a list. */
+        PageErasure: {
+            /** @description The items on this page. */
+            items: components["schemas"]["Erasure"][];
+            /** @description The cursor for the next page. It is absent on the last page. */
+            next?: string;
+        };
+        /** @description Page is one page of a list. */
         PageGrant: {
             /** @description The items on this page. */
             items: components["schemas"]["Grant"][];
@@ -5397,6 +5668,13 @@ export interface components {
         PageHold: {
             /** @description The items on this page. */
             items: components["schemas"]["Hold"][];
+            /** @description The cursor for the next page. It is absent on the last page. */
+            next?: string;
+        };
+        /** @description Page is one page of a list. */
+        PageLegalHold: {
+            /** @description The items on this page. */
+            items: components["schemas"]["LegalHold"][];
             /** @description The cursor for the next page. It is absent on the last page. */
             next?: string;
         };
@@ -5807,6 +6085,7 @@ export interface components {
              *     - `forbidden`: The caller's kind, roles or relation to the record do not allow the call.
              *     - `denied`: The caller's rule set denies the action. The detail gives the rule's reason.
              *     - `not_found`: The record does not exist, or the caller may not see it.
+             *     - `gone`: The record has been retired, or that the call needs content that has been erased. A key that named such a record gets it too. Whatever the record asked for may have happened, so do not ask again under a new key without finding that out.
              *     - `stale`: The digest, revision or evidence that the call relies on is no longer current. Read the record again.
              *     - `already_resolved`: The request has already been resolved in a different way.
              *     - `not_resolved`: The request cannot be resumed yet, because it is not resolved.
@@ -5828,7 +6107,7 @@ export interface components {
              *     Later releases may add values.
              * @enum {string}
              */
-            code: "invalid" | "unauthenticated" | "forbidden" | "denied" | "not_found" | "stale" | "already_resolved" | "not_resolved" | "already_resumed" | "already_redeemed" | "key_conflict" | "wrong_state" | "claim_active" | "baseline_refused" | "no_qualified_plan" | "limit_reached" | "over_budget" | "expired" | "too_large" | "capacity_exceeded" | "rate_limited" | "unavailable";
+            code: "invalid" | "unauthenticated" | "forbidden" | "denied" | "not_found" | "gone" | "stale" | "already_resolved" | "not_resolved" | "already_resumed" | "already_redeemed" | "key_conflict" | "wrong_state" | "claim_active" | "baseline_refused" | "no_qualified_plan" | "limit_reached" | "over_budget" | "expired" | "too_large" | "capacity_exceeded" | "rate_limited" | "unavailable";
             /** @description The cause and what to do next, for a person to read. The wording can change between releases. */
             detail: string;
             /** @description The path of the input field that is at fault, such as escalate[0].role. It is absent if no single field is at fault. */
@@ -6441,6 +6720,8 @@ export interface components {
              * @description The time when the request was opened.
              */
             created_at: string;
+            /** @description The person whom the current content is about, if the requester or the action named one. */
+            data_subject?: string;
             /**
              * Format: date-time
              * @description The time when the request expires. It is set when the request becomes pending and never changes. A draft's request has no deadline.
@@ -6461,6 +6742,11 @@ export interface components {
             editable?: boolean;
             /** @description The approver who wrote the current content. It is absent if the content was never edited. */
             edited_by?: string;
+            /**
+             * Format: date-time
+             * @description The time when an admin erased the request. Its title is then empty, and it has no content, key, comments or reasons. It is absent until then.
+             */
+            erased_at?: string;
             /** @description The escalation steps that remain, in order. */
             escalate?: components["schemas"]["Escalation"][] | null;
             /** @description The ID of the expired request that this one took over from, if it is an escalation. */
@@ -7038,11 +7324,18 @@ export interface components {
              * @description The time when the run was started.
              */
             created_at: string;
+            /** @description The person whom the run is about, if its owner named one. */
+            data_subject?: string;
             /**
              * Format: date-time
              * @description The time when the run reached its final state. It is absent until then.
              */
             ended_at?: string;
+            /**
+             * Format: date-time
+             * @description The time when an admin erased the run. It then has no checkpoint, key, session or reason. It is absent until then.
+             */
+            erased_at?: string;
             /** @description The ID of the run. */
             id: string;
             /**
@@ -7140,6 +7433,8 @@ export interface components {
         SignalInput: {
             /** @description The name of the person or organization that the item came from, in at most 200 characters. */
             counterparty: string;
+            /** @description The person whom the item is about, in at most 200 characters. An erasure or a legal hold can find the signal by this value, ignoring case and spacing. */
+            data_subject?: string;
             /** @description Where the item came from. */
             destination: components["schemas"]["Destination"];
             /**
@@ -7278,6 +7573,8 @@ export interface components {
             budget: string;
             /** @description The name of the catalogue that prices the proposals. It is required unless the budget names a catalogue, in which case it cannot name a different one. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
             catalogue?: string;
+            /** @description The person whom the task is about, so that an admin can erase the lineage by that name. The budget's accounts then list the lineage's id in place of its task fingerprint. The value is not blank. */
+            data_subject?: string;
             /** @description References to your own records, which are stored with the attempt. */
             evidence?: string[] | null;
             /** @description A one-line explanation for the person who is asked to approve the plan. */
@@ -7310,6 +7607,8 @@ export interface components {
         };
         /** @description StartRunInput is the input of `approval_start_run`. */
         StartRunInput: {
+            /** @description The person whom the run is about, such as an address or a customer number, by which an admin can erase the run with its checkpoint and all of its requests. The value is not blank. */
+            data_subject?: string;
             /**
              * Format: int64
              * @description How long the run may stay unchanged with no pending request, in milliseconds. It then ends as expired, which voids any approval that has not been resumed. The default is the server's --run-idle-timeout, which is off unless an admin sets it.
@@ -7798,6 +8097,8 @@ export interface operations {
                 key?: string;
                 /** @description The maximum number of items in the page. The default is 50. */
                 limit?: number;
+                /** @description Lists only the request that this idempotency key of the caller's names, even if it has been erased. The call fails with gone if that request has been retired. No other filter can be set. */
+                own_key?: string;
                 /** @description Lists only the requests that this principal opened, or that a service opened for it. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
                 owner?: string;
                 /** @description Lists only the requests that require this role. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
@@ -7877,6 +8178,8 @@ export interface operations {
                     content?: unknown;
                     /** @description The state that the requester needs to continue its work, as any JSON value of up to 128 KiB. Resuming the request returns it if the request was approved. */
                     continuation?: unknown;
+                    /** @description The person whom the content is about, such as an address or a customer number, by which an admin can erase the request. If the action names an argument as its data_subject, the value of that argument takes its place. The value is not blank. */
+                    data_subject?: string;
                     /** @description Whether to prevent the same person from deciding both this request and the previous request of the run. */
                     distinct_from_previous?: boolean;
                     /** @description Whether an approver may replace the content when approving. */
@@ -9028,6 +9331,101 @@ export interface operations {
             };
         };
     };
+    approval_list_erasures: {
+        parameters: {
+            query?: {
+                /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
+                cursor?: string;
+                /** @description The maximum number of items in the page. The default is 50. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The call succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageErasure"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    approval_erase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The input of the operation. Unknown fields are rejected, and a null field is treated as absent. */
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Erases the counterparty that has this name, with its drafts and signals. Letter case and spacing are ignored. The value is not blank. */
+                    counterparty?: string;
+                    /** @description Erases the records that have this data_subject. Letter case and spacing are ignored. The value is not blank. */
+                    data_subject?: string;
+                    /** @description Whether to report what the call would erase, and what stands in its way, without erasing anything. */
+                    dry_run?: boolean;
+                    /** @description Erases the request, run, draft, signal or lineage that has this ID. A run is erased with all of its requests. The request of a draft or a lineage stands for that draft or lineage. The value is an ID in the form of a ULID of 26 characters. */
+                    id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The call succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Erasure"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     events: {
         parameters: {
             query?: {
@@ -9494,6 +9892,142 @@ export interface operations {
             };
         };
     };
+    approval_list_legal_holds: {
+        parameters: {
+            query?: {
+                /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
+                cursor?: string;
+                /** @description The maximum number of items in the page. The default is 50. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The call succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageLegalHold"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    approval_add_legal_hold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The input of the operation. Unknown fields are rejected, and a null field is treated as absent. */
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Exempts the counterparty that has this name, with its drafts and signals. Letter case and spacing are ignored. The value is not blank. */
+                    counterparty?: string;
+                    /** @description Exempts the records that have this data_subject. Letter case and spacing are ignored. The value is not blank. */
+                    data_subject?: string;
+                    /** @description Exempts the request, run, draft, signal or lineage that has this ID, and the records that belong to it. The value is an ID in the form of a ULID of 26 characters. */
+                    id?: string;
+                    /** @description Why the records must be kept, such as the number of a case. The value is not blank. */
+                    reason: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The call succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LegalHold"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    approval_release_legal_hold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The ID of the record that the operation applies to. The value is an ID in the form of a ULID of 26 characters. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The call succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LegalHold"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The call failed. Test the code field, which is stable, to find out why. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     replanner_list: {
         parameters: {
             query?: {
@@ -9567,6 +10101,8 @@ export interface operations {
                     budget: string;
                     /** @description The name of the catalogue that prices the proposals. It is required unless the budget names a catalogue, in which case it cannot name a different one. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
                     catalogue?: string;
+                    /** @description The person whom the task is about, so that an admin can erase the lineage by that name. The budget's accounts then list the lineage's id in place of its task fingerprint. The value is not blank. */
+                    data_subject?: string;
                     /** @description References to your own records, which are stored with the attempt. */
                     evidence?: string[] | null;
                     /** @description A one-line explanation for the person who is asked to approve the plan. */
@@ -10281,6 +10817,8 @@ export interface operations {
                 cursor?: string;
                 /** @description The maximum number of items in the page. The default is 50. */
                 limit?: number;
+                /** @description Lists only the obligation for which the caller filed a draft with this idempotency key, even if it has been erased. The call fails with gone if that obligation has been retired. No other filter can be set. */
+                own_key?: string;
                 /** @description Lists only the obligations that this principal owns. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
                 owner?: string;
                 /** @description Lists only the obligations on this platform. The value is a name of up to 64 lower-case letters, digits, underscores and hyphens that starts with a letter or digit. */
@@ -10360,6 +10898,8 @@ export interface operations {
                     context?: string;
                     /** @description The name of the person or organization that the message is for, in at most 200 characters. */
                     counterparty: string;
+                    /** @description The person whom the message is about, in at most 200 characters. An erasure or a legal hold can find the obligation by this value, ignoring case and spacing. It is never sent. A draft that replaces another keeps that draft's value by default. */
+                    data_subject?: string;
                     /** @description Where to send the message. */
                     destination: components["schemas"]["Destination"];
                     /** @description Whether to file the draft even if the counterparty has a contract, which would otherwise fail with baseline_refused. The approver then sees a warning. */
@@ -12682,6 +13222,8 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": {
+                    /** @description The person whom the run is about, such as an address or a customer number, by which an admin can erase the run with its checkpoint and all of its requests. The value is not blank. */
+                    data_subject?: string;
                     /**
                      * Format: int64
                      * @description How long the run may stay unchanged with no pending request, in milliseconds. It then ends as expired, which voids any approval that has not been resumed. The default is the server's --run-idle-timeout, which is off unless an admin sets it.
@@ -12954,6 +13496,8 @@ export interface operations {
                 "application/json": {
                     /** @description The name of the person or organization that the item came from, in at most 200 characters. */
                     counterparty: string;
+                    /** @description The person whom the item is about, in at most 200 characters. An erasure or a legal hold can find the signal by this value, ignoring case and spacing. */
+                    data_subject?: string;
                     /** @description Where the item came from. */
                     destination: components["schemas"]["Destination"];
                     /**

@@ -57,9 +57,6 @@ func (c Start) apply(st *step) error {
 	if err := c.Sources.Check(c.Evidence.Budget); err != nil {
 		return err
 	}
-	if c.DataSubject != "" && text.Fold(c.DataSubject) == "" {
-		return invalid("data_subject", "name a person, or leave this field out")
-	}
 	st.Lineage = &Lineage{
 		ID: c.ID, Owner: c.By, State: contracts.LineageActive, CreatedAt: st.now, Teams: c.Teams, DataSubject: c.DataSubject,
 		Sources: c.Sources, TaskFingerprint: c.TaskFingerprint, TaskKey: c.TaskKey, Requirements: c.Requirements,

@@ -83,7 +83,9 @@ func (r *replanner) execute(ctx context.Context, lock, id string, command prepar
 		}
 		return r.stage(tx, before, change)
 	})
-	if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.OverBudget {
+	// A refusal that names a decided request must not wait for it, because it may have been retired.
+	problem, refused := errors.AsType[*contracts.Problem](err)
+	if refused && problem.Code == contracts.OverBudget && problem.State == string(contracts.StatePending) {
 		r.requests.Await(ctx, []string{problem.RecordID}, nil)
 	}
 	if err == nil && before.Lineage != after.Lineage {

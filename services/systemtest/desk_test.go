@@ -285,7 +285,7 @@ func (w *world) pause(consumer string) (resume func()) {
 }
 
 // drain returns when the consumers have no work message left. It does not wait for the relays.
-func (w *desk) drain(consumers ...string) {
+func (w *world) drain(consumers ...string) {
 	w.Helper()
 	js := w.private()
 	for _, name := range consumers {

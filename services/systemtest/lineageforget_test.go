@@ -3,11 +3,15 @@ package systemtest
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/standin/provider"
 	"github.com/countersign/countersign/pkg/client"
+	"github.com/countersign/countersign/services/internal/record"
+	"github.com/countersign/countersign/services/internal/topology"
 )
 
 // markedStart has the text "marked" in every field that an erasure removes.
@@ -66,7 +70,17 @@ func TestAnErasedLineageShowsNoTextAndKeepsItsAccount(t *testing.T) {
 		w.is(failure(w.host.Dispatch(w.ctx, spent)), client.ErrGone)
 		w.is(failure(w.host.Replan(w.ctx, recovery(l, "1"))), client.ErrGone)
 		w.same(got(w.host.Calibration(w.ctx, contracts.CalibrationInput{Workload: "refunds"}))(w).Items[0].Samples, 1)
+		w.drain("approval-question", "replanner-answer", "replanner-erasure")
+		w.host.Close()
+		w.stop()
+		w.compactStopped(0)
 		w.restart(0)
+	}
+	for _, text := range []string{
+		"marked", record.Sum([]byte("marked excuse")), record.Sum([]byte("host\nmarked key")), record.Sum([]byte("host\nmarked dispatch")),
+		record.DeriveID("task", "team\nmarked-task"),
+	} {
+		w.same(w.filesWith(text), []string{})
 	}
 	w.same(w.begin("marked-task", "1").Authority.Committed, "11")
 }
@@ -82,4 +96,76 @@ func TestErasingATopUpLeavesWhatItGranted(t *testing.T) {
 	w.status(w.call("a", 7), http.StatusOK)
 	w.counts("7 0 0")
 	w.signedIn("reviewer").visit("GET /budgets/team").expect(http.StatusOK)
+}
+
+// replannerCaughtUp returns when the replanner's events and work messages have all been published and handled.
+func (w *world) replannerCaughtUp() {
+	w.Helper()
+	name := "at-" + w.clock.Now().Format("2006-01-02")
+	got(w.admin.PutPolicy(w.ctx, contracts.PutPolicyInput{Name: name}))(w)
+	outbox := got(w.private().Stream(w.ctx, topology.Outbox))(w)
+	w.eventually("the events are published", func() bool {
+		msg, err := outbox.GetLastMsgForSubject(w.ctx, contracts.EventPrefix+"replanner.policy_put.admin")
+		return err == nil && strings.Contains(string(msg.Data), name)
+	})
+	w.drain("approval-question", "replanner-answer")
+}
+
+func TestARetiredLineageDispatchesNothingAndLeavesItsAccount(t *testing.T) {
+	w := newPlanning(t)
+	l, request, spent := w.blockedMarkedLineage()
+	retire := func() {
+		w.replannerCaughtUp()
+		w.host.Close()
+		w.retireAll()
+		w.host = w.overNATS("host")
+	}
+	retire() // An unknown outcome keeps the lineage, and the lineage keeps its requests.
+	w.same(w.state(request), contracts.StateApproved)
+	w.same(got(w.host.Dispatch(w.ctx, spent))(w).Replayed, true)
+	w.must(got(w.host.Explain(w.ctx, l.ID))(w).Verify())
+
+	w.reconcileMarked(l)
+	retire()
+	w.is(failure(w.host.StartLineage(w.ctx, markedStart())), client.ErrGone)
+	w.is(failure(w.host.Dispatch(w.ctx, spent)), client.ErrGone)
+	w.is(failure(w.admin.Get(w.ctx, request)), client.ErrGone)
+	w.same(w.filesWith("marked"), []string{})
+	w.same(got(w.admin.Spend(w.ctx, contracts.SpendInput{Name: "team", Period: "2030-01"}))(w).Spent, "11")
+	w.same(len(got(w.host.Calibration(w.ctx, contracts.CalibrationInput{}))(w).Items), 0)
+	w.contains(strings.Join(w.export(), ""), `replanner.granted","subject":"`+l.ID, `replanner.reconciled","subject":"`+l.ID)
+
+	next := w.begin("marked-task", "1")
+	w.same([]any{next.Authority.Committed, next.Authority.Status}, "[11 approval_required]")
+	spent.ID = next.ID
+	w.is(failure(w.host.Dispatch(w.ctx, spent)), client.ErrGone)
+}
+
+func TestRetentionLeavesABudgetsCapsAndFigures(t *testing.T) {
+	w := newMetering(t, contracts.PutBudgetInput{Amount: "5", WaitMS: noWait})
+	for task, verdict := range map[string]contracts.Verdict{"granted": contracts.Approve, "refused": contracts.Reject} {
+		w.status(w.call(task, 1), http.StatusOK)
+		w.status(w.call(task, 7), http.StatusPaymentRequired)
+		w.decide(w.question(), verdict)
+	}
+	w.counts("2 0 0")
+	january := func() *contracts.Spend {
+		return got(w.admin.Spend(w.ctx, contracts.SpendInput{Name: "team", Period: "2030-01"}))(w)
+	}
+	before := january()
+	for range 2 {
+		w.replannerCaughtUp()
+		w.retireAll()
+		w.sameJSON(january(), before)
+	}
+	w.same(w.filesWith(`"deposited"`), []string{})
+
+	w.restore(w.backUp()) // The hold and its end each store the last folded page again.
+	w.readmit()
+	w.confirm(contracts.HeldLineages, w.spend().HoldID)
+	w.restart(time.Minute)
+	w.sameJSON(january(), before)
+	w.contains(w.status(w.call("refused", 7), http.StatusPaymentRequired).message(), "A person refused")
+	w.status(w.call("granted", 9), http.StatusOK)
+	w.status(w.call("granted", 9), http.StatusPaymentRequired)
 }

@@ -125,3 +125,34 @@ func TestACallWithoutAKeyAsksAgainIfItsErasedRequestReleasedNothing(t *testing.T
 		w.prints(p, deployed)
 	})
 }
+
+func TestCallsWithoutAKeyMeetOnOneNewKeyAfterRetiredOnes(t *testing.T) {
+	forEach(t, packages, func(w *world) {
+		ask, send := deploy, job{Do: "send", Text: "Hello"}
+		ask.Key, ask.Times = "", 3
+		p := w.start("agent", ask)
+		for range ask.Times {
+			w.approve()
+		}
+		w.prints(p, deployed, deployed, deployed)
+		p = w.start("agent", send)
+		w.approve()
+		w.prints(p, "sent Hello")
+		w.server.RetireRequests()
+		w.admin = w.server.Connect(w.server.HTTP, "admin")
+
+		ask.Times = 1
+		first, second := w.start("agent", ask), w.start("agent", ask)
+		first.Await("Waiting for a person")
+		second.Await("Waiting for a person")
+		w.approve()
+		both := strings.Join(append(w.lines(first), w.lines(second)...), "\n")
+		w.same([]int{strings.Count(both, deployed), strings.Count(both, "failed already_resumed")}, "[1 1]")
+
+		p = w.start("agent", send)
+		w.approve()
+		w.prints(p, "sent Hello")
+		w.prints(w.start("agent", send), "sent Hello")
+		w.same([]int{len(w.hook.Received()), len(w.requests(""))}, "[2 2]")
+	})
+}

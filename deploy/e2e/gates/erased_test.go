@@ -33,7 +33,7 @@ func TestTheKeyOfAnErasedRequestRunsNeitherACommandNorAToolUseAgain(t *testing.T
 	equal(t, "requests", len(w.requests()), 2)
 }
 
-func TestTheProxyAsksAgainAfterAnErasedRequest(t *testing.T) {
+func TestTheProxyAsksAgainAfterAnErasedOrRetiredRequest(t *testing.T) {
 	w := newWorld(t)
 	s := w.proxy()
 	c, r := s.call("refund", `{}`), w.next()
@@ -50,5 +50,12 @@ func TestTheProxyAsksAgainAfterAnErasedRequest(t *testing.T) {
 	w.ran("refund {}")
 	w.approve(r)
 	c.succeeds("done")
-	w.ran("refund {}", "refund {}")
+	s.end()
+
+	w.RetireRequests()
+	w.reviewer = w.Connect(w.HTTP, "reviewer")
+	c = w.proxy().call("refund", `{}`)
+	w.approve(w.next())
+	c.succeeds("done")
+	w.ran("refund {}", "refund {}", "refund {}")
 }

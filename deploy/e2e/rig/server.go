@@ -85,6 +85,21 @@ func (s *Server) Start() {
 	})
 }
 
+// RetireRequests compacts the store with the shortest window, and starts the server again. A record whose events are not
+// published yet is kept, so it repeats that until no request is left.
+func (s *Server) RetireRequests() {
+	s.t.Helper()
+	Eventually(s.t, "every request is retired", func() bool {
+		s.Signal(os.Interrupt)
+		s.Wait()
+		if r := Run(s.t, Command(s.t, Binary, "compact", "--data", s.Data, "--older-than", "1ms")); r.Status != 0 {
+			s.t.Fatalf("compact: %s", r.Stderr)
+		}
+		s.Start()
+		return len(Got(s.Connect(s.HTTP, "admin").List(s.t.Context(), contracts.ListInput{}))(s.t).Items) == 0
+	})
+}
+
 // Token returns a principal's token from the data folder.
 func (s *Server) Token(name string) string {
 	s.t.Helper()

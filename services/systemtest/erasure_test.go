@@ -193,14 +193,18 @@ func (w *people) everythingShown(m markedWork) string {
 	return all.String()
 }
 
-// lacksMarks fails if a text has a marker or the hash of a marked text.
-func (w *people) lacksMarks(what, text string) {
-	w.Helper()
+// needles returns the marker, and the hash of each marked text.
+func (w *people) needles() []string {
 	needles := []string{marker, sha(markedPerson)}
 	for _, mark := range w.marks {
 		needles = append(needles, sha(mark))
 	}
-	for _, needle := range needles {
+	return needles
+}
+
+func (w *people) lacksMarks(what, text string) {
+	w.Helper()
+	for _, needle := range w.needles() {
 		if at := strings.Index(text, needle); at >= 0 {
 			w.Fatalf("%s has %s: %q", what, needle, text[max(at-300, 0):min(at+100, len(text))])
 		}
@@ -231,7 +235,7 @@ func TestNothingShowsWhatAnErasedRequestSaid(t *testing.T) {
 	m := w.doMarkedWork()
 	w.contains(w.everythingShown(m), marker+"-title", marker+"-comment", marker+"-checkpoint", marker+"-voiding")
 	decisions := got(w.admin.Decisions(w.ctx, contracts.DecisionsInput{}))(w).Items
-	w.addReplica()
+	replica := w.addReplica()
 
 	writes := w.writes()
 	w.same(idsOfErased(w.preview(about(" ann.ZQXV@example.com")).Records), inOrder(m.erased...))
@@ -255,6 +259,65 @@ func TestNothingShowsWhatAnErasedRequestSaid(t *testing.T) {
 	again := got(w.admin.Erase(w.ctx, about(markedPerson)))(w)
 	w.same([]any{again.ID, again.Records}, "[ []]")
 	w.same(got(w.admin.Erase(w.ctx, contracts.EraseInput{ID: m.resume.ID}))(w).Records, "[]")
+
+	w.must(replica.Stop())
+	w.relaysCaughtUp()
+	w.stop()
+	w.compactStopped(0)
+	for _, needle := range w.needles() {
+		w.same([]any{needle, w.filesWith(needle)}, []any{needle, []string{}})
+	}
+	w.startAgain()
+	w.lacksMarks("an answer after the compaction", w.everythingShown(m))
+	w.staysGone(m)
+	w.same(string(got(w.agent.Get(w.ctx, m.neighbour))(w).Content), `"Bob's order"`)
+
+	w.retireAll()
+	w.staysGone(m)
+	w.is(failure(w.admin.Erase(w.ctx, contracts.EraseInput{ID: m.run})), client.ErrGone)
+	w.sameJSON(got(w.admin.ListErasures(w.ctx, contracts.ListErasuresInput{}))(w).Items, []any{erasure})
+	w.signedIn("reviewer").visit("GET /requests/"+m.resume.ID).expect(410, "no longer kept", "because of its age")
+	got(w.reviewer.Queue(w.ctx, contracts.QueueInput{Around: m.resume.ID}))(w)
+}
+
+func TestRetirementKeepsWhatCanStillBeUsedAndWhatIsUnderALegalHold(t *testing.T) {
+	w := newPeople(t)
+	free := func() *contracts.Request { return got(w.agent.Open(w.ctx, writeTo(`"ann"`, "free")))(w) }
+	deploy := bash("make deploy")
+	proved := free()
+	proof := w.proofOf(proved)
+	granting := got(w.resume(got(w.vote("reviewer", w.ask(deploy), contracts.GrantTerms{DurationMS: 10 * minuteMS}))(w)))(w)
+	open := got(w.agent.StartRun(w.ctx, contracts.StartRunInput{}))(w).ID
+	inOpenRun, unresumed := w.finish(contracts.OpenInput{RunID: open}), w.approve(w.open(contracts.OpenInput{}))
+	escalated := w.open(contracts.OpenInput{TimeoutMS: 1, Escalate: []contracts.Escalation{{Role: "finance"}}})
+	byName, byID := w.cancelledAbout("bob"), w.cancelledAbout("cy")
+	hold := got(w.admin.AddLegalHold(w.ctx, contracts.AddLegalHoldInput{DataSubject: "Bob", Reason: "Case 7"}))(w)
+	got(w.admin.AddLegalHold(w.ctx, contracts.AddLegalHoldInput{ID: byID, Reason: "Case 8"}))(w)
+	rejected := w.decideMarked("reviewer", w.open(contracts.OpenInput{}), contracts.Reject, nil)
+	retireAfter := func(wait time.Duration) {
+		w.clock.Advance(wait)
+		w.relaysCaughtUp()
+		w.stop()
+		w.compactStopped(time.Minute)
+		w.startAgain()
+	}
+
+	retireAfter(2 * time.Minute)
+	w.is(failure(w.agent.Get(w.ctx, rejected.ID)), client.ErrGone)
+	for _, id := range []string{proved.ID, granting.ID, inOpenRun.ID, unresumed.ID, escalated.ID, byName, byID} {
+		got(w.agent.Get(w.ctx, id))(w)
+	}
+	w.must(w.redeem(proof))
+	w.same(w.granted(deploy), true)
+
+	got(w.admin.ReleaseLegalHold(w.ctx, hold.ID))(w)
+	retireAfter(time.Hour)
+	for _, id := range []string{proved.ID, granting.ID, byName} {
+		w.is(failure(w.agent.Get(w.ctx, id)), client.ErrGone)
+	}
+	got(w.agent.Get(w.ctx, byID))(w)
+	w.same(got(w.resume(unresumed))(w).Outcome, contracts.StateApproved)
+	w.same(free().State, contracts.StatePending) // The retired call still counts against up_to.
 }
 
 func TestAnErasureWaitsUntilNothingCanBeReleased(t *testing.T) {

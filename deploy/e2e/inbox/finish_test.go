@@ -200,7 +200,11 @@ func (o metered) fillRequests() (paths []string) {
 	grant := contracts.GrantTerms{DurationMS: time.Hour.Milliseconds()}
 	rig.Got(o.admin.Decide(o.Context(), contracts.DecideInput{ID: granted.ID, Digest: granted.Digest, Verdict: contracts.Approve, Grant: grant}))(o)
 
-	for _, r := range []*contracts.Request{payment, rejected, refund, granted, call, edit} {
+	erased := o.callTool("Edit", `{"file": "customers.csv"}`)
+	o.vote(o.admin, erased.ID, contracts.Reject, "That is Ann's address", "")
+	rig.Got(o.admin.Erase(o.Context(), contracts.EraseInput{ID: erased.ID}))(o)
+
+	for _, r := range []*contracts.Request{erased, payment, rejected, refund, granted, call, edit} {
 		paths = append(paths, "/requests/"+r.ID)
 	}
 	return append(paths, "/runs/"+run.ID, "/requests/"+payment.ID+"/cancel", "/requests/"+refund.ID+"/edit?digest="+refund.Digest,

@@ -54,11 +54,29 @@ type Erasure struct {
 	Exempt     []ErasureRecord `json:"exempt,omitempty" doc:"Up to 1,000 records that a legal hold keeps as they are. The list of erasures omits this field."`
 }
 
+// These are the kinds of record that an erasure can cover.
+const (
+	// RecordRequest means that the record is a request.
+	RecordRequest = "request"
+	// RecordRun means that the record is a run.
+	RecordRun = "run"
+	// RecordDraft means that the record is an obligation that has a draft.
+	RecordDraft = "draft"
+	// RecordSignal means that the record is an obligation for an inbound item.
+	RecordSignal = "signal"
+	// RecordCounterparty means that the record has what is known about a counterparty.
+	RecordCounterparty = "counterparty"
+	// RecordUpload means that the record is an uploaded file.
+	RecordUpload = "upload"
+	// RecordLineage means that the record is a lineage.
+	RecordLineage = "lineage"
+)
+
 // ErasureRecord is a record that an erasure covers.
 type ErasureRecord struct {
 	ID    string `json:"id" doc:"The ID of the record."`
-	Kind  string `json:"kind" doc:"The kind of record, which is request, run, draft, signal, counterparty, upload or lineage."`
-	State string `json:"state,omitempty" doc:"The state that the record was in. It is absent for a kind of record that has none."`
+	Kind  string `json:"kind" values:"Record*" doc:"The kind of record."`
+	State string `json:"state,omitempty" values:"State,RunState,ObligationState,LineageState" doc:"The state that the record was in. It is absent for a kind of record that has none."`
 
 	HowToEnd    string `json:"how_to_end,omitempty" doc:"Why the record is unfinished and how to end it, for a person to read. It is present only for an unfinished record."`
 	LegalHoldID string `json:"legal_hold_id,omitempty" doc:"The ID of a legal hold that exempts the record. It is present only for an exempt record."`

@@ -28,7 +28,7 @@ func TestEraseShowsWhatWouldGoAndAsks(t *testing.T) {
 	w.run("admin", "erase", "list").exits(0).prints("data_subject")
 	w.run("admin", "list").exits(0).prints("(erased)")
 	w.run("admin", "show", id).exits(0).prints("Erased", "content and comments are gone")
-	w.run("admin", "approve", id, "--yes").exits(1).says("has been erased")
+	w.run("admin", "approve", id).exits(1).says("has been erased")
 
 	for _, args := range [][]string{{"erase"}, erase(id), {"erase", "--counterparty", ""}, {"legal-hold", "add", id}} {
 		w.run("admin", args...).exits(2)

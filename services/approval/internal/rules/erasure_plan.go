@@ -75,9 +75,9 @@ func (s Scope) Plan() (p ErasurePlan) {
 
 func entryOf(rec Record) contracts.ErasureRecord {
 	if r := rec.Request; r != nil {
-		return contracts.ErasureRecord{ID: r.ID, Kind: "request", State: string(r.State)}
+		return contracts.ErasureRecord{ID: r.ID, Kind: contracts.RecordRequest, State: string(r.State)}
 	}
-	return contracts.ErasureRecord{ID: rec.Run.ID, Kind: "run", State: string(rec.Run.State())}
+	return contracts.ErasureRecord{ID: rec.Run.ID, Kind: contracts.RecordRun, State: string(rec.Run.State())}
 }
 
 func (p *ErasurePlan) exempt(entry contracts.ErasureRecord, legalHold string) {

@@ -175,7 +175,7 @@ type ListInput struct {
 	Owner  string `json:"owner,omitempty" format:"name" doc:"Lists only the requests that this principal opened, or that a service opened for it."`
 	Role   string `json:"role,omitempty" format:"name" doc:"Lists only the requests that require this role."`
 	RunID  string `json:"run_id,omitempty" format:"ulid" doc:"Lists only the requests of this run."`
-	Key    string `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Lists only the requests that were opened with this idempotency key. The call fails with gone if the caller's own request with that key has been erased or retired."`
+	Key    string `json:"key,omitempty" minLength:"1" maxLength:"200" doc:"Lists only the requests that were opened with this idempotency key."`
 	OwnKey string `json:"own_key,omitempty" minLength:"1" maxLength:"200" doc:"Lists only the request that this idempotency key of the caller's names, even if it has been erased. The call fails with gone if that request has been retired. No other filter can be set."`
 	Limit  int    `json:"limit,omitzero" minimum:"1" maximum:"500" doc:"The maximum number of items in the page. The default is 50."`
 	Cursor string `json:"cursor,omitempty" maxLength:"64" doc:"The value of next from the previous page, unchanged. Omit it to get the first page."`

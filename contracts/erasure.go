@@ -66,8 +66,6 @@ const (
 	RecordSignal = "signal"
 	// RecordCounterparty means that the record has what is known about a counterparty.
 	RecordCounterparty = "counterparty"
-	// RecordUpload means that the record is an uploaded file.
-	RecordUpload = "upload"
 	// RecordLineage means that the record is a lineage.
 	RecordLineage = "lineage"
 )

@@ -23,11 +23,6 @@ func (a *approvals) list(ctx context.Context, by contracts.Principal, in contrac
 	if !visible {
 		return contracts.Page[contracts.Request]{Items: []contracts.Request{}}, nil
 	}
-	if in.Key != "" && cmp.Or(owner, by.Name) == by.Name {
-		if err := a.checkKeyNotGone(ctx, by, in.Key); err != nil {
-			return contracts.Page[contracts.Request]{}, err
-		}
-	}
 	f := index.Filter{By: by, Owner: owner, State: string(in.State), Role: in.Role, RunID: in.RunID, Key: in.Key}
 	return rows.Page(in.Limit, in.Cursor,
 		func(w rows.Window) []rows.Match { return a.prefetch(ctx, a.index.Requests(f, w)) },
@@ -39,16 +34,6 @@ func (a *approvals) list(ctx context.Context, by contracts.Principal, in contrac
 			view, err := a.listed(ctx, rec)
 			return view, cmp.Or(in.State, view.State) == view.State && cmp.Or(in.Key, view.Key) == view.Key, err
 		})
-}
-
-// checkKeyNotGone fails with gone if the caller has used a key for a request that is erased or retired. An empty list
-// would tell the caller that the key is free.
-func (a *approvals) checkKeyNotGone(ctx context.Context, by contracts.Principal, key string) error {
-	rec, _, err := a.ledger.Peek(ctx, a.ledger.ID(by.Name, "open", key))
-	if rec.Request == nil {
-		return err
-	}
-	return rec.Request.CheckNotErased()
 }
 
 // listOwnKey tells a caller what one of its keys names. Unlike a repeat of the call, it opens nothing if the key is unused.

@@ -216,7 +216,7 @@ func (w *people) staysGone(m markedWork) {
 	w.Helper()
 	before := w.writes()
 	for _, err := range []error{
-		failure(w.agent.Open(w.ctx, m.first)), failure(w.agent.List(w.ctx, contracts.ListInput{Key: m.first.Key})),
+		failure(w.agent.Open(w.ctx, m.first)),
 		failure(w.agent.StartRun(w.ctx, m.start)), failure(w.agent.Open(w.ctx, contracts.OpenInput{Title: "More", RunID: m.run})),
 		failure(w.agent.Resume(w.ctx, m.resume)), failure(w.agent.Resume(w.ctx, contracts.ResumeInput{ID: m.neighbour, Key: "k"})),
 		failure(w.overNATS("payments").Redeem(w.ctx, m.redeem)),

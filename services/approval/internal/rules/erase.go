@@ -188,8 +188,8 @@ func (r Record) ErasedEvent(erasureID, by string) record.Effect {
 
 const erasedDetail = "%s %s has been erased, so it cannot be changed or used; what it asked for may have happened"
 
-// CheckNotErased returns the problem for a call that would change an erased request, or needs its content.
-func (r *Request) CheckNotErased() error {
+// checkNotErased returns the problem for a call that would change an erased request, or needs its content.
+func (r *Request) checkNotErased() error {
 	if r.ErasedAt.IsZero() {
 		return nil
 	}
@@ -209,5 +209,5 @@ func (st *step) unerasedRequest(p contracts.Principal, id string) (*Request, err
 	if err != nil {
 		return nil, err
 	}
-	return r, r.CheckNotErased()
+	return r, r.checkNotErased()
 }

@@ -37,7 +37,7 @@ func (c Open) apply(st *step) error {
 	terms := c.terms()
 	fingerprint := fingerprintOf(c.Key, terms)
 	if r := st.requests[c.ID]; r != nil {
-		if err := r.CheckNotErased(); err != nil {
+		if err := r.checkNotErased(); err != nil {
 			return err
 		}
 		if r.Fingerprint != fingerprint {

@@ -48,7 +48,7 @@ func (c Redeem) apply(st *step) error {
 		const detail = "%s is not among the redeemers of %s in the rule set %s; an admin can add it"
 		return contracts.Forbidden.Errorf(detail, c.By.Name, r.Action, r.RuleSet)
 	}
-	if err := r.CheckNotErased(); err != nil {
+	if err := r.checkNotErased(); err != nil {
 		return err
 	}
 	key := record.Sum([]byte(c.Key))

@@ -119,13 +119,15 @@ func (a *app) exec(ctx context.Context, in contracts.OpenInput, command []string
 	err = a.askWithoutOutput(ctx, in)
 	if status, decided := errors.AsType[exitStatus](err); decided && execStatuses[status] != 0 {
 		return execStatuses[status], nil
-	} else if errors.Is(err, client.ErrAlreadyResumed) {
+	}
+	switch {
+	case errors.Is(err, client.ErrAlreadyResumed):
 		return execAlreadyResumed, errors.New("an earlier run with this --key collected the outcome, " +
 			"and ran the command if it was approved; use a new key to ask again")
-	} else if errors.Is(err, client.ErrGone) {
+	case errors.Is(err, client.ErrGone):
 		return execAlreadyResumed, errors.New("the request has been erased or retired, and an earlier run with the same --key " +
 			"may have run the command; use a new key to ask again")
-	} else if err != nil {
+	case err != nil:
 		return execFailed, err
 	}
 	signal.Reset()

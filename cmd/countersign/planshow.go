@@ -23,11 +23,12 @@ func (a *app) planShowCommand() *cobra.Command {
 				return a.showHistory(c.LineageHistory(ctx, args[0]))
 			}
 			l, err := c.GetLineage(ctx, args[0])
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			} else if wait && !l.ErasedAt.IsZero() {
+			case wait && !l.ErasedAt.IsZero():
 				return errErased(l)
-			} else if wait {
+			case wait:
 				a.printPendingGates(ctx, c, l)
 				return a.reportAuthority(ctx, c, l, true, a.printLineage)
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/deploy/e2e/rig"
 )
 
@@ -40,4 +41,22 @@ func TestVerifyFindsAnAlteredEntry(t *testing.T) {
 	verify(early, "--head", last).exits(1).says("no entry has the hash")
 	verify(saved, "--head", "").exits(2)
 	verify("{}").exits(1).says("no entries")
+}
+
+func TestThePlanCommandsSayThatALineageWasErased(t *testing.T) {
+	w := newPlanWorld(t)
+	start := w.feed("host", costing("1"), "plan", "start", "-", "--budget", "demo", "--task", "t", "--data-subject", "customer 7")
+	id := strings.TrimSpace(start.exits(0).Stdout)
+	w.run("admin", "plan", "show", id).exits(0).prints("customer 7")
+	w.run("host", "plan", "cancel", id).exits(0)
+	rig.Got(w.Connect(w.HTTP, "admin").Erase(t.Context(), contracts.EraseInput{DataSubject: "customer 7"}))(t)
+
+	for _, args := range [][]string{{"list"}, {"show", id}, {"explain", id}, {"show", "--history", id}} {
+		w.run("admin", append([]string{"plan"}, args...)...).exits(0).prints("erased")
+	}
+	saved := rig.File(t, "lineage.json", w.run("admin", "plan", "explain", id, "--json").exits(0).Stdout)
+	for _, args := range [][]string{{"verify", id}, {"verify", saved}, {"show", "--wait", id}, {"report", id, "success"}} {
+		w.run("host", append([]string{"plan"}, args...)...).exits(1).says("gone", "erased")
+	}
+	w.feed("host", costing("1"), "plan", "replan", id, "-").exits(1).says("gone", "erased")
 }

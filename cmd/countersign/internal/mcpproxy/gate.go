@@ -138,14 +138,15 @@ func (p *proxy) release(ctx context.Context, c *call, pc *pendingCall) error {
 		pc.resumeKey = rand.Text()
 	}
 	out, err := retry(ctx, p.store, (*client.Client).Resume, contracts.ResumeInput{ID: decided.ID, Key: pc.resumeKey})
-	if errors.Is(err, client.ErrAlreadyResumed) {
+	switch {
+	case errors.Is(err, client.ErrAlreadyResumed):
 		pc.answer = notRun(fmt.Errorf("an identical call through another proxy collected the decision on request %s, "+
 			"and may have run; check before you call again", decided.ID))
 		return nil
-	} else if errors.Is(err, client.ErrGone) {
+	case errors.Is(err, client.ErrGone):
 		pc.answer = notRun(fmt.Errorf("request %s has been erased, and an identical call may have run; check before you call again", decided.ID))
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	pc.needsAck = decided.State == contracts.StateApproved

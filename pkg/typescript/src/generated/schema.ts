@@ -4890,7 +4890,7 @@ export interface components {
         ListInput: {
             /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
             cursor?: string;
-            /** @description Lists only the requests that were opened with this idempotency key. */
+            /** @description Lists only the requests that were opened with this idempotency key. The call fails with gone if the caller's own request with that key has been erased or retired. */
             key?: string;
             /**
              * Format: int64
@@ -8093,7 +8093,7 @@ export interface operations {
             query?: {
                 /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
                 cursor?: string;
-                /** @description Lists only the requests that were opened with this idempotency key. */
+                /** @description Lists only the requests that were opened with this idempotency key. The call fails with gone if the caller's own request with that key has been erased or retired. */
                 key?: string;
                 /** @description The maximum number of items in the page. The default is 50. */
                 limit?: number;

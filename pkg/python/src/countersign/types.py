@@ -426,9 +426,32 @@ class DownloadFields(TypedDict):
 class ErasureRecord(TypedDict):
     how_to_end: NotRequired[str]
     id: str
-    kind: str
+    kind: Literal["request", "run", "draft", "signal", "counterparty", "upload", "lineage"]
     legal_hold_id: NotRequired[str]
-    state: NotRequired[str]
+    state: NotRequired[
+        Literal[
+            "queued",
+            "pending",
+            "approved",
+            "rejected",
+            "changes_requested",
+            "expired",
+            "cancelled",
+            "superseded",
+            "denied",
+            "running",
+            "awaiting_human",
+            "interrupted",
+            "completed",
+            "failed",
+            "open",
+            "drafted",
+            "sent",
+            "closed",
+            "active",
+            "blocked",
+        ]
+    ]
 
 
 class Escalation(TypedDict):

@@ -3509,12 +3509,62 @@ export interface components {
             how_to_end?: string;
             /** @description The ID of the record. */
             id: string;
-            /** @description The kind of record, which is request, run, draft, signal, counterparty, upload or lineage. */
-            kind: string;
+            /**
+             * @description The kind of record.
+             *
+             *     - `request`: The record is a request.
+             *     - `run`: The record is a run.
+             *     - `draft`: The record is an obligation that has a draft.
+             *     - `signal`: The record is an obligation for an inbound item.
+             *     - `counterparty`: The record has what is known about a counterparty.
+             *     - `upload`: The record is an uploaded file.
+             *     - `lineage`: The record is a lineage.
+             *
+             *     Later releases may add values.
+             * @enum {string}
+             */
+            kind: "request" | "run" | "draft" | "signal" | "counterparty" | "upload" | "lineage";
             /** @description The ID of a legal hold that exempts the record. It is present only for an exempt record. */
             legal_hold_id?: string;
-            /** @description The state that the record was in. It is absent for a kind of record that has none. */
-            state?: string;
+            /**
+             * @description The state that the record was in. It is absent for a kind of record that has none.
+             *
+             *     - `queued`: The request is waiting for its turn in a run. It has no deadline yet and cannot be decided.
+             *     - `pending`: The request is waiting for a person to decide it.
+             *     - `approved` has one of these meanings:
+             *       - The request was approved.
+             *       - The draft was approved and its snapshot is stored. The claim shows how far sending has progressed.
+             *     - `rejected` has one of these meanings:
+             *       - A person rejected the request.
+             *       - A person rejected the draft.
+             *     - `changes_requested`: A person sent the review request back for changes.
+             *     - `expired` has one of these meanings:
+             *       - The request's deadline passed without a decision.
+             *       - The run ended because a request expired with no escalation left and no on_expired value, or because the run was idle for longer than its idle timeout.
+             *     - `cancelled` has one of these meanings:
+             *       - The request was cancelled, or its run ended first.
+             *       - The run or one of its requests was cancelled.
+             *       - The lineage was cancelled while no node was running.
+             *     - `superseded`: The service that opened the request withdrew it, for example because a draft or a plan was replaced.
+             *     - `denied`: The requester's rule set denied the action, so nobody was asked.
+             *     - `running`: The run is in progress and none of its requests is pending.
+             *     - `awaiting_human`: At least one of the run's requests is pending.
+             *     - `interrupted`: The run's last checkpoint marked it as interrupted, and it has not opened or resumed a request since.
+             *     - `completed` has one of these meanings:
+             *       - The run finished normally.
+             *       - The lineage's last node succeeded.
+             *     - `failed`: The run's owner ended it as failed.
+             *     - `open`: The obligation is a signal that no draft has answered yet.
+             *     - `drafted`: The draft is waiting for a decision, or for a new filing after changes were requested.
+             *     - `sent`: The message was delivered and has a receipt.
+             *     - `closed`: The obligation ended without a receipt, for the reason in closed_reason.
+             *     - `active`: The lineage is in progress.
+             *     - `blocked`: The lineage ended with a node whose outcome is unknown. Its task cannot start another lineage until the outcome is reconciled.
+             *
+             *     Later releases may add values.
+             * @enum {string}
+             */
+            state?: "queued" | "pending" | "approved" | "rejected" | "changes_requested" | "expired" | "cancelled" | "superseded" | "denied" | "running" | "awaiting_human" | "interrupted" | "completed" | "failed" | "open" | "drafted" | "sent" | "closed" | "active" | "blocked";
         };
         /** @description Escalation is one escalation step, which asks another role after a deadline has passed. */
         Escalation: {

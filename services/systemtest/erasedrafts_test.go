@@ -298,6 +298,19 @@ func TestAQueuedNoticeDoesNotQuoteAnErasedDraft(t *testing.T) {
 	w.same(w.told(), "[]")
 }
 
+func TestAQueuedUpdateOfACardSaysThatItsRequestIsErased(t *testing.T) {
+	inChannel(t, map[string]func(channel){"rejected": func(w channel) {
+		r := w.open(contracts.OpenInput{Title: private, Content: raw(`"` + private + `"`)})
+		w.card(0, "Waiting for a decision")
+		resume := w.pause("notifier-notice")
+		got(w.reviewer.Decide(w.ctx, contracts.DecideInput{ID: r.ID, Digest: r.Digest, Verdict: contracts.Reject}))(w)
+		got(w.agent.Resume(w.ctx, contracts.ResumeInput{ID: r.ID, Key: "once"}))(w)
+		got(w.admin.Erase(w.ctx, contracts.EraseInput{ID: r.ID}))(w)
+		resume()
+		w.lacks(fmt.Sprint(w.card(0, "Rejected by reviewer, and since erased")), private)
+	}})
+}
+
 func TestAnAbandonedCallbackDoesNotShowTheReasonAfterAnErasure(t *testing.T) {
 	w := newBilling(t)
 	r := w.stick()

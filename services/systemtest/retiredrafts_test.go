@@ -24,6 +24,9 @@ const draftRetention = 30 * 24 * time.Hour
 // compactDrafts compacts the stopped store and starts it again. If retiring is true, everything is past its age.
 func (w *desk) compactDrafts(retiring bool) {
 	w.Helper()
+	if retiring {
+		w.restart(0) // A start waits for the relays. A record with an event that is not published would be kept.
+	}
 	w.stop()
 	var keep maintenance.Retention
 	if retiring {
@@ -195,6 +198,7 @@ func TestACallbackOutlastsItsAgeAndIsNotPostedAgainOnceRetired(t *testing.T) {
 	w.endpoint.AnswerWith(nil)
 	w.same(got(w.reviewer.RetryCallback(w.ctx, r.ID))(w).State, contracts.CallbackDelivered)
 	w.compactDrafts(true)
+	w.is(failure(w.admin.Get(w.ctx, r.ID)), contracts.Gone)
 	got(w.private().Publish(w.ctx, resolution.Subject, resolution.Data))(w)
 	w.drain("notifier-callback")
 	w.same(len(w.callbacks(false)), 0)

@@ -216,6 +216,8 @@ const (
 	EventObligationClosed EventType = "countersign.v1.delivery.closed"
 	// EventDismissed means that an operator recorded that an unsent message needs no more attention.
 	EventDismissed EventType = "countersign.v1.delivery.dismissed"
+	// EventObligationErased means that an admin erased a draft or a signal.
+	EventObligationErased EventType = "countersign.v1.delivery.erased"
 	// EventPlatformChanged means that the state of a platform changed, or that a person resumed it. The
 	// subject is an ID derived from its name, and the owner is delivery.
 	EventPlatformChanged EventType = "countersign.v1.delivery.platform_changed"

@@ -44,7 +44,7 @@ func (d *delivery) erase(ctx context.Context, e work.Erasure) (unfinished error)
 	}
 	counterparties := d.counterpartiesByKeyedID()
 	for ids := range slices.Chunk(e.IDs, erasedAtOnce) {
-		batch := erasing{delivery: d, at: e.At, obligations: set{}, slots: set{}, uploads: set{}, platforms: set{}}
+		batch := erasing{delivery: d, order: e, obligations: set{}, slots: set{}, uploads: set{}, platforms: set{}}
 		d.ledger.Prefetch(ctx, len(ids), func(i int) string { return ids[i] })
 		for _, id := range ids {
 			rec, _, err := d.ledger.Peek(ctx, id)
@@ -94,7 +94,7 @@ func (d *delivery) rewrite(ctx context.Context, id string, change func(*transact
 // erasing is one step of an erasure. Each set has the keys of records.
 type erasing struct {
 	*delivery
-	at time.Time
+	order work.Erasure
 
 	obligations, slots, uploads, platforms set
 	filings                                []string
@@ -171,16 +171,20 @@ func (b *erasing) run(ctx context.Context) error {
 // eraseOnce erases a record, unless its newest revision is erased.
 func (b *erasing) eraseOnce(ctx context.Context, id string) error {
 	return b.rewrite(ctx, id, func(_ *transaction, rec rules.Record) (rules.Record, bool) {
-		return rules.Erase(rec, b.at), rules.Describe(id, &rec).ErasedAt.IsZero()
+		return rules.Erase(rec, b.order.At), rules.Describe(id, &rec).ErasedAt.IsZero()
 	})
 }
 
 func (b *erasing) eraseObligation(ctx context.Context, id string) error {
 	return b.rewrite(ctx, id, func(tx *transaction, rec rules.Record) (rules.Record, bool) {
-		erased := rules.Erase(rec, b.at)
+		if rec.Obligation.IsErased() {
+			return rec, false
+		}
+		erased := rules.Erase(rec, b.order.At)
 		erased.Obligation.Version++
 		erased.Obligation.Remembered = b.keyer().Remember(rec.Obligation, b.index.ObjectionsIn(id), tx.Now())
-		return erased, !rec.Obligation.IsErased()
+		tx.Emit(id, b.policy.ErasedEvent(erased.Obligation, b.order.ID, b.order.By))
+		return erased, true
 	})
 }
 
@@ -202,7 +206,7 @@ func (b *erasing) eraseSlot(ctx context.Context, id string) error {
 			}
 			tx.Put(standIn.ID, rules.Record{Slot: standIn})
 		}
-		tx.Put(id, rules.Erase(rec, b.at))
+		tx.Put(id, rules.Erase(rec, b.order.At))
 		return nil
 	})
 }

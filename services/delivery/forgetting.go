@@ -12,6 +12,6 @@ var Forgetting = forget.Rule[rules.Record]{
 	Erase:    rules.Erase,
 	Decisions: []contracts.EventType{
 		contracts.EventDraftApproved, contracts.EventDraftRejected,
-		contracts.EventSent, contracts.EventDeliveryFailed, contracts.EventDeliveryUnknown,
+		contracts.EventSent, contracts.EventDeliveryFailed, contracts.EventDeliveryUnknown, contracts.EventObligationErased,
 	},
 }

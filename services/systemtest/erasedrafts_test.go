@@ -162,6 +162,7 @@ func TestAnErasedDraftShowsNothingAndReleasesNothing(t *testing.T) {
 		w.showsNoPrivateDraft()
 		o := w.hasState(sent.ID, "sent delivered")
 		w.same([]any{o.Decision.By, o.DraftSHA256, o.Epoch}, []any{"reviewer", sha("Edit " + private), 2})
+		w.same(w.history(o.ID), "filed changes_requested refiled approved claimed dispatching sent erased")
 		w.is(failure(w.agent.File(w.ctx, privateDraft("files", "first"))), contracts.Gone)
 		w.is(failure(w.agent.Signal(w.ctx, privateSignal())), contracts.Gone)
 		w.is(failure(w.agent.Download(w.ctx, contracts.DownloadPartInput{ID: o.ID, SHA256: upload.SHA256, ApprovalID: o.Replaces})), contracts.Gone)

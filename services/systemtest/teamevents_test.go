@@ -30,7 +30,7 @@ var (
 		"approval": "queued requested edited voted vote_voided approved rejected changes_requested expired cancelled superseded denied " +
 			"resumed resume_refused redeemed voided granted grant_revoked run_started run_paused run_checkpointed run_ended confirmed erased",
 		"delivery": "signalled filed refiled auto_send_fired auto_send_held approved rejected changes_requested stale deferred claimed " +
-			"dispatching sent unknown failed refused closed dismissed confirmed",
+			"dispatching sent unknown failed refused closed dismissed erased confirmed",
 		"replanner": "started replanned asked granted refused permitted dispatched reported completed cancelled blocked reconciled erased " +
 			"call_settled call_unknown call_reconciled top_up_asked top_up_granted top_up_refused confirmed",
 		"notifier": "callback_stuck callback_delivered callback_abandoned delivered withheld",
@@ -124,7 +124,8 @@ func (w *firm) causeEventsOfDrafts() {
 	got(w.reviewer.DismissObligation(w.ctx, w.ids["failed"]))(w)
 	w.decide(w.file(to("rejected")), contracts.Reject)
 	w.decide(w.file(to("changed")), contracts.RequestChanges)
-	w.settles(w.release(to("sent")), "sent delivered")
+	sent := w.settles(w.release(to("sent")), "sent delivered")
+	got(w.admin.Erase(w.ctx, contracts.EraseInput{ID: sent.ID}))(w)
 	w.file(to("superseded"))
 	got(w.reviewer.RevokeObligation(w.ctx, contracts.EvidenceInput{ID: w.file(to("superseded")).ID, Evidence: "seen"}))(w)
 

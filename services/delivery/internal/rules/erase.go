@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/record"
 )
 
 // erasedReason replaces a provider's answer, which may quote a recipient.
@@ -89,6 +90,14 @@ func (t Trouble) erased() Trouble {
 		t.Reason = erasedReason
 	}
 	return t
+}
+
+// ErasedEvent returns the event for an obligation that the given erasure by an admin has erased.
+func (p Policy) ErasedEvent(o *Obligation, erasureID, by string) record.Effect {
+	st := &step{Policy: p, changed: map[any]bool{}}
+	data := st.emit(contracts.EventObligationErased, o, by)
+	data.DecisionID, data.ErasureID = "", erasureID
+	return st.change.Effects[0].Effect
 }
 
 // gone returns the error for a call that would change an erased obligation, or that needs its content.

@@ -42,3 +42,22 @@ func TestARecordedContractRefusesDrafts(t *testing.T) {
 	w.run("agent", "counterparty", "set", "Globex").exits(1).says("forbidden")
 	w.run("admin", "counterparty", "show", "Globex").exits(1).says("not_found")
 }
+
+func TestAnErasedDraftIsShownAsErased(t *testing.T) {
+	w := newWorld(t)
+	o := w.file("orders", "--text", "Your order has shipped.", "--data-subject", "ada@example.com")
+	w.run("admin", "draft", "show", o.ID).exits(0).prints("Data subject", "ada@example.com")
+	w.decide(o.ApprovalID, contracts.DecideInput{Verdict: contracts.Reject, Comment: "Not yet"})
+	if _, err := w.admin.AwaitObligation(t.Context(), o.ID); err != nil {
+		t.Fatal(err)
+	}
+	w.run("admin", "erase", "--data-subject", "ada@example.com", "--yes").exits(0)
+
+	shown := w.run("admin", "draft", "show", o.ID).exits(0).prints("rejected", "reject by admin", "have been erased").Stdout
+	listed := w.run("admin", "draft", "list").exits(0).prints("local (erased)").Stdout
+	for _, text := range []string{"Acme", "orders", "shipped", "ada@", "Not yet"} {
+		equal(t, "copies of "+text, strings.Count(shown+listed, text), 0)
+	}
+	w.run("admin", "draft", "show", o.ApprovalID).exits(1).says("erased draft")
+	w.run("admin", "draft", "file-again", o.ID).exits(1).says("gone")
+}

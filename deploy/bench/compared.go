@@ -14,7 +14,7 @@ var workloads = map[string]workload{
 
 	"single-expiry": own(singleExpiry), "webhook": own(webhook), "lag": own(lag), "streams": own(streams), "idle": own(idle),
 	"actions": own(actions), "drafts": own(drafts), "backlog": own(backlog), "one-channel": own(oneChannel), "replans": own(replans),
-	"scale": own(scale), "large": own(large), "restart": own(restart), "inbox": own(inbox),
+	"scale": own(scale), "large": own(large), "restart": own(restart), "inbox": own(inbox), "disk": own(disk), "retired": own(retired),
 	"model-delay": own(modelDelay), "model-burst": own(modelBurst), "model-rate": own(modelRate), "model-streams": own(modelStreams),
 }
 

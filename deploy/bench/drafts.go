@@ -36,16 +36,16 @@ func newSink(h *host) *sink {
 
 // file files a draft for a new channel.
 func (c *countersign) file(ctx context.Context) (_ *contracts.Request, arrived func() error, _ error) {
-	return c.fileOn(ctx, rand.Text())
+	return c.fileOn(ctx, rand.Text(), payload)
 }
 
 // fileOn files a draft for a new counterparty. It returns the draft's request and a function that waits
 // for the message.
-func (c *countersign) fileOn(ctx context.Context, channel string) (_ *contracts.Request, arrived func() error, _ error) {
+func (c *countersign) fileOn(ctx context.Context, channel, text string) (_ *contracts.Request, arrived func() error, _ error) {
 	name, received := rand.Text(), make(chan struct{})
 	c.sink.expected.Store(name, received)
 	filing, err := c.agent.File(ctx, contracts.FileInput{
-		Counterparty: name, Subject: name, Destination: contracts.Destination{Platform: "hook", Channel: channel}, Text: payload,
+		Counterparty: name, Subject: name, Destination: contracts.Destination{Platform: "hook", Channel: channel}, Text: text,
 	})
 	if err != nil {
 		return nil, nil, err
@@ -63,16 +63,19 @@ func (c *countersign) fileOn(ctx context.Context, channel string) (_ *contracts.
 
 // drafts counts drafts that are filed, read, approved and received.
 func drafts(ctx context.Context, c *countersign, t trial) figures {
-	return figures{"rate": rate(t, func() error {
-		r, arrived, err := c.file(ctx)
-		if err == nil {
-			err = c.approve(ctx, r.ID, r.Digest)
-		}
-		if err != nil {
-			return err
-		}
-		return arrived()
-	})}
+	return figures{"rate": rate(t, func() error { return c.send(ctx, payload) })}
+}
+
+// send files a draft for a new channel, approves it, and waits for the message.
+func (c *countersign) send(ctx context.Context, text string) error {
+	r, arrived, err := c.fileOn(ctx, rand.Text(), text)
+	if err == nil {
+		err = c.approve(ctx, r.ID, r.Digest)
+	}
+	if err != nil {
+		return err
+	}
+	return arrived()
 }
 
 // backlog files drafts for many channels, and then approves them all.
@@ -90,7 +93,7 @@ func oneChannel(ctx context.Context, c *countersign, t trial) figures {
 func drain(ctx context.Context, c *countersign, t trial, channel func() string) figures {
 	requests, arrived := make([]*contracts.Request, t.size), make([]func() error, t.size)
 	repeat(t.size, 64, func(i int) (err error) {
-		requests[i], arrived[i], err = c.fileOn(ctx, channel())
+		requests[i], arrived[i], err = c.fileOn(ctx, channel(), payload)
 		return err
 	})
 	began := time.Now()

@@ -38,7 +38,7 @@ var (
 )
 
 // trialLimit ends a trial that hangs.
-const trialLimit = 30 * time.Minute
+const trialLimit = 90 * time.Minute
 
 func main() {
 	serveIfStandIn()

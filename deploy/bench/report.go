@@ -28,6 +28,7 @@ func report(seconds int) []table {
 		}
 		return r
 	}
+	writing, retiring := trial{us, "disk", 64, seconds, 20_000}, trial{us, "retired", 64, seconds, 1_000_000}
 	browsing := trial{us, "inbox", 1, seconds, 100_000}
 	page := func(label, figure string) row {
 		return row{label, []cell{{browsing, figure}, {browsing, figure + "_p95"}, {browsing, figure + "_cpu"}}}
@@ -76,6 +77,17 @@ func report(seconds int) []table {
 			alone("Memory for each of 100,000 waiting with 16 KiB of content, bytes", "bytes", trial{us, "large", 1, seconds, 100_000}),
 			alone("A start with 100,000 waiting and 300,000 finished, after kill -9, s", "killed", trial{us, "restart", 1, seconds, 100_000}),
 			alone("The same after SIGTERM, s", "stopped", trial{us, "restart", 1, seconds, 100_000}),
+		},
+	}, {
+		columns: []string{"Countersign"},
+		rows: []row{
+			alone("Bytes on disk for a cycle", "cycle", writing),
+			alone("Bytes on disk for a draft", "draft", writing),
+			alone("Bytes on disk for a retired cycle", "bytes", retiring),
+			alone("A start after kill -9 with 10,000 waiting, s", "without", retiring),
+			alone("The same with 1,000,000 retired, s", "with", retiring),
+			alone("The server's memory then, MiB", "mib", retiring),
+			alone("The compaction that retired them, s", "compact_s", retiring),
 		},
 	}, {
 		columns: []string{"10,000 waiting", "100,000", "1,000,000"},

@@ -77,16 +77,5 @@ func large(ctx context.Context, c *countersign, t trial) figures {
 func restart(ctx context.Context, c *countersign, t trial) figures {
 	repeat(3*t.size, fillers, func(int) error { return approve(ctx, c) })
 	c.fill(ctx, t.size, small)
-	after := func(signal os.Signal) float64 {
-		c.agent.Close()
-		c.boss.Close()
-		c.server.stop(signal)
-		began := time.Now()
-		c.start(ctx)
-		if queue := must(c.boss.Queue(ctx, contracts.QueueInput{})); queue.Pending != t.size {
-			check(fmt.Errorf("%d of %d requests wait after a restart", queue.Pending, t.size))
-		}
-		return time.Since(began).Seconds()
-	}
-	return figures{"killed": after(os.Kill), "stopped": after(syscall.SIGTERM)}
+	return figures{"killed": c.startAfter(ctx, os.Kill, t.size), "stopped": c.startAfter(ctx, syscall.SIGTERM, t.size)}
 }

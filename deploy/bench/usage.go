@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -31,6 +32,21 @@ func pss(pids ...string) (bytes float64) {
 			}
 		}
 	}
+	return bytes
+}
+
+// stored returns the size of the files in a folder, in bytes.
+func stored(folder string) (bytes float64) {
+	check(filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			bytes += float64(info.Size())
+		}
+		return err
+	}))
 	return bytes
 }
 

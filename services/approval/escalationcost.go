@@ -14,10 +14,11 @@ import (
 
 const (
 	// escalationBytes is about what one escalation stores, besides the caller's texts.
-	escalationBytes = 8 << 10
+	escalationBytes = 5 << 10
 
-	// textCopies is about how often an escalation stores each text that is inside the request's record.
-	textCopies = 4
+	// textCopies is about how often an escalation stores each text that is inside the request's record. A text
+	// is taken to be as long when it is packed.
+	textCopies = 3
 )
 
 // escalationCost returns what the steps that fall due within an hour will store. textBytes is the size of the

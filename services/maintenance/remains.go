@@ -74,7 +74,9 @@ func (b *bucketRemains) scan(ctx context.Context, each func(ledger.Write, *block
 		if err := ctx.Err(); err != nil || (!damaged && m.Sequence > b.survey.Whole()) {
 			return err
 		}
-		return each(ledger.Write{Key: string(bytes.TrimPrefix(m.Subject, prefix)), Data: m.Data}, m)
+		// A value that cannot be unpacked leaves the write empty, and so invalid.
+		w, _ := ledger.Stored(string(bytes.TrimPrefix(m.Subject, prefix)), m.Data)
+		return each(w, m)
 	})
 }
 

@@ -86,7 +86,7 @@ func (w *desk) alter(id string, changes map[string]any) {
 	w.Helper()
 	bucket := got(w.private().KeyValue(w.ctx, "countersign_delivery"))(w)
 	var stored map[string]any
-	w.must(json.Unmarshal(got(bucket.Get(w.ctx, "rec."+id))(w).Value(), &stored))
+	w.must(json.Unmarshal(w.unpacked(got(bucket.Get(w.ctx, "rec."+id))(w).Value()), &stored))
 	delete(stored, "effects")
 	for path, value := range changes {
 		object, members := stored, strings.Split("state.obligation."+path, ".")

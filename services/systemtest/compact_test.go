@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -53,17 +52,6 @@ func (w *world) retireAll() *maintenance.Compacted {
 	done := w.compactStopped(retention)
 	w.startAgain()
 	return done
-}
-
-// filesWith returns the files in the data folder that contain a text.
-func (w *world) filesWith(text string) (found []string) {
-	w.must(filepath.WalkDir(string(w.cfg.Dir), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && bytes.Contains(got(os.ReadFile(path))(w), []byte(text)) {
-			found = append(found, path)
-		}
-		return err
-	}))
-	return found
 }
 
 func (w *world) finish(in contracts.OpenInput) *contracts.Request {

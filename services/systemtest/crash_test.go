@@ -76,7 +76,7 @@ func TestACrashOfTheWorkerAtEachStepSendsAtMostOnce(t *testing.T) {
 func (w *desk) lastStored(id string) string {
 	bucket := got(w.private().KeyValue(w.ctx, "countersign_delivery"))(w)
 	const prefix = `"type":"countersign.v1.delivery.`
-	stored := string(got(bucket.Get(w.ctx, "rec."+id))(w).Value())
+	stored := string(w.unpacked(got(bucket.Get(w.ctx, "rec."+id))(w).Value()))
 	event, _, _ := strings.Cut(stored[strings.LastIndex(stored, prefix)+len(prefix):], `"`)
 	return event
 }

@@ -3,7 +3,10 @@ package systemtest
 import (
 	"bufio"
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -40,7 +43,7 @@ func (w *world) harmEvent(harm, id string) {
 	blocks := filepath.Join(w.cfg.Dir.Store(), topology.CallersAccount, "streams", contracts.EventStream, "msgs", "*.blk")
 	for _, path := range got(filepath.Glob(blocks))(w) {
 		block := got(os.ReadFile(path))(w)
-		if at := strings.Index(string(block), `"id":"`+id+`"`); at >= 0 {
+		if at := max(strings.Index(string(block), `"id":"`+id+`"`), strings.Index(string(block), paddingOf(id)[50_000:50_032])); at >= 0 {
 			w.must(harms[harm](path, block, at))
 			return
 		}
@@ -48,13 +51,20 @@ func (w *world) harmEvent(harm, id string) {
 	w.Fatalf("no block has event %s", id)
 }
 
+// paddingOf returns 100,000 bytes that depend on an event's id, and that a compressed block has as they are.
+func paddingOf(id string) string {
+	random := make([]byte, 75_000)
+	_, _ = rand.NewChaCha8(sha256.Sum256([]byte(id))).Read(random)
+	return base64.StdEncoding.EncodeToString(random)
+}
+
 // appendEvents appends events with the ids 0 to n-1 to the outbox, each followed by a work message that
-// nobody reads. They are so large that 80 of them fill a block.
+// nobody reads. They are so large that 40 of them fill a block, which NATS then compresses.
 func (w *world) appendEvents(n int) {
 	var last uint64
 	js := w.private()
 	for i := range n {
-		event := fmt.Appendf(nil, `{"specversion":"1.0","id":"%d","type":%q,"padding":"%s"}`, i, contracts.EventExpired, strings.Repeat("x", 100_000))
+		event := fmt.Appendf(nil, `{"specversion":"1.0","id":"%d","type":%q,"padding":"%s"}`, i, contracts.EventExpired, paddingOf(strconv.Itoa(i)))
 		last = got(js.Publish(w.ctx, contracts.EventPrefix+"approval.expired.agent", event))(w).Sequence
 		got(js.Publish(w.ctx, topology.WorkPrefix+"nobody.nothing", nil))(w)
 	}
@@ -132,7 +142,7 @@ func TestASubscriberMissesNothingOfAStreamThatIsDamagedWhileItRuns(t *testing.T)
 			w.appendEvents(events)
 			s := got(w.agent.Subscribe(w.ctx, "expiries", "approval.expired"))(w)
 			w.acknowledge(s, acknowledged)
-			w.restart(0) // so that NATS does not have the second block in memory
+			w.restart(0) // so that NATS does not have the later blocks in memory
 			w.harmEvent(harm, "120")
 
 			seen := map[string]bool{}

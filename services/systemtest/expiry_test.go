@@ -76,7 +76,7 @@ func (w *world) storeUnchecked(name, field string, value any) {
 	w.eventually("the record is rewritten", func() bool {
 		entry := got(bucket.Get(w.ctx, "rec."+name))(w)
 		var envelope map[string]any
-		w.must(json.Unmarshal(entry.Value(), &envelope))
+		w.must(json.Unmarshal(w.unpacked(entry.Value()), &envelope))
 		envelope["state"].(map[string]any)[field] = value
 		envelope["op"] = fmt.Sprintf("%026d", entry.Revision())
 		delete(envelope, "effects")

@@ -368,6 +368,7 @@ func TestARecordHoldsNoTraceWhileTracingIsOff(t *testing.T) {
 	response, err := http.DefaultClient.Do(request)
 	w.must(err)
 	defer response.Body.Close()
-	stored := string(got(got(w.private().Stream(w.ctx, "KV_countersign_approval"))(w).GetLastMsgForSubject(w.ctx, "$KV.countersign_approval.rec.>"))(w).Data)
+	bucket := got(w.private().Stream(w.ctx, "KV_countersign_approval"))(w)
+	stored := string(w.unpacked(got(bucket.GetLastMsgForSubject(w.ctx, "$KV.countersign_approval.rec.>"))(w).Data))
 	w.same(strings.Contains(stored, `"trace"`), false)
 }

@@ -1,11 +1,8 @@
 package systemtest
 
 import (
-	"bytes"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -54,16 +51,9 @@ func TestARevokedFirstPrincipalStaysRevoked(t *testing.T) {
 func TestTokensAreStoredHashed(t *testing.T) {
 	w := newWorld(t)
 	w.must(w.system.Stop())
-	var stored []byte
-	w.must(filepath.WalkDir(filepath.Join(string(w.cfg.Dir), "jetstream"), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			stored = append(stored, got(os.ReadFile(path))(w)...)
-		}
-		return err
-	}))
-	w.same(bytes.Contains(stored, []byte(`"name":"reviewer"`)), true)
+	w.same(len(w.filesWith(`"name":"reviewer"`)) > 0, true)
 	for name, token := range w.tokens {
-		if bytes.Contains(stored, []byte(token[len(token)-26:])) {
+		if found := w.filesWith(token[len(token)-26:]); slices.ContainsFunc(found, isNoTokenFile) {
 			t.Errorf("the token of %s is in the store", name)
 		}
 	}

@@ -3,10 +3,8 @@ package systemtest
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -145,15 +143,8 @@ func TestNeitherSecretCrossesOverAndNoPromptIsKept(t *testing.T) {
 	for _, entry := range w.logged.AllEntries() {
 		kept = fmt.Append(kept, entry.Message, entry.Data)
 	}
-	data := os.DirFS(string(w.cfg.Dir))
-	w.must(fs.WalkDir(data, ".", func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.Type().IsRegular() && !strings.HasSuffix(path, ".token") {
-			kept = append(kept, got(fs.ReadFile(data, path))(w)...)
-		}
-		return err
-	}))
-	w.same(bytes.Contains(kept, []byte(sent.Header.Get("X-Client-Request-Id"))), true)
+	w.same(len(w.filesWith(sent.Header.Get("X-Client-Request-Id"))) > 0, true)
 	for _, secret := range []string{token, providerKey, "sk-wrong-key", "a private"} {
-		w.same(bytes.Contains(kept, []byte(secret)), false)
+		w.same(bytes.Contains(kept, []byte(secret)) || slices.ContainsFunc(w.filesWith(secret), isNoTokenFile), false)
 	}
 }

@@ -67,7 +67,7 @@ func TestInvalidStateRefusesToListenAndNamesTheRecord(t *testing.T) {
 			w := newWorld(t)
 			r := w.open(contracts.OpenInput{Content: raw(`5`)})
 			bucket := got(w.private().KeyValue(w.ctx, "countersign_approval"))(w)
-			stored := got(bucket.Get(w.ctx, "rec."+r.ID))(w).Value()
+			stored := w.unpacked(got(bucket.Get(w.ctx, "rec."+r.ID))(w).Value())
 			got(bucket.Put(w.ctx, "rec."+r.ID, bytes.Replace(stored, []byte(damage[0]), []byte(damage[1]), 1)))(w)
 			<-w.system.Failed().Done()
 			w.must(w.system.Stop())

@@ -2,9 +2,7 @@ package systemtest
 
 import (
 	"archive/zip"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,20 +33,6 @@ func (w *desk) compactDrafts(retiring bool) {
 	}
 	got(maintenance.Compact(w.ctx, maintenance.Config{Dir: w.cfg.Dir, Clock: w.clock}, keep, quietly))(w)
 	w.restart(0)
-}
-
-// folderText returns the names and the bytes of all files in the data folder.
-func (w *desk) folderText() string {
-	w.Helper()
-	var all strings.Builder
-	w.must(filepath.WalkDir(string(w.cfg.Dir), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			data, _ := os.ReadFile(path) // The running server may have replaced the file.
-			all.WriteString(path + "\n" + string(data))
-		}
-		return err
-	}))
-	return all.String()
 }
 
 func TestACompactionLeavesNoByteOfAnErasedDraft(t *testing.T) {

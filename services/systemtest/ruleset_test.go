@@ -126,7 +126,7 @@ func TestTheLastOfManyRulesAppliesAfterARestart(t *testing.T) {
 func TestABoundPrincipalIsStoredInAFormatAboveTheFirst(t *testing.T) {
 	w := newShop(t)
 	bucket := got(w.private().Stream(w.ctx, "KV_countersign_identity"))(w)
-	data := got(bucket.GetLastMsgForSubject(w.ctx, "$KV.countersign_identity.rec.agent"))(w).Data
+	data := w.unpacked(got(bucket.GetLastMsgForSubject(w.ctx, "$KV.countersign_identity.rec.agent"))(w).Data)
 	var stored struct{ Format int }
 	w.must(json.Unmarshal(data, &stored))
 	w.contains(string(data), `"ruleset":"shop"`)

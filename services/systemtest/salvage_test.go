@@ -21,6 +21,7 @@ import (
 	"github.com/countersign/countersign/internal/datadir"
 	"github.com/countersign/countersign/pkg/client"
 	"github.com/countersign/countersign/services"
+	"github.com/countersign/countersign/services/internal/packed"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/topology"
 	"github.com/countersign/countersign/services/maintenance"
@@ -45,7 +46,10 @@ func (w *world) lose(stream string, texts ...string) {
 	w.Helper()
 	lost := 0
 	w.editWrites(stream, func(write []byte) {
-		if !slices.ContainsFunc(texts, func(text string) bool { return !bytes.Contains(write, []byte(text)) }) {
+		_, value, _ := bytes.Cut(write[:len(write)-8], []byte("\r\n\r\n")) // It follows the headers, and precedes a checksum.
+		unpacked, _ := packed.Unpack(value)
+		whole := slices.Concat(write, unpacked)
+		if !slices.ContainsFunc(texts, func(text string) bool { return !bytes.Contains(whole, []byte(text)) }) {
 			write[len(write)-12] = 0xff
 			lost++
 		}

@@ -45,8 +45,8 @@ func TestTheStorageLimitIsRightWithinAFactorOfTwo(t *testing.T) {
 	}
 	late, wordy := steps(1), steps(1)
 	late.TimeoutMS = 30 * time.Minute.Milliseconds()
-	wordy.Title, wordy.Content = strings.Repeat("🙂", 200), raw(fmt.Sprintf(`"%01000d"`, 0))
-	wordy.Continuation, wordy.OnExpired = wordy.Content, wordy.Content
+	text := func(name string) []byte { return raw(`"` + paddingOf(name)[:1000] + `"`) } // It cannot be compressed.
+	wordy.Title, wordy.Content, wordy.Continuation, wordy.OnExpired = paddingOf("title")[:200], text("a"), text("b"), text("c")
 	together(t, map[string]func(w *desk, n int) error{
 		"requests that wait":             open(contracts.OpenInput{Title: "t"}),
 		"requests that expire":           open(contracts.OpenInput{Title: "t", TimeoutMS: 1}),

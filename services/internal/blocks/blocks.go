@@ -2,7 +2,7 @@
 //
 // NATS cuts a block at its first damaged message, and so destroys the intact messages after it. This
 // package finds those messages, and tells damage from a write that a crash interrupted. It reads the
-// format of the NATS version that is linked, without compression or encryption.
+// format of the NATS version that is linked, without encryption.
 package blocks
 
 import (
@@ -140,14 +140,21 @@ func (s Stream) scan(each func(*Message) error, faulty func(Fault)) error {
 		return err
 	}
 	r := reader{each: each, faulty: faulty}
-	var data bytes.Buffer
+	var data, expanded bytes.Buffer
 	for _, n := range numbers {
 		if err := readFile(s.BlockFile(n), &data); err != nil {
 			return fmt.Errorf("read the store: %w", err)
 		}
 		r.checksum = newChecksum(s.Name() + "-" + strconv.Itoa(n))
-		if err := r.readBlock(n, data.Bytes()); err != nil {
+		block, whole := data.Bytes(), true
+		if bytes.HasPrefix(block, []byte(compressedPrefix)) {
+			block, whole = expand(block, &expanded)
+		}
+		if err := r.readBlock(n, block); err != nil {
 			return err
+		}
+		if !whole { // NATS syncs a compressed block before it gives it its name, so no crash leaves it like this.
+			faulty(Fault{Position: Position{n, len(block)}, Length: data.Len(), After: r.last, altered: true})
 		}
 	}
 	return nil

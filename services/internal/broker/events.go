@@ -20,6 +20,7 @@ const consumerStateMagic = 22
 //
 //   - NATS trusts the stream's index, and would notice a damaged block only when a subscriber reaches
 //     it. Without the index, NATS drops the damaged events at once, so that a count shows the loss.
+//   - NATS cannot open a stream that has a compressed block with damage. Without that block, a count shows the loss.
 //   - NATS never replaces damaged settings, and would fail to recover the stream at every start.
 //   - NATS neither recovers nor creates a consumer whose state it cannot read. Without that file it
 //     recovers the consumer's settings, which include its position.
@@ -28,6 +29,11 @@ func prepareEvents(survey *blocks.Survey, log logrus.FieldLogger) error {
 	var obstacles []string
 	if len(survey.Faults) > 0 {
 		obstacles = append(obstacles, stream.IndexFile())
+	}
+	for _, fault := range survey.Faults {
+		if original, err := stream.Expanded(fault.Block); err != nil || original != nil {
+			obstacles = append(obstacles, stream.BlockFile(fault.Block))
+		}
 	}
 	if survey.BadSettings {
 		obstacles = append(obstacles, stream.SettingsFile())

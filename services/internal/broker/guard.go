@@ -94,7 +94,7 @@ func (r repair) cut(v *blocks.Survey) error {
 		if file := v.Stream.BlockFile(numbers[i]); numbers[i] > cut.Block {
 			err = r.aside.Move(file)
 		} else {
-			err = r.aside.Cut(file, int64(cut.Offset))
+			err = r.cutBlock(v.Stream, cut)
 		}
 	}
 	if err == nil && v.Kept() == v.Whole() {
@@ -104,6 +104,19 @@ func (r repair) cut(v *blocks.Survey) error {
 		return fmt.Errorf("set aside the torn end of %s: %w", v.Stream.Name(), err)
 	}
 	return nil
+}
+
+// cutBlock shortens a block. A batch can begin in a block that has become full, and has been compressed.
+func (r repair) cutBlock(stream blocks.Stream, at blocks.Position) error {
+	file := stream.BlockFile(at.Block)
+	original, err := stream.Expanded(at.Block)
+	if err == nil && original != nil {
+		err = datadir.WriteSecret(file, original)
+	}
+	if err != nil {
+		return err
+	}
+	return r.aside.Cut(file, int64(at.Offset))
 }
 
 // discard removes a stream that the services then rebuild.

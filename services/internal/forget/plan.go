@@ -96,11 +96,11 @@ func (p *Plan) Add(w Write) {
 	if old && e.old == e.writes-1 {
 		e.old = e.writes
 	}
-	if w.ErasedAt.IsZero() {
-		e.recent = e.old < e.writes
-	} else { // An erasure does not give a record a new window.
+	e.recent = e.old < e.writes
+	if !w.ErasedAt.IsZero() {
 		e.erased, e.erasedAt, e.cleared = e.writes, w.ErasedAt, w.Life == Replaceable
-		e.recent = e.recent || w.Unpublished || p.before.IsZero()
+		// If this is the newest write, it is that of the erasure, which does not give a record a new window.
+		e.recent = e.old < max(e.writes-1, 1) || w.Unpublished
 	}
 	l := links{needs: w.Needs, with: w.With, about: w.About, subjects: w.Subjects, exempts: w.Exempts, traces: w.Traces}
 	if e.links != nil {

@@ -113,6 +113,10 @@ func TestAPlanRemovesJustWhatIsFinishedOldAndUnneeded(t *testing.T) {
 			[]forget.Write{write("a", old, finished), write("a", now, erased)},
 			"remove remove; tombstones [a], bodies [], files []",
 		},
+		"nor does it end the window, even after a compaction": {
+			[]forget.Write{write("a", old, erased), write("a", before, erased), write("a", now, erased)},
+			"erase erase erase; tombstones [], bodies [], files []",
+		},
 		"an erased record that is replaceable": {
 			[]forget.Write{
 				write("a", now, facts{Needs: refs("b")}), write("b", now, facts{Life: forget.Replaceable}),

@@ -176,8 +176,17 @@ func (b *bucket) toValue(msg *jetstream.RawStreamMsg, err error) (value, error) 
 	case err != nil:
 		return value{}, fmt.Errorf("read bucket %s: %w", b.name, err)
 	default:
-		return value{revision: msg.Sequence, data: msg.Data}, nil
+		return b.unpack(strings.TrimPrefix(msg.Subject, b.subject("")), msg.Sequence, msg.Data)
 	}
+}
+
+// unpack returns the value of a message. Records are packed, and the metadata and the bodies are not.
+func (b *bucket) unpack(key string, revision uint64, stored []byte) (value, error) {
+	w, err := Stored(key, stored)
+	if err != nil {
+		return value{}, b.damaged(key, revision, err)
+	}
+	return value{revision, w.Data}, nil
 }
 
 // lastRevision asks the leader for the number of the bucket's newest write.

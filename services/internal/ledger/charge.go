@@ -10,17 +10,16 @@ const (
 	// messageOverhead is about what JetStream stores for a message besides its data.
 	messageOverhead = 170
 
-	// eventBytes is about what a published event takes, in the outbox and in its mirror together.
-	eventBytes = 1400
+	// eventBytes is about what a published event takes, in the outbox and in its mirror together. That is twice
+	// as much until its blocks are compressed, and half as much afterwards.
+	eventBytes = 700
 )
 
 // charge counts a stored change, with its new bodies and its published effects, against a storage limit. The
 // context may name the payer. Otherwise the owners of the change's events share the cost, so that a principal
 // also pays for what timers and other people do with its records.
 func (tx *Tx[S]) charge(ctx context.Context, w *write, bytes int) {
-	for _, p := range w.puts {
-		bytes += len(p.data) + messageOverhead
-	}
+	bytes += int(w.storedBytes.Load()) + len(w.puts)*messageOverhead
 	var payers []string
 	for _, effects := range tx.effects {
 		for _, e := range effects {

@@ -14,6 +14,7 @@ import (
 	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/services/internal/packed"
 	"github.com/countersign/countersign/services/internal/record"
 )
 
@@ -28,6 +29,23 @@ func Buckets(service string) (records, bodies string) {
 type Write struct {
 	Key  string `json:"key"`
 	Data []byte `json:"data"`
+}
+
+// Stored returns the write that a bucket has stored with the given key and value.
+func Stored(key string, value []byte) (w Write, err error) {
+	w = Write{key, value}
+	if strings.HasPrefix(key, recordPrefix) {
+		w.Data, err = packed.Unpack(value)
+	}
+	return w, err
+}
+
+// stored returns the value with which a bucket stores w.
+func (w Write) stored() []byte {
+	if strings.HasPrefix(w.Key, recordPrefix) {
+		return packed.Pack(w.Data)
+	}
+	return w.Data
 }
 
 // Exporter reads a bucket from its start up to a fixed revision, which is the end of a batch.

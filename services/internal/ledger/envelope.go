@@ -15,8 +15,8 @@ import (
 // format is the version of the storage format that this code writes. Raise it when older code would
 // misread a record, and keep reading every older version.
 //
-// Format 2 adds rule sets. Code that reads only format 1 would ignore a principal's rule set, and so
-// let it choose its own approvers.
+// Format 2 adds rule sets, tombstones and packed values. Code that reads only format 1 would ignore a principal's
+// rule set, and so let it choose its own approvers, and would use a retired key again.
 const format = 2
 
 // ErrNewerFormat is the error for a value that a later release wrote.

@@ -115,7 +115,11 @@ func (b *bucket) consume(ctx context.Context, after *uint64, each func([]revisio
 		} else if got > next {
 			return permanent{fmt.Errorf("bucket %s has lost revision %d; %s", b.name, next, restoreAdvice)}
 		}
-		batch = append(batch, revision{key: strings.TrimPrefix(msg.Subject(), prefix), value: value{next, msg.Data()}, earliest: next})
+		r := revision{key: strings.TrimPrefix(msg.Subject(), prefix), earliest: next}
+		if r.value, err = b.unpack(r.key, next, msg.Data()); err != nil {
+			return permanent{err}
+		}
+		batch = append(batch, r)
 		if h := msg.Headers(); h.Get(jetstreamext.BatchIDHeader) != "" && h.Get(jetstreamext.BatchCommitHeader) == "" {
 			continue
 		}

@@ -39,7 +39,7 @@ func NewStreamImporter(js jetstream.JetStream, name string, last uint64) *Import
 func (f *Importer) Add(ctx context.Context, batch ...Write) error {
 	msgs := make([]*nats.Msg, len(batch))
 	for i, w := range batch {
-		msgs[i] = &nats.Msg{Subject: f.prefix + w.Key, Data: w.Data}
+		msgs[i] = &nats.Msg{Subject: f.prefix + w.Key, Data: w.stored()}
 	}
 	return f.AddMessages(ctx, msgs...)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/nats-io/nats.go"
 	"github.com/oklog/ulid/v2"
 )
 
@@ -45,12 +46,9 @@ func ReadMeta(data []byte) (m Meta, _ error) {
 	return m, checkFormat(m.Format)
 }
 
-// Write returns the write that stores m. An earlier release would ignore the tombstones of a compacted bucket,
-// so the format is then one that it refuses.
+// Write returns the write that stores m in the current format.
 func (m Meta) Write() Write {
-	if m.Compaction.Number > 0 {
-		m.Format = format
-	}
+	m.Format = format
 	data, _ := json.Marshal(m) // It has no value that JSON cannot express.
 	return Write{metaKey, data}
 }
@@ -85,9 +83,18 @@ func (l *Ledger[S]) loadMeta(ctx context.Context) (err error) {
 			return fmt.Errorf("set up bucket %s: %w", l.records.name, err)
 		}
 	}
-	l.meta, err = l.records.meta(ctx)
+	if l.meta, err = l.records.meta(ctx); err != nil {
+		return err
+	}
 	l.env.Compactions = l.meta.Compaction.Number
-	return err
+	if l.meta.Format == format {
+		return nil
+	}
+	// An earlier release would take a packed record for damage. This write makes it say that the store is too new.
+	if _, err := publish(ctx, l.records.js, []*nats.Msg{{Subject: l.records.subject(metaKey), Data: l.meta.Write().Data}}); err != nil {
+		return fmt.Errorf("upgrade bucket %s to format %d: %w", l.records.name, format, err)
+	}
+	return nil
 }
 
 // ID returns the id for a new record. If there is an idempotency key, the same principal, verb and key always

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -37,12 +36,11 @@ func isClosed(info *jetstream.StreamInfo) bool {
 // age returns the age of the oldest record write at or after the given revision, or 0 if there is
 // none.
 func (l *Ledger[S]) age(ctx context.Context, from uint64) (time.Duration, error) {
-	msg, err := l.records.stream.GetMsg(ctx, from, jetstream.WithGetMsgSubject(l.records.subject(recordPrefix+">")))
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return 0, nil
-	} else if err != nil {
-		return 0, fmt.Errorf("read bucket %s: %w", l.records.name, err)
+	b := l.records
+	stored, err := b.toValue(b.stream.GetMsg(ctx, from, jetstream.WithGetMsgSubject(b.subject(recordPrefix+">"))))
+	if err != nil || stored.revision == 0 {
+		return 0, err
 	}
-	stored, err := decodeEnvelope[struct{}](msg.Data)
-	return max(l.env.Clock.Now().Sub(stored.At), 0), err
+	e, err := decodeEnvelope[struct{}](stored.data)
+	return max(l.env.Clock.Now().Sub(e.At), 0), err
 }

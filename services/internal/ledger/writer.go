@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -39,6 +40,8 @@ var errConflict = errors.New("a record changed")
 type write struct {
 	op   string
 	puts []put
+
+	storedBytes atomic.Int64 // the size of the puts once they are packed
 }
 
 type put struct {
@@ -50,8 +53,18 @@ type put struct {
 // attempt is one attempt to send a write.
 type attempt struct {
 	*write
-	ctx  context.Context // the caller's context; if it has ended, the write is not sent
-	done chan outcome
+	ctx    context.Context // the caller's context; if it has ended, the write is not sent
+	done   chan outcome
+	stored [][]byte // the values of the puts, which the writer packs
+}
+
+func (a *attempt) pack() {
+	size := 0
+	for _, p := range a.puts {
+		stored := Write{p.key, p.data}.stored()
+		a.stored, size = append(a.stored, stored), size+len(stored)
+	}
+	a.storedBytes.Store(int64(size))
 }
 
 type outcome struct {
@@ -156,10 +169,11 @@ func (wr *writer) run(ctx context.Context) {
 func (wr *writer) gather(a attempt) (group []attempt) {
 	for messages, bytes := 0, 0; ; a = <-wr.queue {
 		if a.ctx.Err() == nil {
-			group = append(group, a)
+			a.pack() // That needs a large stack, which this goroutine has and a caller's would have to grow.
 			for _, p := range a.puts {
 				messages, bytes = messages+1, bytes+len(p.data)
 			}
+			group = append(group, a)
 		}
 		if len(wr.queue) == 0 || messages >= groupMessages || bytes >= groupBytes {
 			return group
@@ -198,8 +212,8 @@ func (wr *writer) sendAlone(a attempt) {
 func (wr *writer) send(ctx context.Context, group []attempt) (uint64, error) {
 	var msgs []*nats.Msg
 	for _, a := range group {
-		for _, p := range a.puts {
-			msgs = append(msgs, swap(wr.bucket.subject(p.key), p.expected, p.data))
+		for i, p := range a.puts {
+			msgs = append(msgs, swap(wr.bucket.subject(p.key), p.expected, a.stored[i]))
 		}
 	}
 	return publish(ctx, wr.bucket.js, msgs)

@@ -4,11 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/countersign/countersign/contracts"
 )
+
+// unlimited is a limit on the messages of a subject that is never reached. With any such limit, NATS uses blocks of
+// 4 MB instead of 8. It compresses a block when the block is full, so less is then left uncompressed.
+const unlimited = math.MaxInt64
 
 // Ensure returns the stream, creating it if there is none. It never changes the
 // settings of one that exists.
@@ -36,6 +41,8 @@ func OutboxConfig(replicas int) jetstream.StreamConfig {
 		Subjects:           []string{Events, WorkPrefix + ">", RelayPrefix + "*"},
 		RePublish:          &jetstream.RePublish{Source: Events, Destination: LivePrefix + ">"},
 		Replicas:           replicas,
+		Compression:        jetstream.S2Compression,
+		MaxMsgsPerSubject:  unlimited,
 		AllowAtomicPublish: true,
 		DenyDelete:         true,
 		DenyPurge:          true,
@@ -56,9 +63,11 @@ func EnsureEvents(ctx context.Context, js jetstream.JetStream, replicas int) (je
 			Name: Outbox, FilterSubject: Events,
 			External: &jetstream.ExternalStream{APIPrefix: MirrorAPI, DeliverPrefix: MirrorDelivery},
 		},
-		Replicas:   replicas,
-		DenyDelete: true,
-		DenyPurge:  true,
+		Replicas:          replicas,
+		Compression:       jetstream.S2Compression,
+		MaxMsgsPerSubject: unlimited,
+		DenyDelete:        true,
+		DenyPurge:         true,
 	}
 	if replicas == 1 {
 		cfg.PersistMode = jetstream.AsyncPersistMode

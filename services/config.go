@@ -87,6 +87,10 @@ type Config struct {
 	// RunIdleTimeout is the idle timeout of every run that has none of its own. Zero means no timeout.
 	RunIdleTimeout time.Duration
 
+	// Retention makes the embedded server compact its store by itself. It then retires each finished record that has
+	// not changed for this long, and takes erased content off the disk. With zero, it does neither.
+	Retention time.Duration
+
 	// AgentCapacityPercent is the share of the capacity for a new agent that is added without one. Zero means 100.
 	AgentCapacityPercent int
 
@@ -134,6 +138,10 @@ func (c *Config) complete() error {
 		return errors.New("--run-idle-timeout must be from 1ms to 365d, or 0 for no timeout")
 	case c.AgentCapacityPercent < 0 || c.AgentCapacityPercent > 100:
 		return errors.New("--agent-capacity-percent must be from 1 to 100")
+	case c.Retention != 0 && c.Retention < time.Second:
+		return errors.New("--retention must be at least 1s, or 0 to retire nothing")
+	case c.Retention != 0 && c.NATSURL != "":
+		return errors.New("--retention needs the embedded NATS server; with --nats-url, stop the services and run countersign compact --older-than")
 	case c.DiskReserve < 0:
 		return errors.New("--disk-reserve cannot be negative")
 	case (c.TLSCert == "") != (c.TLSKey == ""):

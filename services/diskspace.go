@@ -23,7 +23,7 @@ func (s *System) checkDiskSpace() error {
 	disk := &s.disk
 	disk.mu.Lock()
 	defer disk.mu.Unlock()
-	if s.nats.Embedded == nil || time.Since(disk.checked) < diskCheckInterval {
+	if s.cfg.NATSURL != "" || time.Since(disk.checked) < diskCheckInterval {
 		return disk.refusal
 	}
 	free, err := s.cfg.Dir.Free()

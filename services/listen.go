@@ -14,30 +14,59 @@ import (
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/datadir"
+	"github.com/countersign/countersign/services/gateway"
+	"github.com/countersign/countersign/services/internal/broker"
 	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/internal/keypair"
-	"github.com/countersign/countersign/services/internal/service"
+	"github.com/countersign/countersign/services/models"
 )
+
+// servers has the parts that callers reach directly. Each is nil if it does not run here.
+type servers struct {
+	broker  *broker.Broker
+	gateway *gateway.Gateway
+	models  *models.Service
+}
+
+func (s *System) serveGateway(w http.ResponseWriter, r *http.Request) {
+	s.serving.Load().gateway.ServeHTTP(w, r)
+}
+
+func (s *System) serveModels(w http.ResponseWriter, r *http.Request) {
+	s.serving.Load().models.ServeHTTP(w, r)
+}
+
+// endWaits ends the event streams and the waiting calls of the running services.
+func (s *System) endWaits() {
+	serving := s.serving.Load()
+	if serving.gateway != nil {
+		serving.gateway.EndWaits()
+	}
+	if serving.models != nil {
+		serving.models.EndWaits()
+	}
+}
 
 // routes returns the handler of the HTTP listener. The models service has its own routes, because a
 // stream from a provider must not pass through NATS.
 func (s *System) routes() http.Handler {
 	var rest http.Handler
 	switch {
-	case s.Gateway == nil && s.models == nil:
+	case s.Gateway == nil && !s.cfg.runs("models"):
 		return nil
-	case s.models == nil:
+	case !s.cfg.runs("models"):
 		return s.Gateway
 	case s.Gateway != nil:
 		rest = s.Gateway
 	default:
 		rest = s.monitor.probeRoutes()
 	}
+	metered := s.held(s.serveModels)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, contracts.ModelsPath) {
-			s.models.ServeHTTP(w, r)
-		} else {
+		if !strings.HasPrefix(r.URL.Path, contracts.ModelsPath) {
 			rest.ServeHTTP(w, r)
+		} else if s.pauses.outbound.Await(r.Context()) == nil { // A pause would refuse a call that waited inside the service.
+			metered.ServeHTTP(w, r)
 		}
 	})
 }
@@ -60,6 +89,7 @@ func (s *System) listen(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		s.cfg.NATS = address // After a pause the port must be the same, even if it was picked at random.
 		s.Endpoints.NATS = s.publish("nats", "tls", address)
 	}
 	if s.nats.Embedded == nil {
@@ -75,7 +105,7 @@ func (s *System) listen(ctx context.Context) error {
 func (s *System) saveEndpoints(endpoints datadir.Endpoints) error {
 	// Processes that share a NATS server may also share a data folder. A process without a gateway
 	// must not overwrite the address that another has saved.
-	if s.nats.Embedded == nil && (s.Gateway == nil || endpoints.HTTP == "") {
+	if s.cfg.NATSURL != "" && (s.Gateway == nil || endpoints.HTTP == "") {
 		return nil
 	}
 	return s.cfg.Dir.SaveEndpoints(endpoints)
@@ -97,9 +127,7 @@ func (s *System) followCertificate() {
 			s.cfg.Log.WithError(err).Warn("cannot save the renewed certificate in the data folder, so commands that use --as need --tls-ca")
 		}
 	}
-	env := &service.Env{Name: "certificate"}
-	env.Go(func(ctx context.Context) { s.certificate.Follow(ctx, s.cfg.Log, save) })
-	s.envs = append(s.envs, env)
+	s.background.Go(func(ctx context.Context) { s.certificate.Follow(ctx, s.cfg.Log, save) })
 }
 
 // publish returns the URL at which a client on this machine reaches address, and records its
@@ -154,12 +182,7 @@ func (s *System) newHTTPServer(handler http.Handler) *http.Server {
 
 func (s *System) serveHTTP(listener net.Listener) {
 	s.http = s.newHTTPServer(s.Handler)
-	if s.Gateway != nil {
-		s.http.RegisterOnShutdown(s.Gateway.EndWaits)
-	}
-	if s.models != nil {
-		s.http.RegisterOnShutdown(s.models.EndWaits)
-	}
+	s.http.RegisterOnShutdown(s.endWaits)
 	serve := s.http.Serve
 	s.http.TLSConfig = s.serverTLS()
 	if s.http.TLSConfig != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/countersign/countersign/services/gateway"
 	"github.com/countersign/countersign/services/internal/health"
@@ -18,6 +19,9 @@ type monitor struct {
 	probes []*health.Probe // one for each service in this process, in starting order
 	meter  service.Meter
 	http   *http.Server // nil without Config.Metrics
+
+	// retention records the outcome of a check for records to retire or erase, and how long it paused the services.
+	retention func(succeeded bool, pause time.Duration)
 }
 
 // startMonitor opens the metrics listener. It runs before anything else, so that a long start can
@@ -29,7 +33,7 @@ func (s *System) startMonitor(ctx context.Context) error {
 			m.probes = append(m.probes, health.NewProbe(name))
 		}
 	}
-	m.meter = service.NoMeter{}
+	m.meter, m.retention = service.NoMeter{}, func(bool, time.Duration) {}
 	if s.cfg.Metrics == "" {
 		return nil
 	}
@@ -40,6 +44,7 @@ func (s *System) startMonitor(ctx context.Context) error {
 	exporter, mux := metrics.New(m.probes), m.probeRoutes()
 	mux.Handle("GET /metrics", exporter)
 	m.meter, m.http, s.MetricsURL = exporter, s.newHTTPServer(mux), "http://"+listener.Addr().String()
+	m.retention = exporter.Retention
 	go func() {
 		if err := m.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			s.fail(fmt.Errorf("serve metrics: %w", err))

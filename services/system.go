@@ -44,7 +44,7 @@ type System struct {
 	// Endpoints are the URLs at which callers reach the system.
 	Endpoints datadir.Endpoints
 
-	// Gateway is the HTTP API, if that service runs here.
+	// Gateway is the HTTP API, if that service runs here. Like Handler, it stays valid across compactions.
 	Gateway *gateway.Gateway
 
 	// Handler serves the gateway and the metered endpoints, as far as they run here. It is nil if
@@ -58,14 +58,22 @@ type System struct {
 	monitor     monitor
 	certificate *keypair.Pair // the listeners' certificate, or nil without TLS
 	platforms   *platform.Set
-	models      *models.Service
-	nats        *natsconn.Server
 	disk        diskSpace
-	storage     *quota.Storage
-	envs        []*service.Env
 	http        *http.Server
 	listening   atomic.Pointer[string] // the URL of http
 	ready       chan struct{}          // closed when Start has opened the listeners
+	background  service.Env            // the goroutines that outlast a pause
+
+	// A pause for a compaction replaces these. Just the goroutine that starts, pauses or stops the system uses them.
+	nats     *natsconn.Server // nil while it is closed
+	envs     []*service.Env
+	starting servers
+
+	serving atomic.Pointer[servers] // those of the services that last started completely
+	pauses  pauses
+
+	// The limits on storage outlast a pause.
+	storage, callStorage *quota.Storage
 
 	failed context.Context
 	fail   context.CancelCauseFunc
@@ -79,7 +87,10 @@ func Start(ctx context.Context, cfg Config) (*System, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
-	s := &System{cfg: cfg, storage: quota.NewStorage(cfg.StorageLimit), ready: make(chan struct{})}
+	s := &System{
+		cfg: cfg, storage: quota.NewStorage(cfg.StorageLimit), callStorage: quota.NewStorage(cfg.StorageLimit),
+		ready: make(chan struct{}), pauses: newPauses(cfg),
+	}
 	s.failed, s.fail = context.WithCancelCause(context.Background())
 	s.stop = sync.OnceValue(s.shutDown)
 	// A step that waits for a store which has failed would otherwise never end.
@@ -112,11 +123,31 @@ func (s *System) start(ctx context.Context) (err error) {
 	if err := s.loadCertificate(); err != nil {
 		return err
 	}
-	natsConfig := s.cfg.nats()
-	natsConfig.ListenTLS, natsConfig.Fail = s.serverTLS(), s.fail
-	if s.nats, err = natsconn.Open(ctx, natsConfig); err != nil {
+	if s.cfg.runs("gateway") {
+		s.Gateway = &gateway.Gateway{Handler: s.held(s.serveGateway), EndWaits: s.endWaits}
+	}
+	if err := s.openNATS(ctx); err != nil {
 		return err
 	}
+	if err := s.startServices(ctx); err != nil {
+		return err
+	}
+	s.Handler = s.routes()
+	if err := s.listen(ctx); err != nil {
+		return err
+	}
+	return s.startRetention(ctx)
+}
+
+func (s *System) openNATS(ctx context.Context) (err error) {
+	natsConfig := s.cfg.nats()
+	natsConfig.ListenTLS, natsConfig.Fail = s.serverTLS(), s.fail
+	s.nats, err = natsconn.Open(ctx, natsConfig)
+	return err
+}
+
+func (s *System) startServices(ctx context.Context) error {
+	s.starting = servers{broker: s.nats.Embedded}
 	for _, probe := range s.monitor.probes {
 		if err := s.nats.Retry(ctx, func() error { return s.startService(ctx, probe) }); err != nil {
 			return fmt.Errorf("start the %s service: %w", probe.Name, err)
@@ -127,8 +158,8 @@ func (s *System) start(ctx context.Context) (err error) {
 			env.TakeBacklog(ctx)
 		}
 	}
-	s.Handler = s.routes()
-	return s.listen(ctx)
+	s.serving.Store(new(s.starting))
+	return nil
 }
 
 // startService starts one service. If that fails, it leaves nothing of the service running.
@@ -140,6 +171,7 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 		RateLimit: s.cfg.RateLimit, Storage: s.storage, CheckDiskSpace: s.checkDiskSpace, Fail: s.fail,
 		Meter: s.monitor.meter, Tracer: traces.New(s.cfg.Traces, name),
 	}
+	s.pauses.prepare(env)
 	defer func() {
 		if err != nil {
 			env.Stop()
@@ -182,14 +214,14 @@ func (s *System) startService(ctx context.Context, probe *health.Probe) (err err
 	case "notifier":
 		return notifier.Start(ctx, env, notifier.Config{Platforms: s.platforms, InboxURL: s.InboxURL, Ready: s.ready})
 	case "models":
-		s.models = models.Start(env, models.Config{Providers: s.platforms.Providers, StorageLimit: s.cfg.StorageLimit, InboxURL: s.InboxURL})
+		s.starting.models = models.Start(env, models.Config{Providers: s.platforms.Providers, Storage: s.callStorage, InboxURL: s.InboxURL})
 		return nil
 	default:
 		// The gateway does not use the models service, which a cluster need not run.
 		others := slices.DeleteFunc(Names(), func(other string) bool { return other == name || other == "models" })
-		s.Gateway, err = gateway.Start(ctx, env, gateway.Config{
+		s.starting.gateway, err = gateway.Start(ctx, env, gateway.Config{
 			PublicURL: s.cfg.PublicURL, MCPInternal: s.cfg.MCPInternal, Services: others, ProofSecret: s.nats.Keys.ProofSecret(),
-			SSO: s.cfg.Settings.SSO,
+			SSO: s.cfg.Settings.SSO, BannerOf: s.Gateway,
 		})
 		return err
 	}
@@ -209,8 +241,8 @@ func (s *System) startIdentity(ctx context.Context, env *service.Env) error {
 	}
 	return identity.Start(ctx, env, identity.Config{
 		Dir: s.cfg.Dir, Issuer: s.nats.Keys.Issuer, Callers: callers, System: system.Conn(),
-		PublicURL: s.cfg.PublicURL, ResetAdminToken: s.cfg.ResetAdminToken, AgentCapacityPercent: s.cfg.AgentCapacityPercent,
-		SSO: s.cfg.Settings.SSO,
+		PublicURL: s.cfg.PublicURL, ResetAdminToken: s.cfg.ResetAdminToken && env.PausedAt.IsZero(),
+		AgentCapacityPercent: s.cfg.AgentCapacityPercent, SSO: s.cfg.Settings.SSO,
 	})
 }
 
@@ -221,12 +253,17 @@ func (s *System) InboxURL() string {
 }
 
 // InProcessConn returns a connection to the embedded NATS server that uses no socket. A client must
-// still log in on it.
+// still log in on it. During the pause of a compaction, it waits.
 func (s *System) InProcessConn() (net.Conn, error) {
-	if s.nats.Embedded == nil {
+	if s.cfg.NATSURL != "" {
 		return nil, errors.New("this system has no embedded NATS server")
 	}
-	return s.nats.Embedded.InProcessConn()
+	leave, err := s.BeginCall(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	return s.serving.Load().broker.InProcessConn()
 }
 
 // Failed returns a context that is cancelled when a service cannot continue, with the reason as its
@@ -238,14 +275,26 @@ func (s *System) Stop() error { return s.stop() }
 
 func (s *System) shutDown() error {
 	defer s.monitor.stopping()()
+	s.background.Stop()
 	if s.http != nil {
 		s.stopHTTP()
 	}
+	s.stopServices()
+	return s.closeNATS()
+}
+
+func (s *System) stopServices() {
 	for _, env := range slices.Backward(s.envs) {
 		env.Stop()
 	}
-	if s.nats != nil {
-		return s.nats.Close()
+	s.envs = nil
+}
+
+func (s *System) closeNATS() error {
+	server := s.nats
+	if server == nil {
+		return nil
 	}
-	return nil
+	s.nats = nil
+	return server.Close()
 }

@@ -35,6 +35,9 @@ it again.`,
 			return err
 		}
 		keep := maintenance.Retention{OlderThan: olderThan.duration()}
+		if warning := keep.Warning(); warning != "" {
+			fmt.Fprintf(a.errOut, "Warning: %s.\n", warning)
+		}
 		done, err := maintenance.Compact(cmd.Context(), cfg, keep, a.progressReporter("Compacting"))
 		if err != nil {
 			return err

@@ -24,7 +24,7 @@ const resetAdminFlag = "reset-admin-token"
 func (a *app) serveCommand() *cobra.Command {
 	var cfg services.Config
 	var level string
-	var idle timeoutFlag
+	var idle, retention timeoutFlag
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -54,7 +54,7 @@ To send traces to an OpenTelemetry collector over HTTP, set OTEL_EXPORTER_OTLP_E
 			if cfg.AgentCapacityPercent == 0 { // services.Config would treat 0 as an absent value
 				return withConfigLine(errors.New("--agent-capacity-percent must be from 1 to 100"), cfg.Settings)
 			}
-			cfg.RunIdleTimeout = idle.duration()
+			cfg.RunIdleTimeout, cfg.Retention = idle.duration(), retention.duration()
 			return withConfigLine(a.serve(cmd.Context(), cfg, level), cfg.Settings)
 		},
 	}
@@ -84,6 +84,8 @@ To send traces to an OpenTelemetry collector over HTTP, set OTEL_EXPORTER_OTLP_E
 		"the maximum number of drafts that are waiting for approval or for changes")
 	flags.Var(&idle, "run-idle-timeout",
 		"end a run that has been idle for this long, such as 2h, unless it has a timeout of its own (default no timeout)")
+	flags.Var(&retention, "retention",
+		"retire finished records that are older than this, such as 90d, and take erased content off the disk (default retire none)")
 	flags.IntVar(&cfg.AgentCapacityPercent, "agent-capacity-percent", 100,
 		"the `percentage` of the limits on open work for a new agent that is added without --capacity-percent")
 	flags.IntVar(&cfg.RateLimit, "rate-limit", services.DefaultRateLimit,

@@ -150,3 +150,16 @@ func (d Dir) removeSent(list string) error {
 	}
 	return errors.Join(err, syncFolder(d.Sent()))
 }
+
+// StoreSize returns the number of bytes in the files of the embedded store.
+func (d Dir) StoreSize() (size int64) {
+	_ = filepath.WalkDir(d.Store(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil // A running server removes files at any time.
+	})
+	return size
+}

@@ -129,6 +129,13 @@ func call[In, Out any](ctx context.Context, c *Client, op contracts.Op[In, Out],
 	if err := encoder.Encode(in); err != nil {
 		return nil, contracts.Invalid.Errorf("a json.RawMessage in the input is not JSON: %v", err)
 	}
+	if t, ok := c.transport.(*natsTransport); ok {
+		release, err := t.avoidPause(ctx, wait)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
 	attempt, cancel := context.WithTimeout(ctx, wait+callTimeout)
 	defer cancel()
 	result, err := c.transport.call(attempt, op.Operation, input.Bytes())

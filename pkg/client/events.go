@@ -18,7 +18,8 @@ import (
 // of a filter. It includes the events of teams that the principal may see. The sequence ends when ctx is cancelled, or with an error.
 //
 // Over NATS, Watch misses events while it is disconnected or has fallen too far behind. Over HTTP,
-// it continues where it left off. To miss nothing across restarts of your own program, use
+// it continues where it left off, and ends with [ErrGone] if the server has meanwhile retired events that
+// it has not read. To miss nothing across restarts of your own program, use
 // [Client.Subscribe] and [Client.Consume].
 func (c *Client) Watch(ctx context.Context, filter string) (iter.Seq2[contracts.Event, error], error) {
 	subject, err := contracts.EventSubject(c.self, filter)

@@ -98,6 +98,32 @@ func (t *natsTransport) currentLink() context.Context {
 	return t.link
 }
 
+// pausingServer is an in-process server that pauses for compactions. The package embedded provides one.
+type pausingServer interface {
+	BeginCall(ctx context.Context) (end func(), err error)
+}
+
+// avoidPause waits until an in-process server has ended its pause and the connection is back. The next pause then waits
+// for release, unless the call is one that waits, which the pause ends instead.
+func (t *natsTransport) avoidPause(ctx context.Context, wait time.Duration) (release func(), _ error) {
+	server, pauses := t.conn.Opts.InProcessServer.(pausingServer)
+	if !pauses {
+		return func() {}, nil
+	}
+	end, err := server.BeginCall(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for giveUp := time.Now().Add(callTimeout); t.conn.IsReconnecting() && ctx.Err() == nil && time.Now().Before(giveUp); {
+		time.Sleep(5 * time.Millisecond)
+	}
+	if wait > 0 {
+		end()
+		return func() {}, nil
+	}
+	return end, nil
+}
+
 func (t *natsTransport) call(ctx context.Context, op contracts.Operation, input []byte) (json.RawMessage, error) {
 	link := t.currentLink()
 	ctx, cancel := context.WithCancel(ctx)

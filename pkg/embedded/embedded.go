@@ -61,6 +61,10 @@ type Config struct {
 	// default there is no timeout.
 	RunIdleTimeout time.Duration
 
+	// Retention makes the server retire each finished record that has not changed for this long, and take erased
+	// content off the disk. Calls wait while it pauses to do so. By default it does neither.
+	Retention time.Duration
+
 	// AgentCapacityPercent is the share of those three limits for a new agent that is added without one. The
 	// default is 100.
 	AgentCapacityPercent int
@@ -85,7 +89,7 @@ type Config struct {
 func (c Config) services() (cfg services.Config, err error) {
 	cfg = services.Config{
 		Dir: datadir.Dir(c.DataDir), HTTP: c.HTTP, NATS: c.NATS, PublicURL: c.PublicURL, Log: c.Log,
-		RunIdleTimeout: c.RunIdleTimeout, AgentCapacityPercent: c.AgentCapacityPercent,
+		RunIdleTimeout: c.RunIdleTimeout, AgentCapacityPercent: c.AgentCapacityPercent, Retention: c.Retention,
 		MaxPendingApprovals: cmp.Or(c.MaxPendingApprovals, services.DefaultMaxPendingApprovals),
 		MaxSessions:         cmp.Or(c.MaxSessions, services.DefaultMaxSessions),
 		DiskReserve:         services.DefaultDiskReserve,
@@ -146,7 +150,11 @@ func (s *System) Client(ctx context.Context, name string) (*client.Client, error
 // Connect returns a client for a token, over an in-process connection. The client has only that
 // principal's rights. [System.Close] closes the client, if you have not done so.
 func (s *System) Connect(ctx context.Context, token string) (*client.Client, error) {
-	c, err := client.Connect(ctx, "nats://in-process", token, client.WithNATS(nats.InProcessServer(pipe{s})))
+	var server nats.InProcessConnProvider = pipe{s}
+	if s.cfg.Retention > 0 {
+		server = pausingPipe{pipe{s}}
+	}
+	c, err := client.Connect(ctx, "nats://in-process", token, client.WithNATS(nats.InProcessServer(server)))
 	if err != nil {
 		return nil, err
 	}

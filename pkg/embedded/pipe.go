@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"context"
 	"io"
 	"net"
 )
@@ -26,4 +27,12 @@ func (p pipe) InProcessConn() (net.Conn, error) {
 		_ = far.Close()
 	}()
 	return near, nil
+}
+
+// pausingPipe is the pipe of a system that has a retention window. A client that uses it waits for a pause to end.
+type pausingPipe struct{ pipe }
+
+// BeginCall waits while the server is paused, and makes the next pause wait for end.
+func (p pausingPipe) BeginCall(ctx context.Context) (end func(), _ error) {
+	return p.system.running.Load().BeginCall(ctx)
 }

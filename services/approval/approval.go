@@ -132,3 +132,8 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	holds.Serve(s, a.ledger, Unfinished, contracts.EventRunConfirmed, contracts.ApprovalHeld, contracts.ApprovalConfirm)
 	return s.Listen(ctx)
 }
+
+// Summarize saves the summaries that speed up the start, for a store on which the service is not running.
+func Summarize(ctx context.Context, env *service.Env) error {
+	return ledger.Summarize(ctx, env, index.Summarizer)
+}

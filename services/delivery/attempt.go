@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,6 +58,12 @@ func (a *attempt) run(ctx context.Context, disconnected func()) (err error) {
 		return err
 	}
 
+	leave, _ := a.env.Outbound.TryEnter()
+	if leave == nil { // The services are about to pause, and the session might not last until that is over.
+		session.Close()
+		return cmp.Or(a.env.Outbound.Await(ctx), rules.ErrResting)
+	}
+	defer leave()
 	storing, cancel := outlive(ctx, storeGrace)
 	defer cancel()
 	outcome, err := a.sendOnce(ctx, storing, session, m)

@@ -6,6 +6,7 @@ package delivery
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/settings"
@@ -53,7 +54,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	}
 	d.scheduler = scheduler.New(env, func(ctx context.Context) error { return d.ledger.Sync(ctx) }, d.tick)
 	d.index = index.New(d.policy, d.scheduler, d.commands.Wake, d.keyer())
-	env.Stats.Deliveries, env.Stats.Platforms = d.index.Deliveries, d.statuses
+	env.Stats.Deliveries, env.Stats.Platforms, env.Stats.Sending = d.index.Deliveries, d.statuses, d.sending
 	if d.ledger, err = ledger.Open(ctx, env, d.index.Apply, ledger.Immutable, ledger.Chained); err != nil {
 		return err
 	}
@@ -107,8 +108,21 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 	return s.Listen(ctx)
 }
 
+func (d *delivery) sending() (count int) {
+	for name := range d.Platforms.ByName {
+		count += d.index.Load(name, nil).Elsewhere
+	}
+	return count
+}
+
+// objectionGrace is the time that an objection which a pause has delayed gets to arrive.
+const objectionGrace = 2 * time.Second
+
 func newPolicy(platforms *platform.Set, env *service.Env) rules.Policy {
 	policy := rules.Policy{Platforms: map[string]rules.Platform{}, Internal: platforms.Internal, Started: env.Started}
+	if now := env.Clock.Now(); !env.PausedAt.IsZero() {
+		policy.NoTimedBefore = now.Add(now.Sub(env.PausedAt) + objectionGrace)
+	}
 	for name, p := range platforms.ByName {
 		policy.Platforms[name] = rules.Platform{
 			External: p.Transport == nil, Limits: p.Limits, Role: p.Role, Quorum: p.Quorum, SendTimeout: p.SendTimeout,

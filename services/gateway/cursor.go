@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -42,6 +43,27 @@ func (g *Gateway) outboxInfo(ctx context.Context) (*jetstream.StreamInfo, error)
 		return nil, fmt.Errorf("find the newest event: %w", err)
 	}
 	return outbox.CachedInfo(), nil
+}
+
+// quietUntil returns the last sequence number up to which a subject certainly has no event that follows after. If the
+// outbox has several replicas, the answer may come from one that is behind, so nothing is certain.
+func (g *Gateway) quietUntil(subject string, after uint64) uint64 {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	info, err := g.outboxInfo(ctx)
+	if err != nil || info.Config.Replicas > 1 {
+		return after
+	}
+	until := info.State.LastSeq
+	for _, stored := range storedSubjects(subject) {
+		switch next, err := g.outbox.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(stored)); {
+		case err == nil:
+			until = min(until, next.Sequence-1)
+		case !errors.Is(err, jetstream.ErrMsgNotFound):
+			return after
+		}
+	}
+	return max(until, after)
 }
 
 // checkReached returns an error if seq is before the start of the stream or beyond its end, because

@@ -19,6 +19,9 @@ const (
 
 	heartbeatText = ":\n\n"
 
+	// advanceEvery is how often an idle stream's position is moved past the messages that are not for it.
+	advanceEvery = 30 * time.Second
+
 	streamsPerPrincipal = 64
 )
 
@@ -81,6 +84,9 @@ type stream struct {
 	feed  *feed
 	after uint64
 
+	advanced time.Time // when advance was last called
+	told     uint64    // the last id that was sent without an event
+
 	principalTurns turns
 }
 
@@ -92,6 +98,7 @@ func (s *stream) run() error {
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
 
+	s.told = s.after
 	// Send an id without data, so that the client knows its position before the first event.
 	if err := s.send(fmt.Appendf(nil, "id: %d\n\n", s.after)); err != nil {
 		return err
@@ -108,7 +115,13 @@ func (s *stream) run() error {
 				continue
 			case <-heartbeat.C:
 				texts = [][]byte{[]byte(heartbeatText)}
+				if time.Since(s.advanced) >= advanceEvery {
+					texts = append(texts, s.advance())
+				}
 			case <-ctx.Done():
+				if s.r.Context().Err() == nil { // The gateway is stopping, perhaps for a compaction.
+					return s.send(s.advance())
+				}
 				return ctx.Err()
 			}
 		}
@@ -126,6 +139,21 @@ func (s *stream) run() error {
 			return err
 		}
 	}
+}
+
+// advance moves the stream's position up to its next event or to the end of the outbox, and returns the id line that tells
+// the client, if there is anything to tell. Without it, an idle stream would keep a position that a compaction retires.
+func (s *stream) advance() []byte {
+	s.advanced = time.Now()
+	shared, _, _ := s.quietReads.Do(fmt.Sprint(s.feed.subject, " ", s.after), func() (any, error) {
+		return s.quietUntil(s.feed.subject, s.after), nil
+	})
+	s.after = shared.(uint64)
+	if s.after == s.told {
+		return nil
+	}
+	s.told = s.after
+	return fmt.Appendf(nil, "id: %d\n\n", s.after)
 }
 
 // read returns the next events. If there are none, it returns a channel that is closed when there may be.

@@ -4,6 +4,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/clilogin"
@@ -42,6 +44,8 @@ type Gateway struct {
 
 	outboxTurns turns        // for the streams that are behind their feeds
 	catchingUp  atomic.Int64 // the number of those streams
+
+	quietReads singleflight.Group // shares quietUntil between the streams that are at the same position
 }
 
 // Config has the gateway's settings, all of which are optional.
@@ -52,6 +56,9 @@ type Config struct {
 	ProofSecret []byte   // the secret from which the keys of proofs are derived
 
 	SSO *settings.SSO // the single sign-on provider, which needs PublicURL
+
+	// BannerOf is the gateway whose SetBanner applies to this one. By default that is the gateway itself.
+	BannerOf *Gateway
 }
 
 // Start returns a gateway. The caller must serve it on an HTTP listener.
@@ -93,7 +100,8 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (*Gateway, error) 
 	}
 	g.Handler = mux
 	pages := inbox.Config{
-		PublicURL: cfg.PublicURL, Stopped: stopped, EnterStream: g.streams.enter, AdmitVisitor: visitors.Admit, Banner: &g.banner,
+		PublicURL: cfg.PublicURL, Stopped: stopped, EnterStream: g.streams.enter, AdmitVisitor: visitors.Admit,
+		Banner: &cmp.Or(cfg.BannerOf, g).banner,
 	}
 	if cfg.SSO != nil {
 		pages.SSO = &inbox.SSO{Label: cfg.SSO.Label, Required: cfg.SSO.Required}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/sirupsen/logrus"
+
 	"github.com/countersign/countersign/internal/clock"
 	"github.com/countersign/countersign/internal/datadir"
 	"github.com/countersign/countersign/services/internal/broker"
@@ -17,6 +19,22 @@ import (
 type Retention struct {
 	// OlderThan is how long a finished record is kept after its last change.
 	OlderThan time.Duration
+}
+
+// Warning returns the protections that so short a window weakens, or "" if there are none.
+func (r Retention) Warning() string {
+	const (
+		day    = 24 * time.Hour
+		drafts = "a retention window of less than 7 days shortens the check for a draft that repeats a sent message"
+	)
+	switch {
+	case r.OlderThan <= 0 || r.OlderThan >= 7*day:
+		return ""
+	case r.OlderThan >= day:
+		return drafts
+	default:
+		return drafts + ", and one of less than 24 hours lets a restarted program repeat a call that has no key"
+	}
 }
 
 // Compacted reports what a compaction did.
@@ -86,18 +104,29 @@ func hasCommitted(dir datadir.Dir) bool {
 	return exists && committed.ClusterCompaction() == ""
 }
 
-// Compaction is a verified copy of a store that has not replaced it yet.
+// Compaction is a copy of a store that has not replaced it yet.
 type Compaction struct {
 	dir    datadir.Dir
-	staged *store // nil once it is closed
+	log    logrus.FieldLogger
+	now    time.Time
+	staged *store // nil unless it is open
 	copy   *compaction.Copy
 	report Compacted
 }
 
-// beginCompaction copies the store, whose services may be running, and verifies the copy.
-func (s *store) beginCompaction(ctx context.Context, keep Retention, progress Progress) (_ *Compaction, err error) {
-	c := &Compaction{dir: s.cfg.Dir}
-	opts := compaction.Options{Now: clock.Stamp(s.cfg.Clock), Progress: progress}
+// beginCompaction copies the store, and verifies the copy.
+func (s *store) beginCompaction(ctx context.Context, keep Retention, progress Progress) (*Compaction, error) {
+	c, err := s.planCompaction(ctx, keep, progress)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.Stage(ctx)
+}
+
+// planCompaction reads the store, whose services may be running, and decides what a copy leaves out.
+func (s *store) planCompaction(ctx context.Context, keep Retention, progress Progress) (_ *Compaction, err error) {
+	c := &Compaction{dir: s.cfg.Dir, log: s.cfg.Log, now: clock.Stamp(s.cfg.Clock)}
+	opts := compaction.Options{Now: c.now, Progress: progress}
 	if progress == nil {
 		opts.Progress = func(uint64, uint64) {}
 	}
@@ -105,21 +134,28 @@ func (s *store) beginCompaction(ctx context.Context, keep Retention, progress Pr
 		opts.Before = opts.Now.Add(-keep.OlderThan)
 	}
 	c.report.RetiredBefore = opts.Before
-	if err := c.dir.DiscardCompaction(); err != nil {
-		return nil, err
+	if c.copy, err = compaction.Survey(ctx, s.accounts(), s.sources, opts); err != nil {
+		return nil, c.abandon(err)
 	}
-	defer func() {
-		if err != nil {
-			err = c.abandon(err)
-		}
-	}()
-	if c.staged, err = openStore(ctx, Config{Dir: c.dir.Compacting(), Log: s.cfg.Log}); err != nil {
-		return nil, err
+	return c, nil
+}
+
+// Stage builds the new store, and verifies it. After an error the copy is gone.
+func (c *Compaction) Stage(ctx context.Context) error {
+	err := c.dir.DiscardCompaction()
+	if err == nil {
+		c.staged, err = openStore(ctx, Config{Dir: c.dir.Compacting(), Log: c.log})
 	}
-	if c.copy, err = compaction.Begin(ctx, s.accounts(), c.staged.accounts(), s.sources, opts); err != nil {
-		return nil, err
+	if err == nil {
+		err = c.copy.Begin(ctx, c.staged.accounts())
 	}
-	return c, verify(ctx, c.dir.Compacting(), opts.Now)
+	if err == nil {
+		err = verify(ctx, c.dir.Compacting(), c.now)
+	}
+	if err != nil {
+		return c.abandon(err)
+	}
+	return nil
 }
 
 // verify reads a new store from its files, and checks it as the command check does.
@@ -161,11 +197,16 @@ func (c *Compaction) Commit(ctx context.Context) (*Compacted, error) {
 
 // abandon removes the copy, and returns the error that ends the compaction.
 func (c *Compaction) abandon(cause error) error {
+	return errors.Join(fmt.Errorf("%w. The store is as it was", cause), c.Discard())
+}
+
+// Discard removes the copy, unless it has been committed.
+func (c *Compaction) Discard() error {
 	if c.staged != nil {
 		_ = c.staged.close() // The copy is of no use, so it does not matter how it ends.
 		c.staged = nil
 	}
-	return errors.Join(fmt.Errorf("%w. The store is as it was", cause), c.dir.DiscardCompaction())
+	return c.dir.DiscardCompaction()
 }
 
 // saveMarks writes the marks of a store that no service has used yet.

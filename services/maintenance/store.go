@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/countersign/countersign/contracts"
@@ -91,6 +92,10 @@ func (s *store) connect(ctx context.Context) (err error) {
 	}
 	if s.callers, err = s.nats.Connect(s.env, s.nats.Keys.Steward); err != nil {
 		return err
+	}
+	if conn := s.js.Conn(); s.nats.Embedded == nil && conn.ConnectedServerName() == broker.Name {
+		// Another process's embedded server may come back with a compacted store, whose revisions have other numbers.
+		conn.SetDisconnectErrHandler(func(conn *nats.Conn, _ error) { conn.Close() })
 	}
 	s.env.JS, s.env.Replicas = s.js, s.nats.Replicas
 	return s.nats.Retry(ctx, func() error { return awaitLeader(ctx, s.js) })

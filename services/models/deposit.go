@@ -41,6 +41,7 @@ func (x *exchange) task() (string, error) {
 // deposit is money that the replanner may have set aside for a call. It must be ended with settle.
 type deposit struct {
 	*Service
+	leave func() // ends the call's activity in the Outbound gate
 	work.Admission
 	id, budget, principal string
 
@@ -73,7 +74,7 @@ func (x *exchange) admit(ctx context.Context, call work.Call) (*deposit, error) 
 		stop()
 		cancel()
 		if errors.Is(ended, context.Canceled) {
-			return nil, contracts.Unavailable.Errorf("the server is stopping, and the call was not sent; send it again")
+			return nil, errStopping()
 		}
 		var next *work.Wait
 		d, next, err = x.retryDeposit(ctx, call)
@@ -122,17 +123,21 @@ func (x *exchange) retryDeposit(ctx context.Context, call work.Call) (*deposit, 
 // tryDeposit asks for a deposit once, under a new id. It waits for the answer even if the caller hangs up,
 // so that it knows whether there is a deposit to give back.
 func (x *exchange) tryDeposit(ctx context.Context, call work.Call) (*deposit, *work.Wait, error) {
+	leave, err := x.env.Outbound.Enter(x.waiting)
+	if err != nil {
+		return nil, nil, errStopping()
+	}
 	if err := x.unsettled.Acquire(ctx, 1); err != nil {
+		leave()
 		return nil, nil, err
 	}
 	call.ID, call.Budget, call.Teams = ulid.Make().String(), x.caller.Budget, x.caller.Teams
-	d := &deposit{Service: x.Service, id: call.ID, budget: call.Budget, principal: x.caller.Name}
-	var err error
+	d := &deposit{Service: x.Service, id: call.ID, budget: call.Budget, principal: x.caller.Name, leave: leave}
 	d.Admission, err = command.Call(context.WithoutCancel(ctx), x.env.Conn, work.Deposit, d.principal, call)
 	problem, refused := errors.AsType[*contracts.Problem](err)
 	switch {
 	case d.Wait != nil || (refused && problem.Code != contracts.Unavailable):
-		x.unsettled.Release(1)
+		d.release()
 		return nil, d.Wait, err
 	case err != nil:
 		d.settle(work.Settlement{State: contracts.CallRefunded}) // the deposit may have been stored
@@ -140,6 +145,16 @@ func (x *exchange) tryDeposit(ctx context.Context, call work.Call) (*deposit, *w
 	}
 	d.renewLater()
 	return d, nil, nil
+}
+
+func errStopping() error {
+	return contracts.Unavailable.Errorf("the server is stopping, and the call was not sent; send it again")
+}
+
+// release lets the service stop or pause without waiting for the deposit.
+func (d *deposit) release() {
+	d.unsettled.Release(1)
+	d.leave()
 }
 
 // renewLater keeps the deposit in flight until it is settled. A renewal that fails is harmless, because a
@@ -174,7 +189,7 @@ func (d *deposit) settle(s work.Settlement) {
 }
 
 func (d *deposit) report(s work.Settlement) {
-	defer d.unsettled.Release(1)
+	defer d.release()
 	ctx, cancel := context.WithTimeout(d.settling, settleTime)
 	defer cancel()
 	if d.Tariff.Prices == (contracts.Prices{}) { // no deposit was confirmed, and an agent can cause many such calls

@@ -26,9 +26,9 @@ const stopGrace = 3 * time.Second
 
 // Config has the service's settings.
 type Config struct {
-	// StorageLimit bounds a principal's metered calls. This service counts them itself, because the replanner
+	// Storage bounds a principal's metered calls. This service counts them itself, because the replanner
 	// that stores them may be another process.
-	StorageLimit int64
+	Storage *quota.Storage
 
 	Providers map[string]platform.Provider
 	InboxURL  func() string // returns "" if the inbox has no known address
@@ -58,7 +58,7 @@ type Service struct {
 func Start(env *service.Env, cfg Config) *Service {
 	s := &Service{
 		env: env, inboxURL: cfg.InboxURL, providers: map[string]*provider{}, door: admission.New(env),
-		storage: quota.NewStorage(cfg.StorageLimit), bodies: newQueues(bodyMemory), turns: newQueues(1),
+		storage: cfg.Storage, bodies: newQueues(bodyMemory), turns: newQueues(1),
 		unsettled: semaphore.NewWeighted(math.MaxInt64),
 	}
 	for name, configured := range cfg.Providers {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,13 +15,19 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/countersign/countersign/internal/datadir"
+	"github.com/countersign/countersign/services/internal/topology"
 )
+
+// Name is the name by which the embedded server introduces itself to its clients.
+const Name = "countersign"
 
 // Broker is a running server that holds the lock on its data folder.
 type Broker struct {
 	server *server.Server
 	log    *logger
 	unlock func() error
+
+	servicesKey string // the public key with which services log in
 }
 
 // Start starts a server that stores its data in dir. The server accepts only in-process connections
@@ -46,6 +53,11 @@ func Start(dir datadir.Dir, address string, secure *tls.Config, log logrus.Field
 	if err != nil {
 		return nil, err
 	}
+	keys, err := dir.Keys()
+	if err != nil {
+		return nil, err
+	}
+	b.servicesKey = keys.Services.Public
 	opts.TLSConfig = secure
 	if b.server, err = server.NewServer(opts); err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)
@@ -80,7 +92,7 @@ func options(dir datadir.Dir, address string) (*server.Options, error) {
 	if err := opts.ProcessConfigString(config); err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)
 	}
-	opts.ServerName, opts.StoreDir = "countersign", string(dir)
+	opts.ServerName, opts.StoreDir = Name, string(dir)
 	// By default NATS stops accepting writes at a share of the disk space that was free when it
 	// started. Lift that limit, because the services check the free space themselves.
 	opts.JetStreamMaxStore = 1 << 60
@@ -104,6 +116,17 @@ func options(dir datadir.Dir, address string) (*server.Options, error) {
 
 // InProcessConn returns a connection that uses no socket.
 func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.InProcessConn() }
+
+// HasGuests reports whether another process is connected to the private account, as a backup or a service is.
+func (b *Broker) HasGuests() (bool, error) {
+	connections, err := b.server.Connz(&server.ConnzOptions{Account: topology.PrivateAccount, Username: true})
+	if err != nil {
+		return false, fmt.Errorf("list the connections to NATS: %w", err)
+	}
+	// A caller is in this account too while its login is being checked, but it has no key.
+	isGuest := func(c *server.ConnInfo) bool { return c.Port != 0 && c.AuthorizedUser == b.servicesKey }
+	return slices.ContainsFunc(connections.Conns, isGuest), nil
+}
 
 // Listen starts listening on the server's address, and returns the address with the actual port.
 func (b *Broker) Listen(address string) (string, error) {

@@ -44,6 +44,8 @@ func (s Source) describe(w ledger.Write) (r ledger.Revision, facts forget.Facts,
 // survey adds the service's writes to the plan.
 func (b *bucketCopy) survey(ctx context.Context) error {
 	var revision uint64
+	last := b.Meta.Compaction
+	compacted := last.Number > 0 // until the metadata that ended the last compaction
 	return b.Records.Each(ctx, func(batch []ledger.Write) error {
 		for _, w := range batch {
 			revision++
@@ -51,11 +53,15 @@ func (b *bucketCopy) survey(ctx context.Context) error {
 			if err != nil {
 				return err
 			} else if r.ID == "" {
+				compacted = compacted && r.Meta.Compaction.Number < last.Number
 				continue
 			}
 			// After a restore no relay has a position, and everything that the copy keeps will be published again.
 			unpublished := b.relayed > 0 && revision > b.relayed && len(r.Events)+len(r.Work) > 0
-			b.plan.Add(forget.Write{Ref: forget.Ref{Service: b.Name, ID: r.ID}, Facts: facts, At: r.At, Unpublished: unpublished})
+			b.plan.Add(forget.Write{
+				Ref: forget.Ref{Service: b.Name, ID: r.ID}, Facts: facts, At: r.At,
+				Unpublished: unpublished, Compacted: compacted, Aged: compacted && r.At.Before(last.RetiredBefore),
+			})
 		}
 		b.read(len(batch))
 		return nil
@@ -251,8 +257,8 @@ func (b *bucketCopy) addUp(w ledger.Write, r ledger.Revision, last bool) (sum []
 	return sum, err
 }
 
-// catchUp copies the writes that a later view of the buckets has. It notes the records that they write and need.
-func (b *bucketCopy) catchUp(ctx context.Context, later Source, needed, written map[forget.Ref]bool) error {
+// catchUp copies the writes that a later view of the buckets has. It notes the removed records that they write or need.
+func (b *bucketCopy) catchUp(ctx context.Context, later Source) error {
 	later.Records.After = b.Records.Writes
 	b.Source = later
 	err := b.Records.Each(ctx, func(batch []ledger.Write) error {
@@ -262,13 +268,19 @@ func (b *bucketCopy) catchUp(ctx context.Context, later Source, needed, written 
 				return err
 			}
 			ref := forget.Ref{Service: b.Name, ID: r.ID}
-			if _, retired := b.plan.Removes(ref); retired || r.ID == "" || len(facts.Exempts) > 0 {
+			removed, retired := b.plan.Removes(ref)
+			if retired || r.ID == "" || len(facts.Exempts) > 0 && b.Pending.Old {
 				return ErrOvertaken
 			}
-			written[ref] = true
-			for _, other := range slices.Concat(facts.Needs, facts.With, facts.About) {
-				needed[other] = true
+			if removed {
+				b.rewritten[ref] = true
 			}
+			for _, other := range slices.Concat(facts.Needs, facts.With, facts.About) {
+				if removed, _ := b.plan.Removes(other); removed {
+					b.needed[other] = true
+				}
+			}
+			b.outbox.keep(r.Work)
 			if err := b.fetchBodies(ctx, facts.Bodies); err != nil {
 				return err
 			}

@@ -59,12 +59,17 @@ type Report struct {
 	Files []string
 }
 
-// ErrOvertaken means that a service has used a record that the copy has left out. A new copy will keep that record.
-var ErrOvertaken = errors.New("a record that was about to be retired has been used again")
+// ErrOvertaken means that something which the copy has left out has been used again, or has come under a legal hold.
+// A new copy will keep it.
+var ErrOvertaken = errors.New("something that was about to be retired has been used again")
 
 // Copy is a compacted copy of a store, whose services may still be running.
 type Copy struct {
 	Report
+
+	// Pending says what the copy leaves out.
+	Pending forget.Pending
+
 	from, to Store
 	sources  Sources
 	opts     Options
@@ -72,14 +77,19 @@ type Copy struct {
 	plan    *forget.Plan
 	buckets []*bucketCopy
 	outbox  *outboxCopy
+
+	// Of the records that the plan removes, these are the ones that later writes need, and that they have created again.
+	needed, rewritten map[forget.Ref]bool
 }
 
-// Begin copies what the store from has now into the empty store to. The buckets of the copy are then complete up to
-// that moment.
-func Begin(ctx context.Context, from, to Store, sources Sources, opts Options) (_ *Copy, err error) {
-	c := &Copy{from: from, to: to, sources: sources, opts: opts, plan: forget.NewPlan(opts.Now, opts.Before)}
+// Survey reads what the store from has now, and decides what a copy leaves out. It writes nothing.
+func Survey(ctx context.Context, from Store, sources Sources, opts Options) (_ *Copy, err error) {
+	c := &Copy{
+		from: from, sources: sources, opts: opts, plan: forget.NewPlan(opts.Now, opts.Before),
+		needed: map[forget.Ref]bool{}, rewritten: map[forget.Ref]bool{},
+	}
 	// Every message of the outbox up to its present end comes from a write that the sources then have.
-	if c.outbox, err = openOutbox(ctx, from, to); err != nil {
+	if c.outbox, err = openOutbox(ctx, from, Store{}); err != nil {
 		return nil, err
 	}
 	all, err := sources(ctx)
@@ -96,6 +106,7 @@ func Begin(ctx context.Context, from, to Store, sources Sources, opts Options) (
 		if b.relayed, err = ledger.RelayPosition(ctx, from.Env.JS, source.Name); err != nil {
 			return nil, err
 		}
+		b.relayed = min(b.relayed, source.Records.Writes) // A running relay may have passed the end of the source.
 		c.buckets, total = append(c.buckets, b), total+source.Records.Writes
 	}
 	for _, b := range c.buckets {
@@ -104,45 +115,58 @@ func Begin(ctx context.Context, from, to Store, sources Sources, opts Options) (
 		}
 	}
 	c.plan.Decide()
-	for _, b := range c.buckets {
-		if err := b.copy(ctx); err != nil {
-			return nil, fmt.Errorf("copy the %s service's records: %w", b.Name, err)
-		}
-	}
-	if c.HeldBackBy, err = c.outbox.trim(ctx, opts.Before); err != nil {
-		return nil, err
-	}
-	return c, c.outbox.copy(ctx)
+	c.Pending = c.plan.Pending()
+	return c, nil
 }
 
-// CatchUp copies what has been written since Begin or the last call. It can fail with [ErrOvertaken].
-func (c *Copy) CatchUp(ctx context.Context) error {
-	if err := c.outbox.extend(ctx); err != nil {
-		return err
-	}
-	all, err := c.sources(ctx)
-	if err != nil {
-		return err
-	} else if len(all) != len(c.buckets) {
-		return errors.New("a service has created its buckets during the compaction; run it again")
-	}
-	needed, written := map[forget.Ref]bool{}, map[forget.Ref]bool{}
-	for i, b := range c.buckets {
-		if err := b.catchUp(ctx, all[i], needed, written); err != nil {
-			return fmt.Errorf("copy the %s service's newest records: %w", b.Name, err)
+// Begin fills the empty store to. Its buckets are then complete up to the moment of the survey.
+func (c *Copy) Begin(ctx context.Context, to Store) (err error) {
+	c.to, c.outbox.to = to, to
+	for _, b := range c.buckets {
+		if err := b.copy(ctx); err != nil {
+			return fmt.Errorf("copy the %s service's records: %w", b.Name, err)
 		}
 	}
-	for ref := range needed {
-		if removed, _ := c.plan.Removes(ref); removed && !written[ref] {
-			return ErrOvertaken
-		}
+	if c.HeldBackBy, err = c.outbox.trim(ctx, c.opts.Before); err != nil {
+		return err
 	}
 	return c.outbox.copy(ctx)
 }
 
+// CatchUp copies what has been written since the survey or the last call, and returns the number of those writes. It
+// can fail with [ErrOvertaken].
+//
+// It copies an erasure like any other write, so the erased content stays on the disk until the next compaction.
+func (c *Copy) CatchUp(ctx context.Context) (writes uint64, _ error) {
+	if err := c.outbox.extend(ctx); err != nil {
+		return 0, err
+	}
+	all, err := c.sources(ctx)
+	if err != nil {
+		return 0, err
+	} else if len(all) != len(c.buckets) {
+		return 0, errors.New("a service has created its buckets during the compaction; run it again")
+	}
+	for i, b := range c.buckets {
+		writes += all[i].Records.Writes - b.Records.Writes
+		if err := b.catchUp(ctx, all[i]); err != nil {
+			return 0, fmt.Errorf("copy the %s service's newest records: %w", b.Name, err)
+		}
+	}
+	for ref := range c.needed {
+		if !c.rewritten[ref] {
+			return 0, ErrOvertaken
+		}
+	}
+	if err := c.outbox.checkOwed(ctx); err != nil {
+		return 0, err
+	}
+	return writes, c.outbox.copy(ctx)
+}
+
 // Finish completes the copy, with the positions of the relays and the consumers. No service may be running.
 func (c *Copy) Finish(ctx context.Context) error {
-	if err := c.CatchUp(ctx); err != nil {
+	if _, err := c.CatchUp(ctx); err != nil {
 		return err
 	}
 	positions := map[string]uint64{}

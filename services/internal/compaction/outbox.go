@@ -66,6 +66,30 @@ func (o *outboxCopy) dropErased(messages []record.Work) {
 	}
 }
 
+// keep undoes dropErased for the messages of a new write, which may have the same bytes as an erased one.
+func (o *outboxCopy) keep(messages []record.Work) {
+	for _, message := range messages {
+		delete(o.erased, sha256.Sum256(message.Body))
+	}
+}
+
+// checkOwed returns ErrOvertaken if a consumer needs a message that trim has left out. A subscription that was
+// created after trim does, because it starts at the oldest event.
+func (o *outboxCopy) checkOwed(ctx context.Context) error {
+	if o.source == nil || o.wanted <= o.source.CachedInfo().State.FirstSeq {
+		return nil
+	}
+	consumers, err := findConsumers(ctx, o.from)
+	if err != nil {
+		return err
+	}
+	owed, _, err := consumers.firstOwed(ctx, o.source)
+	if owed > 0 && owed < o.wanted {
+		return ErrOvertaken
+	}
+	return err
+}
+
 // trim leaves out the messages before the first event of the retention window. If a consumer has not acknowledged an
 // earlier message, trim stops there, and returns the consumer's name. The copy starts right after the last event that
 // is left out, so that its first number tells a reader whether it has missed any.

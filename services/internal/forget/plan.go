@@ -28,6 +28,12 @@ type Write struct {
 
 	// Unpublished means that the write has effects that its relay has not published. It then counts as recent.
 	Unpublished bool
+
+	// Compacted means that an earlier compaction has copied the write, and has carried out any erasure that it records.
+	Compacted bool
+
+	// Aged means that the write was older than the window of an earlier compaction.
+	Aged bool
 }
 
 // entry is what a plan knows of one record. It numbers the record's writes from 1.
@@ -40,6 +46,8 @@ type entry struct {
 	erased  int // the writes up to this one are erased
 	trimmed int // the writes before this one are trimmed
 	passed  int // the number that Next has passed
+
+	compacted, aged int // the last writes that are Compacted and Aged
 
 	erasedAt time.Time
 	cleared  bool // the erased writes are those of a Replaceable record, and so are removed
@@ -91,6 +99,12 @@ func (p *Plan) Add(w Write) {
 	}
 	if w.Trimmed {
 		e.trimmed = e.writes
+	}
+	if w.Compacted {
+		e.compacted = e.writes
+	}
+	if w.Aged {
+		e.aged = e.writes
 	}
 	old := w.At.Before(p.before) && !w.Unpublished
 	if old && e.old == e.writes-1 {
@@ -229,6 +243,23 @@ func (p *Plan) Removes(ref Ref) (removed, retired bool) {
 	e := p.records[ref]
 	removed = e != nil && !e.stays
 	return removed, removed && e.life == Finished
+}
+
+// Pending says what a plan would take off the disk.
+type Pending struct {
+	Erased bool // content that has been erased since the last compaction
+	Old    bool // records or revisions that have left the retention window
+}
+
+// Pending returns what the plan would take off the disk.
+func (p *Plan) Pending() (pending Pending) {
+	for _, e := range p.records {
+		pending.Erased = pending.Erased || max(e.erased, e.trimmed) > e.compacted
+		rolls := e.history == Rolling && min(e.old, e.writes-1) > 0
+		sums := e.history == Summed && e.old > e.aged
+		pending.Old = pending.Old || !e.stays || rolls || sums
+	}
+	return pending
 }
 
 // Outcome is what a plan means for one service.

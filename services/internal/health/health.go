@@ -56,7 +56,7 @@ func NewProbe(name string) *Probe {
 	return p
 }
 
-// Started records that the service has loaded, and that its Stats are set.
+// Started records that the service has loaded, and that its Stats are set. A nil env means that it is loading again.
 func (p *Probe) Started(env *service.Env) { p.env.Store(env) }
 
 // Stopping records that the process has begun to stop.

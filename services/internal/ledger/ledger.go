@@ -84,10 +84,15 @@ func Open[S State](ctx context.Context, env *service.Env, apply func([]Entry[S])
 	return l, l.start(ctx, feed[S]{apply: apply})
 }
 
-// prepare opens the buckets, checks them against the mark, and starts the writer.
-func prepare[S State](ctx context.Context, env *service.Env, options []Option) (*Ledger[S], error) {
+func newLedger[S State](env *service.Env, options []Option) *Ledger[S] {
 	l := &Ledger[S]{env: env, options: options, loading: semaphore.NewWeighted(maxParallelBodyReads), written: make(chan struct{}, 1)}
 	l.holds.ids, l.latest.newest = map[string]struct{}{}, map[uint64]uint64{}
+	return l
+}
+
+// prepare opens the buckets, checks them against the mark, and starts the writer.
+func prepare[S State](ctx context.Context, env *service.Env, options []Option) (*Ledger[S], error) {
+	l := newLedger[S](env, options)
 	mark, err := env.Dir.Mark(env.Name)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,9 @@ type Metrics struct {
 	commands *prometheus.CounterVec
 	took     *prometheus.HistogramVec
 	lateness prometheus.Histogram
+
+	retained prometheus.Gauge
+	paused   prometheus.Counter
 }
 
 // New returns the metrics of the probes' services, in a new registry.
@@ -37,9 +40,16 @@ func New(probes []*health.Probe) *Metrics {
 		lateness: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "countersign_expiry_lateness_seconds", Help: "The time from a request's deadline to its expiry.", Buckets: append(seconds, 60, 600),
 		}),
+		retained: prometheus.NewGauge(prometheus.GaugeOpts{
+			Name: "countersign_retention_last_success_timestamp_seconds",
+			Help: "When --retention last compacted the store or found that no compaction was due, or 0 without that flag.",
+		}),
+		paused: prometheus.NewCounter(prometheus.CounterOpts{
+			Name: "countersign_compaction_pause_seconds_total", Help: "The time for which compactions have paused the services.",
+		}),
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.commands, m.took, m.lateness, statsCollector(probes),
+	registry.MustRegister(m.commands, m.took, m.lateness, m.retained, m.paused, statsCollector(probes),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.Handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 	return m
@@ -58,6 +68,14 @@ func (m *Metrics) Answered(operation string, err error, took time.Duration) {
 
 // Expired counts a request that was expired this long after its deadline.
 func (m *Metrics) Expired(late time.Duration) { m.lateness.Observe(late.Seconds()) }
+
+// Retention records the outcome of a check for records to retire or erase, and how long it paused the services.
+func (m *Metrics) Retention(succeeded bool, pause time.Duration) {
+	if succeeded {
+		m.retained.SetToCurrentTime()
+	}
+	m.paused.Add(pause.Seconds())
+}
 
 func codeOf(err error) string {
 	if problem, ok := errors.AsType[*contracts.Problem](err); ok {

@@ -29,6 +29,13 @@ type Env struct {
 	Started  time.Time // when the service started, according to Clock
 	Replicas int       // the number of replicas for streams that the service creates
 
+	// Outbound must be entered for a send or a metered call, whose outcome a stop could leave unknown. It is nil
+	// unless the process pauses its services for compactions. Started does not change with such a pause.
+	Outbound *Gate
+
+	// PausedAt is when the pause began after which the service is starting again, or the zero time.
+	PausedAt time.Time
+
 	// Compactions is how often the service's bucket has been compacted. The ledger sets it when it is opened.
 	Compactions int
 

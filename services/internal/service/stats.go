@@ -23,6 +23,9 @@ type Stats struct {
 	// delivery is unknown.
 	Deliveries func() (unsent, unknown int)
 
+	// Sending returns the number of sends that have begun and have no outcome yet, including those of external workers.
+	Sending func() int
+
 	// Platforms returns the status of each platform.
 	Platforms func() []contracts.PlatformStatus
 

@@ -17,6 +17,9 @@ type Policy struct {
 	Platforms map[string]Platform
 	Internal  contracts.Destination // as configured; the service verifies it at each use
 	Started   time.Time
+
+	// NoTimedBefore puts off timed approvals after a pause of the services, in which nobody could object.
+	NoTimedBefore time.Time
 }
 
 // Platform has the settings of one platform that the rules need.

@@ -62,10 +62,8 @@ func (p Policy) timedAt(o *Obligation) time.Time {
 	if t.After.IsZero() || t.BlockedReason != "" || o.Decision != nil || t.FiredAt.After(p.Started) {
 		return time.Time{}
 	}
-	if quiet := stamp(p.Started.Add(p.Platforms[o.Destination.Platform].AutoSendMinDelay)); quiet.After(t.After) {
-		return quiet
-	}
-	return t.After
+	quiet := stamp(p.Started.Add(p.Platforms[o.Destination.Platform].AutoSendMinDelay))
+	return slices.MaxFunc([]time.Time{t.After, quiet, stamp(p.NoTimedBefore)}, time.Time.Compare)
 }
 
 // Tick is the command that a timer submits. Like every command it applies timeouts, and it also

@@ -19,6 +19,7 @@ type queues struct {
 	heads     map[string][]*message            // the first message of each channel, by platform, in order of approval
 	waiting   map[string]*message              // by id
 	claimed   map[string]string                // the claimed obligation of each slot
+	abandoned map[string]string                // for each slot in uncertain, its key there
 	uncertain sets                             // for each channel and set of teams, its unknown obligations and its slots with an abandoned one
 	unknown   map[string]struct{}              // the ids of all unknown obligations
 	standIns  map[string]struct{}              // the ids of the slots that keep the Abandoned flag of an erased one
@@ -55,7 +56,8 @@ func teamChannel(channel string, teams record.TeamSet) string {
 func newQueues(policy rules.Policy) queues {
 	q := queues{
 		byChannel: map[string]map[string][]*message{}, heads: map[string][]*message{}, waiting: map[string]*message{},
-		claimed: map[string]string{}, uncertain: sets{}, unknown: map[string]struct{}{}, changed: map[string]chan struct{}{},
+		claimed: map[string]string{}, abandoned: map[string]string{}, uncertain: sets{},
+		unknown: map[string]struct{}{}, changed: map[string]chan struct{}{},
 		platforms: map[string]*platform{}, standIns: map[string]struct{}{}, started: policy.Started,
 	}
 	for name := range policy.Platforms {
@@ -128,7 +130,14 @@ func (q *queues) remove(w *message) {
 }
 
 func (q *queues) applySlot(s *rules.Slot) {
-	q.uncertain.set(teamChannel(s.Channel, s.Teams), s.ID, s.Abandoned)
+	if channel, was := q.abandoned[s.ID]; was { // An erased slot does not say which channel it had.
+		q.uncertain.set(channel, s.ID, false)
+		delete(q.abandoned, s.ID)
+	}
+	if s.Abandoned {
+		q.abandoned[s.ID] = teamChannel(s.Channel, s.Teams)
+		q.uncertain.set(q.abandoned[s.ID], s.ID, true)
+	}
 	if s.IsStandIn() && s.Abandoned {
 		q.standIns[s.ID] = struct{}{}
 	} else {

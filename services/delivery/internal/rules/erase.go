@@ -10,6 +10,9 @@ import (
 // erasedReason replaces a provider's answer, which may quote a recipient.
 const erasedReason = "the provider's answer was erased together with a message"
 
+// erasedChannel replaces the channel of an erased slot. It is the key of no destination.
+const erasedChannel = "erased"
+
 // ErasedCounterparty takes the place of a counterparty's record until a compaction removes that.
 type ErasedCounterparty struct {
 	ID       string    `json:"id"`
@@ -19,7 +22,7 @@ type ErasedCounterparty struct {
 // Erase returns a record without anything that a caller or a person wrote, and without the plain hashes of that,
 // except a draft's SHA256. It does not modify rec.
 //
-// A slot and an upload are only marked. No call shows them, and a compaction removes them whole.
+// A slot and an upload keep their ids, which are plain hashes. No call shows them, and a compaction removes them whole.
 func Erase(rec Record, at time.Time) Record {
 	switch {
 	case rec.Obligation != nil:
@@ -35,7 +38,7 @@ func Erase(rec Record, at time.Time) Record {
 		return Record{Health: &h}
 	case rec.Slot != nil:
 		slot := *rec.Slot
-		slot.Abandoned, slot.Latest, slot.ErasedAt = false, "", at
+		slot.Channel, slot.Abandoned, slot.Latest, slot.ErasedAt = erasedChannel, false, "", at
 		return Record{Slot: &slot}
 	case rec.Upload != nil:
 		upload := *rec.Upload

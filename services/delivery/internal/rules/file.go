@@ -84,7 +84,7 @@ func (c File) apply(st *step) error {
 	if err != nil {
 		return err
 	}
-	st.reviveSlot()
+	st.reviveSlot(c.Destination)
 	c.Traffic.Unknown = c.Traffic.Unknown || st.Slot.Abandoned
 	if x := c.Traffic.Objection; x != nil && c.Copy != nil && x.ObligationID == c.Copy.Of.ID {
 		c.Traffic.Objection = nil // It is an edit that left the text alike, and the copy has that edit.

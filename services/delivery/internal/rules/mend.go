@@ -76,7 +76,7 @@ func (m *mending) slot(id string, obligations []*Obligation) {
 	if slot != stored || displaced {
 		slot.Abandoned, slot.Opposed, slot.ErasedAt = true, true, time.Time{}
 		if len(obligations) > 0 {
-			slot.Latest = obligations[0].ID
+			slot.Channel, slot.Latest = ChannelKey(obligations[0].Destination), obligations[0].ID
 		}
 		m.put(Record{Slot: &slot}, "the slot did not agree with its drafts, so the next draft to "+slot.Channel+" gets a warning")
 	}

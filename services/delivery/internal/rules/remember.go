@@ -48,8 +48,8 @@ func (k Keyer) StandIn(s *Slot) *Slot {
 func (s *Slot) IsStandIn() bool { return strings.HasPrefix(s.ID, standInPrefix) }
 
 // reviveSlot makes the slot of a filing an ordinary one again, if it was erased.
-func (st *step) reviveSlot() {
-	st.Slot.ErasedAt = time.Time{}
+func (st *step) reviveSlot(d contracts.Destination) {
+	st.Slot.Channel, st.Slot.ErasedAt = ChannelKey(d), time.Time{}
 	if st.StandIn != nil && st.StandIn.Abandoned {
 		st.Slot.Abandoned, st.StandIn.Abandoned = true, false
 		st.changed[st.StandIn] = true

@@ -43,13 +43,13 @@ type EraseInput struct {
 
 // Erasure describes one call that erased records. It never contains the name that selected them.
 type Erasure struct {
-	ID       string    `json:"id,omitempty" doc:"The ID of the erasure. It is absent after a dry run, and if there was nothing to erase."`
+	ID       string    `json:"id,omitempty" doc:"The ID of the erasure. It is absent after a dry run. It is also absent if there was nothing to erase, unless retired records may have had the name, which a backup could bring back."`
 	At       time.Time `json:"at" doc:"The time of the call."`
 	By       string    `json:"by" doc:"The name of the admin who made the call."`
 	Selector Selector  `json:"selector" doc:"The field of the input that selected the records."`
 
 	Records    []ErasureRecord `json:"records" nullable:"false" doc:"The records that the call erased. After a dry run, it has up to 1,000 of the finished records that would be erased."`
-	Remaining  int             `json:"remaining" doc:"The number of further records that have to be changed. Repeat the call until it is 0. After a dry run, it is the number of records that the lists leave out."`
+	Remaining  int             `json:"remaining" doc:"The number of further records that have to be changed, which is an estimate if there are hundreds. Repeat the call until it is 0. After a dry run, it is the number of records that the lists leave out."`
 	Unfinished []ErasureRecord `json:"unfinished,omitempty" doc:"Up to 1,000 records that must be ended before anything can be erased. It is present only after a dry run."`
 	Exempt     []ErasureRecord `json:"exempt,omitempty" doc:"Up to 1,000 records that a legal hold keeps as they are. The list of erasures omits this field."`
 }

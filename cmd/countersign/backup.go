@@ -97,14 +97,21 @@ func (a *app) restoreCommand() *cobra.Command {
 A draft may have been sent, a token revoked or money spent after the backup was made.
 Every unfinished record, every token, and every budget that has a total or has paid for a
 metered call is therefore put on hold until an admin confirms it with 'countersign held
-confirm'. The principal admin gets a new token, which is written to the data folder.`,
-		Example: `  countersign restore monday.backup --data /var/lib/countersign
+confirm'. The principal admin gets a new token, which is written to the data folder.
+
+A backup has the content of whatever was erased after it was made. Name the old data
+folder's erasures.jsonl with --erasures, so that none of that content is restored.`,
+		Example: `  countersign restore monday.backup --data /var/lib/countersign --erasures erasures.jsonl
   countersign restore monday.backup --data cluster/data --nats-url tls://127.0.0.1:4222`,
 		Args: argsOfUsage,
 	}
 	config := a.storeFlags(cmd)
 	replicas := cmd.Flags().Int("replicas", 0, "the number of copies to keep of each stored record (default 3 on a cluster)")
+	erasures := cmd.Flags().String("erasures", "", "apply the erasures in this `file` again, which is a copy of the newest erasures.jsonl")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("erasures") && *erasures == "" {
+			return errors.New("--erasures: name a file")
+		}
 		cfg, err := config()
 		if err != nil {
 			return err
@@ -114,21 +121,61 @@ confirm'. The principal admin gets a new token, which is written to the data fol
 			return err
 		}
 		defer file.Close()
-		cfg.Replicas = *replicas
+		cfg.Replicas, cfg.Erasures = *replicas, *erasures
 		restored, err := maintenance.Restore(cmd.Context(), cfg, file, a.progressReporter("Restoring"))
 		if err != nil {
 			return err
 		}
+		if restored.Erased == nil {
+			defer a.logf("If anything was erased after this backup was made, it is readable again. In that case, restore into " +
+				"another folder or cluster with --erasures, and name the old data folder's erasures.jsonl.")
+		}
+		defer a.warnAboutErasures(restored.Erased)
 		return a.printRestored(restored)
 	}
 	return cmd
+}
+
+// warnAboutErasures reports the parts of a file of erasures that were not applied. e is nil if there was no file.
+func (a *app) warnAboutErasures(e *maintenance.Erased) {
+	if e == nil {
+		return
+	}
+	if e.TornLine > 0 {
+		a.logf("Warning: line %d of the file of erasures is incomplete, so it was not applied. If a crash cut it short, repeat "+
+			"the last erasure. If the copy is incomplete, start again with a whole one.", e.TornLine)
+	}
+	if e.Foreign > 0 {
+		a.logf("Warning: the file has %s of another server, which matched nothing here.", pluralize(e.Foreign, "erasure", "erasures"))
+	}
+	if e.Erasures == 0 {
+		a.logf("Warning: the file has no erasures, so nothing was erased.")
+	}
+}
+
+func (a *app) printErased(e *maintenance.Erased) {
+	if e == nil || e.Erasures == 0 {
+		return
+	}
+	fmt.Fprintf(a.out, "Applied %s.\n", pluralize(e.Erasures, "erasure", "erasures"))
+	if e.Unlisted > 0 {
+		fmt.Fprintf(a.out, "Also erased %s that had been retired before the erasure.\n", pluralize(e.Unlisted, "record", "records"))
+	}
+	if len(e.Ended) > 0 {
+		fmt.Fprint(a.out, "These erased records were unfinished, and have been ended. What became of them is not known:\n")
+	}
+	for _, id := range e.Ended {
+		fmt.Fprintf(a.out, "  %s\n", id)
+	}
 }
 
 func (a *app) printRestored(r *maintenance.Restored) error {
 	if a.json {
 		return writeJSON(a.out, r)
 	}
-	fmt.Fprintf(a.out, "Restored %d writes from the backup made at %s.\n\nOn hold:\n", r.Writes, formatTime(r.TakenAt))
+	fmt.Fprintf(a.out, "Restored %d writes from the backup made at %s.\n", r.Writes, formatTime(r.TakenAt))
+	a.printErased(r.Erased)
+	fmt.Fprint(a.out, "\nOn hold:\n")
 	var budgets [][]string
 	for _, h := range r.Held[contracts.HeldLineages] {
 		if h.State == contracts.BudgetMetered {

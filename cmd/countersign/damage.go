@@ -86,11 +86,14 @@ not changed, and its server must be stopped.
 A lost write may have recorded that something was resumed, sent, spent or revoked. As after
 a restore, every unfinished record and every token is therefore put on hold until an admin
 confirms it with 'countersign held confirm'. The principal admin gets a new token, which is
-written to the new folder.`,
+written to the new folder.
+
+A lost write may also be an erasure, so the old folder's erasures.jsonl is applied again.`,
 		Example: "  countersign salvage --data /var/lib/countersign --out /var/lib/countersign-new",
 		Args:    cobra.NoArgs,
 	}
 	out := cmd.Flags().String("out", "", "the new data `folder`")
+	erasures := cmd.Flags().String("erasures", "", "apply the erasures in this `file`, in place of the old folder's erasures.jsonl")
 	_ = cmd.MarkFlagRequired("out") // This cannot fail, because the flag exists.
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *out == "" {
@@ -100,10 +103,12 @@ written to the new folder.`,
 		if err != nil {
 			return err
 		}
-		salvaged, err := maintenance.Salvage(cmd.Context(), old, maintenance.Config{Dir: datadir.Dir(*out)}, a.progressReporter("Salvaging"))
+		cfg := maintenance.Config{Dir: datadir.Dir(*out), Erasures: *erasures}
+		salvaged, err := maintenance.Salvage(cmd.Context(), old, cfg, a.progressReporter("Salvaging"))
 		if err != nil {
 			return err
 		}
+		defer a.warnAboutErasures(salvaged.Restored.Erased)
 		return a.printSalvaged(*out, salvaged)
 	}
 	return cmd
@@ -119,7 +124,9 @@ func (a *app) printSalvaged(dir string, s *maintenance.Salvaged) error {
 		return writeJSON(a.out, s)
 	}
 	a.printDamage(s.Found)
-	fmt.Fprintf(a.out, "Stored %d writes in %s.\n\nOn hold:\n", s.Restored.Writes, dir)
+	fmt.Fprintf(a.out, "Stored %d writes in %s.\n", s.Restored.Writes, dir)
+	a.printErased(s.Restored.Erased)
+	fmt.Fprint(a.out, "\nOn hold:\n")
 	for _, kind := range holdKinds {
 		fmt.Fprintf(a.out, "  %-11s %d\n", kind, len(s.Restored.Held[contracts.HoldKind(kind)]))
 	}

@@ -135,8 +135,12 @@ func (d Dir) removeSent(list string) error {
 	if err != nil {
 		return err
 	}
+	return d.removeSentFiles(strings.Fields(string(listed)))
+}
+
+func (d Dir) removeSentFiles(references []string) error {
 	unwanted := map[string]bool{}
-	for reference := range strings.FieldsSeq(string(listed)) {
+	for _, reference := range references {
 		unwanted[reference+".json"] = true
 	}
 	files, err := os.ReadDir(d.Sent())

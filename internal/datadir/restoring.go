@@ -51,3 +51,9 @@ func (d Dir) CheckNotRestoring() error {
 	}
 	return nil
 }
+
+// RemoveErased removes the files that may have erased content if a server has used the folder before a restore. Those
+// are the summaries, and the local platform's files of the messages that have the given references.
+func (d Dir) RemoveErased(references []string) error {
+	return errors.Join(os.RemoveAll(d.path("summaries")), d.removeSentFiles(references))
+}

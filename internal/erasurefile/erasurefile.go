@@ -10,11 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/oklog/ulid/v2"
+
+	"github.com/countersign/countersign/contracts"
 )
 
 // Line is one erasure.
@@ -27,8 +30,17 @@ type Line struct {
 	// Subject is the approval service's keyed hash, for the purpose "erasure", of the forget.Subject that was erased.
 	Subject string `json:"subject"`
 
-	// Records has the ids of the records that were erased, in every service.
-	Records []string `json:"records"`
+	// Records has the records that were erased, in every service, with their kinds and states.
+	Records []contracts.ErasureRecord `json:"records"`
+
+	// Remaining is not 0 if the call left some of the subject's records to the next one.
+	Remaining int `json:"remaining,omitzero"`
+
+	// Exempt has the subjects that legal holds exempted from the erasure, hashed like Subject.
+	Exempt []string `json:"exempt,omitempty"`
+
+	// Store is a keyed hash that is the same in every line of one store and of its backups.
+	Store string `json:"store"`
 }
 
 // Contents is what a file has.
@@ -55,15 +67,15 @@ func Read(r io.Reader) (c Contents, invalid error) {
 			return c, err
 		}
 		c.unterminated = last && len(raw) > 0
-		text := bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\xef\xbb\xbf")))
-		switch line, err := parse(text); {
-		case len(text) == 0:
-		case last && isCutShort(text):
-			c.Torn, c.tornBytes, c.unterminated = number, len(raw), false
-		case err != nil && invalid == nil:
-			invalid = &LineError{Number: number, Cause: err}
-		case err == nil && !seen[line.ID]:
-			c.Lines, seen[line.ID] = append(c.Lines, line), true
+		for i, text := range split(raw) {
+			switch line, err := parse(text); {
+			case last && i == 0 && isCutShort(text):
+				c.Torn, c.tornBytes, c.unterminated = number, len(raw), false
+			case err != nil && invalid == nil:
+				invalid = &LineError{Number: number, Cause: err}
+			case err == nil && !seen[line.ID]:
+				c.Lines, seen[line.ID] = append(c.Lines, line), true
+			}
 		}
 		if last {
 			return c, invalid
@@ -87,6 +99,30 @@ func isCutShort(text []byte) bool {
 	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 }
 
+var (
+	selectors = []contracts.Selector{contracts.SelectDataSubject, contracts.SelectCounterparty, contracts.SelectID}
+	kinds     = []string{
+		contracts.RecordRequest, contracts.RecordRun, contracts.RecordDraft, contracts.RecordSignal,
+		contracts.RecordCounterparty, contracts.RecordLineage,
+	}
+)
+
+// split returns the JSON values that a line begins with, followed by whatever is left of it. A line has several values
+// where a file without a final line end was joined to another.
+func split(line []byte) (parts [][]byte) {
+	for {
+		line = bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(line), []byte("\xef\xbb\xbf")))
+		if len(line) == 0 {
+			return parts
+		}
+		value, err := jsontext.NewDecoder(bytes.NewReader(line)).ReadValue()
+		if err != nil {
+			return append(parts, line)
+		}
+		parts, line = append(parts, line[:len(value)]), line[len(value):]
+	}
+}
+
 func parse(text []byte) (line Line, _ error) {
 	if json.Unmarshal(text, &line) != nil {
 		return line, errors.New("it is not a JSON object of the right form")
@@ -94,9 +130,12 @@ func parse(text []byte) (line Line, _ error) {
 	if !isID(line.ID) || line.At.IsZero() || line.By == "" || line.Subject == "" || line.Records == nil {
 		return line, errors.New("it lacks one of id, at, by, subject and records")
 	}
-	for i, id := range line.Records {
-		if !isID(id) {
-			return line, fmt.Errorf("records[%d] is not an id", i)
+	if !slices.Contains(selectors, contracts.Selector(line.Selector)) {
+		return line, errors.New("its selector is not data_subject, counterparty or id")
+	}
+	for i, r := range line.Records {
+		if !isID(r.ID) || !slices.Contains(kinds, r.Kind) {
+			return line, fmt.Errorf("records[%d] lacks a valid id or kind", i)
 		}
 	}
 	return line, nil

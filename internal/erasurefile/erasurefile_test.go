@@ -11,11 +11,14 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/countersign/countersign/contracts"
 )
 
 func lineOf(n int) Line {
 	id := fmt.Sprintf("%026d", n)
-	return Line{ID: id, At: time.Unix(int64(n), 0).UTC(), By: "admin", Selector: "id", Subject: id, Records: []string{id}}
+	records := []contracts.ErasureRecord{{ID: id, Kind: contracts.RecordRun}}
+	return Line{ID: id, At: time.Unix(int64(n), 0).UTC(), By: "admin", Selector: "id", Subject: id, Records: records}
 }
 
 func textOf(n int) string {
@@ -58,7 +61,9 @@ func TestReadToleratesJoinedFilesAndNamesABadLine(t *testing.T) {
 		{text: textOf(1)[:40] + "\n" + textOf(2), want: "2", problem: "line 1 is not an erasure"},
 		{text: textOf(1) + "\n\n{}\n[]\n", want: "1", problem: "line 3 is not an erasure, because it lacks"},
 		{text: textOf(1) + "\nhello", want: "1", problem: "line 2"},
-		{text: strings.Replace(textOf(1), `["0`, `["`, 1), problem: "records[0] is not an id"},
+		{text: strings.Replace(textOf(1), `[{"id":"0`, `[{"id":"`, 1), problem: "records[0] lacks"},
+		{text: strings.Replace(textOf(1), `"run"`, `"walk"`, 1), problem: "records[0] lacks"},
+		{text: textOf(1) + bom + textOf(2) + textOf(3) + "\n", want: "123"},
 	} {
 		got, err := Read(strings.NewReader(c.text))
 		if numbers(got) != c.want || got.Torn != c.torn || (err == nil) != (c.problem == "") || !strings.Contains(fmt.Sprint(err), c.problem) {

@@ -79,11 +79,13 @@ func (a *approvals) erasureLines(ctx context.Context, ids []string) (lines []era
 	records, err := a.readAll(ctx, ids)
 	for _, rec := range records {
 		e := rec.Erasure
-		line := erasurefile.Line{ID: e.ID, At: e.At, By: e.By, Selector: string(e.Selector), Subject: e.Subject}
-		for _, erased := range e.Records {
-			line.Records = append(line.Records, erased.ID)
-		}
-		lines = append(lines, line)
+		lines = append(lines, erasurefile.Line{
+			ID: e.ID, At: e.At, By: e.By, Selector: string(e.Selector), Subject: e.Subject,
+			Records: e.Records, Remaining: e.Remaining, Exempt: e.Exempt, Store: StoreHash(a.ledger.Keyed),
+		})
 	}
 	return lines, err
 }
+
+// StoreHash returns the Store of the lines that the service writes. keyed is the keyed hash of its bucket.
+func StoreHash(keyed func(purpose, value string) string) string { return keyed("erasure", "store") }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/command"
+	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/rows"
@@ -28,12 +30,15 @@ var erasers = []eraser{{work.DeliverySearch, work.DeliveryErase}, {work.Replanne
 // It then hands those messages over directly, so that it can answer when nobody can read the content any more.
 func (a *approvals) erase(ctx context.Context, by contracts.Principal, in contracts.EraseInput) (out contracts.Erasure, _ error) {
 	selection, err := rules.Select(in.DataSubject, in.Counterparty, in.ID)
+	if err == nil && selection.Selector == contracts.SelectID {
+		err = a.checkExists(ctx, by, selection.Value)
+	}
 	if err != nil {
 		return out, err
 	}
-	matches, err := a.search(ctx, by, selection)
-	if err != nil {
-		return out, err
+	enough := rules.MaxErasedAtOnce
+	if in.DryRun {
+		enough = rules.MaxListed
 	}
 	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return out, err
@@ -45,24 +50,30 @@ func (a *approvals) erase(ctx context.Context, by contracts.Principal, in contra
 		if err != nil {
 			return err
 		}
-		scope, err := a.scope(ctx, selection, matches, holds)
+		scope := rules.Scope{Subject: selection.Subject(), LegalHolds: map[forget.Subject]string{}}
+		for _, h := range holds {
+			scope.LegalHolds[h.Subject()] = h.ID
+		}
+		plan, err := a.plan(ctx, &scope, a.searches(by), enough)
 		if err != nil {
 			return err
 		}
-		plan := scope.Plan()
 		out = plan.Preview()
 		out.At, out.By, out.Selector = tx.Now(), by.Name, selection.Selector
 		if in.DryRun {
 			return nil
 		}
 		steps, err := plan.Batch()
-		if len(steps) == 0 {
+		// A backup may have records of that name that have been retired since, so a restore needs the erasure anyway.
+		mayBeRetired := selection.Selector != contracts.SelectID && a.ledger.HasRetention()
+		if err != nil || len(steps) == 0 && !mayBeRetired {
 			return err
 		}
-		out.ID, out.Records, out.Remaining = a.ledger.ID(by.Name, "erase", ""), rules.ErasedBy(steps), len(plan.Steps)-len(steps)
+		out.ID, out.Records = a.ledger.ID(by.Name, "erase", ""), rules.ErasedBy(steps)
+		out.Remaining = len(plan.Steps) - len(steps) + plan.Unread
 		orders, err = stageErasure(ctx, tx, scope, steps, &rules.Erasure{
 			ID: out.ID, At: out.At, By: out.By, Selector: out.Selector, Records: out.Records, Remaining: out.Remaining,
-			Subject: a.ledger.Keyed("erasure", string(scope.Subject)),
+			Subject: a.keyed(scope.Subject), Exempt: a.exempted(scope, plan.Exempt),
 		})
 		return err
 	})
@@ -72,12 +83,36 @@ func (a *approvals) erase(ctx context.Context, by contracts.Principal, in contra
 	return out, a.completeErasure(ctx, out.ID, orders)
 }
 
+// keyed returns the hash by which an erasure names a subject.
+func (a *approvals) keyed(subject forget.Subject) string {
+	return a.ledger.Keyed("erasure", string(subject))
+}
+
+// exempted returns the hashes of the subjects whose legal holds have exempted records. It adds those of the first
+// exempt records, because a backup may lack the part of a record through which a legal hold covers it.
+func (a *approvals) exempted(scope rules.Scope, exempt []contracts.ErasureRecord) (hashes []string) {
+	used := map[string]bool{}
+	for i, r := range exempt {
+		used[r.LegalHoldID] = true
+		if i < rules.MaxListed {
+			hashes = append(hashes, a.keyed(forget.Record(r.ID)))
+		}
+	}
+	for subject, legalHold := range scope.LegalHolds {
+		if used[legalHold] || subject == scope.Subject {
+			hashes = append(hashes, a.keyed(subject))
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
 // stageErasure stages every write of an erasure, or none. It returns the work messages by the services that get them.
 func stageErasure(
 	ctx context.Context, tx *ledger.Tx[rules.Record], scope rules.Scope, steps []rules.ErasureStep, e *rules.Erasure,
 ) (map[string]work.Erasure, error) {
 	orders := map[string]work.Erasure{}
-	changed, err := erasedRecords(ctx, tx, scope, steps)
+	changed, err := erasedRecords(ctx, tx, scope.Runs, steps, e.At)
 	if err != nil {
 		return nil, err
 	}
@@ -94,22 +129,26 @@ func stageErasure(
 		body, _ := json.Marshal(orders[service]) // Encoding names, ids and a time cannot fail.
 		tx.Emit(id, record.Effect{Work: &record.Work{To: service, Type: work.TypeErasure, Body: body}})
 	}
+	stageErased(tx, changed, e)
+	return orders, nil
+}
+
+func stageErased(tx *ledger.Tx[rules.Record], changed []rules.Record, e *rules.Erasure) {
 	for _, rec := range changed {
 		tx.Put(rec.ID(), rec)
 		if !rec.Facts().ErasedAt.IsZero() {
 			tx.Emit(rec.ID(), rec.ErasedEvent(e.ID, e.By))
 		}
 	}
-	return orders, nil
 }
 
 // erasedRecords returns the new states of the service's own records. Every change to a request also changes its run,
 // so it fails with ledger.ErrTorn if a run differs from the one that the steps were planned for.
 func erasedRecords(
-	ctx context.Context, tx *ledger.Tx[rules.Record], scope rules.Scope, steps []rules.ErasureStep,
+	ctx context.Context, tx *ledger.Tx[rules.Record], runs []rules.WholeRun, steps []rules.ErasureStep, at time.Time,
 ) (changed []rules.Record, _ error) {
 	planned, grants := map[string]int{}, map[string][]string{}
-	for _, w := range scope.Runs {
+	for _, w := range runs {
 		planned[w.Run.ID] = w.Run.Version
 	}
 	for _, step := range steps {
@@ -125,7 +164,7 @@ func erasedRecords(
 		case step.Trim:
 			changed = append(changed, rules.Record{Request: rec.Request.WithoutCopiesOfRun()})
 		default:
-			changed = append(changed, rec.Erased(tx.Now()))
+			changed = append(changed, rec.Erased(at))
 		}
 		if step.Granted != "" {
 			grants[step.Granted] = append(grants[step.Granted], step.ID)

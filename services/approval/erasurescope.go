@@ -12,69 +12,138 @@ import (
 	"github.com/countersign/countersign/services/internal/work"
 )
 
-// search returns the records of the other services that a selection finds. For an id, it fails if no service has
-// that record.
-func (a *approvals) search(ctx context.Context, by contracts.Principal, s rules.Selection) (matches []rules.ServiceMatch, _ error) {
-	for _, other := range erasers {
-		for in, more := (work.Search{Subject: s.Subject()}), true; more; {
-			page, err := command.Call(ctx, a.env.Conn, other.search, by.Name, in)
-			if errors.Is(err, contracts.Gone) {
-				return nil, err
-			} else if err != nil {
-				a.env.Log.WithError(err).Warn("cannot search a service for the records of an erasure or a legal hold")
-				const detail = "the %s service did not answer, and may have matching records, so nothing was changed; check that it runs, and try again"
-				return nil, contracts.Unavailable.Errorf(detail, other.search.Service)
-			}
-			for _, m := range page.Items {
-				matches = append(matches, rules.ServiceMatch{Match: m, Service: other.search.Service})
-			}
-			in.After, more = page.Next, page.Next != 0
-		}
-	}
-	if s.Selector != contracts.SelectID || len(matches) > 0 {
-		return matches, nil
-	}
-	_, found, err := a.ledger.Current(ctx, s.Value)
-	if err == nil && !found {
-		err = contracts.NotFound.Errorf("id: there is no request, run, draft, signal or lineage %s; check the id", s.Value).WithField("id")
-	}
-	return nil, err
+// serviceSearch is one search of another service, which is read a page at a time.
+type serviceSearch struct {
+	service string
+	page    func(context.Context, work.Search) (work.Matches, error)
+
+	after uint64
+	left  int
+	done  bool
 }
 
-// scope reads everything on which an erasure depends. The index must have caught up with the bucket.
-func (a *approvals) scope(ctx context.Context, s rules.Selection, matches []rules.ServiceMatch, holds []*rules.LegalHold) (rules.Scope, error) {
-	scope := rules.Scope{Subject: s.Subject(), Matches: slices.Clone(matches), LegalHolds: map[forget.Subject]string{}}
-	for _, h := range holds {
-		scope.LegalHolds[h.Subject()] = h.ID
+// searches returns a new search of each of the other services.
+func (a *approvals) searches(by contracts.Principal) (all []*serviceSearch) {
+	for _, other := range erasers {
+		page := func(ctx context.Context, in work.Search) (work.Matches, error) {
+			page, err := command.Call(ctx, a.env.Conn, other.search, by.Name, in)
+			if err == nil || errors.Is(err, contracts.Gone) {
+				return page, err
+			}
+			a.env.Log.WithError(err).Warn("cannot search a service for the records of an erasure or a legal hold")
+			const detail = "the %s service did not answer, and may have matching records, so nothing was changed; check that it runs, and try again"
+			return page, contracts.Unavailable.Errorf(detail, other.search.Service)
+		}
+		all = append(all, &serviceSearch{service: other.search.Service, page: page})
 	}
-	if err := a.readOpened(ctx, scope.Matches); err != nil {
-		return scope, err
+	return all
+}
+
+// nextMatches returns the next page of each search that has one.
+func nextMatches(ctx context.Context, searches []*serviceSearch, subject forget.Subject) (matches []rules.ServiceMatch, _ error) {
+	for _, s := range searches {
+		if s.done {
+			continue
+		}
+		page, err := s.page(ctx, work.Search{Subject: subject, After: s.after})
+		if err != nil {
+			return nil, err
+		}
+		s.after, s.left, s.done = page.Next, page.Left, page.Next == 0
+		for _, m := range page.Items {
+			matches = append(matches, rules.ServiceMatch{Match: m, Service: s.service})
+		}
 	}
-	var ids []string
-	if s.Selector != contracts.SelectID {
-		ids = a.index.MayBeAbout(scope.Subject)
-	} else if len(matches) == 0 {
-		ids = []string{s.Value}
+	return matches, nil
+}
+
+// checkExists returns an error if no service has a record with the given id.
+func (a *approvals) checkExists(ctx context.Context, by contracts.Principal, id string) error {
+	matches, err := nextMatches(ctx, a.searches(by), forget.Record(id))
+	if err != nil || len(matches) > 0 {
+		return err
+	}
+	_, found, err := a.ledger.Current(ctx, id)
+	if err == nil && !found {
+		err = contracts.NotFound.Errorf("id: there is no request, run, draft, signal or lineage %s; check the id", id).WithField("id")
+	}
+	return err
+}
+
+// plan works out an erasure, from the subject and the legal holds of scope. It reads the matching records a page at a
+// time, and stops when it has more than enough steps or unfinished records, so that its work does not grow with the
+// subject. It adds what it has read to scope. The index must have caught up with the bucket.
+func (a *approvals) plan(ctx context.Context, scope *rules.Scope, searches []*serviceSearch, enough int) (plan rules.ErasurePlan, _ error) {
+	id, byID := scope.Subject.ID()
+	var own []string
+	if !byID {
+		own = a.index.MayBeAbout(scope.Subject)
+	}
+	seen := map[string]bool{} // the ids of the matches and the runs
+	for more := true; more; {
+		matches, err := nextMatches(ctx, searches, scope.Subject)
+		if err != nil {
+			return plan, err
+		}
+		if byID && len(seen)+len(matches) == 0 {
+			own = []string{id}
+		}
+		page, count := *scope, min(len(own), work.MatchesAtOnce)
+		page.Matches = slices.DeleteFunc(matches, func(m rules.ServiceMatch) bool { return seen[m.ID] })
+		if err := a.readPage(ctx, &page, own[:count], seen); err != nil {
+			return plan, err
+		}
+		own = own[count:]
+		scope.Matches, scope.Runs = append(scope.Matches, page.Matches...), append(scope.Runs, page.Runs...)
+		plan.Add(page.Plan())
+		plan.Unread = len(own)
+		for _, s := range searches {
+			plan.Unread += s.left
+		}
+		more = plan.Unread > 0 && len(plan.Steps)+len(plan.Unfinished) <= enough
+	}
+	return plan, nil
+}
+
+// readPage reads the requests of a page's matches, and the runs of the given records. It leaves out the runs that are in
+// seen, and adds the page's runs and matches to seen.
+func (a *approvals) readPage(ctx context.Context, page *rules.Scope, ids []string, seen map[string]bool) error {
+	if err := a.readOpened(ctx, page.Matches); err != nil {
+		return err
 	}
 	selected, err := a.readAll(ctx, ids)
 	if err != nil {
-		return scope, err
+		return err
 	}
-	if s.Selector != contracts.SelectID {
-		selected = slices.DeleteFunc(selected, func(rec rules.Record) bool { return !slices.Contains(rec.Subjects(), scope.Subject) })
-	}
-	scope.Runs, err = a.readWholeRuns(ctx, selected)
+	page.Runs, err = a.readWholeRuns(ctx, slices.DeleteFunc(selected, func(rec rules.Record) bool { return seen[runOf(rec)] }))
 	if err != nil {
-		return scope, err
+		return err
 	}
-	scope.Grants, err = a.grantsInForce(ctx, scope.Runs)
-	if err != nil {
-		return scope, err
+	for _, m := range page.Matches {
+		seen[m.ID] = true
 	}
-	scope.Now = a.env.Clock.Now()
-	keys, err := a.keys.Public(ctx, scope.Now)
-	scope.Verifies = func(label string) bool { return slices.Contains(keys.Keys, a.keys.Key(label).Public) }
-	return scope, err
+	for _, w := range page.Runs {
+		seen[w.Run.ID] = true
+	}
+	if !page.ErasedAt.IsZero() { // A restore ends every grant and proof of the records, whether it is in force or not.
+		page.Verifies = func(string) bool { return false }
+		return nil
+	}
+	if page.Grants, err = a.grantsInForce(ctx, page.Runs); err != nil {
+		return err
+	}
+	page.Now = a.env.Clock.Now()
+	keys, err := a.keys.Public(ctx, page.Now)
+	page.Verifies = func(label string) bool { return slices.Contains(keys.Keys, a.keys.Key(label).Public) }
+	return err
+}
+
+// runOf returns the id of a run, or of a request's run.
+func runOf(rec rules.Record) string {
+	if rec.Request != nil {
+		return rec.Request.RunID
+	}
+	return rec.Run.ID
 }
 
 // readAll returns those of the records that exist.
@@ -124,10 +193,7 @@ func (a *approvals) readWholeRuns(ctx context.Context, selected []rules.Record) 
 	}
 	ids := make([]string, len(selected))
 	for i, rec := range selected {
-		ids[i] = rec.ID()
-		if rec.Request != nil {
-			ids[i] = rec.Request.RunID
-		}
+		ids[i] = runOf(rec)
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)

@@ -35,7 +35,7 @@ func (a *approvals) legalHoldsBefore(ctx context.Context, tx *ledger.Tx[rules.Re
 func (a *approvals) addLegalHold(ctx context.Context, by contracts.Principal, in contracts.AddLegalHoldInput) (out contracts.LegalHold, _ error) {
 	selection, err := rules.Select(in.DataSubject, in.Counterparty, in.ID)
 	if err == nil && selection.Selector == contracts.SelectID {
-		_, err = a.search(ctx, by, selection) // A mistyped id would protect nothing.
+		err = a.checkExists(ctx, by, selection.Value) // A mistyped id would protect nothing.
 	}
 	if err != nil {
 		return out, err

@@ -70,17 +70,21 @@ func (d *delivery) execute(ctx context.Context, t target, cmd rules.Command) (af
 			}
 			tx.OnAbort(func() { d.index.Unreserve(o.ID) })
 		}
-		for _, rec := range change.Records {
-			tx.Put(rec.ID(), rec)
-		}
-		for _, e := range change.Effects {
-			tx.Emit(e.Of, e.Effect)
-		}
-		tx.Attach(change.Bodies...)
+		stage(tx, change)
 		after = change.State
 		return refusal
 	})
 	return after, err
+}
+
+func stage(tx *transaction, change rules.Change) {
+	for _, rec := range change.Records {
+		tx.Put(rec.ID(), rec)
+	}
+	for _, e := range change.Effects {
+		tx.Emit(e.Of, e.Effect)
+	}
+	tx.Attach(change.Bodies...)
 }
 
 // mayKnowOfHold reports whether teams let by know that o is on hold. The rules refuse anybody else as if o did not exist.

@@ -19,12 +19,21 @@ func (d *delivery) search(ctx context.Context, _ string, in work.Search) (page w
 	if err := d.scheduler.CatchUp(ctx); err != nil {
 		return page, err
 	}
+	return d.matches(ctx, in)
+}
+
+// matches is like search, for an index that is up to date.
+func (d *delivery) matches(ctx context.Context, in work.Search) (page work.Matches, _ error) {
 	ids, err := d.obligationsOf(ctx, in.Subject)
 	if err != nil {
 		return page, err
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return position(id) <= in.After })
-	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(position(a), position(b)) })
+	position := make(map[string]uint64, len(ids))
+	for _, id := range ids {
+		position[id] = d.position(id)
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return position[id] <= in.After })
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(position[a], position[b]) })
 	ids = slices.Compact(ids)
 	if in.After == 0 {
 		if page.Items, err = d.matchCounterparty(ctx, in.Subject); err != nil {
@@ -32,7 +41,7 @@ func (d *delivery) search(ctx context.Context, _ string, in work.Search) (page w
 		}
 	}
 	if room := work.MatchesAtOnce - len(page.Items); len(ids) > room {
-		ids, page.Next = ids[:room], position(ids[room-1])
+		ids, page.Next, page.Left = ids[:room], position[ids[room-1]], len(ids)-room
 	}
 	d.ledger.Prefetch(ctx, len(ids), func(i int) string { return ids[i] })
 	for _, id := range ids {
@@ -51,11 +60,11 @@ func (d *delivery) search(ctx context.Context, _ string, in work.Search) (page w
 	return page, nil
 }
 
-// position returns the place of an obligation in the order of a search, which is the random end of its id. Unlike
-// an offset, it does not change when other obligations are added or erased.
-func position(id string) uint64 {
+// position returns the place of an obligation in the order of a search. It is made from the random end of the id, so
+// unlike an offset, it does not change when other obligations are added or erased.
+func (d *delivery) position(id string) uint64 {
 	parsed := ulid.MustParse(id)
-	return binary.BigEndian.Uint64(parsed[8:])
+	return work.Position(binary.BigEndian.Uint64(parsed[8:])>>1, d.index.IsOpen(id))
 }
 
 // obligationsOf returns the ids of a subject's obligations, some of which may be there twice.
@@ -81,7 +90,10 @@ func (d *delivery) obligationsOf(ctx context.Context, subject forget.Subject) ([
 }
 
 func (d *delivery) match(ctx context.Context, o *rules.Obligation) (work.Match, error) {
-	m := work.Match{ID: o.ID, Kind: "signal", State: string(o.State), Unfinished: o.HowToEnd(), Erased: o.IsErased(), Subjects: o.Subjects()}
+	m := work.Match{
+		ID: o.ID, Kind: "signal", State: string(o.State), CreatedAt: o.CreatedAt,
+		Unfinished: o.HowToEnd(), Erased: o.IsErased(), Subjects: o.Subjects(),
+	}
 	if o.IsSignal() {
 		return m, nil
 	}

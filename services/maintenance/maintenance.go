@@ -28,6 +28,10 @@ type Config struct {
 	// defaults to 3 on a cluster, and to 1 otherwise.
 	Replicas int
 
+	// Erasures names a copy of the file erasures.jsonl, whose erasures a restore or a salvage applies again. A salvage
+	// defaults to that of the old data folder.
+	Erasures string
+
 	// Clock defaults to the machine's clock.
 	Clock clock.Clock
 

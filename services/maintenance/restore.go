@@ -26,14 +26,23 @@ type Restored struct {
 	Writes  uint64                                  `json:"writes"`
 	Admin   string                                  `json:"admin"` // the admin whose new token is in the data folder
 	Held    map[contracts.HoldKind][]contracts.Hold `json:"held"`
+
+	// Erased is nil if no file of erasures was applied.
+	Erased *Erased `json:"erased,omitempty"`
 }
 
 // Restore fills an empty store from a backup, and puts each unfinished record and
 // each token on hold. It reads the whole backup before it stores anything. If it is interrupted, a
 // server refuses to start on the store, and Restore can be called again.
+//
+// If cfg names a file of erasures, the store gets none of the content that they erased.
 func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Progress) (*Restored, error) {
+	erasures, err := readErasures(cfg.Erasures)
+	if err != nil {
+		return nil, err
+	}
 	again := false
-	return restoreFrom(ctx, cfg, progress, func(each func(archive.Header, archive.Batch) error) (archive.Header, error) {
+	return restoreFrom(ctx, cfg, erasures, progress, func(each func(archive.Header, archive.Batch) error) (archive.Header, error) {
 		if again {
 			if _, err := backup.Seek(0, io.SeekStart); err != nil {
 				return archive.Header{}, err
@@ -47,8 +56,8 @@ func Restore(ctx context.Context, cfg Config, backup io.ReadSeeker, progress Pro
 // batchSource calls each for every batch that is to be restored, as archive.Read does. A restore calls it twice.
 type batchSource func(each func(archive.Header, archive.Batch) error) (archive.Header, error)
 
-func restoreFrom(ctx context.Context, cfg Config, progress Progress, read batchSource) (_ *Restored, err error) {
-	r := &restore{scans: map[string]*bucketScan{}, importers: map[string]*ledger.Importer{}}
+func restoreFrom(ctx context.Context, cfg Config, erasures *erasures, progress Progress, read batchSource) (_ *Restored, err error) {
+	r := &restore{erasures: erasures, scans: map[string]*bucketScan{}, importers: map[string]*ledger.Importer{}}
 	for _, k := range storedServices {
 		records, bodies := ledger.Buckets(k.name)
 		r.scans[records], r.scans[bodies] = &bucketScan{storedService: k, unfinished: map[string]unfinished{}}, nil
@@ -62,28 +71,45 @@ func restoreFrom(ctx context.Context, cfg Config, progress Progress, read batchS
 	}
 	var header archive.Header
 	err = r.start(ctx, cfg, func() (err error) {
-		header, err = read(counted(r.scan))
-		return err
+		if header, err = read(counted(r.scan)); err != nil {
+			return err
+		}
+		return r.selectErasures()
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.close()) }()
-	if err := r.createBuckets(ctx, header); err != nil {
-		return nil, err
-	}
-	importBatch := func(b archive.Batch) error { return r.importers[b.Bucket].Add(ctx, b.Writes...) }
-	if _, err := read(counted(importBatch)); err != nil {
-		return nil, err
-	}
 	out := &Restored{TakenAt: header.TakenAt, Writes: header.Total(), Held: map[contracts.HoldKind][]contracts.Hold{}}
-	return out, r.finish(ctx, out)
+	fill := func(into *store) error {
+		if err := r.createBuckets(ctx, into, header); err != nil {
+			return err
+		}
+		importBatch := func(b archive.Batch) error { return r.importers[b.Bucket].Add(ctx, b.Writes...) }
+		if _, err := read(counted(importBatch)); err != nil {
+			return err
+		}
+		return r.putOnHold(ctx, out)
+	}
+	if err := cfg.Dir.DiscardCompaction(); err != nil { // An interrupted restore may have left a copy there.
+		return nil, err
+	}
+	if erasures == nil {
+		err = fill(r.store)
+	} else {
+		err = r.fillAndErase(ctx, fill, out)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return out, r.finish(ctx)
 }
 
 type restore struct {
 	*store
 	scans     map[string]*bucketScan // by bucket name; nil for a bodies bucket
 	importers map[string]*ledger.Importer
+	erasures  *erasures // nil if there is no file
 	done      uint64
 }
 
@@ -118,6 +144,9 @@ func (r *restore) scan(b archive.Batch) error {
 			continue
 		}
 		hold, open, err := s.check(revision.State)
+		if err == nil && r.erasures != nil {
+			err = r.erasures.noteSubjects(s.forgetting, revision)
+		}
 		if err != nil {
 			return fmt.Errorf("the backup cannot be used: record %s of the %s service is invalid: %w", revision.ID, s.name, err)
 		}
@@ -130,16 +159,17 @@ func (r *restore) scan(b archive.Batch) error {
 	return nil
 }
 
-func (r *restore) createBuckets(ctx context.Context, header archive.Header) (err error) {
+func (r *restore) createBuckets(ctx context.Context, into *store, header archive.Header) (err error) {
 	for name := range header.Writes {
-		if r.importers[name], err = ledger.NewImporter(ctx, r.js, name, r.nats.Replicas); err != nil {
+		if r.importers[name], err = ledger.NewImporter(ctx, into.js, name, into.nats.Replicas); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *restore) finish(ctx context.Context, out *Restored) error {
+// putOnHold stores the last writes of each bucket.
+func (r *restore) putOnHold(ctx context.Context, out *Restored) error {
 	now := clock.Stamp(r.cfg.Clock)
 	for name, importer := range r.importers {
 		if s := r.scans[name]; s != nil && s.meta != nil {
@@ -155,6 +185,10 @@ func (r *restore) finish(ctx context.Context, out *Restored) error {
 			return err
 		}
 	}
+	return nil
+}
+
+func (r *restore) finish(ctx context.Context) error {
 	if err := os.RemoveAll(r.cfg.Dir.Marks()); err != nil {
 		return err
 	}

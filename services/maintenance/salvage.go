@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"sync"
 
 	"github.com/countersign/countersign/internal/clock"
@@ -22,7 +24,7 @@ type Salvaged struct {
 
 // Salvage carries the intact writes of the embedded store in old into the empty store that cfg names, and
 // changes nothing in old. A lost write may have changed any record, so Salvage puts on hold all that
-// Restore does.
+// Restore does. A lost write may also be an erasure, so Salvage applies the old folder's file of erasures.
 func Salvage(ctx context.Context, old datadir.Dir, cfg Config, progress Progress) (_ *Salvaged, err error) {
 	if old.Contains(string(cfg.Dir)) {
 		return nil, fmt.Errorf("the new data folder must be outside %s, which a salvage leaves unchanged", old)
@@ -35,10 +37,19 @@ func Salvage(ctx context.Context, old datadir.Dir, cfg Config, progress Progress
 	if cfg.Clock == nil {
 		cfg.Clock = clock.System{}
 	}
+	if _, err := os.Stat(old.Erasures()); cfg.Erasures == "" && !errors.Is(err, fs.ErrNotExist) {
+		cfg.Erasures = old.Erasures()
+	}
+	erasures, err := readErasures(cfg.Erasures)
+	if err != nil {
+		return nil, fmt.Errorf("%w. To use a corrected copy, name it with --erasures", err)
+	} else if erasures != nil {
+		erasures.ofThisStore = cfg.Erasures == old.Erasures()
+	}
 	header := archive.Header{TakenAt: clock.Stamp(cfg.Clock), Writes: map[string]uint64{}}
 	// The old store is examined once the new folder is marked, so that a salvage that is killed leaves that mark.
 	examined := sync.OnceValues(func() (*examination, error) { return examine(ctx, old, header.TakenAt) })
-	restored, err := restoreFrom(ctx, cfg, progress, func(each func(archive.Header, archive.Batch) error) (archive.Header, error) {
+	restored, err := restoreFrom(ctx, cfg, erasures, progress, func(each func(archive.Header, archive.Batch) error) (archive.Header, error) {
 		e, err := examined()
 		if err != nil {
 			return header, err

@@ -32,7 +32,7 @@ func (r *replanner) searchErasable(ctx context.Context, _ string, in work.Search
 	}
 	found := r.index.About(in.Subject, in.After)
 	if len(found) > work.MatchesAtOnce {
-		found = found[:work.MatchesAtOnce]
+		found, page.Left = found[:work.MatchesAtOnce], len(found)-work.MatchesAtOnce
 		page.Next = found[len(found)-1].Cursor
 	}
 	for _, row := range found {
@@ -77,7 +77,7 @@ func (r *replanner) addMatch(ctx context.Context, page *work.Matches, id string)
 	requests, err := r.requestsOf(ctx, l)
 	page.Items = append(page.Items, work.Match{
 		ID: id, Kind: "lineage", State: string(l.State), Unfinished: l.HowToFinish(), Erased: l.Erased(),
-		Requests: requests, Subjects: l.Subjects(),
+		CreatedAt: l.CreatedAt, Requests: requests, Subjects: l.Subjects(),
 	})
 	return err
 }

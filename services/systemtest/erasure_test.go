@@ -219,13 +219,15 @@ func (w *people) staysGone(m markedWork) {
 		failure(w.agent.Open(w.ctx, m.first)),
 		failure(w.agent.StartRun(w.ctx, m.start)), failure(w.agent.Open(w.ctx, contracts.OpenInput{Title: "More", RunID: m.run})),
 		failure(w.agent.Resume(w.ctx, m.resume)), failure(w.agent.Resume(w.ctx, contracts.ResumeInput{ID: m.neighbour, Key: "k"})),
-		failure(w.overNATS("payments").Redeem(w.ctx, m.redeem)),
 		failure(w.reviewer.Decide(w.ctx, contracts.DecideInput{ID: m.resume.ID, Verdict: contracts.Reject, Digest: "any"})),
 		failure(w.admin.Cancel(w.ctx, contracts.CancelInput{ID: m.erased[2]})),
 		failure(w.admin.CancelRun(w.ctx, contracts.CancelInput{ID: m.erased[1], Reason: marker})),
 		failure(w.agent.CheckpointRun(w.ctx, contracts.CheckpointInput{ID: m.run, Revision: 1, Checkpoint: raw("1")})),
 	} {
 		w.is(err, client.ErrGone)
+	}
+	if m.redeem.Proof != "" {
+		w.is(failure(w.overNATS("payments").Redeem(w.ctx, m.redeem)), client.ErrGone)
 	}
 	w.same(w.writes(), before)
 }
@@ -475,7 +477,7 @@ func TestEachErasureReachesTheFileOfEveryDataFolder(t *testing.T) {
 		data, _ := os.ReadFile(dir.Erasures()) // A replica may not have created it yet.
 		w.lacks(string(data), marker)
 		for _, line := range got(erasurefile.Read(strings.NewReader(string(data))))(w).Lines {
-			ids = append(ids, line.Records...)
+			ids = append(ids, idsOfErased(line.Records)...)
 		}
 		return ids
 	}
@@ -491,7 +493,7 @@ func TestEachErasureReachesTheFileOfEveryDataFolder(t *testing.T) {
 	apart.Dir, apart.NATSURL, apart.Only = datadir.Dir(t.TempDir()), w.system.Endpoints.NATS, []string{"approval"}
 	w.must(os.WriteFile(string(apart.Dir)+"/keys.json", got(os.ReadFile(string(w.cfg.Dir)+"/keys.json"))(w), 0o600))
 	const foreign = "01ARZ3NDEKTSV4RRFFQ69G5FAV"
-	line := fmt.Sprintf(`{"id":%q,"at":"2029-01-01T00:00:00Z","by":"admin","subject":%[1]q,"records":[%[1]q]}`, foreign)
+	line := fmt.Sprintf(`{"id":%q,"at":"2029-01-01T00:00:00Z","by":"admin","selector":"id","subject":%[1]q,"records":[{"id":%[1]q,"kind":"run"}]}`, foreign)
 	w.must(os.WriteFile(apart.Dir.Erasures(), []byte(line+"\n"+line[:20]), 0o600))
 	w.start(apart)
 	second := erase()
@@ -505,9 +507,8 @@ func TestEachErasureReachesTheFileOfEveryDataFolder(t *testing.T) {
 	w.same(strings.Count(logged, "lists erasures that the store lacks"), 1)
 }
 
-func TestALargeErasureTakesSeveralCalls(t *testing.T) {
-	w := newPeople(t)
-	const count = 410
+// denyMany stores the given number of finished requests about ann.
+func (w *people) denyMany(count int) {
 	var openers errgroup.Group
 	openers.SetLimit(64)
 	for range count {
@@ -519,6 +520,11 @@ func TestALargeErasureTakesSeveralCalls(t *testing.T) {
 		})
 	}
 	w.must(openers.Wait())
+}
+
+func TestALargeErasureTakesSeveralCalls(t *testing.T) {
+	w := newPeople(t)
+	w.denyMany(410)
 	for _, want := range []string{"[400 10]", "[10 0]", "[0 0]"} {
 		erasure := got(w.admin.Erase(w.ctx, about("ann")))(w)
 		w.same([]int{len(erasure.Records), erasure.Remaining}, want)

@@ -105,7 +105,7 @@ func (b *bucketCopy) copy(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, id := range outcome.Tombstones {
+	for _, id := range slices.Concat(outcome.Tombstones, b.opts.Tombstones[b.Name]) {
 		tombstones = append(tombstones, retired.TombstoneOf(b.Meta.Secret, id))
 	}
 	if index.Shards, err = retired.WriteShards(tombstones, store); err != nil {

@@ -43,6 +43,9 @@ type Options struct {
 	// Before is the start of the retention window. With the zero time, nothing is retired.
 	Before time.Time
 
+	// Tombstones has, for each service, further ids that can never be used for a new record.
+	Tombstones map[string][]string
+
 	// Progress is called with the number of writes that have been read, and their total. Each is read twice.
 	Progress func(done, total uint64)
 }

@@ -22,6 +22,9 @@ func (l *Ledger[S]) loadTombstones(ctx context.Context) error {
 	return nil
 }
 
+// HasRetention reports whether any compaction of the store has had a retention window.
+func (l *Ledger[S]) HasRetention() bool { return !l.meta.Compaction.RetiredBefore.IsZero() }
+
 // Retired reports whether an id has a tombstone, because a compaction has retired its record or has left it as a trace.
 func (l *Ledger[S]) Retired(ctx context.Context, id string) (_ bool, err error) {
 	if len(l.retired.Shards) == 0 {

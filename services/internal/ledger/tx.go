@@ -141,6 +141,9 @@ func (tx *Tx[S]) Now() time.Time {
 	return tx.now
 }
 
+// Backdate sets the time of the change, and so of its events. It is for a restore that stores a lost change again.
+func (tx *Tx[S]) Backdate(at time.Time) { tx.now = at }
+
 // Put stages a record's new state. Call it at most once for each record. If the transaction has not
 // read the record, the record must not exist yet.
 func (tx *Tx[S]) Put(id string, state S) { tx.puts = append(tx.puts, staged[S]{id, state}) }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
@@ -23,10 +24,21 @@ type Search struct {
 // MatchesAtOnce is the most matches that one answer to a Search has.
 const MatchesAtOnce = 500
 
-// Matches is one page of the answer to a Search. A search by name leaves out the records that are erased already.
+// Matches is one page of the answer to a Search. A search by name leaves out the records that are erased already,
+// and returns the unfinished ones first. A record that ends during a search may be on two pages.
 type Matches struct {
 	Items []Match `json:"items"`
 	Next  uint64  `json:"next,omitzero"` // 0 on the last page
+	Left  int     `json:"left,omitzero"` // the number of matches on the later pages
+}
+
+// Position returns the place of a record in the order of a search, in which the unfinished records come first. n orders
+// the others, and must be below 1<<63.
+func Position(n uint64, unfinished bool) uint64 {
+	if unfinished {
+		return n
+	}
+	return n | 1<<63
 }
 
 // Match is a record that an erasure would cover.
@@ -35,6 +47,8 @@ type Match struct {
 	ID    string `json:"id"`
 	Kind  string `json:"kind"` // draft, signal, counterparty, upload or lineage
 	State string `json:"state,omitzero"`
+
+	CreatedAt time.Time `json:"created_at,omitzero"` // zero for a counterparty
 
 	// Unfinished is empty if the record can be erased. Otherwise it tells an admin how to end the record.
 	Unfinished string `json:"unfinished,omitzero"`
@@ -65,6 +79,19 @@ var (
 	ReplannerSearch = contracts.Op[Search, Matches]{Operation: contracts.Operation{Service: "replanner", Verb: "search_erasable"}}
 	ReplannerErase  = contracts.Op[Erasure, struct{}]{Operation: contracts.Operation{Service: "replanner", Verb: "erase_records"}}
 )
+
+// Eraser is a service's side of an erasure in a restored store, on which no service runs. It fires no timer, and
+// sends nothing.
+type Eraser interface {
+	Search(context.Context, Search) (Matches, error)
+	Erase(context.Context, Erasure) error
+
+	// End ends whatever is unfinished among the records that have the given ids, and returns the ids of those.
+	End(ctx context.Context, ids []string) (ended []string, _ error)
+
+	// KeysOf returns the ids of the service's records by which an idempotency key leads to a request.
+	KeysOf(request string) []string
+}
 
 // ErasureStatus is the part of a request's or an obligation's record that the notifier reads to see whether it is erased.
 type ErasureStatus struct {

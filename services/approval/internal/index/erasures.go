@@ -1,14 +1,18 @@
 package index
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"math"
 	"slices"
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/rows"
 	"github.com/countersign/countersign/services/internal/service"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // subjectTagSize is the size of the hash by which the index knows a subject. Two subjects may have the same
@@ -24,6 +28,20 @@ func subjectTags(subjects ...forget.Subject) (tags string) {
 	return tags
 }
 
+// withSubjects describes a request or a run that has subjects.
+type withSubjects struct {
+	tags string
+	run  ulid.ULID
+	born uint64
+	open bool // the record has a run that has not finished
+}
+
+// mayRelease reports whether the summary has a run that has not ended, and is not that of a refused request.
+func (s *Summary) mayRelease() bool {
+	refused := s.Request.State == contracts.StateRejected || s.Request.State == contracts.StateChangesRequested
+	return s.Run.State != "" && !s.Run.Ended && !refused
+}
+
 // applyForgetting keeps track of the subjects of records, of the erasures and of the legal holds.
 func (x *Index) applyForgetting(s *Summary, born uint64) {
 	id := s.Request.ID
@@ -31,7 +49,7 @@ func (x *Index) applyForgetting(s *Summary, born uint64) {
 		id = s.Run.ID
 	}
 	if s.Subjects != "" {
-		x.subjects[id] = s.Subjects
+		x.subjects[id] = withSubjects{tags: s.Subjects, run: cmp.Or(s.Run.ID, s.Request.RunID), born: cmp.Or(born, x.subjects[id].born), open: s.mayRelease()}
 	} else {
 		delete(x.subjects, id)
 	}
@@ -48,20 +66,26 @@ func (x *Index) applyForgetting(s *Summary, born uint64) {
 	}
 }
 
-// MayBeAbout returns the sorted ids of the requests and runs that may have the subject.
+// MayBeAbout returns the ids of the requests and runs that may have the subject. Those whose runs have not finished come
+// first. The others follow newest first, because a recent one may have a proof or a grant that can still be used.
 func (x *Index) MayBeAbout(subject forget.Subject) (ids []string) {
 	wanted := subjectTags(subject)
+	var found []rows.Match
 	x.mu.Lock()
-	defer x.mu.Unlock()
-	for id, tags := range x.subjects {
-		for ; tags != ""; tags = tags[subjectTagSize:] {
+	for id, a := range x.subjects {
+		for tags := a.tags; tags != ""; tags = tags[subjectTagSize:] {
 			if tags[:subjectTagSize] == wanted {
-				ids = append(ids, id.String())
+				_, counted := x.capacity.byRun[a.run]
+				found = append(found, rows.Match{ID: id.String(), Cursor: work.Position(math.MaxInt64-a.born, a.open || counted)})
 				break
 			}
 		}
 	}
-	slices.Sort(ids)
+	x.mu.Unlock()
+	slices.SortFunc(found, func(a, b rows.Match) int { return cmp.Compare(a.Cursor, b.Cursor) })
+	for _, match := range found {
+		ids = append(ids, match.ID)
+	}
 	return ids
 }
 

@@ -42,7 +42,7 @@ type Index struct {
 	ruleSets       []string                    // sorted
 	decisions      []decision                  // in the order of their revisions
 
-	subjects   map[ulid.ULID]string // the Subjects of each request and run that has any
+	subjects   map[ulid.ULID]withSubjects // each request and run that has Subjects
 	erasures   rows.Table[struct{}]
 	legalHolds rows.Table[bool] // a row says whether its legal hold is in force
 }
@@ -54,7 +54,7 @@ func New(deadlines *scheduler.Scheduler, wake func(id string), defaultIdleMS int
 		scheduler: deadlines, wake: wake, defaultIdleMS: defaultIdleMS, waitingAt: map[ulid.ULID]int32{}, capacity: newCapacity(),
 		gates: map[ulid.ULID]holder{}, voidable: map[ulid.ULID]rows.Interned{},
 		unread: map[ulid.ULID]string{}, unreadAdded: make(chan struct{}, 1),
-		subjects: map[ulid.ULID]string{}, erasureAdded: make(chan struct{}, 1),
+		subjects: map[ulid.ULID]withSubjects{}, erasureAdded: make(chan struct{}, 1),
 	}
 }
 

@@ -18,6 +18,9 @@ type Erasure struct {
 	Records  []contracts.ErasureRecord `json:"records"`
 
 	Remaining int `json:"remaining,omitzero"`
+
+	// Exempt has keyed hashes of the subjects that legal holds exempted, so that a restore can leave their records alone.
+	Exempt []string `json:"exempt,omitempty"`
 }
 
 // ErasureID returns the id of an erasure's record. It is not a ULID, so no caller can name it as a request or a run.

@@ -16,8 +16,8 @@ const (
 	// MaxErasedAtOnce limits the records that one erasure changes. They are stored in one atomic batch.
 	MaxErasedAtOnce = 400
 
-	// maxListed limits each list of records in an answer.
-	maxListed = 1000
+	// MaxListed limits each list of records in an answer.
+	MaxListed = 1000
 )
 
 // Scope is everything that decides what an erasure does.
@@ -30,6 +30,10 @@ type Scope struct {
 	Grants     map[string]bool           // the grants in force that the requests of Runs gave
 	Verifies   func(key string) bool     // reports whether the proofs that a key has signed can be redeemed
 	Now        time.Time
+
+	// ErasedAt is set if a restore applies an erasure again that was made at that time. Later records are then left
+	// alone, and unfinished ones get their steps, because the restore ends them.
+	ErasedAt time.Time
 }
 
 // ServiceMatch is a record of another service that an erasure would cover.
@@ -60,6 +64,14 @@ type ErasureStep struct {
 type ErasurePlan struct {
 	Steps              []ErasureStep
 	Unfinished, Exempt []contracts.ErasureRecord
+
+	// Unread is the number of further matching records that the plan has not looked at.
+	Unread int
+}
+
+// Add adds the plan for further records.
+func (p *ErasurePlan) Add(more ErasurePlan) {
+	p.Steps, p.Unfinished, p.Exempt = append(p.Steps, more.Steps...), append(p.Unfinished, more.Unfinished...), append(p.Exempt, more.Exempt...)
 }
 
 // Plan works out what an erasure does.
@@ -99,8 +111,19 @@ func (s Scope) legalHoldOn(id string, subjects []forget.Subject) string {
 	return found
 }
 
+func (s Scope) isRepeated() bool { return !s.ErasedAt.IsZero() }
+
+func (s Scope) isLater(created time.Time) bool { return s.isRepeated() && !created.Before(s.ErasedAt) }
+
 func (s Scope) selects(rec Record) bool {
-	return s.Subject == forget.Record(rec.ID()) || slices.Contains(rec.Subjects(), s.Subject)
+	return (s.Subject == forget.Record(rec.ID()) || slices.Contains(rec.Subjects(), s.Subject)) && !s.isLater(rec.createdAt())
+}
+
+func (r Record) createdAt() time.Time {
+	if r.Request != nil {
+		return r.Request.CreatedAt
+	}
+	return r.Run.CreatedAt
 }
 
 func (s Scope) planMatch(p *ErasurePlan, m ServiceMatch) {
@@ -112,9 +135,12 @@ func (s Scope) planMatch(p *ErasurePlan, m ServiceMatch) {
 	requests := slices.DeleteFunc(slices.Clone(m.Opened), func(rec Record) bool { return !rec.Request.ErasedAt.IsZero() })
 	pending := slices.IndexFunc(requests, func(rec Record) bool { return !rec.Request.State.Resolved() })
 	switch {
-	case m.Erased && len(requests) == 0:
+	case m.Erased && len(requests) == 0, s.isLater(m.CreatedAt):
 	case legalHold != "":
 		p.exempt(entry, legalHold)
+	case s.isRepeated() && m.Kind == contracts.RecordCounterparty: // None is ever retired, so the erasure has listed it.
+	case s.isRepeated():
+		p.addMatch(m, entry, requests)
 	case m.Unfinished != "":
 		p.unfinished(entry, m.Unfinished)
 	case len(m.Missing) > 0:
@@ -123,12 +149,16 @@ func (s Scope) planMatch(p *ErasurePlan, m ServiceMatch) {
 		r := requests[pending]
 		p.unfinished(entryOf(r), "it is still pending; cancel it with countersign cancel "+r.Request.ID)
 	default:
-		for _, rec := range requests {
-			p.Steps = append(p.Steps, ErasureStep{ErasureRecord: entryOf(rec)})
-		}
-		if !m.Erased {
-			p.Steps = append(p.Steps, ErasureStep{ErasureRecord: entry, Service: m.Service})
-		}
+		p.addMatch(m, entry, requests)
+	}
+}
+
+func (p *ErasurePlan) addMatch(m ServiceMatch, entry contracts.ErasureRecord, requests []Record) {
+	for _, rec := range requests {
+		p.Steps = append(p.Steps, ErasureStep{ErasureRecord: entryOf(rec)})
+	}
+	if !m.Erased {
+		p.Steps = append(p.Steps, ErasureStep{ErasureRecord: entry, Service: m.Service})
 	}
 }
 
@@ -144,6 +174,10 @@ func (s Scope) planRun(p *ErasurePlan, w WholeRun) {
 		selected[r.Ordinal] = selected[r.Ordinal] || all || s.selects(rec)
 		holds[r.Ordinal] = cmp.Or(holds[r.Ordinal], s.legalHoldOn(r.ID, rec.Subjects()), holdOnRun)
 		holdOnAny = cmp.Or(holdOnAny, holds[r.Ordinal])
+	}
+
+	if !all && !slices.ContainsFunc(w.Requests, func(r *Request) bool { return selected[r.Ordinal] }) {
+		return
 	}
 
 	var early, late []ErasureStep
@@ -184,6 +218,10 @@ func (s Scope) planRun(p *ErasurePlan, w WholeRun) {
 	}
 
 	steps := slices.Concat(early, late)
+	if s.isRepeated() {
+		p.Steps = append(p.Steps, steps...)
+		return
+	}
 	if len(steps) > 0 && !w.Run.Standalone && w.Run.Ended == "" {
 		unfinished.unfinished(entryOf(run), "it has not ended; let its owner finish it, or cancel it with countersign run cancel "+w.Run.ID)
 	}
@@ -216,12 +254,13 @@ func (s Scope) howToEnd(r *Request, run *Run) string {
 func (p ErasurePlan) Preview() (out contracts.Erasure) {
 	records := ErasedBy(p.Steps)
 	out.Records, out.Unfinished, out.Exempt = listed(records), listed(p.Unfinished), listed(p.Exempt)
-	out.Remaining = len(records) + len(p.Unfinished) + len(p.Exempt) - len(out.Records) - len(out.Unfinished) - len(out.Exempt)
+	out.Remaining = p.Unread + len(records) + len(p.Unfinished) + len(p.Exempt)
+	out.Remaining -= len(out.Records) + len(out.Unfinished) + len(out.Exempt)
 	return out
 }
 
 func listed(records []contracts.ErasureRecord) []contracts.ErasureRecord {
-	return records[:min(len(records), maxListed)]
+	return records[:min(len(records), MaxListed)]
 }
 
 // ErasedBy returns the records that the steps erase.
@@ -246,13 +285,18 @@ func (p ErasurePlan) Batch() ([]ErasureStep, error) {
 		first := p.Exempt[0]
 		return nil, contracts.WrongState.Errorf(detail, first.LegalHoldID, first.Kind, first.ID).WithRecord(first.ID, "")
 	}
+	return FirstBatch(p.Steps), nil
+}
+
+// FirstBatch returns as many of the steps as fit in one write.
+func FirstBatch(steps []ErasureStep) []ErasureStep {
 	count, allowances := 0, map[string]bool{}
-	for ; count < len(p.Steps) && count+len(allowances) < MaxErasedAtOnce; count++ {
-		if principal := p.Steps[count].Granted; principal != "" {
+	for ; count < len(steps) && count+len(allowances) < MaxErasedAtOnce; count++ {
+		if principal := steps[count].Granted; principal != "" {
 			allowances[principal] = true
 		}
 	}
-	return p.Steps[:count], nil
+	return steps[:count]
 }
 
 func (p ErasurePlan) refuseUnfinished() error {
@@ -262,7 +306,9 @@ func (p ErasurePlan) refuseUnfinished() error {
 	for _, r := range p.Unfinished[:min(len(p.Unfinished), named)] {
 		fmt.Fprintf(&detail, ". The %s %s: %s", r.Kind, r.ID, r.HowToEnd)
 	}
-	if len(p.Unfinished) > named {
+	if len(p.Unfinished) > named && p.Unread > 0 {
+		detail.WriteString(". A dry run lists more")
+	} else if len(p.Unfinished) > named {
 		fmt.Fprintf(&detail, ". A dry run lists the other %d", len(p.Unfinished)-named)
 	}
 	return contracts.WrongState.Errorf("%s", &detail).WithRecord(p.Unfinished[0].ID, "")

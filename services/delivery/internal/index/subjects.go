@@ -16,6 +16,7 @@ type subjects struct {
 	// the ones that have its words. A list may have an id twice, and keeps the ids that are in erased.
 	obligations map[hashed][]ulid.ULID
 	erased      map[ulid.ULID]struct{}
+	open        map[string]struct{} // the obligations that have not ended
 
 	uploads sets // the ids of the uploads that are not erased, by their owner and their first part
 }
@@ -28,7 +29,7 @@ func hash[S ~string](s S) hashed {
 }
 
 func newSubjects() subjects {
-	return subjects{obligations: map[hashed][]ulid.ULID{}, erased: map[ulid.ULID]struct{}{}, uploads: sets{}}
+	return subjects{obligations: map[hashed][]ulid.ULID{}, erased: map[ulid.ULID]struct{}{}, open: map[string]struct{}{}, uploads: sets{}}
 }
 
 func (s *subjects) add(key hashed, obligation string) {
@@ -40,6 +41,11 @@ func (s *subjects) add(key hashed, obligation string) {
 
 // apply indexes a revision of an obligation. filed is true if the revision has a new signal or a new draft.
 func (s *subjects) apply(o *rules.Obligation, filed bool) {
+	if o.Ended() {
+		delete(s.open, o.ID)
+	} else {
+		s.open[o.ID] = struct{}{}
+	}
 	if o.IsErased() {
 		s.erased[ulid.MustParse(o.ID)] = struct{}{}
 		return
@@ -73,29 +79,33 @@ func (s *subjects) applyUpload(u *rules.Upload) {
 	s.uploads.set(familyOf(u), u.ID(), u.Usable() != nil)
 }
 
-// of returns the obligations under a key that are not erased.
-func (s *subjects) of(key hashed) (ids []string) {
-	for _, id := range s.obligations[key] {
-		if _, erased := s.erased[id]; !erased {
+// About returns the ids of the obligations that have a subject, or that have the words of one of those, in no
+// particular order. It leaves out those that are erased, but still finds others through them, because a large erasure
+// takes several calls.
+func (x *Index) About(subject forget.Subject) (ids []string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	seen := map[ulid.ULID]bool{}
+	for next := slices.Clone(x.subjects.obligations[hash(subject)]); len(next) > 0; next = next[1:] {
+		id := next[0]
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+		next = append(next, x.subjects.obligations[hash(forget.Record(id.String()))]...)
+		if _, erased := x.subjects.erased[id]; !erased {
 			ids = append(ids, id.String())
 		}
 	}
 	return ids
 }
 
-// About returns the ids of the obligations that have a subject, or that have the words of one of those, in no
-// particular order. It leaves out those that are erased.
-func (x *Index) About(subject forget.Subject) (ids []string) {
+// IsOpen reports whether an id is that of an obligation that has not ended.
+func (x *Index) IsOpen(id string) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	seen := map[string]bool{}
-	for next := x.subjects.of(hash(subject)); len(next) > 0; next = next[1:] {
-		if id := next[0]; !seen[id] {
-			seen[id] = true
-			ids, next = append(ids, id), append(next, x.subjects.of(hash(forget.Record(id)))...)
-		}
-	}
-	return ids
+	_, open := x.subjects.open[id]
+	return open
 }
 
 // InUse reports whether the slot or upload with the given key belongs to an obligation that is neither erased nor

@@ -123,3 +123,19 @@ func (o *Obligation) HowToEnd() string {
 		return "it has not been sent yet; end it with countersign draft revoke"
 	}
 }
+
+// EndForErasure ends a restored obligation that is known to have ended after the backup, in a way that is not known.
+// A draft is abandoned, because it may have been sent, and so the next draft on its channel gets a warning.
+func EndForErasure(o *Obligation, slot *Slot, now time.Time) Change {
+	st := &step{now: now, changed: map[any]bool{}, State: State{Obligation: clone(o), Slot: clone(slot)}}
+	if o.IsSignal() {
+		st.close(contracts.ClosedRevoked, "")
+		return st.finish()
+	}
+	if o.claimed() {
+		st.Obligation.Claim.State = contracts.ClaimUnknown
+	}
+	st.Slot.Abandoned, st.changed[st.Slot] = true, true
+	st.close(contracts.ClosedAbandoned, "")
+	return st.finish()
+}

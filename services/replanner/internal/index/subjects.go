@@ -6,12 +6,13 @@ import (
 
 	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/rows"
+	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner/internal/rules"
 )
 
 // subjects has the lineages that name a data subject and are not erased.
 type subjects struct {
-	lineages map[forget.Subject]map[string]uint64 // the first revision of each lineage, by its id
+	lineages map[forget.Subject]map[string]uint64 // the work.Position of each lineage, by its id
 	of       map[string]forget.Subject            // by the lineage's id
 }
 
@@ -32,17 +33,19 @@ func (s *subjects) apply(l *rules.Lineage, revision uint64) {
 		if s.lineages[subject] == nil {
 			s.lineages[subject] = map[string]uint64{}
 		}
-		s.of[l.ID], s.lineages[subject][l.ID] = subject, revision
+		s.of[l.ID], s.lineages[subject][l.ID] = subject, work.Position(revision, !l.Finished())
+	case known:
+		s.lineages[subject][l.ID] = work.Position(s.lineages[subject][l.ID], !l.Finished())
 	}
 }
 
-// About returns the lineages that have a data subject and whose cursors are above after, oldest first.
+// About returns the lineages that have a data subject and whose cursors are above after, in the order of a search.
 func (x *Index) About(subject forget.Subject, after uint64) (matches []rows.Match) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	for id, revision := range x.subjects.lineages[subject] {
-		if revision > after {
-			matches = append(matches, rows.Match{ID: id, Cursor: revision})
+	for id, position := range x.subjects.lineages[subject] {
+		if position > after {
+			matches = append(matches, rows.Match{ID: id, Cursor: position})
 		}
 	}
 	slices.SortFunc(matches, func(a, b rows.Match) int { return cmp.Compare(a.Cursor, b.Cursor) })

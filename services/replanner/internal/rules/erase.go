@@ -63,6 +63,23 @@ func (c Erase) apply(st *step) error {
 	return nil
 }
 
+// EndForErasure cancels a restored lineage that is known to have finished after the backup, in a way that is not known.
+// The outcome of a dispatched node stays unknown, and its reservation stays in the account. The lineage gives up its
+// task, as it did when it finished.
+type EndForErasure struct{ ID string }
+
+func (c EndForErasure) apply(st *step) error {
+	l, err := st.lineage(c.ID)
+	if err != nil || l.Finished() {
+		return err
+	}
+	if s := l.running(); s != nil {
+		s.Outcome, s.ReportedIn = contracts.OutcomeUnknown, st.touch().Revision
+	}
+	st.end(contracts.LineageCancelled, "")
+	return nil
+}
+
 // Erased returns any revision of a lineage or of a spent permit without what an erasure removes. It returns other
 // records as they are.
 func (r Record) Erased(at time.Time) Record {

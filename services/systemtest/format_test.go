@@ -117,6 +117,24 @@ func testSample(t *testing.T, folder string) {
 		w.restart(0)
 		w.finishWork()
 	})
+	t.Run("backup with erasures", func(t *testing.T) {
+		w := loadSample(t, folder)
+		backup := got(os.ReadFile(filepath.Join(folder, "backup")))(w)
+		w.confirmAll((*services.Restored)(w.restoreHere(backup)))
+		w.restart(0)
+		w.finishWork()
+		var erased []string
+		for _, r := range got(w.admin.List(w.ctx, contracts.ListInput{Limit: 500}))(w).Items {
+			if in := (contracts.EraseInput{ID: r.ID}); len(w.preview(in).Unfinished) == 0 {
+				erased = append(erased, idsOfErased(got(w.admin.Erase(w.ctx, in))(w).Records)...)
+			}
+		}
+		w.host.Close()
+		w.same(len(w.restoreErased(backup).Erased.Ended) > 0, true)
+		for _, r := range got(w.admin.List(w.ctx, contracts.ListInput{Limit: 500}))(w).Items {
+			w.same(r.Title == "", slices.Contains(erased, r.ID))
+		}
+	})
 }
 
 // exportsRoles checks that an export shows the stored grant of a role, and ties each vote with that role to it.

@@ -135,6 +135,26 @@ func TestABackupOfOneMachineRestoresIntoACluster(t *testing.T) {
 	rig.Eventually(t, "the cluster is backed up in turn", func() bool { return rig.Run(t, d.command("backup", "--out", file)).Status == 0 })
 }
 
+func TestARestoreIntoAClusterAppliesTheErasures(t *testing.T) {
+	t.Parallel()
+	s, cluster, file := rig.Serve(t), rig.NewCluster(t), filepath.Join(t.TempDir(), "backup")
+	cluster.Start()
+	r := rig.Got(s.Connect(s.HTTP, "agent").Open(t.Context(), contracts.OpenInput{Title: "Refund Ann?", DataSubject: "ann"}))(t)
+	succeed(t, rig.Command(t, rig.Binary, "backup", "--data", s.Data, "--out", file))
+	admin := s.Connect(s.HTTP, "admin")
+	rig.Got(admin.Cancel(t.Context(), contracts.CancelInput{ID: r.ID}))(t)
+	rig.Got(admin.Erase(t.Context(), contracts.EraseInput{DataSubject: "ann"}))(t)
+	s.Kill()
+
+	d := newDeployment(t, cluster.Data, cluster.URL)
+	restored := rig.Run(t, d.command("restore", file, "--nats-url", cluster.URL, "--erasures", filepath.Join(s.Data, "erasures.jsonl")))
+	mustContain(t, restored.Stdout+restored.Stderr, "Applied 1 erasure.\nThese erased records were unfinished")
+	rig.Start(t, d.command("serve", "--nats-url", cluster.URL, "--http", "")).Await("Countersign is ready")
+	if after := rig.Got(d.connect(cluster.URL, "admin").Get(boundedContext(t), r.ID))(t); after.Title != "" || after.ErasedAt.IsZero() {
+		t.Fatalf("the request is not erased: %+v", after)
+	}
+}
+
 func TestTheClusterScriptServesAndStopsEverything(t *testing.T) {
 	t.Parallel()
 	folder, nodes := filepath.Join(t.TempDir(), "cluster"), rig.NodeAddresses(t)

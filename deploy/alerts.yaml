@@ -129,3 +129,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "NATS node {{ $labels.node }} is near its max_file_store, at which it refuses writes."
+
+      - alert: CountersignRetentionFails
+        expr: time() - (countersign_retention_last_success_timestamp_seconds > 0) > 6 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: A compaction has been due for six hours, so erased or old records are still on the disk. See the log.

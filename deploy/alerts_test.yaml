@@ -98,3 +98,16 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: node1}
             exp_annotations: {summary: "NATS node node1 is near its max_file_store, at which it refuses writes."}
+
+  - name: a compaction that keeps failing raises an alert, and a server without retention raises none
+    interval: 1m
+    input_series:
+      - {series: 'countersign_retention_last_success_timestamp_seconds{instance="failing"}', values: 60x400}
+      - {series: 'countersign_retention_last_success_timestamp_seconds{instance="well"}', values: 60+60x400}
+      - {series: 'countersign_retention_last_success_timestamp_seconds{instance="off"}', values: 0x400}
+    alert_rule_test:
+      - alertname: CountersignRetentionFails
+        eval_time: 370m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: failing}
+            exp_annotations: {summary: "A compaction has been due for six hours, so erased or old records are still on the disk. See the log."}

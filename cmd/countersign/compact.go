@@ -56,10 +56,10 @@ func describeCompaction(c *maintenance.Compacted) string {
 	if c.RetiredBefore.IsZero() {
 		return text + " Nothing was retired, because --older-than was not given."
 	}
-	text += fmt.Sprintf("\nRetired %s from before %s, and kept %d.",
+	text += fmt.Sprintf(" Retired %s from before %s, and kept %d.",
 		pluralize(c.Retired, "finished record", "finished records"), formatTime(c.RetiredBefore), c.Kept)
 	if c.HeldBackBy != "" {
-		text += fmt.Sprintf("\nOlder events are kept, because the consumer %s has not acknowledged them.", c.HeldBackBy)
+		text += fmt.Sprintf(" Older events are kept, because the consumer %s has not acknowledged them.", c.HeldBackBy)
 	}
 	return text
 }

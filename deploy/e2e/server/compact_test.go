@@ -150,14 +150,10 @@ func TestAClusterIsCompactedAlthoughTheCommandIsKilled(t *testing.T) {
 	})
 	rig.Eventually(t, "no file has the erased request", func() bool { return !f.onDisk(filepath.Dir(cluster.Data)) })
 
-	serve()
+	services = serve()
 	if !f.mustBeWhole(agent) {
 		t.Fatal("the finished request was not retired")
 	}
-	rig.Eventually(t, "each node holds every stream", func() bool {
-		first := streamsIn(t, cluster.Folders[0])
-		return len(first) > 0 && slices.Equal(first, streamsIn(t, cluster.Folders[1])) && slices.Equal(first, streamsIn(t, cluster.Folders[2]))
-	})
 	if e := nextEvent(boundedContext(t), t, admin, subscription, 0); e.Subject != f.finished.ID {
 		t.Fatalf("the subscription has lost its place, and goes on with %s", e.Subject)
 	}
@@ -166,6 +162,32 @@ func TestAClusterIsCompactedAlthoughTheCommandIsKilled(t *testing.T) {
 	if e := decode[contracts.Event](t, string(msg.Data)); e.Type != contracts.EventApproved || e.Subject != f.waiting.ID {
 		t.Fatalf("a live subscriber got an old event: %s", msg.Data)
 	}
+
+	// Without a subscription, every event is retired, and the outbox then starts with a message that is no event.
+	rig.Must(t, admin.Unsubscribe(boundedContext(t), "books"))
+	stop(services)
+	succeed(t, d.command(compactArgs...))
+	serve()
+	r := rig.Got(answered(boundedContext(t), agent.Open, markedInput(rig.Marker())))(t)
+	rig.Eventually(t, "each node's event stream has the new event", func() bool {
+		return !slices.ContainsFunc(cluster.Folders, func(node string) bool {
+			if log := cluster.Nodes[slices.Index(cluster.Folders, node)].Stderr.String(); strings.Contains(log, "critical write error") {
+				t.Fatalf("%s has failed", node)
+			}
+			block, _ := os.ReadFile(lastBlock(node, contracts.EventStream)) // There may be none yet.
+			return !strings.Contains(string(block), r.ID)
+		})
+	})
+	first := streamsIn(t, cluster.Folders[0])
+	if !slices.Equal(first, streamsIn(t, cluster.Folders[1])) || !slices.Equal(first, streamsIn(t, cluster.Folders[2])) {
+		t.Fatal("a node lacks a replica of a stream")
+	}
+}
+
+// lastBlock returns the path of the newest block of a stream in a node's folder, if the stream has fewer than ten.
+func lastBlock(node, stream string) string {
+	blocks, _ := filepath.Glob(filepath.Join(node, "store/jetstream/*/streams", stream, "msgs/*.blk")) // The pattern is valid.
+	return slices.Max(append(blocks, ""))
 }
 
 func TestACompactionThatIsKilledOrCannotWriteLeavesAWholeStore(t *testing.T) {
@@ -216,6 +238,7 @@ func TestACompactionThatIsKilledOrCannotWriteLeavesAWholeStore(t *testing.T) {
 			t.Fatalf("the old store counts after a kill when %s existed", path)
 		}
 	}
+	interrupt("", func(p *rig.Process) { mustContain(t, p.Wait().Stdout, "off the disk. Retired ") })
 	// A limit on the size of a file fails a write part of the way through, as a full disk does.
 	compacted := interrupt("ulimit -f 512;", func(p *rig.Process) {
 		if ended := p.Wait(); ended.Status != 1 || !strings.Contains(ended.Stderr, "The store is as it was") {

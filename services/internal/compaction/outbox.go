@@ -175,7 +175,7 @@ func (o *outboxCopy) copy(ctx context.Context) (err error) {
 			return err
 		}
 		o.into = ledger.NewStreamImporter(o.to.Env.JS, topology.Outbox, o.next-1)
-		if _, err := topology.EnsureEvents(ctx, o.to.Callers, o.to.Env.Replicas); err != nil {
+		if _, err := topology.EnsureEvents(ctx, o.to.Env.JS, o.to.Callers, o.to.Env.Replicas); err != nil {
 			return err
 		}
 	}

@@ -65,7 +65,7 @@ type Keeper struct {
 // checking them until env stops. callers must be in the callers' account.
 func Start(ctx context.Context, env *service.Env, callers jetstream.JetStream, subscriptions func() []Consumer) (*Keeper, error) {
 	k := &Keeper{env: env, callers: callers, subscriptions: subscriptions}
-	if _, err := topology.EnsureEvents(ctx, callers, env.Replicas); err != nil {
+	if _, err := topology.EnsureEvents(ctx, env.JS, callers, env.Replicas); err != nil {
 		return nil, err
 	}
 	if !k.clustered() {
@@ -152,7 +152,7 @@ func (k *Keeper) rebuild(ctx context.Context, found findings) error {
 	if err := k.callers.DeleteStream(ctx, contracts.EventStream); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return fmt.Errorf("delete the damaged stream: %w", err)
 	}
-	if _, err := topology.EnsureEvents(ctx, k.callers, k.env.Replicas); err != nil {
+	if _, err := topology.EnsureEvents(ctx, k.env.JS, k.callers, k.env.Replicas); err != nil {
 		return err
 	}
 	for _, s := range subscriptions {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -49,13 +50,13 @@ func OutboxConfig(replicas int) jetstream.StreamConfig {
 	}
 }
 
-// EnsureEvents returns the stream from which callers read events. js must be in the callers'
-// account.
+// EnsureEvents returns the stream from which callers read events. private must be in the
+// outbox's account, and callers in that of the callers.
 //
 // The stream is a mirror and listens on no subject, so no caller can append to it. Events that it
 // loses in a crash are copied again with the same sequence numbers. It therefore does not sync each
 // write, where NATS allows that.
-func EnsureEvents(ctx context.Context, js jetstream.JetStream, replicas int) (jetstream.Stream, error) {
+func EnsureEvents(ctx context.Context, private, callers jetstream.JetStream, replicas int) (jetstream.Stream, error) {
 	cfg := jetstream.StreamConfig{
 		Name:        contracts.EventStream,
 		Description: "Countersign's events",
@@ -71,8 +72,45 @@ func EnsureEvents(ctx context.Context, js jetstream.JetStream, replicas int) (je
 	}
 	if replicas == 1 {
 		cfg.PersistMode = jetstream.AsyncPersistMode
+		return Ensure(ctx, callers, cfg)
 	}
-	return Ensure(ctx, js, cfg)
+	outbox, err := private.Stream(ctx, Outbox)
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, fmt.Errorf("open stream %s: %w", Outbox, err)
+	} else if err != nil || outbox.CachedInfo().State.FirstSeq <= 1 {
+		return Ensure(ctx, callers, cfg)
+	}
+	return ensureLateMirror(ctx, callers, cfg, outbox.CachedInfo().State.FirstSeq)
+}
+
+// growingKey is in the metadata of a mirror that has not got all of its replicas yet.
+const growingKey = "countersign.growing"
+
+// ensureLateMirror is Ensure for a replicated mirror of a stream whose messages before first have been retired.
+//
+// NATS 2.15.3 moves such a mirror to first on its leader alone. Unless the mirror's filter matches that message, the
+// followers then fail with a "critical write error", and the mirror stops. It is therefore created with one replica, and gets
+// the others once it has moved. If that is interrupted, the next call finishes it.
+func ensureLateMirror(ctx context.Context, js jetstream.JetStream, cfg jetstream.StreamConfig, first uint64) (jetstream.Stream, error) {
+	alone := cfg
+	alone.Replicas, alone.Metadata = 1, map[string]string{growingKey: "true"}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	stream, err := Ensure(ctx, js, alone)
+	if err != nil || stream.CachedInfo().Config.Metadata[growingKey] == "" {
+		return stream, err
+	}
+	for info := stream.CachedInfo(); err == nil && info.State.LastSeq+1 < first; {
+		time.Sleep(10 * time.Millisecond)
+		info, err = stream.Info(ctx)
+	}
+	if err == nil {
+		stream, err = js.UpdateStream(ctx, cfg)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("replicate stream %s: %w", cfg.Name, err)
+	}
+	return stream, nil
 }
 
 // CheckNotRestoring returns an error if a restore into the store, or the swap of a compaction, has begun and not finished.

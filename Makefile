@@ -97,7 +97,7 @@ CHAOS = rm -rf .chaos && mkdir .chaos && go test -v -count=1 -timeout 0 -tags ch
 chaos: ## Run the fault test, with its logs in .chaos; pass flags as ARGS="-on cluster -seed 7"
 	$(CHAOS) -run TestPromisesHoldUnderFaults $(ARGS)
 
-chaos-mutants: ## Break the product in twelve ways, and fail unless the fault test notices
+chaos-mutants: ## Break the product in fifteen ways, and fail unless the fault test notices
 	$(CHAOS) -run TestTheChecksCatchABrokenProduct $(ARGS)
 
 FUZZTIME ?= 10s

@@ -41,7 +41,8 @@ func (o overlay) build(t *testing.T) (binary string) {
 
 var syncCall = regexp.MustCompile(`([\w.]+)\.Sync\(\)`)
 
-// journalled returns an overlay with which NATS and the services record each sync in a journal.
+// journalled returns an overlay with which NATS and the services record each sync in a journal, and a
+// compaction its renames.
 //
 // Go lays nothing over the module cache, so the overlay presents NATS as a module in a folder of its
 // own. That folder exists only in the overlay, and has a fixed path so that the build is cached.
@@ -82,6 +83,9 @@ func journalled(t *testing.T) overlay {
 				t.Fatalf("%s uses O_SYNC in a new way; bring the journal up to date", file)
 			}
 			patched = strings.Replace(patched, syncedWrite, "if _, err := journal.Write(f, flags, data); err != nil {", 1)
+		}
+		if strings.HasSuffix(file, "/internal/datadir/compacting.go") {
+			patched = strings.ReplaceAll(patched, "os.Rename(", "journal.Rename(")
 		}
 		if patched != source {
 			patched = strings.Replace(patched, "\nimport ", "\nimport \""+natsModule+"/journal\"\nimport ", 1)

@@ -20,7 +20,7 @@ import (
 // drafting is a channel, and all that was acknowledged on it.
 type drafting struct {
 	*trial
-	name, padding string
+	name, padding, dataSubject string
 
 	mu       sync.Mutex
 	filed    map[string][]string // the texts, by obligation
@@ -99,11 +99,15 @@ func (d *drafting) sendAgain(operator string, failed *contracts.Obligation) {
 	}
 }
 
-func (d *drafting) file(version string) *contracts.Filing {
-	in := contracts.FileInput{
+func (d *drafting) input(version string) contracts.FileInput {
+	return contracts.FileInput{
 		Counterparty: d.name, Destination: contracts.Destination{Platform: platform, Channel: d.name},
-		Subject: version, Text: d.name + ", " + version + d.padding, Key: d.name + version,
+		Subject: version, Text: d.name + ", " + version + d.padding, Key: d.name + version, DataSubject: d.dataSubject,
 	}
+}
+
+func (d *drafting) file(version string) *contracts.Filing {
+	in := d.input(version)
 	filing := rival(d.trial, agent, "file", (*client.Client).File, in, contracts.ClaimActive).out
 	if filing != nil {
 		d.mu.Lock()

@@ -37,6 +37,7 @@ type sighting struct {
 	sequence uint64
 	id       string
 	event    contracts.EventType
+	at       time.Time
 }
 
 // followStream reads the stream from its start, until stop.
@@ -92,9 +93,9 @@ func (tr *trial) sight(msg jetstream.Msg) {
 		return
 	}
 	s.handed[sequence], s.seen[e.ID] = true, true
-	s.ofRecord[record] = inserted(s.ofRecord[record], sighting{sequence, e.ID, e.Type})
+	s.ofRecord[record] = inserted(s.ofRecord[record], sighting{sequence, e.ID, e.Type, e.Time})
 	if e.Type == watchedType {
-		s.watched = inserted(s.watched, sighting{sequence, e.ID, e.Type})
+		s.watched = inserted(s.watched, sighting{sequence, e.ID, e.Type, e.Time})
 	}
 	if name := e.Type.Filter(); strings.HasPrefix(name, "replanner.call_") || strings.HasPrefix(name, "replanner.top_up_") {
 		s.metering[sequence] = e
@@ -178,10 +179,10 @@ func (tr *trial) checkRequestEvents(r *contracts.Request) []contracts.Event {
 	return history
 }
 
-// watch follows watchedType over HTTP, and returns a way to ask for the ids so far.
-func (tr *trial) watch() (watched func() []string) {
+// watch follows watchedType over HTTP, and returns a check of the events that have happened since.
+func (tr *trial) watch() (check func()) {
 	var mu sync.Mutex
-	var ids []string
+	var seen []sighting
 	tr.await("events can be watched", func() bool {
 		events, err := tr.callers.clients[host][0].Watch(tr.ctx, watchedType.Filter())
 		if err != nil {
@@ -194,31 +195,41 @@ func (tr *trial) watch() (watched func() []string) {
 					return
 				}
 				mu.Lock()
-				ids = append(ids, e.ID)
+				seen = append(seen, sighting{id: e.ID, at: e.Time})
 				mu.Unlock()
 			}
 		}()
 		return true
 	})
-	return func() []string {
-		mu.Lock()
-		defer mu.Unlock()
-		return slices.Clone(ids)
+	since := time.Now()
+	return func() {
+		tr.checkWatch(since, func() []string {
+			mu.Lock()
+			defer mu.Unlock()
+			return idsSince(since, seen)
+		})
 	}
+}
+
+func idsSince(since time.Time, sightings []sighting) (ids []string) {
+	for _, s := range sightings {
+		if s.at.After(since) {
+			ids = append(ids, s.id)
+		}
+	}
+	return ids
 }
 
 // checkWatch checks that the watcher saw what the stream holds. If a power cut has lost an append, the watcher
 // may also have seen that append's events before it was lost.
-func (tr *trial) checkWatch(watched func() []string) {
+func (tr *trial) checkWatch(since time.Time, watched func() []string) {
 	mayRepeat := slices.ContainsFunc(tr.processes, func(p *process) bool { return p.mayRepeat.Load() })
 	var got, want []string
 	if tr.await("the watcher has as many events as the stream", func() bool {
-		got, want = watched(), nil
+		got = watched()
 		tr.stream.mu.Lock()
 		defer tr.stream.mu.Unlock()
-		for _, s := range tr.stream.watched {
-			want = append(want, s.id)
-		}
+		want = idsSince(since, tr.stream.watched)
 		if mayRepeat {
 			got, want = slices.Compact(slices.Sorted(slices.Values(got))), slices.Sorted(slices.Values(want))
 		}

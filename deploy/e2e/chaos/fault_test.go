@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -63,18 +61,23 @@ func (tr *trial) powerCut(server *process) faultKind {
 			if undo == nil || !tr.await(p.name+" has ended", p.hasEnded) {
 				return undo
 			}
-			p.afterPowerCut.Store(true)
-			err := tr.disk.cut(losses, func(what, path string) {
-				tr.figures.add(powerLosses, what, 1)
-				fmt.Fprintf(p.log, "a power cut lost %s: %s\n", what, strings.TrimPrefix(path, tr.data))
-			})
-			if err != nil {
-				tr.t.Errorf("cut the power: %v", err)
-			}
+			tr.cutPower(p, losses)
 			return undo
 		}
 		return onProcess(name, cut, []*process{server}).aim(random)
 	}}
+}
+
+// cutPower takes from the disk what a power cut may. The server p must have ended.
+func (tr *trial) cutPower(p *process, losses *rand.Rand) {
+	p.afterPowerCut.Store(true)
+	err := tr.disk.cut(losses, func(what, path string) {
+		tr.figures.add(powerLosses, what, 1)
+		fmt.Fprintf(p.log, "a power cut lost %s: %s\n", what, strings.TrimPrefix(path, tr.data))
+	})
+	if err != nil {
+		tr.t.Errorf("cut the power: %v", err)
+	}
 }
 
 // onLinks harms one of the groups of links.
@@ -116,29 +119,45 @@ func (tr *trial) deal(n int) (faults []fault) {
 // inflict spreads the faults over the operations, and returns when all of them are undone. It
 // counts answers instead of time, so that each fault hits a system that is at work.
 func (tr *trial) inflict(faults []fault, operations int) {
-	log, err := os.Create(filepath.Join(tr.logs, "faults.log"))
-	if err != nil {
-		tr.t.Error(err)
-		return
-	}
-	defer log.Close()
 	var lasting sync.WaitGroup
 	defer lasting.Wait()
-	slots, gap := make(chan struct{}, faultsAtOnce), int64(operations/(len(faults)+1))
+	early, gap := tr.earlyCompactions(operations)
 	for _, f := range faults {
-		// A call that is never answered abandons the trial, so this ends.
-		for due := tr.answered.Load() + gap; tr.answered.Load() < due; tr.pass(5 * time.Millisecond) {
-			if tr.ctx.Err() != nil {
-				return
-			}
+		if !tr.awaitAnswers((early*gap + operations) / (len(faults) + 1)) {
+			return
 		}
-		slots <- struct{}{}
+		tr.faultSlots <- struct{}{}
 		lasting.Go(func() {
-			defer func() { <-slots }()
+			defer func() { <-tr.faultSlots }()
 			defer f.strike(tr)()
 			tr.figures.add(faultsMade, f.kind, 1)
-			fmt.Fprintf(log, "%s after %d operations: %s (%s) for %v\n", time.Now().Format(time.StampMilli), tr.answered.Load(), f.kind, f.target, f.lasts.Round(time.Millisecond))
+			tr.note("%s (%s) for %v", f.kind, f.target, f.lasts.Round(time.Millisecond))
 			tr.pass(f.lasts)
 		})
 	}
+}
+
+// awaitAnswers waits until n more calls are answered. A call that is never answered abandons the trial, and it then
+// returns false.
+func (tr *trial) awaitAnswers(n int) bool {
+	for due := tr.answered.Load() + int64(n); tr.answered.Load() < due && tr.ctx.Err() == nil; {
+		tr.pass(5 * time.Millisecond)
+	}
+	return tr.ctx.Err() == nil
+}
+
+// withoutOtherFaults calls strike when every fault is undone, and lets none begin until it returns.
+func (tr *trial) withoutOtherFaults(strike func()) {
+	for range faultsAtOnce {
+		tr.faultSlots <- struct{}{}
+	}
+	strike()
+	for range faultsAtOnce {
+		<-tr.faultSlots
+	}
+}
+
+// note adds a line to the log of the faults.
+func (tr *trial) note(format string, args ...any) {
+	fmt.Fprintf(tr.faultLog, "%s after %d operations: %s\n", time.Now().Format(time.StampMilli), tr.answered.Load(), fmt.Sprintf(format, args...))
 }

@@ -12,24 +12,31 @@ import (
 
 // The headings of the figures.
 const (
-	callsAnswered   = "operations"
-	callsByOutcome  = "outcomes"
-	callsUnanswered = "unanswered attempts"
-	racesLost       = "races lost"
-	faultsMade      = "faults"
-	powerLosses     = "losses in power cuts"
-	requestsSeen    = "requests"
-	draftsSeen      = "obligations"
-	sendsSeen       = "sends"
-	dispatchesSeen  = "dispatches"
-	actionsSeen     = "actions"
-	boundsReached   = "bounds reached"
-	proofsRedeemed  = "proofs redeemed"
-	modelCallsSeen  = "calls at the provider"
-	depositsSeen    = "deposits"
-	topUpsSeen      = "top-ups"
-	eventsSeen      = "events"
-	secondsTaken    = "seconds"
+	callsAnswered    = "operations"
+	callsByOutcome   = "outcomes"
+	callsUnanswered  = "unanswered attempts"
+	racesLost        = "races lost"
+	faultsMade       = "faults"
+	powerLosses      = "losses in power cuts"
+	requestsSeen     = "requests"
+	draftsSeen       = "obligations"
+	sendsSeen        = "sends"
+	dispatchesSeen   = "dispatches"
+	actionsSeen      = "actions"
+	boundsReached    = "bounds reached"
+	proofsRedeemed   = "proofs redeemed"
+	modelCallsSeen   = "calls at the provider"
+	depositsSeen     = "deposits"
+	topUpsSeen       = "top-ups"
+	eventsSeen       = "events"
+	peopleSeen       = "records of people"
+	forgottenKinds   = "the same, by kind"
+	compactionsMade  = "compactions"
+	recordsCompacted = "compacted records"
+	markersSought    = "markers in the files"
+	eventsCompared   = "events in exports"
+	stoppedSeconds   = "seconds stopped"
+	secondsTaken     = "seconds"
 )
 
 // figures counts what happened, by heading and kind.
@@ -70,7 +77,8 @@ func (f *figures) String() string {
 	var text strings.Builder
 	for _, heading := range []string{
 		callsAnswered, callsByOutcome, callsUnanswered, racesLost, faultsMade, powerLosses, requestsSeen, draftsSeen, sendsSeen,
-		dispatchesSeen, actionsSeen, boundsReached, proofsRedeemed, modelCallsSeen, depositsSeen, topUpsSeen, eventsSeen, secondsTaken,
+		dispatchesSeen, actionsSeen, boundsReached, proofsRedeemed, modelCallsSeen, depositsSeen, topUpsSeen, eventsSeen,
+		peopleSeen, forgottenKinds, compactionsMade, recordsCompacted, markersSought, eventsCompared, stoppedSeconds, secondsTaken,
 	} {
 		var kinds []string
 		for _, kind := range slices.Sorted(maps.Keys(f.counts[heading])) {

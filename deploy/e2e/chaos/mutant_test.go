@@ -26,6 +26,8 @@ var mutations = []mutation{
 	{"services/models", "func (x *exchange) send(", "func (x *exchange) soundSend(", "models.go.txt"},
 	{"services/models", "func (d *deposit) settle(", "func (d *deposit) soundSettle(", "models.go.txt"},
 	{"services/internal/broker", "func Config(", "func soundConfig(", "sync.go.txt"},
+	{"services/internal/forget", "func (p *Plan) Add(", "func (p *Plan) soundAdd(", "forget.go.txt"},
+	{"services/internal/forget", "func (p *Plan) Outcome(", "func (p *Plan) soundOutcome(", "forget.go.txt"},
 }
 
 // buildMutant builds countersign with the mutations laid over its source. The variable
@@ -46,6 +48,12 @@ func buildMutant(t *testing.T) (binary string) {
 		o[filepath.Join(folder, "mutation_"+strings.TrimSuffix(m.wrapper, ".txt"))] = rig.Got(filepath.Abs(filepath.Join("testdata", m.wrapper)))(t)
 	}
 	return o.build(t)
+}
+
+// startCompacting starts the embedded server for a trial with one compaction under load.
+func (tr *trial) startCompacting() {
+	tr.startEmbedded()
+	tr.compactions = 1
 }
 
 func TestTheChecksCatchABrokenProduct(t *testing.T) {
@@ -70,6 +78,9 @@ func TestTheChecksCatchABrokenProduct(t *testing.T) {
 		{"caps-without-deposits", (*trial).startEmbedded, callModels, withinCaps},
 		{"dispatch-past-total", (*trial).startEmbedded, callModels, withinCaps},
 		{"writes-not-synced", (*trial).startEmbedded, askAPerson, nothingLost},
+		{"no-tombstones", (*trial).startCompacting, forgetAPerson, goneForGood},
+		{"erased-content-kept", (*trial).startCompacting, forgetAPerson, erasedForGood},
+		{"legal-holds-ignored", (*trial).startCompacting, forgetAPerson, nothingEarly},
 	} {
 		t.Run(c.mutation, func(t *testing.T) {
 			tr := newTrial(t, binary, "MUTATION="+c.mutation)

@@ -7,10 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -22,12 +25,16 @@ const pageSize = 4096
 // blocks and replaces other files by renaming. A name is safe once its folder has been synced. Unless
 // strictNames is set, syncing a file also makes its name and the names of its folders safe, as it does
 // on ext4. Removals and truncations always last.
+//
+// A compaction moves files and folders to other folders. Such a move happens whole or not at all, and is safe once
+// the folder that it leads to has been synced.
 type disk struct {
 	data, journal string
 	strictNames   bool
 
 	sizes map[uint64]int64             // how much of each file is safe, by inode
 	names map[string]map[string]uint64 // the safe names of each folder, with their inodes
+	moves []synced                     // those that are not safe, in their order
 }
 
 func (d *disk) addName(path string, inode uint64) {
@@ -44,6 +51,7 @@ type synced struct {
 	Inode uint64
 	Size  int64
 	Names map[string]uint64 // nil for a file
+	From  string            // set if the line is about a move to Path, and not about a sync
 }
 
 func inodeOf(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
@@ -59,7 +67,7 @@ func (d *disk) settle() error {
 	if err := errors.Join(os.RemoveAll(d.journal), os.MkdirAll(d.journal, 0o700), os.MkdirAll(d.data, 0o700)); err != nil {
 		return err
 	}
-	d.sizes, d.names = map[uint64]int64{}, map[string]map[string]uint64{}
+	d.sizes, d.names, d.moves = map[uint64]int64{}, map[string]map[string]uint64{}, nil
 	return d.walk(func(path string, info fs.FileInfo) error {
 		d.addName(path, inodeOf(info))
 		if info.IsDir() {
@@ -92,8 +100,13 @@ func (d *disk) readJournal() error {
 		if json.Unmarshal(line, &s) != nil { // A kill interrupted the line, so the sync had not returned.
 			continue
 		}
+		if s.From != "" {
+			d.move(s)
+			continue
+		}
 		if s.Names != nil {
 			d.names[s.Path] = s.Names
+			d.moves = slices.DeleteFunc(d.moves, func(m synced) bool { return filepath.Dir(m.Path) == s.Path })
 			continue
 		}
 		d.sizes[s.Inode] = s.Size
@@ -107,10 +120,45 @@ func (d *disk) readJournal() error {
 	return nil
 }
 
+// move notes a move, after which the names within a folder are as safe as they were before. The earlier paths keep their
+// names, because the move may yet be undone.
+func (d *disk) move(m synced) {
+	d.moves = append(d.moves, m)
+	maps.DeleteFunc(d.names, func(folder string, _ map[string]uint64) bool { return strings.HasPrefix(folder+"/", m.Path+"/") })
+	for folder, names := range maps.Clone(d.names) {
+		if strings.HasPrefix(folder+"/", m.From+"/") {
+			d.names[m.Path+strings.TrimPrefix(folder, m.From)] = maps.Clone(names)
+		}
+	}
+}
+
+// undoMoves takes back some of the moves that are not safe, and brings back any file that they replaced.
+func (d *disk) undoMoves(random *rand.Rand, lost func(what, path string)) error {
+	for _, m := range slices.Backward(d.moves) {
+		if info, err := os.Lstat(m.Path); err != nil || inodeOf(info) != m.Inode { // It did not happen, or has been overtaken.
+			continue
+		}
+		if random.IntN(2) == 0 || os.Rename(m.Path, m.From) != nil { // The folder that it came from may be removed.
+			d.addName(m.Path, m.Inode)
+			continue
+		}
+		lost("a move", m.Path)
+		if replaced, named := d.names[filepath.Dir(m.Path)][filepath.Base(m.Path)]; named && replaced != m.Inode {
+			if err := os.Link(d.pinned(replaced), m.Path); err != nil && !errors.Is(err, fs.ErrNotExist) { // A folder is not pinned.
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // cut leaves what was safe in the data folder, and an arbitrary part of the rest. It tells lost about
 // each loss. The server must not be running.
 func (d *disk) cut(random *rand.Rand, lost func(what, path string)) error {
 	if err := d.readJournal(); err != nil {
+		return err
+	}
+	if err := d.undoMoves(random, lost); err != nil {
 		return err
 	}
 	err := d.walk(func(path string, info fs.FileInfo) error {

@@ -18,13 +18,15 @@ type system struct {
 	env    []string
 	logs   string
 
-	data      string
-	disk      *disk // nil on a cluster
-	natsURL   string
-	httpURLs  []string
-	modelURLs []string
-	processes []*process
-	deck      []faultKind
+	data        string
+	disk        *disk // nil on a cluster
+	natsURL     string
+	httpURLs    []string
+	modelURLs   []string
+	processes   []*process
+	services    []*process // the processes that are not NATS nodes
+	nodeFolders []string
+	deck        []faultKind
 }
 
 // serve starts a countersign process, with bounds that the trial does not meet.
@@ -35,7 +37,9 @@ func (tr *trial) serve(name string, args ...string) *process {
 		"--max-pending-approvals=1000000", "--max-open-drafts=1000000", "--rate-limit=0", "--storage-limit=0",
 	}, args...)...)
 	cmd.Env = append(cmd.Env, tr.env...)
-	return tr.supervise(name, `"msg":"ready"`, cmd)
+	p := tr.supervise(name, `"msg":"ready"`, cmd)
+	tr.services = append(tr.services, p)
+	return p
 }
 
 // behindLink returns a free address, and a link that leads to it.
@@ -85,7 +89,7 @@ func (tr *trial) keepDataIfFailed() {
 // connection goes through a link.
 func (tr *trial) startCluster() {
 	cluster := rig.NewCluster(tr.t)
-	tr.data, tr.natsURL = cluster.Data, cluster.URL
+	tr.data, tr.natsURL, tr.nodeFolders = cluster.Data, cluster.URL, cluster.Folders
 	toNodes, routes := tr.rewire(cluster.Folders)
 	var nodes, deciding, metering, others []*process
 	for _, folder := range cluster.Folders {

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -34,6 +36,10 @@ const (
 	countedOnce   promise = "each cost and each top-up is counted once"
 	withinCaps    promise = "nothing starts that could pass a cap"
 	eventsOnce    promise = "every event appears once, in order for its record"
+	erasedForGood promise = "no answer and no compacted file has erased content"
+	goneForGood   promise = "a retired or erased key gets gone, and releases nothing again"
+	nothingEarly  promise = "nothing unfinished or under a legal hold is forgotten"
+	auditAgrees   promise = "audit exports from before and after a compaction agree"
 	nothingStuck  promise = "nothing stays stuck"
 	noSurprise    promise = "a fault causes no crash, and no refusal but unavailable"
 )
@@ -53,6 +59,17 @@ type trial struct {
 	allowances []*allowance
 	budgets    []*metered
 
+	people people
+
+	compactions int                       // how many are made under load
+	retiring    atomic.Bool               // a compaction may still retire a record that has just finished
+	stopped     atomic.Bool               // the services are stopped for a compaction
+	restarted   atomic.Pointer[time.Time] // when the last compaction ended
+	exports     string                    // the folder of the audit exports
+
+	faultSlots chan struct{} // has a value for each fault that lasts
+	faultLog   *os.File
+
 	answered atomic.Int64
 	figures  figures
 
@@ -64,6 +81,9 @@ func newTrial(t *testing.T, binary string, env ...string) *trial {
 	tr := &trial{t: t, breaches: map[promise][]string{}, system: system{binary: binary, env: env, logs: t.ArtifactDir()}}
 	tr.ctx, tr.abandon = context.WithCancel(t.Context())
 	tr.sink, tr.vendor = newSink(t), newVendor(tr)
+	tr.exports, tr.faultSlots = t.TempDir(), make(chan struct{}, faultsAtOnce)
+	tr.faultLog = rig.Got(os.Create(filepath.Join(tr.logs, "faults.log")))(t)
+	t.Cleanup(func() { tr.faultLog.Close() })
 	return tr
 }
 
@@ -75,26 +95,40 @@ type scenario func(tr *trial, name string, random *rand.Rand) (check func())
 // them all.
 func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 	tr.prepare()
-	began, watched := time.Now(), tr.watch()
-	checkSubscriber := func() {}
-	if *onlyPowerCuts && tr.disk != nil { // A lost delivery takes 30 seconds to come again, which is too long for every run.
-		checkSubscriber = tr.subscribe()
+	began := time.Now()
+	checkWatch, checkSubscriber := func() {}, func() {}
+	var enough atomic.Int64 // the answers at which the scenarios may end
+	begin := func() {
+		checkWatch = tr.watch()
+		if *onlyPowerCuts && tr.disk != nil { // A lost delivery takes 30 seconds to come again, which is too long for every run.
+			checkSubscriber = tr.subscribe()
+		}
+		enough.Store(tr.answered.Load() + int64(operations))
+		tr.retiring.Store(false)
+	}
+	tr.retiring.Store(true)
+	if tr.compactions == 0 {
+		begin()
 	}
 	var healed atomic.Bool
 	var working sync.WaitGroup
 	working.Go(func() {
 		defer healed.Store(true)
-		tr.inflict(faults, operations)
+		race(func() { tr.inflict(faults, operations) }, func() { tr.compactNowAndThen(operations, begin) })
 	})
 	dismiss := tr.attend()
 	var begun atomic.Uint64
 	checks := make([][]func(), *workers)
 	for i := range checks {
 		working.Go(func() {
-			for tr.ctx.Err() == nil && (!healed.Load() || tr.answered.Load() < int64(operations)) {
+			for tr.ctx.Err() == nil && (!healed.Load() || tr.answered.Load() < enough.Load()) {
 				n := begun.Add(1)
 				random := rand.New(rand.NewPCG(*seed, n))
-				checks[i] = append(checks[i], pick(random, scenarios...)(tr, fmt.Sprint("scenario-", n), random))
+				next := pick(random, scenarios...)
+				if tr.retiring.Load() {
+					next = forgetAPerson
+				}
+				checks[i] = append(checks[i], next(tr, fmt.Sprint("scenario-", n), random))
 			}
 		})
 	}
@@ -105,7 +139,7 @@ func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 	began = time.Now()
 	tr.awaitProcesses()
 	tr.callers.checking.Store(true)
-	defer tr.followStream()()
+	stopFollowing := tr.followStream()
 	for _, own := range checks {
 		working.Go(func() {
 			for _, check := range own {
@@ -121,8 +155,12 @@ func (tr *trial) run(operations int, faults []fault, scenarios ...scenario) {
 		working.Go(m.check)
 	}
 	working.Wait()
-	tr.checkWatch(watched)
+	checkWatch()
 	checkSubscriber()
+	stopFollowing()
+	if tr.compactions > 0 {
+		tr.compactAtLast()
+	}
 	tr.sink.check(tr)
 	tr.figures.add(secondsTaken, "checking", int(time.Since(began).Seconds()))
 }
@@ -137,10 +175,16 @@ func (tr *trial) breach(p promise, format string, args ...any) {
 	}
 }
 
-// await reports whether condition became true. If it never does, the trial is abandoned.
+// await reports whether condition became true. If it never does, the trial is abandoned. Its limit counts from the end
+// of the last compaction.
 func (tr *trial) await(what string, condition func() bool) bool {
 	giveUp := time.Now().Add(rig.WaitLimit)
 	for pause := 5 * time.Millisecond; tr.ctx.Err() == nil; pause = min(2*pause, 250*time.Millisecond) {
+		if restarted := tr.restarted.Load(); tr.stopped.Load() {
+			giveUp = time.Now().Add(rig.WaitLimit)
+		} else if restarted != nil && restarted.Add(rig.WaitLimit).After(giveUp) {
+			giveUp = restarted.Add(rig.WaitLimit)
+		}
 		if late := time.Now().After(giveUp); condition() {
 			return tr.ctx.Err() == nil
 		} else if late {

@@ -148,9 +148,6 @@ func (a *app) warnAboutErasures(e *maintenance.Erased) {
 	if e.Foreign > 0 {
 		a.logf("Warning: the file has %s of another server, which matched nothing here.", pluralize(e.Foreign, "erasure", "erasures"))
 	}
-	if e.Erasures == 0 {
-		a.logf("Warning: the file has no erasures, so nothing was erased.")
-	}
 }
 
 func (a *app) printErased(e *maintenance.Erased) {

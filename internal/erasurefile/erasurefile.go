@@ -130,6 +130,10 @@ func parse(text []byte) (line Line, _ error) {
 	if !isID(line.ID) || line.At.IsZero() || line.By == "" || line.Subject == "" || line.Records == nil {
 		return line, errors.New("it lacks one of id, at, by, subject and records")
 	}
+	if slices.ContainsFunc(append([]string{line.Subject}, line.Exempt...), func(hash string) bool { return !isID(hash) }) {
+		return line, errors.New("its subject, or an exempt one, is not a keyed hash")
+	}
+	line.At = line.At.UTC()
 	if !slices.Contains(selectors, contracts.Selector(line.Selector)) {
 		return line, errors.New("its selector is not data_subject, counterparty or id")
 	}

@@ -63,6 +63,7 @@ func TestReadToleratesJoinedFilesAndNamesABadLine(t *testing.T) {
 		{text: textOf(1) + "\nhello", want: "1", problem: "line 2"},
 		{text: strings.Replace(textOf(1), `[{"id":"0`, `[{"id":"`, 1), problem: "records[0] lacks"},
 		{text: strings.Replace(textOf(1), `"run"`, `"walk"`, 1), problem: "records[0] lacks"},
+		{text: strings.Replace(textOf(1), `"subject":"0`, `"subject":" `, 1), problem: "not a keyed hash"},
 		{text: textOf(1) + bom + textOf(2) + textOf(3) + "\n", want: "123"},
 	} {
 		got, err := Read(strings.NewReader(c.text))

@@ -91,6 +91,9 @@ func (r *restore) selectErasures() error {
 	if e == nil || e.ofThisStore {
 		return nil
 	}
+	if len(e.lines) == 0 {
+		return fmt.Errorf("%s has no whole erasure, so it may be a failed copy; if nothing was ever erased, leave out --erasures", e.path)
+	}
 	var own string
 	if records, _ := ledger.Buckets("approval"); r.scans[records].meta != nil {
 		own = approval.StoreHash(r.scans[records].meta.Keyed)
@@ -99,7 +102,7 @@ func (r *restore) selectErasures() error {
 	all := len(e.lines)
 	e.lines = slices.DeleteFunc(e.lines, func(l erasurefile.Line) bool { return l.Store != own && !slices.ContainsFunc(l.Records, isInBackup) })
 	e.report.Foreign = all - len(e.lines)
-	if all > 0 && len(e.lines) == 0 {
+	if len(e.lines) == 0 {
 		const foreign = "the erasures in %s were made on another server, so none of them matches anything here; " +
 			"use the erasures.jsonl of the server whose data you are restoring"
 		return fmt.Errorf(foreign, e.path)

@@ -24,7 +24,7 @@ import (
 // the given texts before a server has started. Afterwards, every principal is confirmed.
 func (w *world) restoreErased(backup []byte, erasedTexts ...string) *maintenance.Restored {
 	w.Helper()
-	erasures := got(w.admin.ListErasures(w.ctx, contracts.ListErasuresInput{}))(w)
+	erasures := got(w.admin.ListErasures(w.ctx, contracts.ListErasuresInput{}))(w).Items
 	w.stop()
 	cfg := maintenance.Config{Dir: datadir.Dir(w.TempDir()), Clock: w.clock, Erasures: w.cfg.Dir.Erasures()}
 	w.cfg.Dir = cfg.Dir
@@ -41,7 +41,7 @@ func (w *world) restoreErased(backup []byte, erasedTexts ...string) *maintenance
 	w.admin = w.overNATS("admin")
 	w.confirm(contracts.HeldPrincipals, w.held(contracts.HeldPrincipals)...)
 	w.agent, w.reviewer = w.overNATS("agent"), w.overNATS("reviewer")
-	w.sameJSON(got(w.admin.ListErasures(w.ctx, contracts.ListErasuresInput{}))(w), erasures)
+	w.sameJSON(got(w.admin.ListErasures(w.ctx, contracts.ListErasuresInput{}))(w).Items, erasures)
 	return restored
 }
 
@@ -274,7 +274,7 @@ func TestARestoreRefusesAWrongFileOfErasuresAndSurvivesAnInterruption(t *testing
 		w.must(os.WriteFile(cfg.Erasures, []byte(text), 0o600))
 		return maintenance.Restore(ctx, cfg, bytes.NewReader(backup), progress)
 	}
-	for text, problem := range map[string]string{foreign: "another server", own + "{}\n": "line 2 is not an erasure"} {
+	for text, problem := range map[string]string{"": "no whole erasure", foreign: "another server", own + "{}\n": "line 2 is not an erasure"} {
 		w.contains(fmt.Sprint(failure(restore(w.ctx, text, quietly))), problem)
 		w.is(failure(os.Stat(string(w.cfg.Dir))), os.ErrNotExist)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/restoring"
 	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/sweep"
@@ -36,7 +37,7 @@ type ErasedAgain struct {
 // restored is the service on a restored store, without its timers, consumers and commands.
 type restored struct {
 	*approvals
-	others map[string]work.Eraser
+	others map[string]restoring.Eraser
 	out    ErasedAgain
 }
 
@@ -44,7 +45,8 @@ type restored struct {
 // subject that the store's records have had, and the subject of each record's id. others has the other services' sides,
 // by their names. The caller must stop env, and then compact the store with the result's tombstones.
 func EraseAgain(
-	ctx context.Context, env *service.Env, lines []erasurefile.Line, subjects iter.Seq[forget.Subject], others map[string]work.Eraser,
+	ctx context.Context, env *service.Env, lines []erasurefile.Line, subjects iter.Seq[forget.Subject],
+	others map[string]restoring.Eraser,
 ) (_ ErasedAgain, err error) {
 	r := &restored{approvals: &approvals{env: env}, others: others, out: ErasedAgain{Tombstones: map[string][]string{}}}
 	r.index = index.New(scheduler.New(env, nil, nil), func(string) {}, 0)

@@ -7,6 +7,7 @@ import (
 	"github.com/countersign/countersign/services/delivery/internal/index"
 	"github.com/countersign/countersign/services/delivery/internal/rules"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/restoring"
 	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/sweep"
@@ -18,7 +19,7 @@ type restored struct{ d *delivery }
 
 // OpenEraser loads the records of a restored store, so that erasures can be applied to them again. The result works
 // until env stops.
-func OpenEraser(ctx context.Context, env *service.Env) (_ work.Eraser, err error) {
+func OpenEraser(ctx context.Context, env *service.Env) (_ restoring.Eraser, err error) {
 	d := &delivery{env: env}
 	d.index = index.New(d.policy, scheduler.New(env, nil, nil), func(string) {}, d.keyer())
 	d.ledger, err = ledger.Open(ctx, env, d.index.Apply, ledger.Immutable)

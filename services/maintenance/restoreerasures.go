@@ -20,9 +20,9 @@ import (
 	"github.com/countersign/countersign/services/internal/compaction"
 	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/ledger"
+	"github.com/countersign/countersign/services/internal/restoring"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/topology"
-	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner"
 )
 
@@ -174,7 +174,7 @@ func (s *store) eraseAgain(ctx context.Context, e *erasures) (done approval.Eras
 		opened.OnStop(env.Stop)
 		return env
 	}
-	others := map[string]work.Eraser{}
+	others := map[string]restoring.Eraser{}
 	if others["delivery"], err = delivery.OpenEraser(ctx, envOf("delivery")); err == nil {
 		others["replanner"], err = replanner.OpenEraser(ctx, envOf("replanner"))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/requestwait"
+	"github.com/countersign/countersign/services/internal/restoring"
 	"github.com/countersign/countersign/services/internal/scheduler"
 	"github.com/countersign/countersign/services/internal/service"
 	"github.com/countersign/countersign/services/internal/work"
@@ -19,7 +20,7 @@ type restored struct{ r *replanner }
 
 // OpenEraser loads the records of a restored store, so that erasures can be applied to them again. The result works
 // until env stops.
-func OpenEraser(ctx context.Context, env *service.Env) (_ work.Eraser, err error) {
+func OpenEraser(ctx context.Context, env *service.Env) (_ restoring.Eraser, err error) {
 	r := &replanner{env: env, requests: requestwait.New(env.JS), index: index.New(func(string) {}, scheduler.New(env, nil, nil).Set)}
 	r.ledger, err = ledger.Open(ctx, env, r.index.Apply)
 	env.OnStop(r.journals.writing.Wait)

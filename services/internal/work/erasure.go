@@ -1,7 +1,6 @@
 package work
 
 import (
-	"context"
 	"time"
 
 	"github.com/countersign/countersign/contracts"
@@ -79,19 +78,6 @@ var (
 	ReplannerSearch = contracts.Op[Search, Matches]{Operation: contracts.Operation{Service: "replanner", Verb: "search_erasable"}}
 	ReplannerErase  = contracts.Op[Erasure, struct{}]{Operation: contracts.Operation{Service: "replanner", Verb: "erase_records"}}
 )
-
-// Eraser is a service's side of an erasure in a restored store, on which no service runs. It fires no timer, and
-// sends nothing.
-type Eraser interface {
-	Search(context.Context, Search) (Matches, error)
-	Erase(context.Context, Erasure) error
-
-	// End ends whatever is unfinished among the records that have the given ids, and returns the ids of those.
-	End(ctx context.Context, ids []string) (ended []string, _ error)
-
-	// KeysOf returns the ids of the service's records by which an idempotency key leads to a request.
-	KeysOf(request string) []string
-}
 
 // ErasureStatus is the part of a request's or an obligation's record that the notifier reads to see whether it is erased.
 type ErasureStatus struct {

@@ -305,6 +305,7 @@ func TestAStopDuringTheCopyLeavesTheOldStore(t *testing.T) {
 
 func TestAPauseWaitsForASendInFlight(t *testing.T) {
 	w := newDesk(t, "", retaining)
+	w.tickUntil(1, nothingLine)
 	w.cancelledAbout("marker")
 	arrived, answer := make(chan struct{}), make(chan struct{})
 	w.hook.AnswerWith(func(_ http.ResponseWriter, r *http.Request) {
@@ -332,6 +333,7 @@ func TestAPauseWaitsForASendInFlight(t *testing.T) {
 
 func TestAPauseDelaysATimedApprovalJustBriefly(t *testing.T) {
 	w := newDesk(t, "", retaining)
+	w.tickUntil(1, nothingLine)
 	w.cancelledAbout("marker")
 	got(w.admin.Erase(w.ctx, contracts.EraseInput{DataSubject: "marker"}))(w)
 	f := w.file(w.timed("Acme", "All is well.", minDelay))

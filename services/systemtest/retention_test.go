@@ -146,7 +146,7 @@ func TestRetentionLosesAndRepeatsNothingUnderLoad(t *testing.T) {
 	defer finishLoad()
 	for n, id := range old {
 		w.clock.Advance(2 * day)
-		w.compacted(n+1)
+		w.compacted(n + 1)
 		w.is(failure(w.admin.Get(w.ctx, id)), contracts.Gone) // The admin's token has not been reset again.
 		filed = append(filed, w.release(draftFor(fmt.Sprint("Customer ", n), byHook, "Hello")))
 		w.settles(filed[n], "sent delivered")
@@ -184,7 +184,7 @@ func TestAnErasureLeavesTheDiskByItself(t *testing.T) {
 			w.restart(0)
 		}
 		w.clock.Advance(3 * time.Minute)
-		w.same(w.compacted(n+1)["erased"], 1)
+		w.same(w.compacted(n + 1)["erased"], 1)
 		w.same(w.filesWith(person), []string{})
 	}
 
@@ -323,6 +323,7 @@ func TestAPauseWaitsForASendInFlight(t *testing.T) {
 	w.awaitLog(1, waitingLine)
 	for range 20 { // The server goes on working meanwhile.
 		w.finish(contracts.OpenInput{})
+		w.hasState(id, "approved dispatching")
 	}
 	w.same(len(w.logLines(compactedLine)), 0)
 	close(answer)

@@ -52,8 +52,9 @@ var (
 
 // compactNowAndThen makes the trial's compactions, and returns after the last.
 //
-// The first half of them retire whatever is finished, so forgetAPerson is the only scenario until then. They are followed by
-// a call of begin. The others cannot retire a record from after that call, so its history and its events can be checked.
+// The first half of them retire whatever is finished, so forgetAPerson is the only scenario until then. The embedded
+// server's --retention ends with them, and a call of begin follows.
+// The others cannot retire a record from after that call, so its history and its events can be checked.
 // They come early in the run, because a compaction reads the whole store.
 func (tr *trial) compactNowAndThen(operations int, begin func()) {
 	random := rand.New(rand.NewPCG(*seed, 1<<63))
@@ -82,6 +83,9 @@ func (tr *trial) compactNowAndThen(operations int, begin func()) {
 		tr.withoutOtherFaults(func() {
 			if i >= early && random.IntN(2) == 0 {
 				c.window = time.Since(retiredUntil) + rig.WaitLimit // The command reads the clock a little later.
+			}
+			if i == early-1 {
+				tr.retention.Store(false)
 			}
 			tr.whileStopped(func() { tr.compact(c) })
 			if i == early-1 {
@@ -214,6 +218,7 @@ func (tr *trial) export() {
 // compactAtLast compacts the store once more, searches its files, and verifies the people's records in the new store.
 // It follows the other checks, because a restart could get work going that was stuck.
 func (tr *trial) compactAtLast() {
+	tr.figures.add(compactionsMade, "by the server itself", int(tr.services[0].compactions.Load()))
 	tr.whileStopped(func() {
 		tr.compact(compaction{})
 		tr.checkFiles()

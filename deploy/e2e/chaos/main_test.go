@@ -22,6 +22,7 @@ var (
 	on          = flag.String("on", "embedded,cluster", "the arrangements to test")
 
 	onlyPowerCuts = flag.Bool("only-power-cuts", false, "make every fault of the embedded server a power cut")
+	retention     = flag.Bool("retention", true, "run the embedded server with --retention in the first part of the run")
 	strictNames   = flag.Bool("strict-names", false, "let a power cut lose a synced file whose folder was not synced")
 )
 
@@ -56,6 +57,7 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 				binary = journalled(t).build(t)
 			}
 			tr := newTrial(t, binary)
+			tr.retention.Store(name == "embedded" && *retention)
 			start(tr)
 			tr.compactions = cmp.Or(*compactions, min(2+*operations/25_000, 6))
 			tr.run(*operations, tr.deal(*faults),

@@ -23,6 +23,9 @@ var natsWasAway = regexp.MustCompile(`connect to NATS|check that JetStream has a
 // appendLost is in the warning of a server whose outbox has lost events in a crash.
 const appendLost = "a subscriber may get them twice"
 
+// selfCompacted is in the log of a server that has compacted its store by itself.
+const selfCompacted = `"msg":"compacted the store"`
+
 // process is a program that is started again whenever it ends.
 type process struct {
 	name      string
@@ -32,6 +35,8 @@ type process struct {
 
 	afterPowerCut atomic.Bool // the process has not been ready since its power was cut
 	mayRepeat     atomic.Bool // a power cut has cost the process an append to its outbox
+
+	compactions atomic.Int64 // those that it has made by itself
 
 	mu      sync.Mutex
 	current *os.Process
@@ -49,6 +54,9 @@ func (tr *trial) supervise(name, readyText string, template *exec.Cmd) *process 
 		defer p.log.Close()
 		for tr.ctx.Err() == nil {
 			cmd := exec.CommandContext(tr.ctx, template.Path, template.Args[1:]...)
+			if tr.retention.Load() {
+				cmd.Args = append(cmd.Args, "--retention=1s")
+			}
 			cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = template.Dir, template.Env, p, p
 			p.runOnce(tr, cmd)
 		}
@@ -91,6 +99,7 @@ func (p *process) Write(text []byte) (int, error) {
 	const kept = 2000
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.compactions.Add(int64(bytes.Count(text, []byte(selfCompacted))))
 	p.tail = append(p.tail, text...)
 	p.ready = p.ready || bytes.Contains(p.tail, []byte(p.readyText))
 	if p.afterPowerCut.Load() && bytes.Contains(p.tail, []byte(appendLost)) {

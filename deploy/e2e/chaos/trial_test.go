@@ -63,6 +63,7 @@ type trial struct {
 
 	compactions int                       // how many are made under load
 	retiring    atomic.Bool               // a compaction may still retire a record that has just finished
+	retention   atomic.Bool               // the embedded server starts with --retention
 	stopped     atomic.Bool               // the services are stopped for a compaction
 	restarted   atomic.Pointer[time.Time] // when the last compaction ended
 	exports     string                    // the folder of the audit exports

@@ -49,10 +49,11 @@ type entry struct {
 
 	compacted, aged int // the last writes that are Compacted and Aged
 
-	erasedAt time.Time
-	cleared  bool // the erased writes are those of a Replaceable record, and so are removed
-	recent   bool
-	stays    bool
+	erasedAt    time.Time
+	cleared     bool // the erased writes are those of a Replaceable record, and so are removed
+	erasedFirst bool
+	recent      bool
+	stays       bool
 
 	*links // nil if there are none
 }
@@ -93,7 +94,7 @@ func (p *Plan) Add(w Write) {
 		p.records[w.Ref] = e
 	}
 	e.writes++
-	e.life, e.history = w.Life, w.History
+	e.life, e.history, e.erasedFirst = w.Life, w.History, w.ErasedFirst
 	if p.now.Before(w.Until) {
 		e.life = Lasting
 	}
@@ -169,9 +170,19 @@ func (p *Plan) Decide() {
 			keep(other)
 		}
 		if e.links != nil {
+			p.postponeClearing(e)
 			for _, ref := range slices.Concat(e.needs, e.with, e.about) {
 				keep(p.records[ref])
 			}
+		}
+	}
+}
+
+// postponeClearing leaves to a later plan each record that e needs and that an interrupted erasure has reached before e.
+func (p *Plan) postponeClearing(e *entry) {
+	for _, ref := range e.needs {
+		if other := p.records[ref]; other != nil && other.erasedFirst && other.isErased() && !e.isErased() {
+			other.erased, other.cleared = 0, false
 		}
 	}
 }

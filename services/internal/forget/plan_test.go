@@ -57,7 +57,7 @@ func decide(window time.Time, writes []forget.Write) string {
 func TestAPlanRemovesJustWhatIsFinishedOldAndUnneeded(t *testing.T) {
 	type facts = forget.Facts
 	finished, person := facts{Life: forget.Finished}, []forget.Subject{forget.DataSubject("Customer 7")}
-	erased := facts{Life: forget.Finished, ErasedAt: now}
+	erased, first := facts{Life: forget.Finished, ErasedAt: now}, facts{Life: forget.Replaceable, ErasedAt: now, ErasedFirst: true}
 	for name, c := range map[string]struct {
 		writes []forget.Write
 		want   string
@@ -101,6 +101,13 @@ func TestAPlanRemovesJustWhatIsFinishedOldAndUnneeded(t *testing.T) {
 				write("a", old, facts{Life: forget.Finished, Subjects: person}), write("h", old, facts{Exempts: person}), write("h", now, facts{ErasedAt: now}),
 			},
 			"remove erase erase; tombstones [a], bodies [], files []",
+		},
+		"an erasure that has not reached the record that needs a replaceable one": {
+			[]forget.Write{
+				write("a", now, facts{Life: forget.Finished, Needs: refs("b")}), write("b", now, first),
+				write("c", now, facts{Life: forget.Finished, Needs: refs("d"), ErasedAt: now}), write("d", now, first),
+			},
+			"keep keep erase remove; tombstones [], bodies [], files []",
 		},
 		"a body that an erased record shares": {
 			[]forget.Write{

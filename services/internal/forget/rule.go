@@ -61,6 +61,10 @@ type Facts struct {
 	// All earlier revisions of the record pass through [Rule.Trim].
 	Trimmed bool
 
+	// ErasedFirst is set on a Replaceable record that an erasure reaches before the records that need it. If one of those
+	// is not erased, the erasure has been interrupted, and a plan keeps this record as it is.
+	ErasedFirst bool
+
 	// Until is the time before which a Finished record counts as Lasting, because something that it issued can be used.
 	Until time.Time
 

@@ -71,7 +71,7 @@ func (f *Filing) facts() forget.Facts {
 }
 
 func (s *Slot) facts() forget.Facts {
-	facts := forget.Facts{History: forget.Rolling, ErasedAt: s.ErasedAt}
+	facts := forget.Facts{History: forget.Rolling, ErasedAt: s.ErasedAt, ErasedFirst: true}
 	if s.Drafted == "" && s.Claimed == "" && !s.Abandoned {
 		facts.Life = forget.Replaceable
 	}

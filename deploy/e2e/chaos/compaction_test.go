@@ -222,6 +222,13 @@ func (tr *trial) compactAtLast() {
 	tr.whileStopped(func() {
 		tr.compact(compaction{})
 		tr.checkFiles()
+		if tr.disk != nil {
+			rig.Must(tr.t, tr.disk.settle())
+			clear(tr.disk.sizes)
+		}
 	})
+	if tr.disk != nil {
+		tr.checkSyncedAtStart()
+	}
 	tr.verifyPeople()
 }

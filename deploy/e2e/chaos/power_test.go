@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/countersign/countersign/deploy/e2e/rig"
 )
 
 const pageSize = 4096
@@ -194,6 +196,16 @@ func (d *disk) cut(random *rand.Rand, lost func(what, path string)) error {
 		return os.WriteFile(path, kept, 0o600)
 	})
 	return errors.Join(err, d.settle())
+}
+
+// checkSyncedAtStart checks that the server has synced a bucket to which it has not written. The disk must have counted
+// none of it as safe when the server started, as if the previous server had been killed before a sync.
+func (tr *trial) checkSyncedAtStart() {
+	rig.Must(tr.t, tr.disk.readJournal())
+	block := rig.Got(os.Stat(filepath.Join(tr.data, "jetstream/COUNTERSIGN/streams/KV_countersign_identity/msgs/1.blk")))(tr.t)
+	if tr.disk.sizes[inodeOf(block)] < block.Size() {
+		tr.breach(nothingLost, "the server answers from writes that a power cut could still lose")
+	}
 }
 
 // keep returns what remains of a file whose first safe bytes were synced. The file has any length

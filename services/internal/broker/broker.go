@@ -49,6 +49,9 @@ func Start(dir datadir.Dir, address string, secure *tls.Config, log logrus.Field
 	if err := guard(dir, log); err != nil {
 		return nil, err
 	}
+	if err := syncLastWrites(dir); err != nil {
+		return nil, fmt.Errorf("sync the store: %w", err)
+	}
 	opts, err := options(dir, address)
 	if err != nil {
 		return nil, err

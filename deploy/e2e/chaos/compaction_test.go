@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -118,6 +119,12 @@ func (tr *trial) whileStopped(work func()) {
 	}
 	work()
 	race(undo...)
+	// A service reads its whole bucket after a compaction, which can take longer than other starts.
+	for giveUp := time.Now().Add(commandLimit); tr.ctx.Err() == nil && time.Now().Before(giveUp); tr.pass(50 * time.Millisecond) {
+		if !slices.ContainsFunc(tr.services, func(p *process) bool { return !p.isReady() }) {
+			break
+		}
+	}
 	tr.restarted.Store(new(time.Now()))
 	tr.stopped.Store(false)
 	tr.awaitProcesses()
@@ -219,6 +226,7 @@ func (tr *trial) export() {
 // It follows the other checks, because a restart could get work going that was stuck.
 func (tr *trial) compactAtLast() {
 	tr.figures.add(compactionsMade, "by the server itself", int(tr.services[0].compactions.Load()))
+	tr.releaseLateHolds()
 	tr.whileStopped(func() {
 		tr.compact(compaction{})
 		tr.checkFiles()

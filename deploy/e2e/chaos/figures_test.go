@@ -31,6 +31,7 @@ const (
 	eventsSeen       = "events"
 	peopleSeen       = "records of people"
 	forgottenKinds   = "the same, by kind"
+	lateHolds        = "late legal holds"
 	compactionsMade  = "compactions"
 	recordsCompacted = "compacted records"
 	markersSought    = "markers in the files"
@@ -78,7 +79,7 @@ func (f *figures) String() string {
 	for _, heading := range []string{
 		callsAnswered, callsByOutcome, callsUnanswered, racesLost, faultsMade, powerLosses, requestsSeen, draftsSeen, sendsSeen,
 		dispatchesSeen, actionsSeen, boundsReached, proofsRedeemed, modelCallsSeen, depositsSeen, topUpsSeen, eventsSeen,
-		peopleSeen, forgottenKinds, compactionsMade, recordsCompacted, markersSought, eventsCompared, stoppedSeconds, secondsTaken,
+		peopleSeen, forgottenKinds, lateHolds, compactionsMade, recordsCompacted, markersSought, eventsCompared, stoppedSeconds, secondsTaken,
 	} {
 		var kinds []string
 		for _, kind := range slices.Sorted(maps.Keys(f.counts[heading])) {

@@ -259,6 +259,28 @@ func (p *person) verify() (state string) {
 	return state
 }
 
+// releaseLateHolds releases each legal hold on an erased person, because it has that person's name. An attempt that got no
+// answer can add such a hold after its repeat has been answered and released.
+func (tr *trial) releaseLateHolds() {
+	bySubject := map[string]*person{}
+	for _, p := range tr.people.all {
+		bySubject[strings.ToLower(p.subject)] = p
+	}
+	for in, more := (contracts.ListLegalHoldsInput{Limit: 500}), true; more; {
+		page := call(tr, admin, "list", (*client.Client).ListLegalHolds, in).out
+		if page == nil {
+			return
+		}
+		for _, hold := range page.Items {
+			if p := bySubject[strings.ToLower(hold.Value)]; p != nil && p.fate == erased {
+				p.release(hold.ID)
+				tr.figures.add(lateHolds, "released", 1)
+			}
+		}
+		in.Cursor, more = page.Next, page.Next != ""
+	}
+}
+
 // checkFiles searches the files for the markers of the erased people. To show that the search can find a marker, it also
 // looks for those that must be there. Compression may hide a few of them.
 func (tr *trial) checkFiles() {
@@ -272,10 +294,12 @@ func (tr *trial) checkFiles() {
 		}
 	}
 	found := rig.FindMarkers(tr.t, append(unwanted, wanted...), append(tr.nodeFolders, tr.data)...)
-	for _, marker := range unwanted {
-		if found[marker] != "" {
-			tr.breach(erasedForGood, "%s has the erased marker %s", found[marker], marker)
-			delete(found, marker)
+	for _, p := range tr.people.all {
+		for what, marker := range map[string]string{"text": p.marker, "data subject": p.subject} {
+			if p.fate == erased && found[marker] != "" {
+				tr.breach(erasedForGood, "%s has %s, which is the %s of the erased %s %s", found[marker], marker, what, p.kind, p.id)
+				delete(found, marker)
+			}
 		}
 	}
 	tr.figures.add(markersSought, "erased", len(unwanted))

@@ -30,7 +30,7 @@ func Marker() string {
 }
 
 // FindMarkers searches every file in the folders, and unpacks the blocks that NATS has compressed. For each marker
-// that it finds, in any letter case, it returns the path of one file that has it.
+// that it finds, in any letter case, it returns the path of the first file that has it.
 func FindMarkers(t testing.TB, markers []string, folders ...string) map[string]string {
 	t.Helper()
 	wanted, found := map[string]string{}, map[string]string{}
@@ -54,7 +54,7 @@ func FindMarkers(t testing.TB, markers []string, folders ...string) map[string]s
 				letters = 0
 			} else if letters < markerLength {
 				continue
-			} else if marker, ok := wanted[string(data[i+1-markerLength:i+1])]; ok {
+			} else if marker, ok := wanted[string(data[i+1-markerLength:i+1])]; ok && found[marker] == "" {
 				found[marker] = path
 			}
 		}

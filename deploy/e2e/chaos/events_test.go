@@ -60,11 +60,25 @@ func (tr *trial) followStream() (stop func()) {
 		stop = conn.Close
 		consumer, err := rig.Got(jetstream.New(conn))(tr.t).Consumer(tr.ctx, s.Stream, s.Consumer)
 		if err == nil {
-			_, err = consumer.Consume(tr.sight)
+			go tr.consume(conn, consumer)
 		}
 		return err == nil
 	})
 	return stop
+}
+
+// consume passes the consumer's messages to sight until conn is closed. It starts again if the consumer is deleted, because
+// the server replaces the stream and its consumers when a read finds a block that a power cut has damaged.
+func (tr *trial) consume(conn *nats.Conn, consumer jetstream.Consumer) {
+	for ; !conn.IsClosed() && tr.ctx.Err() == nil; tr.pass(100 * time.Millisecond) {
+		if consuming, err := consumer.Consume(tr.sight); err == nil {
+			select {
+			case <-consuming.Closed():
+			case <-tr.ctx.Done():
+			}
+			consuming.Stop()
+		}
+	}
 }
 
 // sight takes the stream's next message. A consumer may hand one over again, which is

@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) compactCommand() *cobra.Command {
-	var olderThan millis
+	var olderThan windowFlag
 	cmd := &cobra.Command{
 		Use:   "compact",
 		Short: "Take erased content off the disk, and retire old records",

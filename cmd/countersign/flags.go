@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -54,6 +55,29 @@ func (t *timeoutFlag) Set(s string) error {
 		return nil
 	}
 	return t.millis.Set(s)
+}
+
+// windowFlag is a retention window. It refuses a number of minutes alone, because somebody who writes 3m for three
+// months would retire nearly everything, and that cannot be undone.
+type windowFlag struct {
+	millis
+	allowZero bool // 0 turns retention off
+}
+
+var minutesAlone = regexp.MustCompile(`(?i)^\s*\d+\s*m\s*$`)
+
+func (w *windowFlag) Set(s string) error {
+	if minutesAlone.MatchString(s) {
+		return errors.New("m means minutes, and not months; write months in days, such as 90d, and minutes in seconds, such as 180s")
+	}
+	if s == "0" && w.allowZero {
+		w.millis = 0
+		return nil
+	}
+	if w.millis.Set(s) != nil {
+		return errors.New("the value is not a retention window; write it in days, such as 90d or 365d, or in a smaller unit, such as 36h")
+	}
+	return nil
 }
 
 // timeFlag is a flag that accepts an absolute time, or a duration from now.

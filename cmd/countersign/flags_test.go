@@ -67,6 +67,25 @@ func TestADurationIsTheSumOfItsParts(t *testing.T) {
 	}
 }
 
+func TestARetentionWindowIsNotMistakenForMinutes(t *testing.T) {
+	for text, want := range map[string]time.Duration{"90d": 90 * day, "180s": 3 * time.Minute, "1h30m": 90 * time.Minute, "5ms": 5 * time.Millisecond} {
+		var got windowFlag
+		if err := got.Set(text); err != nil || got.duration() != want {
+			t.Errorf("%q: got %s, %v; want %s", text, got.duration(), err, want)
+		}
+	}
+	for _, text := range []string{"3m", "6M", " 18 m ", "3mo", "1y", "90", "90 days", "0", ""} {
+		var got windowFlag
+		if err := got.Set(text); err == nil || !strings.Contains(err.Error(), "such as 90d") || got.millis != 0 {
+			t.Errorf("%q: got %s, %v", text, got.duration(), err)
+		}
+	}
+	off := windowFlag{millis: 7, allowZero: true}
+	if err := off.Set("0"); err != nil || off.millis != 0 {
+		t.Errorf("0: got %s, %v", off.duration(), err)
+	}
+}
+
 func TestEscalationsKeepTheirOrder(t *testing.T) {
 	var got escalations
 	if err := errors.Join(got.Set("manager:1h"), got.Set("director"), got.Set("board:2d")); err != nil {

@@ -24,7 +24,8 @@ const resetAdminFlag = "reset-admin-token"
 func (a *app) serveCommand() *cobra.Command {
 	var cfg services.Config
 	var level string
-	var idle, retention timeoutFlag
+	var idle timeoutFlag
+	retention := windowFlag{allowZero: true}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",

@@ -16,7 +16,10 @@ import (
 func findRequest(ctx context.Context, c *client.Client, id string) (*contracts.Request, error) {
 	r, err := getVerifiedRequest(ctx, c, id)
 	if errors.Is(err, client.ErrNotFound) {
-		if o, lookupErr := c.GetObligation(ctx, id); lookupErr == nil && o.ApprovalID != "" {
+		o, lookupErr := c.GetObligation(ctx, id)
+		if errors.Is(lookupErr, client.ErrGone) {
+			return nil, lookupErr
+		} else if lookupErr == nil && o.ApprovalID != "" {
 			return getVerifiedRequest(ctx, c, o.ApprovalID)
 		}
 	}
@@ -28,7 +31,10 @@ func findRequest(ctx context.Context, c *client.Client, id string) (*contracts.R
 func findObligation(ctx context.Context, c *client.Client, id string) (*contracts.Obligation, error) {
 	o, err := c.GetObligation(ctx, id)
 	if errors.Is(err, client.ErrNotFound) {
-		if r, lookupErr := getVerifiedRequest(ctx, c, id); lookupErr == nil {
+		r, lookupErr := getVerifiedRequest(ctx, c, id)
+		if errors.Is(lookupErr, client.ErrGone) {
+			return nil, lookupErr
+		} else if lookupErr == nil {
 			if draft, ok := asDraft(r.Origin, r.Content); ok {
 				return c.GetObligation(ctx, draft.ObligationID)
 			}

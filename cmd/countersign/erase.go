@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oklog/ulid/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/countersign/countersign/contracts"
@@ -53,9 +54,24 @@ An erasure cannot be undone. The bytes stay on the disk until you run 'countersi
 
 // selectionFlags adds the flags by which an erasure or a legal hold finds its records.
 func selectionFlags(cmd *cobra.Command, verb string, dataSubject, counterparty, id *string) {
-	cmd.Flags().StringVar(dataSubject, "data-subject", "", verb+" the records about this `person`")
-	cmd.Flags().StringVar(counterparty, "counterparty", "", verb+" the counterparty with this `name`, and its drafts and signals")
-	cmd.Flags().StringVar(id, "id", "", verb+" the record with this `id`, as an alternative to the ID argument")
+	cmd.Flags().Var(singleString{dataSubject}, "data-subject", verb+" the records about this `person`")
+	cmd.Flags().Var(singleString{counterparty}, "counterparty", verb+" the counterparty with this `name`, and its drafts and signals")
+	cmd.Flags().Var(singleString{id}, "id", verb+" the record with this `id`, as an alternative to the ID argument")
+}
+
+// singleString is a string flag that can be given once. An ordinary flag would keep its last value, and so would
+// silently leave out one of two people.
+type singleString struct{ into *string }
+
+func (s singleString) Type() string   { return "string" }
+func (s singleString) String() string { return *s.into }
+
+func (s singleString) Set(value string) error {
+	if *s.into != "" {
+		return errors.New("the flag is given twice; run the command once for each value")
+	}
+	*s.into = value
+	return nil
 }
 
 // selectionArgs checks that a command has exactly one of those flags or an ID argument, which it stores in *id.
@@ -73,9 +89,13 @@ func selectionArgs(dataSubject, counterparty, id *string) cobra.PositionalArgs {
 		if given != 1 {
 			return errors.New("give exactly one of --data-subject, --counterparty and the id of a record")
 		}
-		if len(args) == 1 {
-			*id = args[0]
+		if len(args) == 0 {
+			return nil
 		}
+		if _, err := ulid.ParseStrict(args[0]); err != nil {
+			return errors.New("the argument is not the id of a record; name a person with --data-subject, or a company with --counterparty")
+		}
+		*id = args[0]
 		return nil
 	}
 }
@@ -162,6 +182,9 @@ func (a *app) erase(ctx context.Context, c *client.Client, in contracts.EraseInp
 		erased += len(e.Records)
 		if e.ID == "" {
 			return a.printResult(e, noMatch)
+		} else if erased == 0 && e.Remaining == 0 && len(e.Exempt) == 0 {
+			const recorded = " Check the spelling. The call is recorded as erasure %s, because a backup may have retired records with this name."
+			return a.printResult(e, noMatch+recorded, e.ID)
 		}
 		if err := a.printResult(e, "Erasure %s erased %s.", e.ID, pluralize(len(e.Records), "record", "records")); err != nil {
 			return err
@@ -172,7 +195,8 @@ func (a *app) erase(ctx context.Context, c *client.Client, in contracts.EraseInp
 		for _, r := range e.Exempt {
 			a.logf("Warning: the %s %s is not erased, because of the legal hold %s.", r.Kind, r.ID, r.LegalHoldID)
 		}
-		a.logf("The content can no longer be read. To take its bytes off the disk, run: countersign compact")
+		a.logf("The content can no longer be read. A server with --retention takes its bytes off the disk within minutes. "+
+			"Otherwise, stop the server and run: countersign compact%s", a.dataFlag())
 		return nil
 	}
 }

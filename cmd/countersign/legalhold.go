@@ -30,6 +30,7 @@ A legal hold on a name also covers the records that are created later.`,
 			if err != nil {
 				return err
 			}
+			defer a.warnIfNothingIsHeld(ctx, c, in)
 			return a.printResult(h, "Legal hold %s is in force.", h.ID)
 		}),
 	}
@@ -37,6 +38,21 @@ A legal hold on a name also covers the records that are created later.`,
 	cmd.Flags().StringVar(&in.Reason, "reason", "", "`text` to record about why the records must be kept")
 	_ = cmd.MarkFlagRequired("reason") // The flag exists.
 	return cmd
+}
+
+// warnIfNothingIsHeld warns about a legal hold that covers no record, because a misspelt name protects nothing. It
+// looks for the records with the dry run of an erasure.
+func (a *app) warnIfNothingIsHeld(ctx context.Context, c *client.Client, in contracts.AddLegalHoldInput) {
+	found, err := c.Erase(ctx, contracts.EraseInput{DataSubject: in.DataSubject, Counterparty: in.Counterparty, ID: in.ID, DryRun: true})
+	switch {
+	case err != nil:
+		a.logf("Warning: the command could not check that the legal hold covers any record: %v", err)
+	case len(found.Exempt)+len(found.Records)+len(found.Unfinished)+found.Remaining > 0:
+	case in.ID != "":
+		a.logf("Warning: the content of this record has been erased already.")
+	default:
+		a.logf("Warning: no record has this name, apart from any that are erased already. Check the spelling.")
+	}
 }
 
 func (a *app) legalHoldListCommand() *cobra.Command {

@@ -16,7 +16,9 @@ func TestEraseShowsWhatWouldGoAndAsks(t *testing.T) {
 	w.run("admin", "cancel", id).exits(0)
 	asker.wait().exits(5)
 
-	hold := decode[contracts.LegalHold](t, w.run("admin", "legal-hold", "add", id, "--reason", "Case 7", "--json").exits(0).Stdout)
+	added := w.run("admin", "legal-hold", "add", id, "--reason", "Case 7", "--json").exits(0)
+	equal(t, "warning", added.Stderr, "")
+	hold := decode[contracts.LegalHold](t, added.Stdout)
 	w.run("admin", "legal-hold", "list").exits(0).prints(hold.ID, id, "Case 7")
 	w.run("admin", erase()...).exits(1).says(hold.ID)
 	w.run("admin", "legal-hold", "release", hold.ID).exits(0).prints("is released")
@@ -33,4 +35,7 @@ func TestEraseShowsWhatWouldGoAndAsks(t *testing.T) {
 	for _, args := range [][]string{{"erase"}, erase(id), {"erase", "--counterparty", ""}, {"legal-hold", "add", id}} {
 		w.run("admin", args...).exits(2)
 	}
+	w.run("admin", erase("--data-subject", "bob@example.com")...).exits(2).says("given twice")
+	w.run("admin", "erase", "ann@example.com").exits(2).says("--data-subject")
+	w.run("admin", "legal-hold", "add", "--data-subject", "anne@example.com", "--reason", "Case 8").exits(0).says("no record has this name")
 }

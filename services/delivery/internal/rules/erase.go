@@ -118,9 +118,9 @@ func (o *Obligation) HowToEnd() string {
 	case o.begun():
 		return "it is being sent; wait for the outcome, which comes within the platform's send_timeout"
 	case o.IsSignal():
-		return "it waits for a reply; end it with countersign draft revoke"
+		return "it waits for a reply; end it with countersign draft revoke " + o.ID + " --evidence TEXT"
 	default:
-		return "it has not been sent yet; end it with countersign draft revoke"
+		return "it has not been sent yet; end it with countersign draft revoke " + o.ID + " --evidence TEXT"
 	}
 }
 

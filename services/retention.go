@@ -137,8 +137,9 @@ func (r *retention) check(ctx context.Context, now time.Time) (paused time.Durat
 		return paused, nil
 	}
 	fields := logrus.Fields{
-		"retired": done.Retired, "erased": done.Erased, "kept": done.Kept, "writes_before": done.WritesBefore,
-		"writes_after": done.WritesAfter, "took_ms": time.Since(began).Milliseconds(), "pause_ms": paused.Milliseconds(),
+		"retired": done.Retired, "erased": done.Erased, "kept": done.Kept, "overdue": done.Overdue,
+		"writes_before": done.WritesBefore, "writes_after": done.WritesAfter,
+		"took_ms": time.Since(began).Milliseconds(), "pause_ms": paused.Milliseconds(),
 	}
 	if done.HeldBackBy != "" {
 		fields["held_back_by"] = done.HeldBackBy

@@ -47,6 +47,10 @@ type Compacted struct {
 	Retired int `json:"retired"`
 	Erased  int `json:"erased"` // kept without their content, which was still on the disk
 
+	// Overdue counts the kept records that name a person or a counterparty and are older than the window. Such a record
+	// is unfinished, under a legal hold, a recorded counterparty, or needed by another record that is kept.
+	Overdue int `json:"overdue"`
+
 	WritesBefore uint64 `json:"writes_before"`
 	WritesAfter  uint64 `json:"writes_after"`
 
@@ -98,6 +102,34 @@ func Compact(ctx context.Context, cfg Config, keep Retention, progress Progress)
 	return report, errors.Join(broker.FinishCompaction(cfg.Dir), unlock())
 }
 
+// Preview says what a compaction would do. Its fields have the same meaning as those of [Compacted].
+type Preview struct {
+	RetiredBefore time.Time `json:"retired_before,omitzero"`
+	Kept          int       `json:"kept"`
+	Retired       int       `json:"retired"`
+	Overdue       int       `json:"overdue"`
+
+	// ErasedOnDisk means that content has been erased since the last compaction.
+	ErasedOnDisk bool `json:"erased_on_disk"`
+}
+
+// PreviewCompaction returns what [Compact] would do, and changes no record. The services may be running.
+func PreviewCompaction(ctx context.Context, cfg Config, keep Retention, progress Progress) (_ *Preview, err error) {
+	s, err := readStore(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+	ctx, finish := s.whileAnswering(ctx)
+	defer func() { err = finish(err) }()
+	c, err := s.planCompaction(ctx, keep, progress)
+	if err != nil {
+		return nil, err
+	}
+	r := c.report
+	return &Preview{RetiredBefore: r.RetiredBefore, Kept: r.Kept, Retired: r.Retired, Overdue: r.Overdue, ErasedOnDisk: c.copy.Pending.Erased}, nil
+}
+
 // hasCommitted reports whether the swap of an embedded store has begun and not finished.
 func hasCommitted(dir datadir.Dir) bool {
 	committed, exists := dir.Compacted()
@@ -133,10 +165,10 @@ func (s *store) planCompaction(ctx context.Context, keep Retention, progress Pro
 	if keep.OlderThan > 0 {
 		opts.Before = opts.Now.Add(-keep.OlderThan)
 	}
-	c.report.RetiredBefore = opts.Before
 	if c.copy, err = compaction.Survey(ctx, s.accounts(), s.sources, opts); err != nil {
-		return nil, c.abandon(err)
+		return nil, fmt.Errorf("%w. The store is as it was", err)
 	}
+	c.report = Compacted{RetiredBefore: opts.Before, Kept: c.copy.Kept, Retired: c.copy.Retired, Overdue: c.copy.Overdue}
 	return c, nil
 }
 
@@ -190,7 +222,7 @@ func (c *Compaction) Commit(ctx context.Context) (*Compacted, error) {
 		return nil, c.abandon(err)
 	}
 	r, from := &c.report, c.copy.Report
-	r.Kept, r.Retired, r.Erased, r.HeldBackBy = from.Kept, from.Retired, from.Erased, from.HeldBackBy
+	r.Erased, r.HeldBackBy = from.Erased, from.HeldBackBy
 	r.WritesBefore, r.WritesAfter = from.WritesBefore, from.WritesAfter
 	return r, nil
 }

@@ -9,7 +9,9 @@ import (
 func TestEraseShowsWhatWouldGoAndAsks(t *testing.T) {
 	w := newWorld(t)
 	asker, id := w.ask("Refund Ann?", "--data-subject", "ann@example.com")
-	erase := func(more ...string) []string { return append([]string{"erase", "--data-subject", "ANN@example.com"}, more...) }
+	erase := func(more ...string) []string {
+		return append([]string{"erase", "--data-subject", "ANN@example.com"}, more...)
+	}
 	w.run("admin", "show", id).exits(0).prints("ann@example.com")
 	w.run("admin", erase("--dry-run")...).exits(0).prints("Unfinished", "countersign cancel "+id).says("nothing was erased")
 	w.run("admin", erase()...).exits(1).says("countersign cancel " + id)

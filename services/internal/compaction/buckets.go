@@ -98,7 +98,7 @@ func (b *bucketCopy) copy(ctx context.Context) (err error) {
 	if err := b.copyRecords(ctx); err != nil {
 		return err
 	}
-	b.Kept, b.Retired, b.Erased = b.Kept+outcome.Kept, b.Retired+outcome.Retired, b.Erased+len(b.erased)
+	b.Erased += len(b.erased)
 	b.Files = append(b.Files, outcome.Files...)
 
 	tombstones, err := index.Tombstones(load)
@@ -174,7 +174,7 @@ func (b *bucketCopy) copyRecords(ctx context.Context) error {
 	return b.Records.Each(ctx, func(batch []ledger.Write) error {
 		var kept []ledger.Write
 		for _, w := range batch {
-			replacement, err := b.replace(w)
+			replacement, err := b.replace(w, b.toRecords.Writes == 0 && len(kept) == 0)
 			if err != nil {
 				return fmt.Errorf("%s: %w", w.Key, err)
 			}
@@ -189,11 +189,11 @@ func (b *bucketCopy) copyRecords(ctx context.Context) error {
 	})
 }
 
-// replace returns the writes that take the place of w in the copy.
-func (b *bucketCopy) replace(w ledger.Write) ([]ledger.Write, error) {
+// replace returns the writes that take the place of w in the copy. If first is set, the copy has no write yet.
+func (b *bucketCopy) replace(w ledger.Write, first bool) ([]ledger.Write, error) {
 	id := w.RecordID()
 	if id == "" {
-		return b.replaceMeta(w)
+		return replaceMeta(w, first)
 	}
 	step := b.plan.Next(forget.Ref{Service: b.Name, ID: id})
 	if step == (forget.Step{}) {
@@ -232,9 +232,9 @@ func (b *bucketCopy) replace(w ledger.Write) ([]ledger.Write, error) {
 }
 
 // replaceMeta keeps the metadata that began the bucket or records a restore, without what an earlier compaction added.
-func (b *bucketCopy) replaceMeta(w ledger.Write) ([]ledger.Write, error) {
+func replaceMeta(w ledger.Write, first bool) ([]ledger.Write, error) {
 	m, err := ledger.ReadMeta(w.Data)
-	if err != nil || (m.Compaction.Number > 0 && b.toRecords.Writes > 0 && !m.RestoredAt.After(m.Compaction.At)) {
+	if err != nil || (m.Compaction.Number > 0 && !first && !m.RestoredAt.After(m.Compaction.At)) {
 		return nil, err
 	}
 	m.Compaction = ledger.Compaction{}

@@ -53,7 +53,10 @@ type Options struct {
 // Report says what a compaction has left out.
 type Report struct {
 	WritesBefore, WritesAfter uint64
-	Kept, Retired, Erased     int // numbers of records
+	Erased                    int // the number of records that have lost content
+
+	// The counts are known after the survey.
+	forget.Counts
 
 	// HeldBackBy names the consumer whose unacknowledged messages are older than the window, and are kept.
 	HeldBackBy string
@@ -118,7 +121,7 @@ func Survey(ctx context.Context, from Store, sources Sources, opts Options) (_ *
 		}
 	}
 	c.plan.Decide()
-	c.Pending = c.plan.Pending()
+	c.Pending, c.Counts = c.plan.Pending(), c.plan.Counts()
 	return c, nil
 }
 

@@ -273,10 +273,31 @@ func (p *Plan) Pending() (pending Pending) {
 	return pending
 }
 
+// Counts has the numbers of records that a plan keeps and retires.
+type Counts struct {
+	Kept, Retired int
+
+	// Overdue counts the kept records that name a person or a counterparty, have their content, and are older than the window.
+	Overdue int
+}
+
+// Counts counts the records of every service.
+func (p *Plan) Counts() (c Counts) {
+	for _, e := range p.records {
+		if e.stays {
+			c.Kept++
+		} else if e.life == Finished {
+			c.Retired++
+		}
+		if e.stays && !e.recent && !e.isErased() && e.links != nil && len(e.subjects) > 0 {
+			c.Overdue++
+		}
+	}
+	return c
+}
+
 // Outcome is what a plan means for one service.
 type Outcome struct {
-	Kept, Retired int // numbers of records
-
 	Tombstones []string        // the ids that get one
 	Bodies     map[string]bool // the hashes of the bodies that are kept
 	Files      []string        // the references of the messages whose files are removed
@@ -289,10 +310,8 @@ func (p *Plan) Outcome(service string) Outcome {
 		if ref.Service != service {
 			continue
 		}
-		if e.stays {
-			o.Kept++
-		} else if e.life == Finished {
-			o.Retired, o.Tombstones = o.Retired+1, append(o.Tombstones, ref.ID)
+		if !e.stays && e.life == Finished {
+			o.Tombstones = append(o.Tombstones, ref.ID)
 		}
 		if e.links == nil {
 			continue

@@ -170,3 +170,21 @@ func TestWithoutAWindowNothingIsRetired(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestAPlanCountsTheNamedRecordsThatOutlastTheWindow(t *testing.T) {
+	ann, bob := []forget.Subject{forget.DataSubject("Ann")}, []forget.Subject{forget.DataSubject("Bob")}
+	plan := forget.NewPlan(now, before)
+	for _, w := range []forget.Write{
+		write("unfinished", old, forget.Facts{Subjects: ann}),
+		write("held", old, forget.Facts{Life: forget.Finished, Subjects: bob}),
+		write("hold", old, forget.Facts{Exempts: bob}),
+		write("recent", now, forget.Facts{Life: forget.Finished, Subjects: ann}),
+		write("retired", old, forget.Facts{Life: forget.Finished, Subjects: ann}),
+	} {
+		plan.Add(w)
+	}
+	plan.Decide()
+	if got, want := plan.Counts(), (forget.Counts{Kept: 4, Retired: 1, Overdue: 2}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

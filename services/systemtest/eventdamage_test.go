@@ -253,3 +253,33 @@ func TestASubscriberMissesNothingWhenTheStreamsSmallFilesAreZeroed(t *testing.T)
 		w.must(w.agent.Unsubscribe(w.ctx, s.Name))
 	}
 }
+
+// A power cut can lose a new block after NATS has compressed the one before it.
+func TestAStreamGoesOnAfterABlockThatIsCompressed(t *testing.T) {
+	w := newWorld(t)
+	w.appendEvents(41)
+	folders := []string{
+		filepath.Join(w.cfg.Dir.Store(), topology.PrivateAccount, "streams", topology.Outbox, "msgs"),
+		filepath.Join(w.cfg.Dir.Store(), topology.CallersAccount, "streams", contracts.EventStream, "msgs"),
+	}
+	w.appendEvents(1)
+	for _, folder := range folders {
+		w.eventually("the first block is compressed", func() bool {
+			return strings.HasPrefix(string(got(os.ReadFile(filepath.Join(folder, "1.blk")))(w)), "cmp")
+		})
+	}
+	w.stop()
+	for _, folder := range folders {
+		w.must(os.Remove(filepath.Join(folder, "2.blk")))
+		w.must(os.Remove(filepath.Join(folder, "index.db")))
+	}
+	w.startAgain()
+	w.finish(contracts.OpenInput{})
+	w.relaysCaughtUp()
+	w.restart(0)
+	s := got(w.agent.Subscribe(w.ctx, "all", "approval"))(w)
+	w.same(w.acknowledge(s, 45)[:40], numbers(0, 40))
+	w.stop()
+	w.isWhole()
+	w.same(w.rebuilds(), 0)
+}

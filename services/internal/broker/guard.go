@@ -44,7 +44,7 @@ func guard(dir datadir.Dir, log logrus.FieldLogger) error {
 		return err
 	}
 	if !in.RebuildsOutbox() {
-		return errors.Join(r.cut(in.Outbox), prepareEvents(in.Events, log))
+		return errors.Join(r.cut(in.Outbox), prepareEvents(in.Events, log), expandLastBlock(in.Outbox.Stream), expandLastBlock(in.Events.Stream))
 	}
 	// The events have the outbox's sequence numbers, so they must not outlive it, even after a crash here.
 	if err := r.discard(in.Events.Stream); err != nil {
@@ -108,15 +108,35 @@ func (r repair) cut(v *blocks.Survey) error {
 
 // cutBlock shortens a block. A batch can begin in a block that has become full, and has been compressed.
 func (r repair) cutBlock(stream blocks.Stream, at blocks.Position) error {
-	file := stream.BlockFile(at.Block)
-	original, err := stream.Expanded(at.Block)
-	if err == nil && original != nil {
-		err = datadir.WriteSecret(file, original)
-	}
-	if err != nil {
+	if err := expand(stream, at.Block); err != nil {
 		return err
 	}
-	return r.aside.Cut(file, int64(at.Offset))
+	return r.aside.Cut(stream.BlockFile(at.Block), int64(at.Offset))
+}
+
+// expandLastBlock undoes the compression of a block whose successor a crash has lost. NATS would append to it as it is,
+// and could then read none of it.
+func expandLastBlock(stream blocks.Stream) error {
+	numbers, err := stream.Blocks()
+	for i := len(numbers) - 1; i >= 0 && err == nil; i-- {
+		var file fs.FileInfo
+		if file, err = os.Stat(stream.BlockFile(numbers[i])); err == nil && file.Size() > 0 { // NATS may remove an empty one.
+			return expand(stream, numbers[i])
+		}
+	}
+	return err
+}
+
+// expand replaces a block with its original, if it is compressed.
+func expand(stream blocks.Stream, block int) error {
+	original, err := stream.Expanded(block)
+	if err != nil || original == nil {
+		return err
+	}
+	if err := os.Remove(stream.IndexFile()); err != nil && !errors.Is(err, fs.ErrNotExist) { // It has the block's size.
+		return err
+	}
+	return datadir.WriteSecret(stream.BlockFile(block), original)
 }
 
 // discard removes a stream that the services then rebuild.

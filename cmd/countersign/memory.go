@@ -18,7 +18,14 @@ const (
 	// minGarbageBytes is how much more than its live heap the process must have allocated for a
 	// forced collection to be worthwhile.
 	minGarbageBytes = 32 << 20
+
+	// ballastBytes is the size of the ballast.
+	ballastBytes = 48 << 20
 )
+
+// ballast is never touched, so it takes no memory. The collector counts it as live, and so lets that much more garbage
+// build up between two collections. A busy server has a small heap, and would otherwise collect several times a second.
+var ballast []byte
 
 // freeMemoryWhenIdle returns unused memory to the operating system after each burst of work, until
 // ctx ends. Go's garbage collector is triggered by allocation, so an idle server would otherwise
@@ -34,6 +41,7 @@ func freeMemoryWhenIdle(ctx context.Context, checks <-chan time.Time) {
 		}
 		metrics.Read(heap)
 		allocated, live := heap[0].Value.Uint64(), heap[1].Value.Uint64()
+		live -= min(live, uint64(len(ballast)))
 		idleChecks++
 		if allocated-atLastCheck >= maxIdleBytes {
 			idleChecks = 0

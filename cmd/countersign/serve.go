@@ -136,6 +136,7 @@ func (a *app) serve(ctx context.Context, cfg services.Config, level string) (err
 	if err := a.printBanner(ctx, cfg, system, isNew); err != nil {
 		return errors.Join(err, system.Stop())
 	}
+	ballast = make([]byte, ballastBytes)
 	go freeMemoryWhenIdle(ctx, time.Tick(idleCheckInterval))
 	select {
 	case <-ctx.Done():

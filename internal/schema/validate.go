@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
@@ -27,10 +28,19 @@ type validator struct {
 	path     *huma.PathBuffer
 }
 
+// decoders saves each field the 4 KiB that a new decoder allocates when it reads a string.
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
 // validate returns a problem if the value of the named field breaks its schema. It leaves a value of the wrong
 // type to be refused when it is decoded.
 func (in *Input) validate(name string, value jsontext.Value) error {
-	v := validator{in.registry, jsontext.NewDecoder(bytes.NewBuffer(value), checked), huma.NewPathBuffer(nil, 0)}
+	dec := decoders.Get().(*jsontext.Decoder)
+	dec.Reset(bytes.NewBuffer(value), checked)
+	defer func() {
+		dec.Reset(new(bytes.Buffer)) // so that the pool does not keep the value
+		decoders.Put(dec)
+	}()
+	v := validator{in.registry, dec, huma.NewPathBuffer(nil, 0)}
 	v.path.Push(name)
 	if err := v.value(in.Schema.Properties[name]); !errors.Is(err, errWrongType) {
 		return err

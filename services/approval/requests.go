@@ -76,6 +76,7 @@ func (a *approvals) cancel(ctx context.Context, by contracts.Principal, in contr
 }
 
 func (a *approvals) resume(ctx context.Context, by contracts.Principal, in contracts.ResumeInput) (contracts.Resumption, error) {
+	a.scheduler.GiveWay(ctx)
 	out, err := a.onRequest(ctx, in.ID, rules.Resume{By: by, ResumeInput: in})
 	if err != nil {
 		return contracts.Resumption{}, err

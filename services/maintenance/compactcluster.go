@@ -114,11 +114,12 @@ func deleteStream(ctx context.Context, js jetstream.JetStream, name string) erro
 func (s *store) resumeCompaction(ctx context.Context) (finished bool, _ error) {
 	committed, isCommitted := s.cfg.Dir.Compacted()
 	marker, err := s.js.Stream(ctx, topology.Restoring)
-	if errors.Is(err, jetstream.ErrStreamNotFound) && isCommitted { // The cluster has the new store.
+	switch unmarked := errors.Is(err, jetstream.ErrStreamNotFound); {
+	case unmarked && isCommitted: // The cluster has the new store.
 		return false, s.cfg.Dir.EndCompaction()
-	} else if errors.Is(err, jetstream.ErrStreamNotFound) {
+	case unmarked:
 		return false, nil
-	} else if err != nil {
+	case err != nil:
 		return false, fmt.Errorf("look at the store: %w", err)
 	}
 	cfg := marker.CachedInfo().Config

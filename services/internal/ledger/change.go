@@ -64,7 +64,7 @@ func (cs changes) batchLen() (n int) {
 func (c change) messages(service string) ([]*nats.Msg, error) {
 	// Sort a copy, because the transaction that wrote the change may still be reading its effects.
 	c.effects = slices.SortedFunc(slices.Values(c.effects), func(a, b effect) int { return cmp.Compare(a.N, b.N) })
-	msgs := make([]*nats.Msg, len(c.effects))
+	msgs, event := make([]*nats.Msg, len(c.effects)), new(contracts.Event)
 	for i, e := range c.effects {
 		switch {
 		case e.Work != nil:
@@ -73,7 +73,8 @@ func (c change) messages(service string) ([]*nats.Msg, error) {
 				msgs[i].Header = nats.Header{traces.Header: {c.trace}}
 			}
 		case e.Event != nil:
-			data, err := json.Marshal(cloudEvent(service, c.op, c.at, e))
+			*event = cloudEvent(service, c.op, c.at, e)
+			data, err := json.Marshal(event)
 			if err != nil {
 				return nil, fmt.Errorf("encode an event of change %s: %w", c.op, err)
 			}

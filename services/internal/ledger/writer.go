@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/synadia-io/orbit.go/jetstreamext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/services/internal/service"
@@ -53,18 +53,9 @@ type put struct {
 // attempt is one attempt to send a write.
 type attempt struct {
 	*write
-	ctx    context.Context // the caller's context; if it has ended, the write is not sent
-	done   chan outcome
-	stored [][]byte // the values of the puts, which the writer packs
-}
-
-func (a *attempt) pack() {
-	size := 0
-	for _, p := range a.puts {
-		stored := Write{p.key, p.data}.stored()
-		a.stored, size = append(a.stored, stored), size+len(stored)
-	}
-	a.storedBytes.Store(int64(size))
+	ctx  context.Context // the caller's context; if it has ended, the write is not sent
+	done chan outcome
+	msgs []*nats.Msg // the puts in their stored form, which the writer sets
 }
 
 type outcome struct {
@@ -157,7 +148,7 @@ func (wr *writer) run(ctx context.Context) {
 				service.Pause(ctx, min(took/3, maxChainPause))
 			}
 			began = time.Now()
-			wr.sendGroup(ctx, wr.gather(a))
+			wr.sendGroup(ctx, a)
 			ended = time.Now()
 		case <-ctx.Done():
 			return
@@ -165,58 +156,88 @@ func (wr *writer) run(ctx context.Context) {
 	}
 }
 
-// gather returns a together with the attempts that are queued behind it.
-func (wr *writer) gather(a attempt) (group []attempt) {
-	for messages, bytes := 0, 0; ; a = <-wr.queue {
-		if a.ctx.Err() == nil {
-			a.pack() // That needs a large stack, which this goroutine has and a caller's would have to grow.
-			for _, p := range a.puts {
-				messages, bytes = messages+1, bytes+len(p.data)
-			}
-			group = append(group, a)
-		}
-		if len(wr.queue) == 0 || messages >= groupMessages || bytes >= groupBytes {
-			return group
-		}
+// group is a list of attempts that are sent together.
+type group struct {
+	attempts []attempt
+	msgs     []*nats.Msg // those of every attempt, in order
+	bytes    int
+}
+
+// add adds an attempt to a group, unless its caller has given up.
+func (wr *writer) add(g *group, a attempt) {
+	if a.ctx.Err() != nil {
+		return
+	}
+	size := 0
+	for _, p := range a.puts {
+		// Packing needs a large stack, which this goroutine has and a caller's would have to grow.
+		stored := Write{p.key, p.data}.stored()
+		a.msgs, size = append(a.msgs, swap(wr.bucket.subject(p.key), p.expected, stored)), size+len(stored)
+	}
+	a.storedBytes.Store(int64(size))
+	g.attempts, g.msgs, g.bytes = append(g.attempts, a), append(g.msgs, a.msgs...), g.bytes+size
+}
+
+// gather adds the attempts that are queued to a group, until that is full.
+func (wr *writer) gather(g *group) {
+	for len(wr.queue) > 0 && len(g.msgs) < groupMessages && g.bytes < groupBytes {
+		wr.add(g, <-wr.queue)
 	}
 }
 
-// sendGroup sends the attempts in group, and delivers an outcome to each. One conflict makes
-// JetStream refuse a whole batch, so the writes of a refused batch are sent again separately.
-func (wr *writer) sendGroup(ctx context.Context, group []attempt) {
-	if len(group) == 1 {
-		wr.sendAlone(group[0])
-		return
-	}
+// sendGroup sends first together with the attempts that are queued behind it, and delivers an outcome to each. One
+// conflict makes JetStream refuse a whole batch, so the writes of a refused batch are sent again separately.
+func (wr *writer) sendGroup(ctx context.Context, first attempt) {
+	var g group
+	wr.add(&g, first)
+	wr.gather(&g)
 	// A write with several puts needs a batch anyway, so the other writes join it.
-	if len(group) >= batchThreshold || slices.ContainsFunc(group, func(a attempt) bool { return len(a.puts) > 1 }) {
-		if last, err := wr.send(ctx, group); !isRefusal(err) {
-			respond(group, last, err)
+	if len(g.attempts) >= batchThreshold || len(g.msgs) > len(g.attempts) {
+		if last, err := wr.sendBatch(ctx, &g); !isRefusal(err) || len(g.attempts) == 1 {
+			respond(g.attempts, last, err)
 			return
 		}
 	}
+	if len(g.attempts) == 1 {
+		wr.sendAlone(g.attempts[0])
+		return
+	}
 	var each errgroup.Group
 	each.SetLimit(maxParallelWrites)
-	for _, a := range group {
+	for _, a := range g.attempts {
 		each.Go(func() error { wr.sendAlone(a); return nil })
 	}
 	_ = each.Wait() // each attempt has received its own outcome
 }
 
-func (wr *writer) sendAlone(a attempt) {
-	alone := []attempt{a}
-	last, err := wr.send(a.ctx, alone)
-	respond(alone, last, err)
-}
-
-func (wr *writer) send(ctx context.Context, group []attempt) (uint64, error) {
-	var msgs []*nats.Msg
-	for _, a := range group {
-		for i, p := range a.puts {
-			msgs = append(msgs, swap(wr.bucket.subject(p.key), p.expected, a.stored[i]))
+// sendBatch sends a group as one atomic batch. NATS takes most of a batch's syncs to prepare for it, when it gets the
+// first message. The attempts that arrive meanwhile still join the group.
+func (wr *writer) sendBatch(ctx context.Context, g *group) (last uint64, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	batch, err := jetstreamext.NewBatchPublisher(wr.bucket.js, jetstreamext.BatchFlowControl{AckFirst: true, AckTimeout: attemptTimeout})
+	if err == nil {
+		err = batch.AddMsg(g.msgs[0])
+	}
+	if err != nil {
+		return 0, err
+	}
+	wr.gather(g)
+	for _, msg := range g.msgs[1 : len(g.msgs)-1] {
+		if err := batch.AddMsg(msg); err != nil {
+			return 0, err
 		}
 	}
-	return publish(ctx, wr.bucket.js, msgs)
+	ack, err := batch.CommitMsg(ctx, g.msgs[len(g.msgs)-1])
+	if err != nil {
+		return 0, err
+	}
+	return ack.Sequence, nil
+}
+
+func (wr *writer) sendAlone(a attempt) {
+	last, err := publish(a.ctx, wr.bucket.js, a.msgs)
+	respond([]attempt{a}, last, err)
 }
 
 // respond delivers the outcome to each attempt in a batch that ended at revision last.

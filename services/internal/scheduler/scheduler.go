@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/oklog/ulid/v2"
@@ -33,6 +34,8 @@ type Scheduler struct {
 	heap entries
 	byID map[ulid.ULID]*entry
 	wake chan struct{}
+
+	burst atomic.Pointer[chan struct{}] // closed when the last burst of ticks is stored
 }
 
 // New returns an empty scheduler. sync must return when the index has seen every acknowledged
@@ -117,6 +120,23 @@ func (s *Scheduler) CatchUp(ctx context.Context) error {
 	return s.tickDue(ctx)
 }
 
+// maxGiveWay limits how long a call waits for a burst of ticks.
+const maxGiveWay = time.Second
+
+// GiveWay waits briefly while more records are due than are ticked at once. Callers answer the earliest of many expiries
+// at once, and their calls would otherwise take the processor from the expiries that others are still waiting for.
+func (s *Scheduler) GiveWay(ctx context.Context) {
+	stored := s.burst.Load()
+	if stored == nil {
+		return
+	}
+	select {
+	case <-*stored:
+	case <-time.After(maxGiveWay):
+	case <-ctx.Done():
+	}
+}
+
 func (s *Scheduler) tickDue(ctx context.Context) error {
 	due := map[ulid.ULID]struct{}{}
 	s.mu.Lock()
@@ -124,6 +144,11 @@ func (s *Scheduler) tickDue(ctx context.Context) error {
 	s.mu.Unlock()
 	if len(due) == 0 {
 		return nil
+	}
+	if len(due) > s.Concurrency {
+		stored := make(chan struct{})
+		s.burst.Store(&stored)
+		defer close(stored)
 	}
 	var ticks errgroup.Group
 	ticks.SetLimit(s.Concurrency)

@@ -426,7 +426,7 @@ class DownloadFields(TypedDict):
 class ErasureRecord(TypedDict):
     how_to_end: NotRequired[str]
     id: str
-    kind: Literal["request", "run", "draft", "signal", "counterparty", "upload", "lineage"]
+    kind: Literal["request", "run", "draft", "signal", "counterparty", "lineage"]
     legal_hold_id: NotRequired[str]
     state: NotRequired[
         Literal[
@@ -2276,6 +2276,7 @@ class Event(TypedDict):
         "countersign.v1.delivery.refused",
         "countersign.v1.delivery.closed",
         "countersign.v1.delivery.dismissed",
+        "countersign.v1.delivery.erased",
         "countersign.v1.delivery.platform_changed",
         "countersign.v1.delivery.counterparty_recorded",
         "countersign.v1.replanner.catalogue_put",

@@ -3480,13 +3480,13 @@ export interface components {
             by: string;
             /** @description Up to 1,000 records that a legal hold keeps as they are. The list of erasures omits this field. */
             exempt?: components["schemas"]["ErasureRecord"][] | null;
-            /** @description The ID of the erasure. It is absent after a dry run, and if there was nothing to erase. */
+            /** @description The ID of the erasure. It is absent after a dry run. It is also absent if there was nothing to erase, unless retired records may have had the name, which a backup could bring back. */
             id?: string;
             /** @description The records that the call erased. After a dry run, it has up to 1,000 of the finished records that would be erased. */
             records: components["schemas"]["ErasureRecord"][];
             /**
              * Format: int64
-             * @description The number of further records that have to be changed. Repeat the call until it is 0. After a dry run, it is the number of records that the lists leave out.
+             * @description The number of further records that have to be changed, which is an estimate if there are hundreds. Repeat the call until it is 0. After a dry run, it is the number of records that the lists leave out.
              */
             remaining: number;
             /**
@@ -3517,13 +3517,12 @@ export interface components {
              *     - `draft`: The record is an obligation that has a draft.
              *     - `signal`: The record is an obligation for an inbound item.
              *     - `counterparty`: The record has what is known about a counterparty.
-             *     - `upload`: The record is an uploaded file.
              *     - `lineage`: The record is a lineage.
              *
              *     Later releases may add values.
              * @enum {string}
              */
-            kind: "request" | "run" | "draft" | "signal" | "counterparty" | "upload" | "lineage";
+            kind: "request" | "run" | "draft" | "signal" | "counterparty" | "lineage";
             /** @description The ID of a legal hold that exempts the record. It is present only for an exempt record. */
             legal_hold_id?: string;
             /**
@@ -3649,6 +3648,7 @@ export interface components {
              *     - `countersign.v1.delivery.refused`: A filing or a revocation was refused because sending had already begun.
              *     - `countersign.v1.delivery.closed`: An obligation was closed.
              *     - `countersign.v1.delivery.dismissed`: An operator recorded that an unsent message needs no more attention.
+             *     - `countersign.v1.delivery.erased`: An admin erased a draft or a signal.
              *     - `countersign.v1.delivery.platform_changed`: The state of a platform changed, or that a person resumed it. The subject is an ID derived from its name, and the owner is delivery.
              *     - `countersign.v1.delivery.counterparty_recorded`: The record of a counterparty was created or changed. The subject is an ID derived from its name.
              *     - `countersign.v1.replanner.catalogue_put`: A catalogue was created or changed. The subject is its name.
@@ -3702,7 +3702,7 @@ export interface components {
              *     Later releases may add values.
              * @enum {string}
              */
-            type: "countersign.v1.approval.queued" | "countersign.v1.approval.requested" | "countersign.v1.approval.edited" | "countersign.v1.approval.voted" | "countersign.v1.approval.vote_voided" | "countersign.v1.approval.approved" | "countersign.v1.approval.rejected" | "countersign.v1.approval.changes_requested" | "countersign.v1.approval.expired" | "countersign.v1.approval.cancelled" | "countersign.v1.approval.superseded" | "countersign.v1.approval.denied" | "countersign.v1.approval.resumed" | "countersign.v1.approval.resume_refused" | "countersign.v1.approval.redeemed" | "countersign.v1.approval.voided" | "countersign.v1.approval.granted" | "countersign.v1.approval.grant_revoked" | "countersign.v1.approval.run_started" | "countersign.v1.approval.run_paused" | "countersign.v1.approval.run_checkpointed" | "countersign.v1.approval.run_ended" | "countersign.v1.approval.ruleset_put" | "countersign.v1.approval.proof_key_rotated" | "countersign.v1.approval.proofs_voided" | "countersign.v1.approval.erased" | "countersign.v1.approval.erasure_recorded" | "countersign.v1.approval.legal_hold_added" | "countersign.v1.approval.legal_hold_released" | "countersign.v1.delivery.signalled" | "countersign.v1.delivery.filed" | "countersign.v1.delivery.refiled" | "countersign.v1.delivery.auto_send_fired" | "countersign.v1.delivery.auto_send_held" | "countersign.v1.delivery.approved" | "countersign.v1.delivery.rejected" | "countersign.v1.delivery.changes_requested" | "countersign.v1.delivery.stale" | "countersign.v1.delivery.deferred" | "countersign.v1.delivery.claimed" | "countersign.v1.delivery.dispatching" | "countersign.v1.delivery.sent" | "countersign.v1.delivery.unknown" | "countersign.v1.delivery.failed" | "countersign.v1.delivery.refused" | "countersign.v1.delivery.closed" | "countersign.v1.delivery.dismissed" | "countersign.v1.delivery.platform_changed" | "countersign.v1.delivery.counterparty_recorded" | "countersign.v1.replanner.catalogue_put" | "countersign.v1.replanner.policy_put" | "countersign.v1.replanner.budget_put" | "countersign.v1.replanner.started" | "countersign.v1.replanner.replanned" | "countersign.v1.replanner.asked" | "countersign.v1.replanner.granted" | "countersign.v1.replanner.refused" | "countersign.v1.replanner.permitted" | "countersign.v1.replanner.dispatched" | "countersign.v1.replanner.reported" | "countersign.v1.replanner.completed" | "countersign.v1.replanner.cancelled" | "countersign.v1.replanner.blocked" | "countersign.v1.replanner.reconciled" | "countersign.v1.replanner.erased" | "countersign.v1.replanner.call_settled" | "countersign.v1.replanner.call_unknown" | "countersign.v1.replanner.call_reconciled" | "countersign.v1.replanner.top_up_asked" | "countersign.v1.replanner.top_up_granted" | "countersign.v1.replanner.top_up_refused" | "countersign.v1.replanner.total_warned" | "countersign.v1.notifier.callback_stuck" | "countersign.v1.notifier.callback_delivered" | "countersign.v1.notifier.callback_abandoned" | "countersign.v1.notifier.delivered" | "countersign.v1.notifier.withheld" | "countersign.v1.identity.added" | "countersign.v1.identity.updated" | "countersign.v1.identity.rotated" | "countersign.v1.identity.revoked" | "countersign.v1.identity.token_expiring" | "countersign.v1.identity.token_expired" | "countersign.v1.identity.overlap_ended" | "countersign.v1.identity.role_expired" | "countersign.v1.identity.delegated" | "countersign.v1.identity.delegation_ended" | "countersign.v1.identity.subscribed" | "countersign.v1.identity.login_offered" | "countersign.v1.identity.logged_in" | "countersign.v1.identity.logged_out" | "countersign.v1.identity.unsubscribed" | "countersign.v1.identity.confirmed" | "countersign.v1.approval.confirmed" | "countersign.v1.delivery.confirmed" | "countersign.v1.replanner.confirmed";
+            type: "countersign.v1.approval.queued" | "countersign.v1.approval.requested" | "countersign.v1.approval.edited" | "countersign.v1.approval.voted" | "countersign.v1.approval.vote_voided" | "countersign.v1.approval.approved" | "countersign.v1.approval.rejected" | "countersign.v1.approval.changes_requested" | "countersign.v1.approval.expired" | "countersign.v1.approval.cancelled" | "countersign.v1.approval.superseded" | "countersign.v1.approval.denied" | "countersign.v1.approval.resumed" | "countersign.v1.approval.resume_refused" | "countersign.v1.approval.redeemed" | "countersign.v1.approval.voided" | "countersign.v1.approval.granted" | "countersign.v1.approval.grant_revoked" | "countersign.v1.approval.run_started" | "countersign.v1.approval.run_paused" | "countersign.v1.approval.run_checkpointed" | "countersign.v1.approval.run_ended" | "countersign.v1.approval.ruleset_put" | "countersign.v1.approval.proof_key_rotated" | "countersign.v1.approval.proofs_voided" | "countersign.v1.approval.erased" | "countersign.v1.approval.erasure_recorded" | "countersign.v1.approval.legal_hold_added" | "countersign.v1.approval.legal_hold_released" | "countersign.v1.delivery.signalled" | "countersign.v1.delivery.filed" | "countersign.v1.delivery.refiled" | "countersign.v1.delivery.auto_send_fired" | "countersign.v1.delivery.auto_send_held" | "countersign.v1.delivery.approved" | "countersign.v1.delivery.rejected" | "countersign.v1.delivery.changes_requested" | "countersign.v1.delivery.stale" | "countersign.v1.delivery.deferred" | "countersign.v1.delivery.claimed" | "countersign.v1.delivery.dispatching" | "countersign.v1.delivery.sent" | "countersign.v1.delivery.unknown" | "countersign.v1.delivery.failed" | "countersign.v1.delivery.refused" | "countersign.v1.delivery.closed" | "countersign.v1.delivery.dismissed" | "countersign.v1.delivery.erased" | "countersign.v1.delivery.platform_changed" | "countersign.v1.delivery.counterparty_recorded" | "countersign.v1.replanner.catalogue_put" | "countersign.v1.replanner.policy_put" | "countersign.v1.replanner.budget_put" | "countersign.v1.replanner.started" | "countersign.v1.replanner.replanned" | "countersign.v1.replanner.asked" | "countersign.v1.replanner.granted" | "countersign.v1.replanner.refused" | "countersign.v1.replanner.permitted" | "countersign.v1.replanner.dispatched" | "countersign.v1.replanner.reported" | "countersign.v1.replanner.completed" | "countersign.v1.replanner.cancelled" | "countersign.v1.replanner.blocked" | "countersign.v1.replanner.reconciled" | "countersign.v1.replanner.erased" | "countersign.v1.replanner.call_settled" | "countersign.v1.replanner.call_unknown" | "countersign.v1.replanner.call_reconciled" | "countersign.v1.replanner.top_up_asked" | "countersign.v1.replanner.top_up_granted" | "countersign.v1.replanner.top_up_refused" | "countersign.v1.replanner.total_warned" | "countersign.v1.notifier.callback_stuck" | "countersign.v1.notifier.callback_delivered" | "countersign.v1.notifier.callback_abandoned" | "countersign.v1.notifier.delivered" | "countersign.v1.notifier.withheld" | "countersign.v1.identity.added" | "countersign.v1.identity.updated" | "countersign.v1.identity.rotated" | "countersign.v1.identity.revoked" | "countersign.v1.identity.token_expiring" | "countersign.v1.identity.token_expired" | "countersign.v1.identity.overlap_ended" | "countersign.v1.identity.role_expired" | "countersign.v1.identity.delegated" | "countersign.v1.identity.delegation_ended" | "countersign.v1.identity.subscribed" | "countersign.v1.identity.login_offered" | "countersign.v1.identity.logged_in" | "countersign.v1.identity.logged_out" | "countersign.v1.identity.unsubscribed" | "countersign.v1.identity.confirmed" | "countersign.v1.approval.confirmed" | "countersign.v1.delivery.confirmed" | "countersign.v1.replanner.confirmed";
         };
         /** @description EventData is the payload of an event. Each type of event sets only the fields that apply to it. */
         EventData: {
@@ -4940,7 +4940,7 @@ export interface components {
         ListInput: {
             /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
             cursor?: string;
-            /** @description Lists only the requests that were opened with this idempotency key. The call fails with gone if the caller's own request with that key has been erased or retired. */
+            /** @description Lists only the requests that were opened with this idempotency key. */
             key?: string;
             /**
              * Format: int64
@@ -8143,7 +8143,7 @@ export interface operations {
             query?: {
                 /** @description The value of next from the previous page, unchanged. Omit it to get the first page. */
                 cursor?: string;
-                /** @description Lists only the requests that were opened with this idempotency key. The call fails with gone if the caller's own request with that key has been erased or retired. */
+                /** @description Lists only the requests that were opened with this idempotency key. */
                 key?: string;
                 /** @description The maximum number of items in the page. The default is 50. */
                 limit?: number;

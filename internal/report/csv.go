@@ -30,7 +30,7 @@ func columns(d *contracts.DecisionEntry) []column {
 		{"comment", d.Comment}, {"rule", rule(d.Rule)}, {"grant_id", d.GrantID},
 		{"quorum", strconv.Itoa(d.Quorum)}, {"final", strconv.FormatBool(d.Final)}, {"voided", strconv.FormatBool(d.Voided)},
 		{"outcome", string(d.Outcome)}, {"resumed_at", timestamp(d.ResumedAt)}, {"escalated_to", d.EscalatedTo},
-		{"digest", d.Digest}, {"previous_digest", d.PreviousDigest}, {"event_id", d.EventID},
+		{"digest", d.Digest}, {"previous_digest", d.PreviousDigest}, {"event_id", d.EventID}, {"erased_at", timestamp(d.ErasedAt)},
 	}
 }
 

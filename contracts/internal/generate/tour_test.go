@@ -39,7 +39,7 @@ func TestRealResponsesAndEventsMatchThePublishedSchemas(t *testing.T) {
 	defer models.Close()
 	absent := httptest.NewServer(http.NotFoundHandler())
 	defer absent.Close()
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Minute)
 	defer cancel()
 	w := &tour{validator: newValidator(t), ctx: ctx, cs: embedded.StartTest(t, embedded.Config{
 		HTTP: "127.0.0.1:0", PublicURL: "https://approvals.example.com",

@@ -15,6 +15,7 @@ replicas: 3
 max_pending_approvals: 1000
 max_sessions: 1000
 run_idle_timeout: 2h
+retention: 90d
 agent_capacity_percent: 25
 max_open_drafts: 1000
 rate_limit: 100

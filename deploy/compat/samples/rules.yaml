@@ -31,3 +31,4 @@ actions:
     team: support
     redeemers: [payments]
     proof_ttl: 5m
+    data_subject: customer.email

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/countersign/countersign/services/internal/packed"
 )
 
 // cable is a TCP proxy between one delivery replica and NATS, which disconnects at a chosen write.
@@ -88,7 +90,7 @@ func (c *cable) forward(near, far net.Conn) bool {
 			return false
 		}
 		write := bytes.HasPrefix(op, []byte("HPUB $KV.countersign_delivery.rec."))
-		found = found || (write && bytes.Contains(op, []byte(c.at.marker)) && !c.spent.Swap(true))
+		found = found || (write && bytes.Contains(recordIn(op), []byte(c.at.marker)) && !c.spent.Swap(true))
 		ends := !bytes.Contains(op, []byte("Nats-Batch-Id:")) || bytes.Contains(op, []byte("Nats-Batch-Commit:"))
 		if found && write && (ends || !c.at.lands) {
 			c.broken.Store(true)
@@ -101,6 +103,13 @@ func (c *cable) forward(near, far net.Conn) bool {
 			return false
 		}
 	}
+}
+
+// recordIn returns the JSON of the record that an operation with headers publishes.
+func recordIn(op []byte) []byte {
+	_, value, _ := bytes.Cut(op, []byte("\r\n\r\n"))
+	unpacked, _ := packed.Unpack(bytes.TrimSuffix(value, []byte("\r\n")))
+	return unpacked
 }
 
 // readOp reads one line of the NATS protocol, with its payload if it has one.

@@ -111,8 +111,11 @@ func TestAPrincipalAtItsStorageLimitCanStillEndThings(t *testing.T) {
 	w := newWorld(t, func(cfg *services.Config) { cfg.StorageLimit = 10_000 })
 	in := contracts.OpenInput{Title: "t", Content: large("x")}
 	first := w.open(in)
-	w.open(in)
-	w.contains(w.is(failure(w.agent.Open(w.ctx, in)), client.ErrRateLimited).Detail, "--storage-limit")
+	var err error
+	for i := 0; i < 5 && err == nil; i++ {
+		_, err = w.agent.Open(w.ctx, in)
+	}
+	w.contains(w.is(err, client.ErrRateLimited).Detail, "--storage-limit")
 	got(w.agent.Cancel(w.ctx, contracts.CancelInput{ID: first.ID}))(w)
 	got(w.reviewer.Open(w.ctx, in))(w)
 }

@@ -34,8 +34,8 @@ func TestADamagedStoreIsRefusedCheckedAndSalvaged(t *testing.T) {
 	expect(0, "Backed up", "backup", "--out", filepath.Join(s.Data, "monday.backup"))
 
 	intact := rig.Got(os.ReadFile(file))(t)
-	at := strings.Index(string(intact), "Deploy?")
-	rig.Must(t, os.WriteFile(file, slices.Concat(intact[:at], make([]byte, 4096), intact[at+4096:]), 0o600))
+	at := strings.Index(string(intact), ".rec.") + 200 // That is within the first request.
+	rig.Must(t, os.WriteFile(file, slices.Concat(intact[:at], make([]byte, 1024), intact[at+1024:]), 0o600))
 	expect(1, "stop the server, because bucket countersign_approval is damaged", "backup", "--out", filepath.Join(s.Data, "monday.backup"))
 	rig.Must(t, os.WriteFile(file, intact, 0o600))
 	s.Kill()
@@ -51,7 +51,7 @@ func TestADamagedStoreIsRefusedCheckedAndSalvaged(t *testing.T) {
 	}
 
 	block := rig.Got(os.ReadFile(file))(t)
-	block[strings.Index(string(block), "Deploy?")] ^= 1
+	block[at] ^= 1
 	rig.Must(t, os.WriteFile(file, block, 0o600))
 	out, salvaged := rig.File(t, "out", "the earlier file"), filepath.Join(t.TempDir(), "new")
 	expect(1, "write 2 is lost from "+file, "serve", "--http", "127.0.0.1:0", "--nats", "127.0.0.1:0")

@@ -13,8 +13,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/internal/settings"
@@ -212,7 +210,7 @@ func readText(path string, stdin io.Reader) ([]byte, error) {
 		defer file.Close()
 		source = file
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	data, err := io.ReadAll(io.LimitReader(asUTF8(source), maxFile+1))
 	if len(data) > maxFile {
 		return nil, errors.New("the file is over 8 MiB; send a link or a hash in place of large data")
 	}

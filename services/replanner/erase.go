@@ -3,13 +3,11 @@ package replanner
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/services/internal/forget"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/work"
 	"github.com/countersign/countersign/services/replanner/internal/index"
@@ -27,7 +25,7 @@ func (r *replanner) searchErasable(ctx context.Context, _ string, in work.Search
 	if err := r.ledger.Sync(ctx); err != nil {
 		return page, err
 	}
-	if id, byID := strings.CutPrefix(string(in.Subject), string(forget.Record(""))); byID {
+	if id, byID := in.Subject.ID(); byID {
 		return r.searchByID(ctx, id)
 	}
 	found := r.index.About(in.Subject, in.After)

@@ -35,7 +35,7 @@ type Scheduler struct {
 	byID map[ulid.ULID]*entry
 	wake chan struct{}
 
-	burst atomic.Pointer[chan struct{}] // closed when the last burst of ticks is stored
+	burst atomic.Pointer[chan struct{}] // closed when the burst of ticks is stored, and nil between bursts
 }
 
 // New returns an empty scheduler. sync must return when the index has seen every acknowledged
@@ -149,6 +149,7 @@ func (s *Scheduler) tickDue(ctx context.Context) error {
 		stored := make(chan struct{})
 		s.burst.Store(&stored)
 		defer close(stored)
+		defer s.burst.CompareAndSwap(&stored, nil)
 	}
 	var ticks errgroup.Group
 	ticks.SetLimit(s.Concurrency)

@@ -48,7 +48,8 @@ type Compacted struct {
 	Erased  int `json:"erased"` // kept without their content, which was still on the disk
 
 	// Overdue counts the kept records that name a person or a counterparty and are older than the window. Such a record
-	// is unfinished, under a legal hold, a recorded counterparty, or needed by another record that is kept.
+	// is unfinished, under a legal hold, a recorded counterparty, or needed by another record that is kept, or it has
+	// events that are not published yet.
 	Overdue int `json:"overdue"`
 
 	WritesBefore uint64 `json:"writes_before"`

@@ -52,7 +52,8 @@ type entry struct {
 	erasedAt    time.Time
 	cleared     bool // the erased writes are those of a Replaceable record, and so are removed
 	erasedFirst bool
-	recent      bool
+	young       bool // the newest write is within the window
+	recent      bool // it is young, or counts as such
 	stays       bool
 
 	*links // nil if there are none
@@ -107,8 +108,8 @@ func (p *Plan) Add(w Write) {
 	if w.Aged {
 		e.aged = e.writes
 	}
-	old := w.At.Before(p.before) && !w.Unpublished
-	if old && e.old == e.writes-1 {
+	e.young = !w.At.Before(p.before)
+	if !e.young && !w.Unpublished && e.old == e.writes-1 {
 		e.old = e.writes
 	}
 	e.recent = e.old < e.writes
@@ -289,7 +290,7 @@ func (p *Plan) Counts() (c Counts) {
 		} else if e.life == Finished {
 			c.Retired++
 		}
-		if e.stays && !e.recent && !e.isErased() && e.links != nil && len(e.subjects) > 0 {
+		if e.stays && !e.young && !e.isErased() && e.links != nil && len(e.subjects) > 0 {
 			c.Overdue++
 		}
 	}

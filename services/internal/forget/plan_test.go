@@ -180,11 +180,12 @@ func TestAPlanCountsTheNamedRecordsThatOutlastTheWindow(t *testing.T) {
 		write("hold", old, forget.Facts{Exempts: bob}),
 		write("recent", now, forget.Facts{Life: forget.Finished, Subjects: ann}),
 		write("retired", old, forget.Facts{Life: forget.Finished, Subjects: ann}),
+		{Ref: ref("unpublished"), At: old, Facts: forget.Facts{Life: forget.Finished, Subjects: ann}, Unpublished: true},
 	} {
 		plan.Add(w)
 	}
 	plan.Decide()
-	if got, want := plan.Counts(), (forget.Counts{Kept: 4, Retired: 1, Overdue: 2}); got != want {
+	if got, want := plan.Counts(), (forget.Counts{Kept: 5, Retired: 1, Overdue: 3}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -67,7 +67,7 @@ func (r *replanner) start(ctx context.Context, by contracts.Principal, in contra
 		},
 	}
 	lock := rules.TaskID(in.Budget, in.TaskFingerprint)
-	s, err := r.execute(ctx, lock, start.ID, func(tx *tx, s *rules.State) (_ rules.Command, err error) {
+	s, err := r.execute(ctx, r.ledger.Update, lock, start.ID, func(tx *tx, s *rules.State) (_ rules.Command, err error) {
 		if s.Lineage != nil {
 			return start, nil
 		}

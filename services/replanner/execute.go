@@ -24,7 +24,7 @@ func just(cmd rules.Command) prepare {
 
 // onLineage runs a command on a lineage, which must exist and which by must see.
 func (r *replanner) onLineage(ctx context.Context, by contracts.Principal, id string, command prepare) (rules.State, error) {
-	return r.execute(ctx, id, id, existing(by, id, command))
+	return r.execute(ctx, r.ledger.Update, id, id, existing(by, id, command))
 }
 
 // existing returns a prepare function that refuses the command if the lineage does not exist. A lineage that
@@ -52,15 +52,14 @@ func (r *replanner) concealHolder(ctx context.Context, by contracts.Principal, e
 	return cmp.Or(unread, err)
 }
 
+// updater is Ledger.Update, or a function like it.
+type updater func(ctx context.Context, lock string, change func(*tx) error) error
+
 // execute loads a lineage, applies a command and stores the change. It returns when people can see
 // the requests that the change opened, and no longer see those that it superseded.
-func (r *replanner) execute(ctx context.Context, lock, id string, command prepare) (after rules.State, err error) {
+func (r *replanner) execute(ctx context.Context, update updater, lock, id string, command prepare) (after rules.State, err error) {
 	var before rules.State
 	var effects []record.Effect
-	update := r.ledger.Update
-	if lock != id {
-		update = r.updateInTurn
-	}
 	err = update(ctx, lock, func(tx *tx) (err error) {
 		if before, err = r.load(ctx, tx, id); err != nil {
 			return err

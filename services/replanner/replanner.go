@@ -33,7 +33,7 @@ type replanner struct {
 	directory *directory.Directory
 	journals  journals
 
-	dispatches turns // by the id of their budget's journal
+	dispatches command.Turns // by the id of their budget's journal
 }
 
 // Start runs the service until env stops. Its timers are the deadlines of deposits. The approval service

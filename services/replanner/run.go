@@ -20,7 +20,8 @@ func (r *replanner) permit(ctx context.Context, by contracts.Principal, in contr
 
 func (r *replanner) dispatch(ctx context.Context, by contracts.Principal, in contracts.DispatchInput) (contracts.Dispatch, error) {
 	cmd := rules.Dispatch{By: by.Name, DispatchInput: in}
-	s, err := r.execute(ctx, r.dispatchLock(ctx, in.ID), in.ID, existing(by, in.ID, func(tx *tx, s *rules.State) (rules.Command, error) {
+	update, lock := r.dispatchLock(ctx, in.ID)
+	s, err := r.execute(ctx, update, lock, in.ID, existing(by, in.ID, func(tx *tx, s *rules.State) (rules.Command, error) {
 		// Read this after the lineage, so that it includes every dispatch that the lineage shows.
 		rec, _, err := tx.Get(ctx, rules.SpentID(in.Permit))
 		cmd.Spent = rec.Spent

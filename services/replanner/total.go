@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
-	"time"
 
-	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/replanner/internal/accounts"
 	"github.com/countersign/countersign/services/replanner/internal/rules"
@@ -41,14 +37,14 @@ func (r *replanner) count(ctx context.Context, tx *tx, change rules.Change, mayR
 	return cmp.Or(err, refusal)
 }
 
-// dispatchLock returns the lock under which to dispatch. If the lineage's budget has a journal, the
+// dispatchLock returns how to dispatch, and under which lock. If the lineage's budget has a journal, the
 // dispatch takes its turn among the journal's other writers, instead of losing races with them.
-func (r *replanner) dispatchLock(ctx context.Context, id string) string {
+func (r *replanner) dispatchLock(ctx context.Context, id string) (_ updater, lock string) {
 	rec, _, _ := r.ledger.Peek(ctx, id) // the dispatch reads the lineage again, and reports any error
 	if l := rec.Lineage; l != nil && r.index.Books.Number(l.Budget) > 0 {
-		return accounts.JournalID(l.Budget)
+		return r.updateInTurn, accounts.JournalID(l.Budget)
 	}
-	return id
+	return r.ledger.Update, id
 }
 
 // updateInTurn is Ledger.Update for a dispatch under a journal's lock. A dispatch holds that lock for several
@@ -56,41 +52,15 @@ func (r *replanner) dispatchLock(ctx context.Context, id string) string {
 // therefore queue among themselves, and a page waits for one of them at most. A refusal or a repeated dispatch
 // writes nothing, so it does not join a queue.
 func (r *replanner) updateInTurn(ctx context.Context, journal string, change func(*tx) error) error {
-	if len(r.dispatches.of(journal)) > 0 {
+	if r.dispatches.IsTaken(journal) {
 		if settled, answer := r.ledger.Rehearse(change); settled {
 			return answer
 		}
 	}
-	leave, err := r.dispatches.enter(ctx, journal)
+	leave, err := r.dispatches.Enter(ctx, journal, "too many dispatches are waiting under this budget; nothing was reserved, so try again")
 	if err != nil {
 		return err
 	}
 	defer leave()
 	return r.ledger.Update(ctx, journal, change)
-}
-
-// maxTurnWait is how long a dispatch waits for its turn. If it could wait until its deadline, each dispatch in a
-// long queue would start with too little time to finish, and none would succeed.
-const maxTurnWait = command.Timeout / 4
-
-// turns lets one caller at a time proceed for each name. It keeps an entry for every name that it has seen.
-type turns struct{ taken sync.Map }
-
-// of returns a channel that has an item while somebody has the turn.
-func (t *turns) of(name string) chan struct{} {
-	entry, _ := t.taken.LoadOrStore(name, make(chan struct{}, 1))
-	turn, _ := entry.(chan struct{})
-	return turn
-}
-
-func (t *turns) enter(ctx context.Context, name string) (leave func(), _ error) {
-	turn := t.of(name)
-	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(maxTurnWait):
-		return nil, contracts.Unavailable.Errorf("too many dispatches are waiting under this budget; nothing was reserved, so try again")
-	}
 }

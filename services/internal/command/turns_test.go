@@ -1,4 +1,4 @@
-package replanner
+package command
 
 import (
 	"errors"
@@ -9,25 +9,24 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/contracts"
-	"github.com/countersign/countersign/services/internal/command"
 )
 
-func TestACrowdOfDispatchesIsServedOneAtATimeOrRefusedEarly(t *testing.T) {
+func TestACrowdOfCommandsIsServedOneAtATimeOrRefusedEarly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var queue turns
+		var queue Turns
 		var crowd sync.WaitGroup
 		var inside, served, refused atomic.Int64
 		start := time.Now()
 		for range 100 {
 			crowd.Go(func() {
-				leave, err := queue.enter(t.Context(), "tight")
+				leave, err := queue.Enter(t.Context(), "tight", "crowded")
 				if p, ok := errors.AsType[*contracts.Problem](err); ok && p.Code == contracts.Unavailable {
 					refused.Add(1)
 					return
 				}
 				defer leave()
 				if inside.Add(1) > 1 {
-					t.Error("two dispatches have the turn")
+					t.Error("two commands have the turn")
 				}
 				time.Sleep(time.Second)
 				inside.Add(-1)
@@ -35,11 +34,11 @@ func TestACrowdOfDispatchesIsServedOneAtATimeOrRefusedEarly(t *testing.T) {
 			})
 		}
 		synctest.Wait()
-		if _, err := queue.enter(t.Context(), "other"); err != nil || time.Since(start) > 0 {
-			t.Errorf("another budget had to wait: %v", err)
+		if _, err := queue.Enter(t.Context(), "other", "crowded"); err != nil || time.Since(start) > 0 {
+			t.Errorf("another name had to wait: %v", err)
 		}
 		crowd.Wait()
-		if served.Load() != 3 || refused.Load() != 97 || time.Since(start) >= command.Timeout {
+		if served.Load() != 3 || refused.Load() != 97 || time.Since(start) >= Timeout {
 			t.Errorf("%d were served and %d refused, in %v", served.Load(), refused.Load(), time.Since(start))
 		}
 	})

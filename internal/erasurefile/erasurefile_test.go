@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,10 +33,10 @@ func numbers(c Contents) (all string) {
 }
 
 // add extends a file with the erasures that it lacks.
-func add(t *testing.T, path string, wanted ...int) {
-	err := Extend(t.Context(), path, func(has Contents, _ *LineError) (lines []Line, _ error) {
+func add(t *testing.T, f *File, wanted ...int) {
+	err := f.Extend(t.Context(), func(has map[string]bool, _ *LineError) (lines []Line, _ error) {
 		for _, n := range wanted {
-			if !slices.ContainsFunc(has.Lines, func(l Line) bool { return l.ID == lineOf(n).ID }) {
+			if !has[lineOf(n).ID] {
 				lines = append(lines, lineOf(n))
 			}
 		}
@@ -79,7 +78,7 @@ func TestExtendRepairsAFileThatIsCutAnywhere(t *testing.T) {
 		if err := os.WriteFile(path, []byte(kept+textOf(2)[:cut]), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		add(t, path, 2, 3)
+		add(t, At(path), 2, 3)
 		if got, _ := os.ReadFile(path); string(got) != kept+textOf(2)+"\n"+textOf(3)+"\n" {
 			t.Fatalf("cut at %d: got %s", cut, got)
 		}
@@ -88,14 +87,50 @@ func TestExtendRepairsAFileThatIsCutAnywhere(t *testing.T) {
 
 func TestWritersThatShareAFileAddEachLineOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "erasures.jsonl")
+	processes := []*File{At(path), At(path), At(path)}
 	var writers sync.WaitGroup
 	for n := 2; n < 10; n++ {
-		writers.Go(func() { add(t, path, 1, n) })
+		writers.Go(func() { add(t, processes[n%len(processes)], 1, n) })
 	}
 	writers.Wait()
 	data, _ := os.ReadFile(path)
 	got, err := Read(strings.NewReader(string(data)))
 	if err != nil || len(got.Lines) != 9 || strings.Count(string(data), "\n") != 9 {
 		t.Fatalf("got %v and\n%s", err, data)
+	}
+}
+
+func TestExtendNoticesWhatOthersDoToAFileThatItHasRead(t *testing.T) {
+	for name, text := range map[string]string{
+		"emptied":            "",
+		"shortened":          textOf(1) + "\n",
+		"extended":           textOf(1) + "\n" + textOf(2) + "\n" + textOf(3) + "\n",
+		"extended in part":   textOf(1) + "\n" + textOf(2) + "\n" + textOf(3)[:50],
+		"replaced":           textOf(3) + "\n" + textOf(4) + "\n",
+		"replaced with more": textOf(4) + "\n" + textOf(3) + "\n" + textOf(2) + "\n",
+	} {
+		path := filepath.Join(t.TempDir(), "erasures.jsonl")
+		f := At(path)
+		add(t, f, 1, 2)
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		add(t, f, 1, 2, 3, 4)
+		data, _ := os.ReadFile(path)
+		if got, err := Read(strings.NewReader(string(data))); err != nil || len(got.Lines) != 4 || strings.Count(string(data), "\n") != 4 {
+			t.Errorf("%s: got %v and\n%s", name, err, data)
+		}
+	}
+}
+
+func TestExtendDoesNotReadTheSameLinesAgain(t *testing.T) {
+	f, all := At(filepath.Join(t.TempDir(), "erasures.jsonl")), []int{}
+	for n := range 2000 {
+		all = append(all, n+1)
+	}
+	add(t, f, all...)
+	next := len(all)
+	if allocations := testing.AllocsPerRun(5, func() { next++; add(t, f, next) }); allocations > 1000 {
+		t.Errorf("adding a line to %d others took %.0f allocations", len(all), allocations)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/erasurefile"
 	"github.com/countersign/countersign/internal/settings"
 	"github.com/countersign/countersign/services/approval/internal/index"
 	"github.com/countersign/countersign/services/approval/internal/rules"
@@ -56,6 +57,9 @@ type approvals struct {
 	defaultIdleMS int64
 	warner        share.Warner
 	reading       *semaphore.Weighted // held while contents are read for the index
+
+	ordering    command.Turns // for the writers of the rules.LegalHoldOrder
+	erasureFile *erasurefile.File
 }
 
 // Start runs the service until env stops. Before it answers any command, it loads the stored
@@ -67,7 +71,7 @@ func Start(ctx context.Context, env *service.Env, cfg Config) (err error) {
 		commands: command.NewServer(env), callbacks: cfg.Callbacks,
 		directory: directory.New(env), issuer: cfg.Issuer, keys: proofkeys.New(env.JS, cfg.ProofSecret),
 		self: ledger.NewReader[rules.Record](env.JS, env.Name), defaultIdleMS: cfg.RunIdleTimeout.Milliseconds(),
-		reading: semaphore.NewWeighted(1),
+		reading: semaphore.NewWeighted(1), erasureFile: erasurefile.At(env.Dir.Erasures()),
 	}
 	a.scheduler = scheduler.New(env, func(ctx context.Context) error { return a.ledger.Sync(ctx) }, a.tick)
 	a.index = index.New(a.scheduler, a.commands.Wake, a.defaultIdleMS)

@@ -44,27 +44,25 @@ func (a *approvals) saveErasures(ctx context.Context, warn bool) error {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && len(a.index.Erasures(rows.Window{Limit: 1})) == 0 {
 		return nil
 	}
-	err := erasurefile.Extend(ctx, path, func(has erasurefile.Contents, invalid *erasurefile.LineError) ([]erasurefile.Line, error) {
-		if err := a.ledger.Sync(ctx); err != nil { // Another replica may have added a line since the first Sync.
-			return nil, err
-		}
-		onlyInFile := map[string]bool{}
-		for _, line := range has.Lines {
-			onlyInFile[line.ID] = true
-		}
-		var missing []string
-		for _, stored := range slices.Backward(a.index.Erasures(rows.Everything)) {
-			if !onlyInFile[stored.ID] {
-				missing = append(missing, rules.ErasureID(stored.ID))
+	err := a.erasureFile.Extend(ctx, func(has map[string]bool, invalid *erasurefile.LineError) ([]erasurefile.Line, error) {
+		if warn { // Another replica may have added a line since the first Sync.
+			if err := a.ledger.Sync(ctx); err != nil {
+				return nil, err
 			}
-			delete(onlyInFile, stored.ID)
+		}
+		stored := a.index.Erasures(rows.Everything)
+		var missing []string
+		for _, e := range slices.Backward(stored) {
+			if !has[e.ID] {
+				missing = append(missing, rules.ErasureID(e.ID))
+			}
 		}
 		log := a.env.Log.WithField("file", path)
 		if warn && invalid != nil {
 			log.WithError(invalid).Warn("the file of erasures has an invalid line")
 		}
-		if warn && len(onlyInFile) > 0 {
-			log.WithField("erasures", len(onlyInFile)).Warn("the data folder lists erasures that the store lacks, so erased content " +
+		if onlyInFile := len(has) + len(missing) - len(stored); warn && onlyInFile > 0 {
+			log.WithField("erasures", onlyInFile).Warn("the data folder lists erasures that the store lacks, so erased content " +
 				"may be readable again; restore the backup with --erasures, or erase those records again")
 		}
 		return a.erasureLines(ctx, missing)

@@ -2,6 +2,7 @@ package approval
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/countersign/countersign/contracts"
+	"github.com/countersign/countersign/internal/clock"
 	"github.com/countersign/countersign/services/approval/internal/rules"
 	"github.com/countersign/countersign/services/internal/command"
 	"github.com/countersign/countersign/services/internal/forget"
@@ -36,51 +38,81 @@ func (a *approvals) erase(ctx context.Context, by contracts.Principal, in contra
 	if err != nil {
 		return out, err
 	}
-	enough := rules.MaxErasedAtOnce
-	if in.DryRun {
-		enough = rules.MaxListed
-	}
 	if err := a.scheduler.CatchUp(ctx); err != nil {
 		return out, err
 	}
-	var orders map[string]work.Erasure
-	err = a.ledger.Update(ctx, rules.LegalHoldOrderID, func(tx *ledger.Tx[rules.Record]) error {
-		orders = nil
-		holds, err := a.legalHoldsBefore(ctx, tx)
-		if err != nil {
-			return err
-		}
-		scope := rules.Scope{Subject: selection.Subject(), LegalHolds: map[forget.Subject]string{}}
-		for _, h := range holds {
-			scope.LegalHolds[h.Subject()] = h.ID
-		}
-		plan, err := a.plan(ctx, &scope, a.searches(by), enough)
-		if err != nil {
-			return err
-		}
-		out = plan.Preview()
-		out.At, out.By, out.Selector = tx.Now(), by.Name, selection.Selector
-		if in.DryRun {
-			return nil
-		}
-		steps, err := plan.Batch()
-		// A backup may have records of that name that have been retired since, so a restore needs the erasure anyway.
-		mayBeRetired := selection.Selector != contracts.SelectID && a.ledger.HasRetention()
-		if err != nil || len(steps) == 0 && !mayBeRetired {
-			return err
-		}
-		out.ID, out.Records = a.ledger.ID(by.Name, "erase", ""), rules.ErasedBy(steps)
-		out.Remaining = len(plan.Steps) - len(steps) + plan.Unread
-		orders, err = stageErasure(ctx, tx, scope, steps, &rules.Erasure{
-			ID: out.ID, At: out.At, By: out.By, Selector: out.Selector, Records: out.Records, Remaining: out.Remaining,
-			Subject: a.keyed(scope.Subject), Exempt: a.exempted(scope, plan.Exempt),
-		})
-		return err
-	})
-	if err != nil || in.DryRun {
+	inForce, err := a.legalHolds(ctx)
+	if err != nil {
 		return out, err
 	}
-	return out, a.completeErasure(ctx, out.ID, orders)
+	// Erasures are stored one at a time, so each makes its plan before it waits for its turn.
+	p, err := a.planErasure(ctx, by, selection, inForce, in.DryRun)
+	if err != nil || in.DryRun {
+		return p.answer, err
+	}
+	if !p.changes {
+		return p.answer, a.completeErasure(ctx, "", nil)
+	}
+	var orders map[string]work.Erasure
+	var outdated bool
+	err = a.inOrder(ctx, func(tx *ledger.Tx[rules.Record], inForce []*rules.LegalHold) (err error) {
+		orders = nil
+		if outdated = outdated || !p.scope.HasSameLegalHolds(inForce); outdated {
+			if p, err = a.planErasure(ctx, by, selection, inForce, false); err != nil || !p.changes {
+				return err
+			}
+		}
+		out := &p.answer
+		out.ID, out.At = a.ledger.ID(by.Name, "erase", ""), tx.Now()
+		orders, err = stageErasure(ctx, tx, p.scope, p.steps, &rules.Erasure{
+			ID: out.ID, At: out.At, By: out.By, Selector: out.Selector, Records: out.Records, Remaining: out.Remaining,
+			Subject: a.keyed(p.scope.Subject), Exempt: a.exempted(p.scope, p.exempt),
+		})
+		outdated = errors.Is(err, ledger.ErrTorn)
+		return err
+	})
+	if err != nil {
+		return out, err
+	}
+	return p.answer, a.completeErasure(ctx, p.answer.ID, orders)
+}
+
+// plannedErasure is what one call of erase will do, unless a record or a legal hold changes before it is stored.
+type plannedErasure struct {
+	scope   rules.Scope
+	steps   []rules.ErasureStep
+	exempt  []contracts.ErasureRecord
+	answer  contracts.Erasure
+	changes bool // there is an erasure to store
+}
+
+// planErasure reads the selected records. Except in a dry run, it fails if they cannot be erased.
+func (a *approvals) planErasure(
+	ctx context.Context, by contracts.Principal, selection rules.Selection, inForce []*rules.LegalHold, dryRun bool,
+) (p plannedErasure, _ error) {
+	enough := rules.MaxErasedAtOnce
+	if dryRun {
+		enough = rules.MaxListed
+	}
+	p.scope = rules.Scope{Subject: selection.Subject(), LegalHolds: rules.BySubject(inForce)}
+	plan, err := a.plan(ctx, &p.scope, a.searches(by), enough)
+	if err != nil {
+		return p, err
+	}
+	p.answer, p.exempt = plan.Preview(), plan.Exempt
+	p.answer.At, p.answer.By, p.answer.Selector = clock.Stamp(a.env.Clock), by.Name, selection.Selector
+	if dryRun {
+		return p, nil
+	}
+	if p.steps, err = plan.Batch(); err != nil {
+		return p, err
+	}
+	// A backup may have records of that name that have been retired since, so a restore needs the erasure anyway.
+	mayBeRetired := selection.Selector != contracts.SelectID && a.ledger.HasRetention()
+	if p.changes = len(p.steps) > 0 || mayBeRetired; p.changes {
+		p.answer.Records, p.answer.Remaining = rules.ErasedBy(p.steps), len(plan.Steps)-len(p.steps)+plan.Unread
+	}
+	return p, nil
 }
 
 // keyed returns the hash by which an erasure names a subject.
@@ -108,11 +140,12 @@ func (a *approvals) exempted(scope rules.Scope, exempt []contracts.ErasureRecord
 }
 
 // stageErasure stages every write of an erasure, or none. It returns the work messages by the services that get them.
+// It fails with ledger.ErrTorn if the steps are out of date.
 func stageErasure(
 	ctx context.Context, tx *ledger.Tx[rules.Record], scope rules.Scope, steps []rules.ErasureStep, e *rules.Erasure,
 ) (map[string]work.Erasure, error) {
 	orders := map[string]work.Erasure{}
-	changed, err := erasedRecords(ctx, tx, scope.Runs, steps, e.At)
+	changed, err := erasedRecords(ctx, tx, scope.Overtaken(), steps, e.At)
 	if err != nil {
 		return nil, err
 	}
@@ -142,24 +175,21 @@ func stageErased(tx *ledger.Tx[rules.Record], changed []rules.Record, e *rules.E
 	}
 }
 
-// erasedRecords returns the new states of the service's own records. Every change to a request also changes its run,
-// so it fails with ledger.ErrTorn if a run differs from the one that the steps were planned for.
+// erasedRecords returns the new states of the service's own records. It fails with ledger.ErrTorn if overtaken is set,
+// and reports true for one of them.
 func erasedRecords(
-	ctx context.Context, tx *ledger.Tx[rules.Record], runs []rules.WholeRun, steps []rules.ErasureStep, at time.Time,
+	ctx context.Context, tx *ledger.Tx[rules.Record], overtaken func(rules.Record) bool, steps []rules.ErasureStep, at time.Time,
 ) (changed []rules.Record, _ error) {
-	planned, grants := map[string]int{}, map[string][]string{}
-	for _, w := range runs {
-		planned[w.Run.ID] = w.Run.Version
-	}
+	grants := map[string][]string{}
 	for _, step := range steps {
 		if step.Service != "" {
 			continue
 		}
 		rec, _, err := tx.Get(ctx, step.ID)
-		switch version, known := planned[step.ID]; {
+		switch {
 		case err != nil:
 			return nil, err
-		case known && rec.Run.Version != version:
+		case overtaken != nil && overtaken(rec):
 			return nil, ledger.ErrTorn
 		case step.Trim:
 			changed = append(changed, rules.Record{Request: rec.Request.WithoutCopiesOfRun()})

@@ -10,12 +10,28 @@ import (
 	"github.com/countersign/countersign/services/internal/rows"
 )
 
-// legalHoldsBefore returns the legal holds in force. If tx writes the rules.LegalHoldOrder, it fails unless they
-// include every legal hold that is stored before it.
-func (a *approvals) legalHoldsBefore(ctx context.Context, tx *ledger.Tx[rules.Record]) (holds []*rules.LegalHold, _ error) {
-	if _, _, err := tx.Get(ctx, rules.LegalHoldOrderID); err != nil {
-		return nil, err
+// inOrder is Ledger.Update for an erasure or a new legal hold. If change writes the rules.LegalHoldOrder, that write
+// fails unless inForce has every legal hold that is stored before it.
+func (a *approvals) inOrder(ctx context.Context, change func(tx *ledger.Tx[rules.Record], inForce []*rules.LegalHold) error) error {
+	leave, err := a.ordering.Enter(ctx, rules.LegalHoldOrderID, "too many erasures and legal holds are waiting; nothing was changed, so try again")
+	if err != nil {
+		return err
 	}
+	defer leave()
+	return a.ledger.Update(ctx, rules.LegalHoldOrderID, func(tx *ledger.Tx[rules.Record]) error {
+		if _, _, err := tx.Get(ctx, rules.LegalHoldOrderID); err != nil {
+			return err
+		}
+		inForce, err := a.legalHolds(ctx)
+		if err != nil {
+			return err
+		}
+		return change(tx, inForce)
+	})
+}
+
+// legalHolds returns the legal holds in force.
+func (a *approvals) legalHolds(ctx context.Context) (holds []*rules.LegalHold, _ error) {
 	if err := a.ledger.Sync(ctx); err != nil {
 		return nil, err
 	}
@@ -40,11 +56,7 @@ func (a *approvals) addLegalHold(ctx context.Context, by contracts.Principal, in
 	if err != nil {
 		return out, err
 	}
-	err = a.ledger.Update(ctx, rules.LegalHoldOrderID, func(tx *ledger.Tx[rules.Record]) error {
-		inForce, err := a.legalHoldsBefore(ctx, tx)
-		if err != nil {
-			return err
-		}
+	err = a.inOrder(ctx, func(tx *ledger.Tx[rules.Record], inForce []*rules.LegalHold) error {
 		h, isNew, err := rules.AddLegalHold(inForce, contracts.LegalHold{
 			ID: a.ledger.ID(by.Name, "add_legal_hold", ""), Selector: selection.Selector, Value: selection.Value,
 			Reason: in.Reason, AddedBy: by.Name, AddedAt: tx.Now(),

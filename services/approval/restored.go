@@ -317,14 +317,7 @@ func (r *restored) endRuns(ctx context.Context, ids []string) error {
 // releaseLegalHolds ends each legal hold that must have been released before one of the erasures, because it has the
 // name or the id of what was erased. That erases the name and the reason, as the release did.
 func (r *restored) releaseLegalHolds(ctx context.Context, erasures []*rules.Erasure) error {
-	var inForce []*rules.LegalHold
-	err := r.ledger.Update(ctx, rules.LegalHoldOrderID, func(tx *ledger.Tx[rules.Record]) (err error) {
-		if err := r.ledger.Sync(ctx); err != nil {
-			return err
-		}
-		inForce, err = r.legalHoldsBefore(ctx, tx)
-		return err
-	})
+	inForce, err := r.legalHolds(ctx)
 	for i := 0; i < len(inForce) && err == nil; i++ {
 		h, hash := inForce[i], r.keyed(inForce[i].Subject())
 		wasErased := func(e *rules.Erasure) bool {

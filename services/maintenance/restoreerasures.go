@@ -123,12 +123,8 @@ func (r *restore) fillAndErase(ctx context.Context, fill func(*store) error, out
 	if err := errors.Join(err, staged.close(), r.cfg.Dir.DiscardCompaction()); err != nil {
 		return err
 	}
-	return erasurefile.Extend(ctx, r.cfg.Dir.Erasures(), func(has erasurefile.Contents, _ *erasurefile.LineError) ([]erasurefile.Line, error) {
-		present := map[string]bool{}
-		for _, line := range has.Lines {
-			present[line.ID] = true
-		}
-		return slices.DeleteFunc(r.erasures.lines, func(line erasurefile.Line) bool { return present[line.ID] }), nil
+	return erasurefile.At(r.cfg.Dir.Erasures()).Extend(ctx, func(has map[string]bool, _ *erasurefile.LineError) ([]erasurefile.Line, error) {
+		return slices.DeleteFunc(r.erasures.lines, func(line erasurefile.Line) bool { return has[line.ID] }), nil
 	})
 }
 

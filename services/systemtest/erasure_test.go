@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -462,6 +463,26 @@ func TestNoErasureIsStoredAfterALegalHoldThatItRaces(t *testing.T) {
 		}
 		return nil
 	}), errLast)
+}
+
+func TestOfRacingErasuresOneErasesEachRecord(t *testing.T) {
+	w := newWorld(t)
+	w.addReplica()
+	for n := range 5 {
+		person := fmt.Sprint("person ", n)
+		id := w.cancelledAbout(person)
+		var listed atomic.Int64
+		w.race(6, nil, func(int) error {
+			e, err := w.admin.Erase(w.ctx, about(person))
+			if err == nil {
+				listed.Add(int64(len(e.Records)))
+			}
+			return err
+		})
+		events := got(w.admin.History(w.ctx, id))(w).Items
+		erased := slices.DeleteFunc(events, func(e contracts.Event) bool { return e.Type != contracts.EventErased })
+		w.same([]any{listed.Load(), len(erased)}, "[1 1]")
+	}
 }
 
 func TestAnErasureFailsRatherThanMissAService(t *testing.T) {

@@ -124,7 +124,7 @@ func TestAnOverrunBecomesOneExactQuestion(t *testing.T) {
 }
 
 // race runs n calls at once, and returns how many succeeded. The others must be refused so.
-func (w *planning) race(n int, refusal error, call func(i int) error) int {
+func (w *world) race(n int, refusal error, call func(i int) error) int {
 	w.Helper()
 	var racers sync.WaitGroup
 	var won atomic.Int64

@@ -111,6 +111,45 @@ func (s Scope) legalHoldOn(id string, subjects []forget.Subject) string {
 	return found
 }
 
+// HasSameLegalHolds reports whether the legal holds in force are those of s, as far as they can cover its records.
+func (s Scope) HasSameLegalHolds(inForce []*LegalHold) bool {
+	covered := []forget.Subject{s.Subject}
+	add := func(id string, subjects []forget.Subject) {
+		covered = append(append(covered, forget.Record(id)), subjects...)
+	}
+	for _, m := range s.Matches {
+		add(m.ID, m.Subjects)
+		for _, id := range m.Requests {
+			add(id, nil)
+		}
+	}
+	for _, w := range s.Runs {
+		add(w.Run.ID, Record{Run: w.Run}.Subjects())
+		for _, r := range w.Requests {
+			add(r.ID, Record{Request: r}.Subjects())
+		}
+	}
+	now := BySubject(inForce)
+	return !slices.ContainsFunc(covered, func(subject forget.Subject) bool { return now[subject] != s.LegalHolds[subject] })
+}
+
+// Overtaken returns a function that reports whether the record of a step has changed since s was read, so that the
+// plan is out of date. Every change to a request also changes its run, unless it is another erasure.
+func (s Scope) Overtaken() func(Record) bool {
+	read := map[string]int{}
+	for _, w := range s.Runs {
+		read[w.Run.ID] = w.Run.Version
+	}
+	return func(rec Record) bool {
+		if version, known := read[rec.ID()]; known && rec.Run.Version != version {
+			return true
+		} else if rec.Request != nil {
+			return !rec.Request.ErasedAt.IsZero()
+		}
+		return !rec.Run.ErasedAt.IsZero()
+	}
+}
+
 func (s Scope) isRepeated() bool { return !s.ErasedAt.IsZero() }
 
 func (s Scope) isLater(created time.Time) bool { return s.isRepeated() && !created.Before(s.ErasedAt) }

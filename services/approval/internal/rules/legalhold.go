@@ -83,6 +83,15 @@ func AddLegalHold(inForce []*LegalHold, asked contracts.LegalHold) (_ *LegalHold
 	return added, true, nil
 }
 
+// BySubject returns the id of a legal hold for each subject that has one.
+func BySubject(inForce []*LegalHold) map[forget.Subject]string {
+	ids := make(map[forget.Subject]string, len(inForce))
+	for _, h := range inForce {
+		ids[h.Subject()] = h.ID
+	}
+	return ids
+}
+
 // InForce reports whether the legal hold has not been released.
 func (h *LegalHold) InForce() bool { return h.ErasedAt.IsZero() }
 

@@ -25,18 +25,23 @@ const poll, pollFor = "poll", 2 * time.Second
 
 var operators = []string{"operator-1", "operator-2", "operator-3"}
 
+// orderedAtOnce limits the erasures and new legal holds that are asked for concurrently. The server stores them one at a
+// time, and refuses those that wait too long. In a large crowd, an unlucky one could be refused for minutes.
+const orderedAtOnce = 16
+
 // callers has several clients for each principal: over HTTP, and then over NATS.
 type callers struct {
 	clients  map[string][]*client.Client
-	checking atomic.Bool  // calls are no longer counted
-	usual    atomic.Int64 // a moving average of how long an answer takes
+	ordered  chan struct{} // has a value for each erasure or new legal hold that is asked for
+	checking atomic.Bool   // calls are no longer counted
+	usual    atomic.Int64  // a moving average of how long an answer takes
 }
 
 // prepare connects the principals, and sets what the scenarios need.
 func (tr *trial) prepare() {
 	tr.awaitProcesses()
 	tr.mustGoOn()
-	tr.callers.clients = map[string][]*client.Client{}
+	tr.callers.clients, tr.callers.ordered = map[string][]*client.Client{}, make(chan struct{}, orderedAtOnce)
 	tr.callers.checking.Store(true)
 	defer tr.callers.checking.Store(false)
 	for _, name := range []string{admin, agent, host} {
@@ -106,6 +111,10 @@ func (r reply[Out]) ok() bool { return r.code == "" }
 // first attempts have short timeouts, so a retry may overtake the attempt before it. An unexpected
 // error code is a breach.
 func call[In, Out any](tr *trial, as, verb string, method func(*client.Client, context.Context, In) (*Out, error), in In, expected ...contracts.Code) (r reply[Out]) {
+	if verb == "erase" || verb == "add_legal_hold" {
+		tr.callers.ordered <- struct{}{}
+		defer func() { <-tr.callers.ordered }()
+	}
 	clients, counted := tr.callers.clients[as], !tr.callers.checking.Load()
 	timeout := 500*time.Millisecond + 4*time.Duration(tr.callers.usual.Load())
 	if !counted {

@@ -169,7 +169,7 @@ func (o *outboxCopy) copy(ctx context.Context) (err error) {
 		return nil
 	}
 	if o.into == nil {
-		cfg := topology.OutboxConfig(o.to.Env.Replicas)
+		cfg := topology.OutboxConfig(o.to.Env.JS, o.to.Env.Replicas)
 		cfg.FirstSeq, cfg.RePublish = o.next, nil // Live subscribers must not get the events again.
 		if _, err := topology.Ensure(ctx, o.to.Env.JS, cfg); err != nil {
 			return err
@@ -233,7 +233,7 @@ func (o *outboxCopy) finish(ctx context.Context, positions map[string]uint64) er
 		return fmt.Errorf("open the new outbox: %w", err)
 	}
 	cfg := copied.CachedInfo().Config
-	cfg.RePublish = topology.OutboxConfig(cfg.Replicas).RePublish
+	cfg.RePublish = topology.OutboxConfig(o.to.Env.JS, cfg.Replicas).RePublish
 	if _, err := o.to.Env.JS.UpdateStream(ctx, cfg); err != nil {
 		return fmt.Errorf("turn on the live events: %w", err)
 	}

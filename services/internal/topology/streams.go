@@ -12,9 +12,18 @@ import (
 	"github.com/countersign/countersign/contracts"
 )
 
-// unlimited is a limit on the messages of a subject that is never reached. With any such limit, NATS uses blocks of
-// 4 MB instead of 8. It compresses a block when the block is full, so less is then left uncompressed.
-const unlimited = math.MaxInt64
+// compressedIfEmbedded returns cfg with compression, if js is connected to a server in this process.
+//
+// After a crash, NATS 2.15.3 may append to a block that it has compressed, and then cannot read that block. On a cluster,
+// that stops the stream on the node for good. Package broker prevents it before the embedded server starts, and
+// nothing can do so for another server.
+func compressedIfEmbedded(js jetstream.JetStream, cfg jetstream.StreamConfig) jetstream.StreamConfig {
+	if js.Conn().Opts.InProcessServer != nil {
+		// With any limit for each subject, blocks have 4 MB instead of 8. Less is then left in the last, uncompressed one.
+		cfg.Compression, cfg.MaxMsgsPerSubject = jetstream.S2Compression, math.MaxInt64
+	}
+	return cfg
+}
 
 // Ensure returns the stream, creating it if there is none. It never changes the
 // settings of one that exists.
@@ -31,23 +40,21 @@ func Ensure(ctx context.Context, js jetstream.JetStream, cfg jetstream.StreamCon
 
 // EnsureOutbox returns the private stream of effects.
 func EnsureOutbox(ctx context.Context, js jetstream.JetStream, replicas int) (jetstream.Stream, error) {
-	return Ensure(ctx, js, OutboxConfig(replicas))
+	return Ensure(ctx, js, OutboxConfig(js, replicas))
 }
 
 // OutboxConfig returns the settings of the outbox.
-func OutboxConfig(replicas int) jetstream.StreamConfig {
-	return jetstream.StreamConfig{
+func OutboxConfig(js jetstream.JetStream, replicas int) jetstream.StreamConfig {
+	return compressedIfEmbedded(js, jetstream.StreamConfig{
 		Name:               Outbox,
 		Description:        "Every event and work message, in order, with the relays' positions",
 		Subjects:           []string{Events, WorkPrefix + ">", RelayPrefix + "*"},
 		RePublish:          &jetstream.RePublish{Source: Events, Destination: LivePrefix + ">"},
 		Replicas:           replicas,
-		Compression:        jetstream.S2Compression,
-		MaxMsgsPerSubject:  unlimited,
 		AllowAtomicPublish: true,
 		DenyDelete:         true,
 		DenyPurge:          true,
-	}
+	})
 }
 
 // EnsureEvents returns the stream from which callers read events. private must be in the
@@ -57,19 +64,17 @@ func OutboxConfig(replicas int) jetstream.StreamConfig {
 // loses in a crash are copied again with the same sequence numbers. It therefore does not sync each
 // write, where NATS allows that.
 func EnsureEvents(ctx context.Context, private, callers jetstream.JetStream, replicas int) (jetstream.Stream, error) {
-	cfg := jetstream.StreamConfig{
+	cfg := compressedIfEmbedded(callers, jetstream.StreamConfig{
 		Name:        contracts.EventStream,
 		Description: "Countersign's events",
 		Mirror: &jetstream.StreamSource{
 			Name: Outbox, FilterSubject: Events,
 			External: &jetstream.ExternalStream{APIPrefix: MirrorAPI, DeliverPrefix: MirrorDelivery},
 		},
-		Replicas:          replicas,
-		Compression:       jetstream.S2Compression,
-		MaxMsgsPerSubject: unlimited,
-		DenyDelete:        true,
-		DenyPurge:         true,
-	}
+		Replicas:   replicas,
+		DenyDelete: true,
+		DenyPurge:  true,
+	})
 	if replicas == 1 {
 		cfg.PersistMode = jetstream.AsyncPersistMode
 		return Ensure(ctx, callers, cfg)

@@ -61,3 +61,11 @@ func (w *writer) storeLineages() {
 	w.IDs["dispatched lineage"] = w.start("dispatched", "4")
 	w.dispatch(w.IDs["dispatched lineage"])
 }
+
+// storeTotal spends 4 of a budget's total of 5.
+func (w *writer) storeTotal() {
+	total := contracts.Total{Amount: "5", Per: contracts.PerMonth}
+	got(w.admin.PutBudget(w.ctx, contracts.PutBudgetInput{Name: "capped", Currency: "USD", Amount: "10", Catalogue: "models", Total: total}))
+	l := got(w.host.StartLineage(w.ctx, contracts.StartInput{Budget: "capped", TaskFingerprint: "capped", Proposals: costing("first", "4")}))
+	got(w.host.Report(w.ctx, contracts.ReportInput{ID: l.ID, Node: w.dispatch(l.ID), Outcome: contracts.OutcomeSuccess}))
+}

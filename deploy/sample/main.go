@@ -1,7 +1,7 @@
-// Command sample has a released countersign binary store every kind of record, and keeps the
+// Command sample has a released countersign binary store many kinds of record, and keeps the
 // result as the sample of that release's storage format. The system tests open each sample.
 //
-//	go run ./deploy/sample BINARY services/systemtest/testdata/format2
+//	go run ./deploy/sample BINARY services/systemtest/testdata/format3
 //
 // The folder must not exist, because a sample is never written again. It receives three files:
 //
@@ -10,7 +10,8 @@
 //   - sample.json holds what the API answered, and the ids of the records whose work is unfinished.
 //
 // A sample holds no obligation that was closed as no_snapshot, because that needs a damaged store. It also
-// holds no saved summaries, which are a cache that the server builds again when their format differs.
+// holds no saved summaries, which are a cache that the server builds again when their format differs. It has
+// no metered calls, attachments, grants or delegations.
 package main
 
 import (
@@ -56,6 +57,7 @@ func write(binary, folder string) {
 	defer w.close()
 
 	w.serve()
+	w.retireARequest()
 	w.storePrincipals()
 	w.storeRequests()
 	w.storeRuns()
@@ -63,6 +65,9 @@ func write(binary, folder string) {
 	w.storeFinishedDrafts()
 	w.storeOpenDrafts()
 	w.storeLineages()
+	w.storeTotal()
+	w.storeActions()
+	w.storeErasures()
 	w.prepareEffects()
 	w.noteAnswers()
 	w.stop()

@@ -132,6 +132,7 @@ func (w *writer) noteAnswers() {
 	for list, views := range map[string][]string{
 		"approvals": {"", "/history"}, "runs": {""}, "obligations": {"", "/history"}, "lineages": {"", "/explain", "/history"},
 		"counterparties": {""}, "budgets": {""}, "principals": nil, "callbacks": nil,
+		"rulesets": {""}, "erasures": nil, "legal-holds": nil,
 	} {
 		page := note("GET /v1/" + list + "?limit=500")
 		var kept []any

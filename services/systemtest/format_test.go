@@ -25,13 +25,18 @@ import (
 )
 
 // sampleChecksums pins the SHA-256 of each file under testdata. Each folder there was written by a
-// released binary, which deploy/sample drove. If a sample does not open, correct the code and not
+// binary of that format, which deploy/sample drove. If a sample does not open, correct the code and not
 // the sample: users have stores like it. A new format adds a folder, and its checksums here.
 var sampleChecksums = map[string]string{
 	// Written by the binary of commit 2bd9a64.
 	"format1/backup":      "4a2a5582c592bc634ab86cecf4ec7f228c41342d69133f319ee7b624a580d87c",
 	"format1/data.zip":    "43d8e971566a40f5b95e018013292aac546d22f914b07ad2eb91090c57f99773",
 	"format1/sample.json": "fab4de47ebd80ab22d8869fb37b0d5dab7df2371fbc88a0b3d91b3de1c9fe645",
+
+	// Written by the binary of commit 83fbf4c.
+	"format2/backup":      "35cf7883e8ff0ede32da817f16bcd7fd1db58789f85745a547a55874cffd18e1",
+	"format2/data.zip":    "b0e3bf97f4e89dd6ef5d68c580b18488dc76ed92c6aa65bc761d269a9ce21187",
+	"format2/sample.json": "76557d62db737328403a9192c7ef009520a59720c5df7caec410f2079e709abc",
 }
 
 func TestTheStoredSamplesAreNeverWrittenAgain(t *testing.T) {
@@ -87,6 +92,7 @@ func testSample(t *testing.T, folder string) {
 		w.answersAsBefore()
 		w.reportsDecisions()
 		w.listsEachResolution()
+		w.redeemsProofs()
 		w.finishWork()
 		w.exportsRoles()
 		w.same(string(got(os.ReadFile(w.cfg.Dir.AuditPublicKeyFile()))(w)), auditKey)
@@ -100,6 +106,7 @@ func testSample(t *testing.T, folder string) {
 		w.compactStopped(retention)
 		w.restart(0)
 		w.answersAsBefore()
+		w.redeemsProofs()
 		w.finishWork()
 		w.host.Close()
 		w.same(w.retireAll().Retired > 0, true)
@@ -125,14 +132,15 @@ func testSample(t *testing.T, folder string) {
 		w.finishWork()
 		var erased []string
 		for _, r := range got(w.admin.List(w.ctx, contracts.ListInput{Limit: 500}))(w).Items {
-			if in := (contracts.EraseInput{ID: r.ID}); len(w.preview(in).Unfinished) == 0 {
+			in := contracts.EraseInput{ID: r.ID}
+			if p := w.preview(in); len(p.Unfinished)+len(p.Exempt) == 0 && r.ErasedAt.IsZero() {
 				erased = append(erased, idsOfErased(got(w.admin.Erase(w.ctx, in))(w).Records)...)
 			}
 		}
 		w.host.Close()
 		w.same(len(w.restoreErased(backup).Erased.Ended) > 0, true)
 		for _, r := range got(w.admin.List(w.ctx, contracts.ListInput{Limit: 500}))(w).Items {
-			w.same(r.Title == "", slices.Contains(erased, r.ID))
+			w.same(r.Title == "", slices.Contains(erased, r.ID) || r.ID == w.IDs["erased request"])
 		}
 	})
 }
@@ -156,6 +164,7 @@ func (w *sample) exportsRoles() {
 type sample struct {
 	*desk
 	notices, callbacks *standin.Webhook
+	isFirstFormat      bool // it has no rule sets, totals or forgotten records
 
 	StoppedAt time.Time         `json:"stopped_at"`
 	Tokens    map[string]string `json:"tokens"`
@@ -177,6 +186,7 @@ callbacks:
 	w.must(json.Unmarshal(got(os.ReadFile(filepath.Join(folder, "sample.json")))(w), w))
 	w.clock, w.tokens = clock.NewManual(w.StoppedAt), w.Tokens
 	w.cfg.Clock, w.cfg.Dir = w.clock, datadir.Dir(t.TempDir())
+	w.isFirstFormat = filepath.Base(folder) == "format1"
 	return w
 }
 
@@ -255,6 +265,10 @@ func (w *sample) finishWork() {
 	w.finishRequests()
 	w.finishDrafts()
 	w.finishLineages()
+	if !w.isFirstFormat {
+		w.keepsLimits()
+		w.staysForgotten()
+	}
 
 	w.clock.Advance(25 * time.Hour)
 	w.same(got(w.admin.Wait(w.ctx, w.id("expiring request"), time.Minute))(w).State, "expired")
@@ -368,6 +382,35 @@ func (w *sample) finishLineages() {
 	w.is(failure(w.host.StartLineage(w.ctx, starting("blocked", costing("again", "1")))), client.ErrWrongState)
 	got(w.host.ReconcileLineage(w.ctx, contracts.ReconcileLineageInput{ID: w.id("blocked lineage"), Outcome: "execution_failed", Evidence: "On the bill"}))(w)
 	w.same(got(w.host.StartLineage(w.ctx, starting("blocked", costing("again", "1"))))(w).Authority.Committed, "1")
+}
+
+// redeemsProofs is not for a restored sample, because a restore voids every proof.
+func (w *sample) redeemsProofs() {
+	if w.isFirstFormat {
+		return
+	}
+	redeem := func(name string) error {
+		return failure(w.host.Redeem(w.ctx, contracts.RedeemInput{Proof: w.id(name), Key: "second"}))
+	}
+	w.is(redeem("redeemed proof"), client.ErrAlreadyRedeemed)
+	w.must(redeem("open proof"))
+}
+
+// keepsLimits checks that what the sample has spent is still spent.
+func (w *sample) keepsLimits() {
+	bound := w.overNATS("bound")
+	for _, c := range [][2]string{{"11", "pending"}, {"10", "approved"}} {
+		w.same(got(bound.Open(w.ctx, contracts.OpenInput{Action: "refund", Content: raw(`{"amount":` + c[0] + `}`)}))(w).State, c[1])
+	}
+	l := got(w.host.StartLineage(w.ctx, contracts.StartInput{Budget: "capped", TaskFingerprint: "more", Proposals: costing("first", "2")}))(w)
+	w.is(failure(w.host.Dispatch(w.ctx, (&planning{w.world, w.host}).dispatching(l))), client.ErrOverBudget)
+}
+
+func (w *sample) staysForgotten() {
+	w.is(failure(w.admin.Get(w.ctx, w.id("retired request"))), client.ErrGone)
+	w.is(failure(w.agent.Open(w.ctx, contracts.OpenInput{Title: "Retired", Key: "retired"})), client.ErrGone)
+	w.is(failure(w.agent.Open(w.ctx, contracts.OpenInput{Title: "Erased", Key: "erased"})), client.ErrGone)
+	w.is(failure(w.admin.Erase(w.ctx, contracts.EraseInput{ID: w.id("exempt request")})), client.ErrWrongState)
 }
 
 // finishLineage runs a lineage's next node, and verifies the hash chain that the release began.

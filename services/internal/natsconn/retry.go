@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -20,7 +21,7 @@ const (
 
 // Retry runs one step of a start, and repeats it while JetStream is not ready. A cluster
 // accepts connections before it has elected its leaders, and any step can meet an
-// election. The step must be safe to repeat, as it is after a crash.
+// election or lose its node. The step must be safe to repeat, as it is after a crash.
 func (s *Server) Retry(ctx context.Context, step func() error) error {
 	for giveUp := time.Now().Add(startTimeout); ; {
 		err := step()
@@ -37,11 +38,18 @@ func (s *Server) Retry(ctx context.Context, step func() error) error {
 	}
 }
 
-// notReady reports whether err is how JetStream fails while it lacks a leader or peers.
+// passing has the errors of a call that has met an election, or whose connection is on its way to another node.
+var passing = []error{
+	context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
+	jetstream.ErrConsumerLeadershipChanged, jetstream.ErrNoHeartbeat, jetstream.ErrServerShutdown,
+	nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected, nats.ErrStaleConnection,
+}
+
+// notReady reports whether err is how JetStream fails while it lacks a leader or peers, or cannot be reached.
 func notReady(err error) bool {
 	const noPeers, noLeader, streamOffline = 10005, 10008, 10118
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		return refusal.ErrorCode == noPeers || refusal.ErrorCode == noLeader || refusal.ErrorCode == streamOffline
 	}
-	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrNoStreamResponse)
+	return slices.ContainsFunc(passing, func(target error) bool { return errors.Is(err, target) })
 }

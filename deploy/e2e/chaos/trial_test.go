@@ -173,6 +173,7 @@ func (tr *trial) breach(p promise, format string, args ...any) {
 	defer tr.mu.Unlock()
 	if tr.ctx.Err() == nil {
 		tr.breaches[p] = append(tr.breaches[p], fmt.Sprintf(format, args...))
+		tr.note("breach of %q: %.300s", p, fmt.Sprintf(format, args...))
 	}
 }
 

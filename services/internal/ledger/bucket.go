@@ -34,11 +34,11 @@ func recordsBucket(service string) string { return "countersign_" + service }
 // bucket is a JetStream KV bucket. The ledger uses the bucket's stream directly, because the KV
 // client has no atomic batches and would limit the history.
 type bucket struct {
-	name          string
-	js            jetstream.JetStream
-	stream        jetstream.Stream
-	lastAtOpen    uint64
-	lastRevisions sharedReads[uint64]
+	name       string
+	js         jetstream.JetStream
+	stream     jetstream.Stream
+	lastAtOpen uint64
+	lease      lease
 }
 
 // value is one revision of a key. Revision 0 means that the key does not exist.
@@ -47,20 +47,10 @@ type value struct {
 	data     []byte
 }
 
-// fromLeader returns a bucket's stream with its current state. It fails while the stream has no
-// leader, because any replica would then answer, and its state may be out of date.
-func fromLeader(ctx context.Context, js jetstream.JetStream, name string) (jetstream.Stream, error) {
-	stream, err := js.Stream(ctx, "KV_"+name)
-	if err == nil && stream.CachedInfo().Cluster != nil && stream.CachedInfo().Cluster.Leader == "" {
-		return nil, jetstream.ErrNoStreamResponse
-	}
-	return stream, err
-}
-
 // findBucket opens an existing bucket. It fails if the bucket has lost writes, or has a setting
 // that could make it lose them.
 func findBucket(ctx context.Context, js jetstream.JetStream, name string) (*bucket, error) {
-	stream, err := fromLeader(ctx, js, name)
+	stream, until, err := fromLeader(ctx, js, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		err = ErrNoBucket
 	}
@@ -74,7 +64,9 @@ func findBucket(ctx context.Context, js jetstream.JetStream, name string) (*buck
 	if setting := unsafeSetting(stream.CachedInfo().Config); setting != "" {
 		return nil, fmt.Errorf("bucket %s has been set to %s, so it could lose acknowledged writes; undo that setting with nats stream edit KV_%[1]s", name, setting)
 	}
-	return &bucket{name: name, js: js, stream: stream, lastAtOpen: state.LastSeq}, nil
+	b := &bucket{name: name, js: js, stream: stream, lastAtOpen: state.LastSeq}
+	b.lease.until.Store(&until)
+	return b, nil
 }
 
 func unsafeSetting(cfg jetstream.StreamConfig) string {
@@ -129,9 +121,9 @@ func (b *bucket) subject(key string) string { return "$KV." + b.name + "." + key
 
 // last reads a key's newest revision from the leader.
 func (b *bucket) last(ctx context.Context, key string) (value, error) {
-	return b.toValue(retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return b.read(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return b.stream.GetLastMsgForSubject(ctx, b.subject(key))
-	}))
+	})
 }
 
 // lastAtLeast reads the newest revision of a key that is known to have reached the given revision,
@@ -153,9 +145,14 @@ func (b *bucket) lastAtLeast(ctx context.Context, key string, reached uint64) (v
 
 // after reads the revision of key that followed the given one.
 func (b *bucket) after(ctx context.Context, key string, revision uint64) (value, error) {
-	return b.toValue(retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return b.read(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return b.stream.GetMsg(ctx, revision+1, jetstream.WithGetMsgSubject(b.subject(key)))
-	}))
+	})
+}
+
+// at reads the write that has the given revision.
+func (b *bucket) at(ctx context.Context, revision uint64) (value, error) {
+	return b.read(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, revision) })
 }
 
 // contains reports whether the bucket has the write that p refers to.
@@ -163,8 +160,7 @@ func (b *bucket) contains(ctx context.Context, p writeRef) (bool, error) {
 	if p.Revision == 0 {
 		return false, nil
 	}
-	read := func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, p.Revision) }
-	stored, err := b.toValue(retryRead(ctx, read))
+	stored, err := b.at(ctx, p.Revision)
 	e, invalid := decodeEnvelope[struct{}](stored.data)
 	return invalid == nil && e.Op == p.Op, err
 }
@@ -187,18 +183,6 @@ func (b *bucket) unpack(key string, revision uint64, stored []byte) (value, erro
 		return value{}, b.damaged(key, revision, err)
 	}
 	return value{revision, w.Data}, nil
-}
-
-// lastRevision asks the leader for the number of the bucket's newest write.
-func (b *bucket) lastRevision(ctx context.Context) (uint64, error) {
-	return b.lastRevisions.do(ctx, b.name, func() (uint64, error) {
-		// Use a new stream handle, because Info is not safe for concurrent use on the shared one.
-		stream, err := retryRead(ctx, func(ctx context.Context) (jetstream.Stream, error) { return fromLeader(ctx, b.js, b.name) })
-		if err != nil {
-			return 0, fmt.Errorf("read bucket %s: %w", b.name, err)
-		}
-		return stream.CachedInfo().State.LastSeq, nil
-	})
 }
 
 // create stores the initial value of a key. It does nothing if the key already exists.

@@ -60,7 +60,7 @@ var ErrNoBucket = errors.New("there is no such bucket")
 
 // NewExporter returns an Exporter for the writes that the bucket has now.
 func NewExporter(ctx context.Context, js jetstream.JetStream, name string) (Exporter, error) {
-	b, err := findBucket(ctx, js, name)
+	b, err := retryRead(ctx, func(ctx context.Context) (*bucket, error) { return findBucket(ctx, js, name) })
 	if err != nil {
 		return Exporter{}, err
 	}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/countersign/countersign/contracts"
 )
 
@@ -50,7 +48,7 @@ func (l *Ledger[S]) milestonesOf(r revision, e *envelope[S]) (found []Milestone,
 // Revision returns the state and the events that a record's revision stored. It fails if the bucket lacks that revision.
 func (l *Ledger[S]) Revision(ctx context.Context, revision uint64) (state S, _ []contracts.Event, _ error) {
 	b := l.records
-	stored, err := b.toValue(retryRead(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return b.stream.GetMsg(ctx, revision) }))
+	stored, err := b.at(ctx, revision)
 	if err != nil {
 		return state, nil, err
 	} else if stored.revision == 0 {

@@ -125,6 +125,9 @@ func (r *Reader[S]) IDs(ctx context.Context) (ids []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := records.lastRevision(ctx); err != nil { // This waits for a leader that can be believed.
+		return nil, err
+	}
 	prefix := records.subject(recordPrefix)
 	info, err := records.stream.Info(ctx, jetstream.WithSubjectFilter(prefix+">"))
 	if err != nil {

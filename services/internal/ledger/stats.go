@@ -13,7 +13,7 @@ import (
 // storeStats reports the state of the service's buckets. It fails if a bucket has no leader.
 func (l *Ledger[S]) storeStats(ctx context.Context) (store service.StoreStats, err error) {
 	for _, b := range []*bucket{l.records, l.bodies} {
-		stream, err := fromLeader(ctx, b.js, b.name)
+		stream, _, err := fromLeader(ctx, b.js, b.name)
 		if err != nil {
 			return store, fmt.Errorf("read bucket %s: %w", b.name, err)
 		}

@@ -38,6 +38,7 @@ type bucket struct {
 	js         jetstream.JetStream
 	stream     jetstream.Stream
 	lastAtOpen uint64
+	replicated bool
 	lease      lease
 }
 
@@ -64,7 +65,7 @@ func findBucket(ctx context.Context, js jetstream.JetStream, name string) (*buck
 	if setting := unsafeSetting(stream.CachedInfo().Config); setting != "" {
 		return nil, fmt.Errorf("bucket %s has been set to %s, so it could lose acknowledged writes; undo that setting with nats stream edit KV_%[1]s", name, setting)
 	}
-	b := &bucket{name: name, js: js, stream: stream, lastAtOpen: state.LastSeq}
+	b := &bucket{name: name, js: js, stream: stream, lastAtOpen: state.LastSeq, replicated: stream.CachedInfo().Config.Replicas > 1}
 	b.lease.until.Store(&until)
 	return b, nil
 }
@@ -252,8 +253,8 @@ func publishWithin(ctx context.Context, timeout time.Duration, js jetstream.JetS
 }
 
 // isConflict reports whether JetStream refused a write because of its expected revision. The
-// refused attempt was not stored. This does not prove that a competing write was stored, because
-// that write may still be in flight.
+// node that refused has not stored the attempt. This does not prove that a competing write was stored,
+// because that write may still be in flight.
 func isConflict(err error) bool {
 	const wrongRevision, writeInFlight = 10071, 10164
 	refusal, ok := errors.AsType[*jetstream.APIError](err)

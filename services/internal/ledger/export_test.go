@@ -9,6 +9,9 @@ import (
 // EmptyCache forgets every record, as enough traffic on others would.
 func (l *Ledger[S]) EmptyCache() { l.cache.empty() }
 
+// AssumeReplicas makes the writer treat its bucket as one on a cluster.
+func (l *Ledger[S]) AssumeReplicas() { l.records.replicated = true }
+
 const TailBytes, WindowSize = tailBytes, windowSize
 
 // AwaitCallers returns when n callers want the record.

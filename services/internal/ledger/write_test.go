@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign/countersign/contracts"
@@ -135,6 +136,36 @@ func TestAWriteThatLandsJustBeforeItsRepeatIsAppliedOnce(t *testing.T) {
 	})
 	s.must(r.add("c"))
 	r.expect("c", 1)
+}
+
+func TestAWriteThatAFormerLeaderRefusesIsAppliedOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		meanwhile func(r, rival *replica, send func() error) error
+		want      int64
+	}{
+		"its successor has stored it": {func(_, _ *replica, send func() error) error { return send() }, 2},
+		"its successor stores it later": {func(r, _ *replica, late func() error) error {
+			r.link.onNextWrite(func(repeat func() error) error { return errors.Join(late(), repeat()) })
+			return nil
+		}, 2},
+		"the conflict is real": {func(_, rival *replica, _ func() error) error { return rival.add("c") }, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			r, rival := s.start(), s.start()
+			r.AssumeReplicas()
+			s.must(r.add("c"))
+			r.link.onNextWrite(func(send func() error) error {
+				if err := c.meanwhile(r, rival, send); err != nil {
+					t.Error(err)
+				}
+				return &jetstream.APIError{Code: 400, ErrorCode: jetstream.JSErrCodeStreamWrongLastSequence}
+			})
+			s.must(r.add("c"))
+			r.expect("c", c.want)
+			r.expectEvents(map[string]int64{"c": c.want})
+		})
+	}
 }
 
 func TestARefusalIsNotBasedOnTheCache(t *testing.T) {

@@ -81,13 +81,16 @@ func newWriter(b *bucket) *writer {
 // An attempt that got no answer may have been stored, or may still be stored later, so an error
 // from a later attempt proves nothing. commit therefore repeats the same compare-and-swap until the
 // bucket shows which write followed the expected revisions.
+//
+// On a cluster, a conflict proves nothing either. A leader that has not yet learned of its successor
+// gets the same attempt, and may refuse it before the successor has stored it.
 func (wr *writer) commit(ctx context.Context, w *write) (uint64, error) {
 	for unanswered := false; ; {
 		first, err := wr.try(ctx, w)
 		switch {
 		case err == nil:
 			return first, nil
-		case !isRefusal(err):
+		case !isRefusal(err) || (wr.bucket.replicated && isConflict(err)):
 			unanswered = true
 		case !unanswered && isConflict(err):
 			return 0, errConflict

@@ -22,6 +22,7 @@ var (
 	on          = flag.String("on", "embedded,cluster", "the arrangements to test")
 
 	onlyPowerCuts = flag.Bool("only-power-cuts", false, "make every fault of the embedded server a power cut")
+	onlyElections = flag.Bool("only-elections", false, "make every fault of the cluster a partition, a pause or a kill of a node")
 	retention     = flag.Bool("retention", true, "run the embedded server with --retention in the first part of the run")
 	strictNames   = flag.Bool("strict-names", false, "let a power cut lose a synced file whose folder was not synced")
 )

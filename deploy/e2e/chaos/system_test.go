@@ -110,6 +110,8 @@ func (tr *trial) startCluster() {
 		models := rig.Address(tr.t)
 		metering, tr.modelURLs = append(metering, serve("models", models)), append(tr.modelURLs, "http://"+models)
 	}
+	kill, pause := onProcess("kill a node", (*process).kill, nodes), onProcess("pause a node", (*process).pause, nodes).oftenLong()
+	part := onLinks("part a node from its peers", (*link).cut, routes).oftenLong()
 	tr.deck = []faultKind{
 		onProcess("kill a service", (*process).kill, deciding),
 		onProcess("kill a service", (*process).kill, deciding),
@@ -120,15 +122,17 @@ func (tr *trial) startCluster() {
 		onProcess("pause a service", (*process).pause, others),
 		onProcess("kill a models service", (*process).kill, metering),
 		onProcess("pause a models service", (*process).pause, metering),
-		onProcess("kill a node", (*process).kill, nodes),
-		onProcess("pause a node", (*process).pause, nodes).oftenLong(),
-		onLinks("part a node from its peers", (*link).cut, routes).oftenLong(),
+		kill, pause, part,
 		onLinks("cut a node's clients off", (*link).cut, toNodes),
 		onLinks("stall a node's clients", (*link).stall, toNodes),
 		onLinks("drop a node's replies", (*link).dropReplies, toNodes),
 		onLinks("drop a gateway's replies", (*link).dropReplies, toGateways),
 		onLinks("stall the sink", (*link).stall, [][]*link{{tr.sink.link}}),
 		onLinks("cut the provider off", (*link).cut, [][]*link{{tr.vendor.link}}),
+	}
+	if *onlyElections {
+		part.longOne = 1
+		tr.deck = []faultKind{kill, pause, part, part, part}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -34,12 +35,13 @@ func recordsBucket(service string) string { return "countersign_" + service }
 // bucket is a JetStream KV bucket. The ledger uses the bucket's stream directly, because the KV
 // client has no atomic batches and would limit the history.
 type bucket struct {
-	name       string
-	js         jetstream.JetStream
-	stream     jetstream.Stream
-	lastAtOpen uint64
-	replicated bool
-	lease      lease
+	name          string
+	js            jetstream.JetStream
+	stream        jetstream.Stream
+	lastAtOpen    uint64
+	replicated    bool
+	lease         atomic.Pointer[lease]
+	lastRevisions sharedReads[uint64]
 }
 
 // value is one revision of a key. Revision 0 means that the key does not exist.
@@ -51,7 +53,7 @@ type value struct {
 // findBucket opens an existing bucket. It fails if the bucket has lost writes, or has a setting
 // that could make it lose them.
 func findBucket(ctx context.Context, js jetstream.JetStream, name string) (*bucket, error) {
-	stream, until, err := fromLeader(ctx, js, name)
+	stream, known, err := fromLeader(ctx, js, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		err = ErrNoBucket
 	}
@@ -66,7 +68,7 @@ func findBucket(ctx context.Context, js jetstream.JetStream, name string) (*buck
 		return nil, fmt.Errorf("bucket %s has been set to %s, so it could lose acknowledged writes; undo that setting with nats stream edit KV_%[1]s", name, setting)
 	}
 	b := &bucket{name: name, js: js, stream: stream, lastAtOpen: state.LastSeq, replicated: stream.CachedInfo().Config.Replicas > 1}
-	b.lease.until.Store(&until)
+	b.lease.Store(known)
 	return b, nil
 }
 
@@ -120,7 +122,11 @@ func openBucket(ctx context.Context, env *service.Env, name string, mayCreate bo
 
 func (b *bucket) subject(key string) string { return "$KV." + b.name + "." + key }
 
-// last reads a key's newest revision from the leader.
+func (b *bucket) read(ctx context.Context, get func(context.Context) (*jetstream.RawStreamMsg, error)) (value, error) {
+	return b.toValue(retryRead(ctx, get))
+}
+
+// last reads a key's newest revision from a node that takes itself for the leader. See checkLeader.
 func (b *bucket) last(ctx context.Context, key string) (value, error) {
 	return b.read(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return b.stream.GetLastMsgForSubject(ctx, b.subject(key))

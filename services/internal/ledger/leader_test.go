@@ -40,3 +40,24 @@ func TestALeaseCountsFromTheLastWordOfAMajority(t *testing.T) {
 		}
 	}
 }
+
+func TestANewLeaderIsContestedUntilEachPeerKnowsOfIt(t *testing.T) {
+	const s = time.Second
+	for name, c := range map[string]struct {
+		age, silence time.Duration
+		want         bool
+	}{
+		"a peer is silent since before the election": {2 * s, 7 * s, true},
+		"a peer was never heard of":                  {2 * s, 0, true},
+		"a peer fell silent after the election":      {9 * s, 7 * s, false},
+		"a former leader must have given up":         {contestTerm, time.Hour, false},
+	} {
+		now := time.Now()
+		info := &jetstream.StreamInfo{TimeStamp: now, Cluster: &jetstream.ClusterInfo{
+			LeaderSince: new(now.Add(-c.age)), Replicas: []*jetstream.PeerInfo{{Active: time.Millisecond}, {Active: c.silence}},
+		}}
+		if got := isContested(info); got != c.want {
+			t.Errorf("when %s, contested is %v", name, got)
+		}
+	}
+}

@@ -75,6 +75,13 @@ func (l *Ledger[S]) cached(id string) (cachedRevision[S], bool) {
 }
 
 func (l *Ledger[S]) fetch(ctx context.Context, id string) (cachedRevision[S], error) {
+	contested, err := l.records.checkLeader(ctx)
+	if contested { // Once the index has caught up, it shows whether an answer is from the former leader.
+		err = l.Sync(ctx)
+	}
+	if err != nil {
+		return cachedRevision[S]{}, err
+	}
 	stored, err := l.records.lastAtLeast(ctx, recordPrefix+id, l.latest.revision(id))
 	if stored.revision > 0 {
 		kept := l.remember(id, cachedRevision[S]{value: stored}, len(stored.data))
@@ -137,16 +144,12 @@ func (l *Ledger[S]) Revisions(ctx context.Context, id string, each func(S)) erro
 // eachRevision reads the revisions of a record that follow the given one, with one call for each. The
 // id ">" stands for all records.
 func eachRevision[S any](ctx context.Context, b *bucket, id string, after uint64, each func(envelope[S])) error {
-	for {
-		stored, err := b.after(ctx, recordPrefix+id, after)
-		if err != nil || stored.revision == 0 {
-			return err
-		}
+	return b.walk(ctx, recordPrefix+id, after, func(stored value) error {
 		e, err := decodeEnvelope[S](stored.data)
 		if err != nil {
 			return b.damaged(id, stored.revision, err)
 		}
 		each(e)
-		after = stored.revision
-	}
+		return nil
+	})
 }

@@ -51,7 +51,7 @@ func (r *Reader[S]) Get(ctx context.Context, id string) (state S, found bool, er
 		return state, false, err
 	}
 	o, err := r.reads.do(ctx, id, func() (*decodedRecord[S], error) {
-		stored, err := records.last(ctx, recordPrefix+id)
+		stored, err := records.current(ctx, recordPrefix+id)
 		if err != nil || stored.revision == 0 {
 			return nil, err
 		}
@@ -120,20 +120,16 @@ func (r *Reader[S]) Load(ctx context.Context, body record.Body) ([]byte, error) 
 // IDs returns the ids of all records, in no particular order. Use it only for a service that has
 // few records.
 func (r *Reader[S]) IDs(ctx context.Context) (ids []string, _ error) {
-	// Use a new stream handle, because Info is not safe for concurrent use on the shared one.
-	records, err := r.open(ctx, recordsBucket(r.service), new(atomic.Pointer[bucket]))
+	records, err := r.open(ctx, recordsBucket(r.service), &r.records)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := records.lastRevision(ctx); err != nil { // This waits for a leader that can be believed.
+	counts, err := records.revisionCounts(ctx, recordPrefix+">")
+	if err != nil {
 		return nil, err
 	}
 	prefix := records.subject(recordPrefix)
-	info, err := records.stream.Info(ctx, jetstream.WithSubjectFilter(prefix+">"))
-	if err != nil {
-		return nil, fmt.Errorf("list bucket %s: %w", records.name, err)
-	}
-	for subject := range info.State.Subjects {
+	for subject := range counts {
 		ids = append(ids, strings.TrimPrefix(subject, prefix))
 	}
 	return ids, nil

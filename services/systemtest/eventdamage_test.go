@@ -60,7 +60,9 @@ func paddingOf(id string) string {
 
 // appendEvents appends events with the ids 0 to n-1 to the outbox, each followed by a work message that
 // nobody reads. They are so large that 40 of them fill a block, which NATS then compresses.
-func (w *world) appendEvents(n int) {
+func (w *world) appendEvents(n int) { w.appendPadded(n, paddingOf) }
+
+func (w *world) appendPadded(n int, paddingOf func(id string) string) {
 	var last uint64
 	js := w.private()
 	for i := range n {
@@ -89,11 +91,7 @@ func (w *world) acknowledge(s *contracts.Subscription, n int) (ids []string) {
 	return ids
 }
 
-func (w *world) rebuilds() int {
-	return len(slices.DeleteFunc(w.logged.AllEntries(), func(e *logrus.Entry) bool {
-		return !strings.Contains(e.Message, "rebuilding it from the outbox")
-	}))
-}
+func (w *world) rebuilds() int { return len(w.logLines("rebuilding it from the outbox")) }
 
 func numbers(from, to int) (ids []string) {
 	for i := from; i < to; i++ {
@@ -254,32 +252,51 @@ func TestASubscriberMissesNothingWhenTheStreamsSmallFilesAreZeroed(t *testing.T)
 	}
 }
 
-// A power cut can lose a new block after NATS has compressed the one before it.
+// A power cut can lose a new block, or any of its pages, after NATS has compressed the one before it.
 func TestAStreamGoesOnAfterABlockThatIsCompressed(t *testing.T) {
-	w := newWorld(t)
-	w.appendEvents(41)
-	folders := []string{
-		filepath.Join(w.cfg.Dir.Store(), topology.PrivateAccount, "streams", topology.Outbox, "msgs"),
-		filepath.Join(w.cfg.Dir.Store(), topology.CallersAccount, "streams", contracts.EventStream, "msgs"),
-	}
-	w.appendEvents(1)
-	for _, folder := range folders {
-		w.eventually("the first block is compressed", func() bool {
-			return strings.HasPrefix(string(got(os.ReadFile(filepath.Join(folder, "1.blk")))(w)), "cmp")
+	for name, remains := range map[string]func(block []byte) []byte{
+		"the next is lost":           nil,
+		"the next is empty":          func([]byte) []byte { return nil },
+		"the next is all zeros":      func(block []byte) []byte { return make([]byte, len(block)) },
+		"the next begins with zeros": func(block []byte) []byte { clear(block[:4096]); return block },
+		"the next has half an event": func(block []byte) []byte { return block[:4096] },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.appendPadded(44, func(string) string { return strings.Repeat(".", 100_000) }) // A compressed block then seems to have room.
+			folders := []string{
+				filepath.Join(w.cfg.Dir.Store(), topology.PrivateAccount, "streams", topology.Outbox, "msgs"),
+				filepath.Join(w.cfg.Dir.Store(), topology.CallersAccount, "streams", contracts.EventStream, "msgs"),
+			}
+			for _, folder := range folders {
+				w.eventually("the first block is compressed", func() bool {
+					return strings.HasPrefix(string(got(os.ReadFile(filepath.Join(folder, "1.blk")))(w)), "cmp")
+				})
+			}
+			w.stop()
+			if remains != nil {
+				folders = folders[1:] // The outbox is synced.
+			}
+			for _, folder := range folders {
+				if next := filepath.Join(folder, "2.blk"); remains == nil {
+					w.must(os.Remove(next))
+				} else {
+					w.must(os.WriteFile(next, remains(got(os.ReadFile(next))(w)), 0o600))
+				}
+				w.must(os.Remove(filepath.Join(folder, "index.db")))
+			}
+			w.startAgain()
+			w.finish(contracts.OpenInput{})
+			w.relaysCaughtUp()
+			w.appendEvents(1) // This waits until the lost events have been copied again.
+			repairs := len(w.logLines("the event stream is damaged"))
+			w.restart(0)
+			w.same(len(w.logLines("the event stream is damaged")), repairs)
+			s := got(w.agent.Subscribe(w.ctx, "all", "approval"))(w)
+			w.same(w.acknowledge(s, 45)[:40], numbers(0, 40))
+			w.stop()
+			w.isWhole()
+			w.same(w.rebuilds(), 0)
 		})
 	}
-	w.stop()
-	for _, folder := range folders {
-		w.must(os.Remove(filepath.Join(folder, "2.blk")))
-		w.must(os.Remove(filepath.Join(folder, "index.db")))
-	}
-	w.startAgain()
-	w.finish(contracts.OpenInput{})
-	w.relaysCaughtUp()
-	w.restart(0)
-	s := got(w.agent.Subscribe(w.ctx, "all", "approval"))(w)
-	w.same(w.acknowledge(s, 45)[:40], numbers(0, 40))
-	w.stop()
-	w.isWhole()
-	w.same(w.rebuilds(), 0)
 }

@@ -142,6 +142,11 @@ func (v *Survey) Kept() uint64 { return max(v.whole.sequence, v.staged) }
 // Whole returns the last message of the last write that precedes every fault and gap.
 func (v *Survey) Whole() uint64 { return v.whole.sequence }
 
+// Sound reports whether a block has no fault, and does not come after the last intact message.
+func (v *Survey) Sound(block int) bool {
+	return block <= v.lastBlock && !slices.ContainsFunc(v.Faults, func(f Fault) bool { return f.Block == block })
+}
+
 // Gaps returns the messages that a damaged stream is known to have lost.
 func (v *Survey) Gaps() []Gap {
 	last := v.Reached

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/sirupsen/logrus"
@@ -44,7 +45,7 @@ func guard(dir datadir.Dir, log logrus.FieldLogger) error {
 		return err
 	}
 	if !in.RebuildsOutbox() {
-		return errors.Join(r.cut(in.Outbox), prepareEvents(in.Events, log), expandLastBlock(in.Outbox.Stream), expandLastBlock(in.Events.Stream))
+		return errors.Join(r.cut(in.Outbox), prepareEvents(in.Events, log), expandLastBlocks(in.Outbox), expandLastBlocks(in.Events))
 	}
 	// The events have the outbox's sequence numbers, so they must not outlive it, even after a crash here.
 	if err := r.discard(in.Events.Stream); err != nil {
@@ -114,17 +115,23 @@ func (r repair) cutBlock(stream blocks.Stream, at blocks.Position) error {
 	return r.aside.Cut(stream.BlockFile(at.Block), int64(at.Offset))
 }
 
-// expandLastBlock undoes the compression of a block whose successor a crash has lost. NATS would append to it as it is,
-// and could then read none of it.
-func expandLastBlock(stream blocks.Stream) error {
-	numbers, err := stream.Blocks()
-	for i := len(numbers) - 1; i >= 0 && err == nil; i-- {
-		var file fs.FileInfo
-		if file, err = os.Stat(stream.BlockFile(numbers[i])); err == nil && file.Size() > 0 { // NATS may remove an empty one.
-			return expand(stream, numbers[i])
+// expandLastBlocks undoes the compression of each block that NATS may take for the last one, because a crash has lost
+// or damaged its successors. NATS would append to it as it is, and could then read none of it.
+func expandLastBlocks(v *blocks.Survey) error {
+	numbers, err := v.Stream.Blocks()
+	if err != nil {
+		return err
+	}
+	for _, block := range slices.Backward(numbers) {
+		file, err := os.Stat(v.Stream.BlockFile(block))
+		if err == nil {
+			err = expand(v.Stream, block)
+		}
+		if err != nil || (file.Size() > 0 && v.Sound(block)) { // It may have been cut to nothing since the survey.
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // expand replaces a block with its original, if it is compressed.

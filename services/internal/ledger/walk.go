@@ -26,11 +26,12 @@ func (b *bucket) walk(ctx context.Context, key string, after uint64, each func(v
 	}
 	for found := uint64(0); ; found++ {
 		stored, err := b.after(ctx, key, position)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if stored.revision == 0 && found < total {
+		case stored.revision == 0 && found < total:
 			return fmt.Errorf("read bucket %s: a former leader has answered with %d of %d revisions", b.name, found, total)
-		} else if stored.revision == 0 {
+		case stored.revision == 0:
 			return nil
 		}
 		if position = stored.revision; position > after {

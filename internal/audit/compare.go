@@ -25,7 +25,7 @@ const (
 
 // Comparison says what has become of the events of an earlier export in a later one.
 type Comparison struct {
-	Same    int `json:"same"`
+	Same    int `json:"same"`    // as in the earlier export, even if they were erased or retired before it
 	Erased  int `json:"erased"`  // present without their content, because of an erasure
 	Retired int `json:"retired"` // absent or present without their content, because their records were retired
 	New     int `json:"new"`     // events that happened after the earlier export
@@ -51,6 +51,7 @@ type earlierEvent struct {
 	kind            contracts.EventType
 	at              time.Time
 	event, evidence fingerprint
+	erased, retired bool
 }
 
 type fingerprint [16]byte
@@ -78,7 +79,7 @@ func summarize(e Entry) earlierEvent {
 	if m := e.Message; m != nil {
 		evidence = append(evidence, m.Counterparty, m.Destination, m.Subject, m.Decision.By)
 	}
-	return earlierEvent{e.N, event.Type, event.Time, fingerprintOf(event), fingerprintOf(evidence)}
+	return earlierEvent{e.N, event.Type, event.Time, fingerprintOf(event), fingerprintOf(evidence), e.Erased, e.Retired}
 }
 
 // Compare verifies two exports of one store, and checks that the later one has the history of the earlier one, apart
@@ -141,6 +142,8 @@ func (c *Comparison) match(e Entry, events map[string]earlierEvent, since time.T
 		c.New++
 	case is.event != was.event || (is.evidence != was.evidence && !e.Erased && !e.Retired):
 		c.differs("entry %d of the earlier export differs from entry %d of the later one", was.n, e.N)
+	case is.evidence == was.evidence && is.erased == was.erased && is.retired == was.retired:
+		c.Same++
 	case e.Retired:
 		c.Retired++
 	case e.Erased:

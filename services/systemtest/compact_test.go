@@ -163,6 +163,8 @@ func TestTheAuditSaysWhoDecidedWhatWasErasedOrRetired(t *testing.T) {
 	w.same(w.compareExports(first, second).Differences, []string{})
 	c := w.compareExports(first, third)
 	w.same([]int{c.Erased, c.Retired, c.Differing}, []int{5, 5, 0})
+	c = w.compareExports(third, third) // What was forgotten before both exports has not changed between them.
+	w.same([]int{c.Erased, c.Retired, c.Differing}, []int{0, 0, 0})
 
 	w.restore(backup) // It was taken after the erasure, and before the compaction.
 	w.same(w.filesWith("marker two"), []string{})

@@ -89,7 +89,7 @@ func describeOverdue(n int) string {
 	if n == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" That includes %s a person or a counterparty. Unfinished work, recorded counterparties, "+
+	return fmt.Sprintf(" What is kept includes %s a person or a counterparty. Unfinished work, recorded counterparties, "+
 		"records under a legal hold and whatever a kept record needs are not retired.",
 		pluralize(n, "older record that names", "older records that name"))
 }

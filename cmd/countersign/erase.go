@@ -114,7 +114,7 @@ func (a *app) previewErasure(ctx context.Context, c *client.Client, in contracts
 
 func printPreview(w io.Writer, e *contracts.Erasure) error {
 	if len(e.Records)+len(e.Unfinished)+len(e.Exempt) == 0 {
-		_, err := fmt.Fprintln(w, noMatch)
+		_, err := fmt.Fprintln(w, noMatch+checkTheName)
 		return err
 	}
 	view := newDetailView(w)
@@ -127,7 +127,10 @@ func printPreview(w io.Writer, e *contracts.Erasure) error {
 	return view.print(w)
 }
 
-const noMatch = "No record matches, apart from any that are erased already."
+const (
+	noMatch      = "No record matches, apart from any that are erased already."
+	checkTheName = " Check the spelling. A data subject and a counterparty are matched separately, each by its own flag."
+)
 
 func describeErasureRecords(view *detailView, label string, records []contracts.ErasureRecord) {
 	for _, r := range records {
@@ -181,10 +184,10 @@ func (a *app) erase(ctx context.Context, c *client.Client, in contracts.EraseInp
 		}
 		erased += len(e.Records)
 		if e.ID == "" {
-			return a.printResult(e, noMatch)
+			return a.printResult(e, noMatch+checkTheName)
 		} else if erased == 0 && e.Remaining == 0 && len(e.Exempt) == 0 {
-			const recorded = " Check the spelling. The call is recorded as erasure %s, because a backup may have retired records with this name."
-			return a.printResult(e, noMatch+recorded, e.ID)
+			const recorded = " The call is recorded as erasure %s, because a backup may have retired records with this name."
+			return a.printResult(e, noMatch+checkTheName+recorded, e.ID)
 		}
 		if err := a.printResult(e, "Erasure %s erased %s.", e.ID, pluralize(len(e.Records), "record", "records")); err != nil {
 			return err
@@ -193,9 +196,10 @@ func (a *app) erase(ctx context.Context, c *client.Client, in contracts.EraseInp
 			continue
 		}
 		for _, r := range e.Exempt {
-			a.logf("Warning: the %s %s is not erased, because of the legal hold %s.", r.Kind, r.ID, r.LegalHoldID)
+			a.logf("Warning: the %s %s is not erased, because of the legal hold %s. Repeat this erasure when that is released.",
+				r.Kind, r.ID, r.LegalHoldID)
 		}
-		a.logf("The content can no longer be read. A server with --retention takes its bytes off the disk within minutes. "+
+		a.logf("The erased content can no longer be read. A server with --retention takes its bytes off the disk within minutes. "+
 			"Otherwise, stop the server and run: countersign compact%s", a.dataFlag())
 		return nil
 	}

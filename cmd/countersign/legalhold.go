@@ -86,7 +86,7 @@ func (a *app) legalHoldReleaseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printResult(h, "Legal hold %s is released.", h.ID)
+			return a.printResult(h, "Legal hold %s is released. If it kept records from an erasure, repeat that erasure.", h.ID)
 		}),
 	}
 }

@@ -15,7 +15,7 @@ func TestACompactionCanBeTriedAndRepeated(t *testing.T) {
 	w.run("admin", "counterparty", "set", "Ann", "--fact", "Lives in Leeds").exits(0)
 
 	dryRun := []string{"compact", "--older-than", "1ms", "--dry-run"}
-	w.run("admin", dryRun...).exits(0).prints("Erased content is still on the disk", "would retire", ". That includes 1 older record that names")
+	w.run("admin", dryRun...).exits(0).prints("Erased content is still on the disk", "would retire", ". What is kept includes 1 older record that names")
 	w.run("admin", "draft", "show", revoked.ID).exits(0)
 
 	w.RetireRequests()

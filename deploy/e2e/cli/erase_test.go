@@ -23,7 +23,8 @@ func TestEraseShowsWhatWouldGoAndAsks(t *testing.T) {
 	hold := decode[contracts.LegalHold](t, added.Stdout)
 	w.run("admin", "legal-hold", "list").exits(0).prints(hold.ID, id, "Case 7")
 	w.run("admin", erase()...).exits(1).says(hold.ID)
-	w.run("admin", "legal-hold", "release", hold.ID).exits(0).prints("is released")
+	w.run("admin", "legal-hold", "release", hold.ID).exits(0).prints("is released", "repeat that erasure")
+	w.run("admin", "erase", "--counterparty", "ann@example.com").exits(0).prints("No record matches", "matched separately")
 
 	onTerminal(t, w.As("admin", erase()...)).press("\n", "[y/N]").wait().exits(1).unwrapped().prints(id, "nothing was erased")
 	equal(t, "title", w.get(id).Title, "Refund Ann?")

@@ -37,7 +37,7 @@ func (l *Lineage) HowToFinish() string {
 	case l.Finished():
 		return ""
 	case l.Unreconciled():
-		return "it has an unknown outcome; reconcile it with countersign plan reconcile " + l.ID
+		return "it has an unknown outcome; reconcile it with countersign plan reconcile " + l.ID + " OUTCOME --evidence TEXT"
 	default:
 		return "it is active; let its host complete it, or cancel it with countersign plan cancel " + l.ID
 	}

@@ -44,6 +44,10 @@ func onProcess(name string, harm func(*process) func(), among []*process) faultK
 				return done != nil
 			})
 			return func() {
+				// No replica answers for the embedded server, and a few starts in a row on a large store outlast the limit.
+				if tr.disk != nil {
+					tr.restarted.Store(new(time.Now()))
+				}
 				undo()
 				p.busy.Unlock()
 			}

@@ -65,7 +65,7 @@ type trial struct {
 	retiring    atomic.Bool               // a compaction may still retire a record that has just finished
 	retention   atomic.Bool               // the embedded server starts with --retention
 	stopped     atomic.Bool               // the services are stopped for a compaction
-	restarted   atomic.Pointer[time.Time] // when the last compaction ended
+	restarted   atomic.Pointer[time.Time] // when the last compaction, or kill or pause of the embedded server, ended
 	exports     string                    // the folder of the audit exports
 
 	faultSlots chan struct{} // has a value for each fault that lasts
@@ -178,7 +178,7 @@ func (tr *trial) breach(p promise, format string, args ...any) {
 }
 
 // await reports whether condition became true. If it never does, the trial is abandoned. Its limit counts from the end
-// of the last compaction.
+// of the last compaction, and of the last kill or pause of the embedded server.
 func (tr *trial) await(what string, condition func() bool) bool {
 	giveUp := time.Now().Add(rig.WaitLimit)
 	for pause := 5 * time.Millisecond; tr.ctx.Err() == nil; pause = min(2*pause, 250*time.Millisecond) {

@@ -114,7 +114,7 @@ func (a *app) previewErasure(ctx context.Context, c *client.Client, in contracts
 
 func printPreview(w io.Writer, e *contracts.Erasure) error {
 	if len(e.Records)+len(e.Unfinished)+len(e.Exempt) == 0 {
-		_, err := fmt.Fprintln(w, noMatch+checkTheName)
+		_, err := fmt.Fprintln(w, noMatch)
 		return err
 	}
 	view := newDetailView(w)
@@ -127,10 +127,8 @@ func printPreview(w io.Writer, e *contracts.Erasure) error {
 	return view.print(w)
 }
 
-const (
-	noMatch      = "No record matches, apart from any that are erased already."
-	checkTheName = " Check the spelling. A data subject and a counterparty are matched separately, each by its own flag."
-)
+const noMatch = "No record matches, apart from any that are erased already. " +
+	"Check the spelling. A data subject and a counterparty are matched separately, each by its own flag."
 
 func describeErasureRecords(view *detailView, label string, records []contracts.ErasureRecord) {
 	for _, r := range records {
@@ -184,10 +182,10 @@ func (a *app) erase(ctx context.Context, c *client.Client, in contracts.EraseInp
 		}
 		erased += len(e.Records)
 		if e.ID == "" {
-			return a.printResult(e, noMatch+checkTheName)
+			return a.printResult(e, noMatch)
 		} else if erased == 0 && e.Remaining == 0 && len(e.Exempt) == 0 {
 			const recorded = " The call is recorded as erasure %s, because a backup may have retired records with this name."
-			return a.printResult(e, noMatch+checkTheName+recorded, e.ID)
+			return a.printResult(e, noMatch+recorded, e.ID)
 		}
 		if err := a.printResult(e, "Erasure %s erased %s.", e.ID, pluralize(len(e.Records), "record", "records")); err != nil {
 			return err

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/countersign/countersign/contracts"
 	"github.com/countersign/countersign/pkg/client"
 	"github.com/countersign/countersign/services/internal/record"
@@ -63,6 +65,34 @@ func TestACompactionLeavesNoByteOfAnErasedDraft(t *testing.T) {
 		if !retiring {
 			w.showsNoPrivateDraft()
 		}
+	})
+}
+
+// An erasure finds nothing of a retired draft, so the retirement must leave nothing either. A subscriber that does not
+// read keeps the draft's events in the outbox, and with them the place of its notices, which nobody takes.
+func TestARetiredDraftLeavesNoTextAmongEventsThatAreHeldBack(t *testing.T) {
+	together(t, map[string]string{"no notifier": "", "a notifier that is behind": erasablePlatforms}, func(t *testing.T, platforms string) {
+		w := startDesk(t, platforms)
+		s := got(w.admin.Subscribe(w.ctx, "absent", "delivery.filed"))(w)
+		for name := range got(w.private().Stream(w.ctx, topology.Outbox))(w).ConsumerNames(w.ctx).Name() {
+			if strings.HasPrefix(name, "notifier-notice") {
+				w.pause(name)
+			}
+		}
+		in := draft(byBot, "Text "+private)
+		in.Counterparty, in.DataSubject = "Acme", "Person "+private
+		in.Destination.Channel = private
+		f := w.file(in)
+		w.decideWith(f, contracts.Reject, "Comment "+private)
+		w.eventually("both notices are published", func() bool { return len(w.outbox(topology.WorkPrefix+"notifier.notice")) == 2 })
+		w.drain("approval-question", "delivery-answer")
+
+		w.compactDrafts(true)
+		w.is(failure(w.admin.GetObligation(w.ctx, f.ID)), contracts.Gone)
+		w.same(w.eraseAll(contracts.EraseInput{DataSubject: in.DataSubject}), "[]")
+		w.same(len(w.outbox(topology.WorkPrefix+"notifier.notice")), 0)
+		w.lacks(w.folderText(), private)
+		w.same(got(got(jetstream.New(w.plainNATS("admin")))(w).Consumer(w.ctx, s.Stream, s.Consumer))(w).CachedInfo().NumPending, 1)
 	})
 }
 

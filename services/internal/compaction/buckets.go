@@ -195,7 +195,8 @@ func (b *bucketCopy) replace(w ledger.Write, first bool) ([]ledger.Write, error)
 	if id == "" {
 		return replaceMeta(w, first)
 	}
-	step := b.plan.Next(forget.Ref{Service: b.Name, ID: id})
+	ref := forget.Ref{Service: b.Name, ID: id}
+	step := b.plan.Next(ref)
 	if step == (forget.Step{}) {
 		return []ledger.Write{w}, nil
 	}
@@ -204,7 +205,9 @@ func (b *bucketCopy) replace(w ledger.Write, first bool) ([]ledger.Write, error)
 		return nil, err
 	}
 	if step.Hides() {
-		b.outbox.dropErased(r.Work)
+		b.outbox.drop(r.Work, outlastsErasure)
+	} else if removed, _ := b.plan.Removes(ref); removed {
+		b.outbox.drop(r.Work, outlastsRetirement)
 	}
 	if step.Action == forget.Keep {
 		erased, err := b.erase(w, r, step)

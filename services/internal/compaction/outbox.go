@@ -20,6 +20,7 @@ import (
 	"github.com/countersign/countersign/services/internal/ledger"
 	"github.com/countersign/countersign/services/internal/record"
 	"github.com/countersign/countersign/services/internal/topology"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // outboxCopy copies the outbox from its first message that is still wanted. Each later message keeps its sequence
@@ -32,13 +33,13 @@ type outboxCopy struct {
 	wanted   uint64 // the messages before this one are left out
 	last     uint64 // the last message that is known to exist
 
-	erased   map[[sha256.Size]byte]bool // the hashes of the work messages of erased records
+	dropped  map[[sha256.Size]byte]bool // the hashes of the work messages of erased and removed records
 	subjects map[string]string          // the new subjects of events, by their ids
 	handled  map[string]uint64          // for a subject of work messages, the last that all its consumers have handled
 }
 
 func openOutbox(ctx context.Context, from, to Store) (*outboxCopy, error) {
-	o := &outboxCopy{from: from, to: to, erased: map[[sha256.Size]byte]bool{}, subjects: map[string]string{}}
+	o := &outboxCopy{from: from, to: to, dropped: map[[sha256.Size]byte]bool{}, subjects: map[string]string{}}
 	if err := o.extend(ctx); err != nil || o.source == nil {
 		return o, err
 	}
@@ -58,18 +59,25 @@ func (o *outboxCopy) extend(ctx context.Context) error {
 	return nil
 }
 
-func (o *outboxCopy) dropErased(messages []record.Work) {
+// drop leaves out the work messages of a write, other than those that outlast it, even if nobody has handled them.
+func (o *outboxCopy) drop(messages []record.Work, outlasts func(record.Effect) bool) {
 	for _, message := range messages {
-		if !outlastsErasure(record.Effect{Work: &message}) {
-			o.erased[sha256.Sum256(message.Body)] = true
+		if !outlasts(record.Effect{Work: &message}) {
+			o.dropped[sha256.Sum256(message.Body)] = true
 		}
 	}
 }
 
-// keep undoes dropErased for the messages of a new write, which may have the same bytes as an erased one.
+// outlastsRetirement reports whether an effect is kept when its record is removed. No later erasure can reach what is
+// kept, and a notice may never be taken. An answer is always taken, and a budget that stays may be waiting for it.
+func outlastsRetirement(e record.Effect) bool {
+	return outlastsErasure(e) || e.Work.Type == work.TypeAnswer
+}
+
+// keep undoes drop for the messages of a new write, which may have the same bytes as a dropped one.
 func (o *outboxCopy) keep(messages []record.Work) {
 	for _, message := range messages {
-		delete(o.erased, sha256.Sum256(message.Body))
+		delete(o.dropped, sha256.Sum256(message.Body))
 	}
 }
 
@@ -208,7 +216,7 @@ func (o *outboxCopy) replace(msg jetstream.Msg) (*nats.Msg, error) {
 		}
 	case isEvent(msg):
 	case !strings.HasPrefix(copied.Subject, topology.WorkPrefix), o.next < o.wanted, o.next <= o.handled[copied.Subject],
-		o.erased[sha256.Sum256(copied.Data)]:
+		o.dropped[sha256.Sum256(copied.Data)]:
 		return &nats.Msg{Subject: topology.Skipped}, nil
 	}
 	return copied, nil

@@ -199,10 +199,7 @@ func (c comparison) count(ctx context.Context) (damage string, _ error) {
 		return "", nil
 	}
 	// The events that are still to be copied are counted last, so that new ones cannot look like a loss.
-	counter, err := c.outbox.CreateConsumer(ctx, jetstream.ConsumerConfig{
-		FilterSubject: topology.Events, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: c.state.LastSeq + 1,
-		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
-	})
+	counter, err := c.outbox.CreateConsumer(ctx, temporaryConsumer(topology.Events, c.state.LastSeq))
 	if err != nil {
 		return "", err
 	}
@@ -231,7 +228,10 @@ func (c comparison) firstMissingOf(ctx context.Context, filters []string, after,
 // the stream cannot deliver, or 0. It looks at the events from after+1 to through, and at the next one.
 func (c comparison) firstMissing(ctx context.Context, filter string, after, through uint64) (uint64, error) {
 	next := matching(filter)
-	for after < c.state.LastSeq {
+	for compared := 1; after < c.state.LastSeq; compared++ {
+		if end := min(through, c.state.LastSeq-1); compared%skimAfter == 0 && after+skimAfter < end {
+			after = c.skim(ctx, filter, after, end)
+		}
 		want, err := c.outbox.GetMsg(ctx, after+1, next)
 		if errors.Is(err, jetstream.ErrMsgNotFound) || (err == nil && want.Sequence > c.state.LastSeq) {
 			break

@@ -284,6 +284,11 @@ func (s *System) shutDown() error {
 }
 
 func (s *System) stopServices() {
+	if s.nats != nil && s.nats.Embedded != nil {
+		if err := s.nats.Embedded.TurnAwayLogins(); err != nil {
+			s.cfg.Log.WithError(err).Warn("cannot turn logins away, so one may delay the stop of NATS")
+		}
+	}
 	for _, env := range slices.Backward(s.envs) {
 		env.Stop()
 	}

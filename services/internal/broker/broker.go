@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/sirupsen/logrus"
 
 	"github.com/countersign/countersign/internal/datadir"
@@ -27,7 +28,8 @@ type Broker struct {
 	log    *logger
 	unlock func() error
 
-	servicesKey string // the public key with which services log in
+	services datadir.Key // with which services log in
+	doorman  *nats.Conn  // nil until logins are turned away
 }
 
 // Start starts a server that stores its data in dir. The server accepts only in-process connections
@@ -60,7 +62,7 @@ func Start(dir datadir.Dir, address string, secure *tls.Config, log logrus.Field
 	if err != nil {
 		return nil, err
 	}
-	b.servicesKey = keys.Services.Public
+	b.services = keys.Services
 	opts.TLSConfig = secure
 	if b.server, err = server.NewServer(opts); err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)
@@ -127,7 +129,7 @@ func (b *Broker) HasGuests() (bool, error) {
 		return false, fmt.Errorf("list the connections to NATS: %w", err)
 	}
 	// A caller is in this account too while its login is being checked, but it has no key.
-	isGuest := func(c *server.ConnInfo) bool { return c.Port != 0 && c.AuthorizedUser == b.servicesKey }
+	isGuest := func(c *server.ConnInfo) bool { return c.Port != 0 && c.AuthorizedUser == b.services.Public }
 	return slices.ContainsFunc(connections.Conns, isGuest), nil
 }
 
@@ -145,8 +147,12 @@ func (b *Broker) Listen(address string) (string, error) {
 // Stop shuts the server down, puts back any block that NATS has cut, and then unlocks the folder.
 func (b *Broker) Stop() error {
 	if b.server != nil {
+		b.finishLogins()
 		b.server.Shutdown()
 		b.server.WaitForShutdown()
+	}
+	if b.doorman != nil {
+		b.doorman.Close()
 	}
 	return errors.Join(b.log.cut.putBack(), b.unlock())
 }

@@ -20,6 +20,8 @@ type logger struct {
 	log        logrus.FieldLogger
 	fail       func(error)
 	firstFatal atomic.Pointer[error]
+
+	turningAway atomic.Bool // see [Broker.TurnAwayLogins]
 }
 
 // tokens matches a token, which a client may have put in a field that NATS logs, such as its user
@@ -36,6 +38,13 @@ func (l *logger) entry(format string, args []any) *logrus.Entry {
 	return l.log.WithField("says", line(format, args))
 }
 
+// turnedAway reports whether a line is about a login that was turned away, which NATS describes as a wrong token.
+func (l *logger) turnedAway(format string, args []any) bool {
+	return l.turningAway.Load() && refusedLogin.MatchString(fmt.Sprintf(format, args...))
+}
+
+var refusedLogin = regexp.MustCompile(`^Auth callout violation: | - authentication error`)
+
 func (l *logger) Noticef(format string, args ...any) { l.entry(format, args).Debug("NATS") }
 
 // damagedBlock matches the warning that NATS logs just before it cuts a block that it could not load.
@@ -44,6 +53,9 @@ var damagedBlock = regexp.MustCompile(`^Filestore \[` + bucketPrefix + `\w+\] in
 // Warnf logs a warning. If a bucket's block was damaged after the start, Warnf copies the block before
 // NATS cuts it, and stops the system.
 func (l *logger) Warnf(format string, args ...any) {
+	if l.turnedAway(format, args) {
+		return
+	}
 	l.entry(format, args).Warn("NATS")
 	match := damagedBlock.FindStringSubmatch(fmt.Sprintf(format, args...))
 	if match == nil {
@@ -61,6 +73,9 @@ func (l *logger) Warnf(format string, args ...any) {
 // Errorf logs an error, and stops the system if the error is a failed write. NATS would otherwise
 // refuse all writes to that stream until it restarts, while appearing to be healthy.
 func (l *logger) Errorf(format string, args ...any) {
+	if l.turnedAway(format, args) {
+		return
+	}
 	l.entry(format, args).Error("NATS")
 	if strings.Contains(format, "Critical write error") {
 		const advice = "Every acknowledged write is safe; free some space on the disk, and start the server again"

@@ -38,11 +38,7 @@ func (b *Broker) skipUsedSequences(dir datadir.Dir) error {
 	if err != nil || used == 0 {
 		return err
 	}
-	keys, err := dir.Keys()
-	if err != nil {
-		return err
-	}
-	conn, err := nats.Connect("", nats.InProcessServer(b), nats.Nkey(keys.Services.Public, keys.Services.Sign))
+	conn, err := b.connect()
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func TestADoubleClickOnDismissDismissesOneMessage(t *testing.T) {
 	rig.Got(o.admin.ResumePlatform(t.Context(), "hook"))(t) // Its card would come and go above the messages.
 	o.do(chromedp.EmulateViewport(1280, 1400))
 	o.open("/attention?list=unsent")
-	o.until("!document.getAnimations().length")
+	o.until(atRest)
 	var x, y float64
 	_, err := fmt.Sscanf(o.eval("(r => [r.x + 5, r.y + 5])(document.querySelector('#dismiss-%s').getBoundingClientRect())", first.ID), "%f,%f", &x, &y)
 	rig.Must(t, err)

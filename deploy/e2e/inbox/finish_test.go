@@ -69,7 +69,7 @@ func (a *audit) visit(paths ...string) {
 // check checks the current page with all its folds open: on a desk in light colours, and on a phone in dark ones.
 func (a *audit) check() {
 	a.Helper()
-	a.until("!document.getAnimations().length")
+	a.until(atRest)
 	rig.Got(chromedp.Run(a.ctx, chromedp.Evaluate[bool]("{"+a.scripts+"} true")))(a)
 	a.eval("document.querySelectorAll('details').forEach(fold => fold.open = true)")
 	a.display(390, "dark")
@@ -86,7 +86,7 @@ func (a *audit) display(width int64, scheme string) {
 	rig.Got(chromedp.Call(a.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))(a)
 	a.do(chromedp.EmulateViewport(width, 900))
 	// A button is faint while it ignores clicks.
-	a.until("innerWidth === %d && !document.getAnimations().length", width)
+	a.until("innerWidth === %d && %s", width, atRest)
 }
 
 // expectNone runs checks from finish.js, and reports each fault that they find.

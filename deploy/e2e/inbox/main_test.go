@@ -112,11 +112,14 @@ func (b *tab) open(path string) {
 	b.do(chromedp.Navigate(b.base + path))
 }
 
+// atRest is true when nothing on the page ignores clicks. The browser need not advance an animation in a closed fold.
+const atRest = "!document.getAnimations().some(a => a.effect.target.checkVisibility())"
+
 // click uses the mouse on the element of that selector and text, once that takes clicks.
 func (b *tab) click(selector, text string) {
 	b.Helper()
 	b.sees(selector, text)
-	b.until("!document.getAnimations().length")
+	b.until(atRest)
 	b.clickAtOnce(selector, text)
 }
 

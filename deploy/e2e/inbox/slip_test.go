@@ -61,7 +61,7 @@ func TestAButtonThatHasMovedOrChangedIgnoresTheClickThatWasOnItsWay(t *testing.T
 	o.show(r.ID)
 	o.sees("#approve", "Add my approval")
 	o.fill("#comment", "Half a thought")
-	o.until("!document.getAnimations().length")
+	o.until(atRest)
 	pace := func(rate float64) {
 		rig.Got(chromedp.Call(o.ctx, animation.SetPlaybackRate, animation.SetPlaybackRateParams{PlaybackRate: rate}))(t)
 	}

@@ -30,7 +30,7 @@ type announcer struct {
 func (n *notifier) startAnnouncer(ctx context.Context, key string, to platform.InternalDestination) error {
 	a := announcer{notifier: n, key: key, to: to, cards: interactive(to.Via)}
 	return ledger.Receive(ctx, n.env, ledger.ConsumerConfig{
-		Type: work.TypeNotice, Timeout: 2 * sendTimeout, MaxInFlight: 1, Group: key, Backlog: rules.MaxAge,
+		Type: work.TypeNotice, Timeout: 2 * sendTimeout, MaxInFlight: 1, Group: key, Backlog: work.MaxNoticeAge,
 		Events: rules.Events(a.cards != nil), OfTeams: a.ofTeam(),
 	}, a.handle)
 }

@@ -96,6 +96,44 @@ func TestARetiredDraftLeavesNoTextAmongEventsThatAreHeldBack(t *testing.T) {
 	})
 }
 
+func TestADraftStaysWhileAnotherQuotesIt(t *testing.T) {
+	w := startDesk(t, "")
+	about := func(person string) contracts.FileInput {
+		in := draftFor(person, byBot, "Shipped.")
+		in.DataSubject = person
+		return in
+	}
+	w.decideWith(w.file(about("Ann")), contracts.Reject, "Ann is "+private)
+	w.drain("approval-question", "delivery-answer")
+	quoting := w.file(about("Bob"))
+	w.contains(quoting.Warnings[0].Detail, private)
+	w.compactDrafts(true)
+
+	w.revoke(quoting.ID, "Not needed")
+	w.eventually("the withdrawal has arrived", func() bool { return w.state(quoting.ApprovalID).Resolved() })
+	w.eraseAll(contracts.EraseInput{DataSubject: "Ann"})
+	w.same(w.obligation(quoting.ID).ErasedAt.IsZero(), false)
+	w.compactDrafts(false)
+	w.lacks(w.folderText(), private)
+	w.compactDrafts(true)
+	w.is(failure(w.admin.GetObligation(w.ctx, quoting.ID)), contracts.Gone)
+}
+
+func TestADestinationThatWasRemovedHoldsEventsBackForADay(t *testing.T) {
+	w := startDesk(t, erasablePlatforms)
+	w.cfg.Settings = w.settings(t, "")
+	w.restart(0)
+	w.finish(contracts.OpenInput{})
+	w.relaysCaughtUp()
+	w.stop()
+	w.clock.Advance(23 * time.Hour)
+	w.same(w.compactStopped(time.Hour).HeldBackBy, "notifier-notice")
+	w.clock.Advance(2 * time.Hour)
+	w.same(w.compactStopped(time.Hour).HeldBackBy, "")
+	w.restart(0)
+	w.same(len(w.outbox(topology.Events)), 0)
+}
+
 func TestForgettingADraftMakesNoLaterOneEasierToRelease(t *testing.T) {
 	type forgetting struct{ erase, compact, retire bool }
 	together(t, map[string]forgetting{
@@ -170,6 +208,8 @@ func TestADraftIsRetiredWithAllThatItNeedsAndNothingElse(t *testing.T) {
 	first := w.file(waiting)
 	current := w.file(draft(byMail, "Without the file"))
 	failed := w.refused(draft(byHook, "Try again"))
+	uncopied := w.begun(draftFor("Other", byBot, "Give up"))
+	got(w.host.MarkFailed(w.ctx, contracts.MarkFailedInput{ID: uncopied.ID, Token: uncopied.Token, Evidence: "Bounced"}))(w)
 	copied := got(w.reviewer.FileAgain(w.ctx, failed))(w)
 	held := draftFor("Held", byHook, "Evidence")
 	held.DataSubject = "Ada"
@@ -184,7 +224,8 @@ func TestADraftIsRetiredWithAllThatItNeedsAndNothingElse(t *testing.T) {
 	w.is(failure(w.admin.Get(w.ctx, sent.ApprovalID)), contracts.Gone)
 	w.is(failure(w.admin.Erase(w.ctx, contracts.EraseInput{ID: sent.ID})), contracts.Gone)
 	w.is(failure(w.agent.File(w.ctx, old)), contracts.Gone)
-	w.is(failure(w.reviewer.FileAgain(w.ctx, failed)), contracts.Gone)
+	w.is(failure(w.reviewer.FileAgain(w.ctx, uncopied.ID)), contracts.Gone)
+	w.same(w.obligation(failed).Text, "Try again")
 	old.Key = "new"
 	w.same(w.is(failure(w.agent.File(w.ctx, old)), client.ErrNotFound).Field, "signal_obligation_id")
 	reviewer := w.signedIn("reviewer")

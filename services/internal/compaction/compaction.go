@@ -133,7 +133,7 @@ func (c *Copy) Begin(ctx context.Context, to Store) (err error) {
 			return fmt.Errorf("copy the %s service's records: %w", b.Name, err)
 		}
 	}
-	if c.HeldBackBy, err = c.outbox.trim(ctx, c.opts.Before); err != nil {
+	if c.HeldBackBy, err = c.outbox.trim(ctx, c.opts.Now, c.opts.Before); err != nil {
 		return err
 	}
 	return c.outbox.copy(ctx)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/countersign/countersign/services/internal/eventstream"
 	"github.com/countersign/countersign/services/internal/topology"
+	"github.com/countersign/countersign/services/internal/work"
 )
 
 // consumers has the durable consumers of a store. The configuration of each starts at its first message that may not
@@ -58,10 +59,25 @@ func (c consumers) handledWork() map[string]uint64 {
 	return handled
 }
 
-// firstOwed returns the earliest message of the outbox that a consumer has not acknowledged, or 0, and that
-// consumer's name.
-func (c consumers) firstOwed(ctx context.Context, outbox jetstream.Stream) (first uint64, consumer string, _ error) {
+// split returns the consumers of the internal destinations, and the rest. One of the former outlasts its destination,
+// and would drop an old message anyway.
+func (c consumers) split() (announcers, rest []jetstream.ConsumerConfig) {
 	for _, cfg := range slices.Concat(c.work, c.subscriptions) {
+		if slices.Contains(filtersOf(cfg), noticeSubject) {
+			announcers = append(announcers, cfg)
+		} else {
+			rest = append(rest, cfg)
+		}
+	}
+	return announcers, rest
+}
+
+const noticeSubject = topology.WorkPrefix + "notifier." + work.TypeNotice
+
+// firstOwed returns the earliest message of the outbox that one of the consumers has not acknowledged, or 0, and that
+// consumer's name.
+func firstOwed(ctx context.Context, outbox jetstream.Stream, configs []jetstream.ConsumerConfig) (first uint64, consumer string, _ error) {
+	for _, cfg := range configs {
 		for _, filter := range filtersOf(cfg) {
 			msg, err := outbox.GetMsg(ctx, max(cfg.OptStartSeq, 1), jetstream.WithGetMsgSubject(filter))
 			switch {

@@ -91,7 +91,8 @@ func (o *outboxCopy) checkOwed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	owed, _, err := consumers.firstOwed(ctx, o.source)
+	_, rest := consumers.split()
+	owed, _, err := firstOwed(ctx, o.source, rest)
 	if owed > 0 && owed < o.wanted {
 		return ErrOvertaken
 	}
@@ -99,9 +100,9 @@ func (o *outboxCopy) checkOwed(ctx context.Context) error {
 }
 
 // trim leaves out the messages before the first event of the retention window. If a consumer has not acknowledged an
-// earlier message, trim stops there, and returns the consumer's name. The copy starts right after the last event that
-// is left out, so that its first number tells a reader whether it has missed any.
-func (o *outboxCopy) trim(ctx context.Context, before time.Time) (heldBackBy string, _ error) {
+// earlier message that it still needs, trim stops there, and returns the consumer's name. The copy starts right after the
+// last event that is left out, so that its first number tells a reader whether it has missed any.
+func (o *outboxCopy) trim(ctx context.Context, now, before time.Time) (heldBackBy string, _ error) {
 	if o.source == nil {
 		return "", nil
 	}
@@ -113,7 +114,12 @@ func (o *outboxCopy) trim(ctx context.Context, before time.Time) (heldBackBy str
 	if before.IsZero() {
 		return "", nil
 	}
-	owed, consumer, err := consumers.firstOwed(ctx, o.source)
+	announcers, rest := consumers.split()
+	owed, consumer, err := firstOwed(ctx, o.source, rest)
+	if err != nil {
+		return "", err
+	}
+	unannounced, announcer, err := firstOwed(ctx, o.source, announcers)
 	if err != nil {
 		return "", err
 	}
@@ -121,10 +127,13 @@ func (o *outboxCopy) trim(ctx context.Context, before time.Time) (heldBackBy str
 	start := o.next
 	err = o.read(ctx, func(msg jetstream.Msg) error {
 		switch {
-		case isEvent(msg) && !gjson.GetBytes(msg.Data(), "time").Time().Before(before):
+		case isEvent(msg) && !timeOf(msg).Before(before):
 			return found
 		case o.next == owed:
 			heldBackBy = consumer
+			return found
+		case unannounced > 0 && o.next >= unannounced && now.Sub(timeOf(msg)) <= work.MaxNoticeAge:
+			heldBackBy = announcer
 			return found
 		case isEvent(msg):
 			start = o.next + 1
@@ -139,6 +148,18 @@ func (o *outboxCopy) trim(ctx context.Context, before time.Time) (heldBackBy str
 }
 
 func isEvent(msg jetstream.Msg) bool { return strings.HasPrefix(msg.Subject(), contracts.EventPrefix) }
+
+// timeOf returns the time of an event or a notice, and otherwise the zero time. A copy has new times of storage.
+func timeOf(msg jetstream.Msg) time.Time {
+	switch {
+	case isEvent(msg):
+		return gjson.GetBytes(msg.Data(), "time").Time()
+	case msg.Subject() == noticeSubject:
+		return gjson.GetBytes(msg.Data(), "at").Time()
+	default:
+		return time.Time{}
+	}
+}
 
 // read passes each message from next to last to each, and moves next past every message for which that succeeds.
 func (o *outboxCopy) read(ctx context.Context, each func(jetstream.Msg) error) error {

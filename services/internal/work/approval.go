@@ -24,6 +24,10 @@ const (
 	TypeRevocation = "revocation" // a Revocation, sent to the approval and delivery services
 )
 
+// MaxNoticeAge is the age after which a notice is dropped. It prevents a flood of old notices after a
+// long outage, or when a destination is added to a system with a long history.
+const MaxNoticeAge = 24 * time.Hour
+
 // OriginDraft is the origin of a draft's request. No other kind of request may be without a
 // deadline.
 const OriginDraft = contracts.DraftOrigin

@@ -47,6 +47,9 @@ func (o *Obligation) facts() forget.Facts {
 	for _, link := range o.Links {
 		facts.Needs = append(facts.Needs, ref(link.SignalID))
 	}
+	for _, source := range o.Sources { // An erasure finds the words that o has of a source through that source.
+		facts.Needs = append(facts.Needs, ref(source))
+	}
 	if o.Objection() != nil {
 		facts.Traces = append(facts.Traces, ObjectionTrace(o.Likenesses()[0]))
 	}

@@ -24,10 +24,6 @@ const (
 )
 
 const (
-	// MaxAge is the age after which a notice is dropped. It prevents a flood of old notices after a
-	// long outage, or when a destination is added to a system with a long history.
-	MaxAge = 24 * time.Hour
-
 	// freshFor is how long after a filing its notice is sent without checking its request.
 	freshFor = time.Minute
 )

@@ -37,7 +37,7 @@ func (r *Receipt) Final() bool { return r != nil && (r.Delivered || r.Withheld !
 
 // TooOld returns the reason to withhold a notice because of its age, or "".
 func TooOld(n work.Notice, now time.Time) string {
-	if now.Sub(n.At) > MaxAge {
+	if now.Sub(n.At) > work.MaxNoticeAge {
 		return "it is over a day old"
 	}
 	return ""

@@ -1,6 +1,7 @@
 package maintenance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -180,7 +181,7 @@ func (c *Compaction) Stage(ctx context.Context) error {
 		c.staged, err = openStore(ctx, Config{Dir: c.dir.Compacting(), Log: c.log})
 	}
 	if err == nil {
-		err = c.copy.Begin(ctx, c.staged.accounts())
+		err = c.write(ctx, func(ctx context.Context) error { return c.copy.Begin(ctx, c.staged.accounts()) })
 	}
 	if err == nil {
 		err = verify(ctx, c.dir.Compacting(), c.now)
@@ -189,6 +190,19 @@ func (c *Compaction) Stage(ctx context.Context) error {
 		return c.abandon(err)
 	}
 	return nil
+}
+
+// write runs a step that adds to the new store. It ends the step if that store fails, because NATS then stops answering.
+func (c *Compaction) write(ctx context.Context, step func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.staged.failed, cancel)()
+	err := step(ctx)
+	failure := context.Cause(c.staged.failed)
+	if refused, ok := errors.AsType[broker.WriteError](failure); ok {
+		return fmt.Errorf("the new store cannot be written: %w", refused)
+	}
+	return cmp.Or(failure, err)
 }
 
 // verify reads a new store from its files, and checks it as the command check does.
@@ -209,7 +223,7 @@ func verify(ctx context.Context, dir datadir.Dir, now time.Time) error {
 // Commit copies the last writes, and makes the new store the one that counts. No service may be running. The swap is
 // finished when the embedded server next starts. After an error the old store counts, and the copy is gone.
 func (c *Compaction) Commit(ctx context.Context) (*Compacted, error) {
-	err := c.copy.Finish(ctx)
+	err := c.write(ctx, c.copy.Finish)
 	if err == nil {
 		err = c.staged.saveMarks(ctx)
 	}
@@ -228,8 +242,14 @@ func (c *Compaction) Commit(ctx context.Context) (*Compacted, error) {
 	return r, nil
 }
 
+// nearlyFull is the free space below which a failure is put down to the disk. NATS's errors do not name that cause.
+const nearlyFull = 16 << 20
+
 // abandon removes the copy, and returns the error that ends the compaction.
 func (c *Compaction) abandon(cause error) error {
+	if free, err := c.dir.Free(); err == nil && free < nearlyFull {
+		cause = fmt.Errorf("%w. The disk is full or nearly so, and a compaction needs room for a copy of what stays; free some space", cause)
+	}
 	return errors.Join(fmt.Errorf("%w. The store is as it was", cause), c.Discard())
 }
 

@@ -81,7 +81,12 @@ func (c *Compaction) Pending() (erased, old bool) { return c.copy.Pending.Erased
 func (c *Compaction) CatchUp(ctx context.Context) error {
 	const rounds, few = 10, 200
 	for range rounds {
-		if writes, err := c.copy.CatchUp(ctx); err != nil {
+		var writes uint64
+		err := c.write(ctx, func(ctx context.Context) (err error) {
+			writes, err = c.copy.CatchUp(ctx)
+			return err
+		})
+		if err != nil {
 			return c.abandon(err)
 		} else if writes < few {
 			break

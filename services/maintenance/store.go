@@ -60,6 +60,9 @@ type store struct {
 	env         *service.Env        // owns the connections
 	js, callers jetstream.JetStream // in the private account, and in that of the callers
 
+	// failed ends when the embedded server cannot go on. It is nil for a server that another part of the process runs.
+	failed context.Context
+
 	marked bool // this process has marked the store as being compacted
 }
 
@@ -73,9 +76,11 @@ func openStore(ctx context.Context, cfg Config) (_ *store, err error) {
 		cfg.Log = service.DiscardLog()
 	}
 	s := &store{cfg: cfg, env: &service.Env{Name: "store", Log: cfg.Log}}
+	var fail context.CancelCauseFunc
+	s.failed, fail = context.WithCancelCause(context.Background())
 	s.nats, err = natsconn.Open(ctx, natsconn.Config{
 		Dir: cfg.Dir, URL: cfg.NATSURL, TLSCA: cfg.TLSCA, Replicas: cfg.Replicas, Log: cfg.Log,
-		Fail: func(error) {}, // the next read or write fails, and reports it
+		Fail: fail, // The next read or write fails too, and reports it.
 	})
 	if err != nil {
 		return nil, err

@@ -241,7 +241,8 @@ func TestACompactionThatIsKilledOrCannotWriteLeavesAWholeStore(t *testing.T) {
 	interrupt("", func(p *rig.Process) { mustContain(t, p.Wait().Stdout, "off the disk. Retired ") })
 	// A limit on the size of a file fails a write part of the way through, as a full disk does.
 	compacted := interrupt("ulimit -f 512;", func(p *rig.Process) {
-		if ended := p.Wait(); ended.Status != 1 || !strings.Contains(ended.Stderr, "The store is as it was") {
+		ended := p.Wait()
+		if ended.Status != 1 || !strings.Contains(ended.Stderr, "file too large") || !strings.Contains(ended.Stderr, "The store is as it was") {
 			t.Fatalf("it ended with %d: %s", ended.Status, ended.Stderr)
 		}
 	})

@@ -43,7 +43,7 @@ func (l *logger) turnedAway(format string, args []any) bool {
 	return l.turningAway.Load() && refusedLogin.MatchString(fmt.Sprintf(format, args...))
 }
 
-var refusedLogin = regexp.MustCompile(`^Auth callout violation: | - authentication error`)
+var refusedLogin = regexp.MustCompile(`^Auth callout violation: | - authentication error| - Problem registering with account`)
 
 func (l *logger) Noticef(format string, args ...any) { l.entry(format, args).Debug("NATS") }
 
@@ -79,9 +79,14 @@ func (l *logger) Errorf(format string, args ...any) {
 	l.entry(format, args).Error("NATS")
 	if strings.Contains(format, "Critical write error") {
 		const advice = "Every acknowledged write is safe; free some space on the disk, and start the server again"
-		l.fail(fmt.Errorf("the store cannot be written: %s. %s", line(format, args), advice))
+		l.fail(fmt.Errorf("the store cannot be written: %w. %s", WriteError(line(format, args)), advice))
 	}
 }
+
+// WriteError is what NATS says of a write that failed.
+type WriteError string
+
+func (e WriteError) Error() string { return string(e) }
 
 // Debugf and Tracef discard their lines, because those would contain messages and passwords.
 func (l *logger) Debugf(string, ...any) {}

@@ -101,10 +101,10 @@ func (w *desk) startApart(service string) *services.System {
 	return w.start(cfg)
 }
 
-func (w *desk) restart(downtime time.Duration, whileStopped ...func()) {
+func (w *desk) restart(downtime time.Duration) {
 	w.Helper()
 	w.host.Close()
-	w.world.restart(downtime, whileStopped...)
+	w.world.restart(downtime)
 	w.host = w.overNATS("host")
 }
 

@@ -85,17 +85,19 @@ func (w *world) addReplica() *services.System {
 	return w.start(cfg)
 }
 
-// restart starts the system again, on new ports and with new clients.
-func (w *world) restart(downtime time.Duration, whileStopped ...func()) {
+func (w *world) stop() {
 	w.Helper()
 	for _, c := range []*client.Client{w.admin, w.agent, w.reviewer} {
 		c.Close()
 	}
 	w.must(w.system.Stop())
+}
+
+// restart starts the system again, on new ports and with new clients.
+func (w *world) restart(downtime time.Duration) {
+	w.Helper()
+	w.stop()
 	w.clock.Advance(downtime)
-	for _, do := range whileStopped {
-		do()
-	}
 	w.system = w.start(w.cfg)
 	w.admin, w.agent, w.reviewer = w.overNATS("admin"), w.overNATS("agent"), w.overNATS("reviewer")
 }

@@ -28,7 +28,9 @@ func (w *desk) backlog(platform string, provider standin.Server, n int) (ids []s
 // comesBack ends an outage. It restarts the server, so that the worker does not wait out its backoff.
 // The provider returns while the server is stopped, so that the stop cannot interrupt a send.
 func (w *desk) comesBack(provider standin.Server) {
-	w.restart(0, provider.Up)
+	w.stop()
+	provider.Up()
+	w.restart(0)
 }
 
 func (w *desk) platform(name string) contracts.PlatformStatus {

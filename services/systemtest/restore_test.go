@@ -28,14 +28,6 @@ func (w *world) backUp() []byte {
 	return backup.Bytes()
 }
 
-func (w *world) stop() {
-	w.Helper()
-	for _, c := range []*client.Client{w.admin, w.agent, w.reviewer} {
-		c.Close()
-	}
-	w.must(w.system.Stop())
-}
-
 // restore moves the world to a new folder. Afterwards, only an admin is connected.
 func (w *world) restore(backup []byte) *maintenance.Restored {
 	w.Helper()
